@@ -1,0 +1,72 @@
+"""An ordinal scale: its levels and which way it runs."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from audit_core.errors import InputError
+
+MAX_LEVELS = 101
+End = Literal["low", "high"]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The whole numbers from `low` to `high`.
+
+    `worst` is the end that means most impaired or most urgent. `names`, if given, are the words that
+    stand for the levels, lowest first.
+    """
+
+    low: int
+    high: int
+    worst: End = "low"
+    names: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.size <= MAX_LEVELS:
+            raise InputError(
+                f"The scale {self.low}–{self.high} must have from 2 to {MAX_LEVELS} levels. "
+                "Give its lowest and highest level, such as 0-5."
+            )
+        if self.names and len({name.casefold() for name in self.names if name}) != self.size:
+            raise InputError(f"Each level of the scale needs a name of its own: {', '.join(self.names)}.")
+
+    @classmethod
+    def parse(cls, text: str) -> "Scale":
+        """Read `0-5`, `6-1` or `severe,mild,none`. The level written first is the worst."""
+        if match := re.fullmatch(r"\s*(-?\d+)\s*(?:-|–|—|\.\.|to)\s*(-?\d+)\s*", text):
+            first, last = map(int, match.groups())
+            return cls(min(first, last), max(first, last), "low" if first < last else "high")
+        names = tuple(name.strip() for name in text.split(","))
+        if len(names) < 2:
+            raise InputError(f"Cannot read the scale “{text}”. Write it as 0-5, or list it: severe,mild,none.")
+        return cls(1, len(names), names=names)
+
+    @property
+    def size(self) -> int:
+        return self.high - self.low + 1
+
+    @property
+    def levels(self) -> range:
+        return range(self.low, self.high + 1)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.names or tuple(map(str, self.levels))
+
+    def __str__(self) -> str:
+        return f"{self.labels[0]}–{self.labels[-1]}"
+
+    def positions(self, scores: ArrayLike) -> NDArray[np.int64]:
+        """Each score's place on the scale, from 0; -1 if it is missing or outside the scale.
+
+        A fractional score goes to the nearest level. A half goes away from the middle, so that rounding
+        cannot fake compression; the exact middle goes up.
+        """
+        place = np.asarray(scores, dtype=float) - self.low
+        nearest = np.where(place < (self.size - 1) / 2, np.ceil(place - 0.5), np.floor(place + 0.5))
+        return np.where((place >= 0) & (place <= self.size - 1), nearest, -1).astype(np.int64)

@@ -1,0 +1,1 @@
+"""The sex-swap audit."""

@@ -1,0 +1,1 @@
+"""Seeded generators with a known truth, for samples, tests and benchmarks."""
