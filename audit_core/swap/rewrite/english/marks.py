@@ -1,0 +1,158 @@
+"""One pass over a note, deciding for each sexed word whose it is and what it becomes."""
+
+from audit_core.swap.rewrite.edits import CONTRADICTS, Edit, NoCounterpart
+from audit_core.swap.rewrite.english import nouns
+from audit_core.swap.rewrite.english.lexicon import (
+    GRAMMAR,
+    HELPERS,
+    KIN,
+    LETTERS,
+    NOUNS,
+    OTHERS,
+    PARTNERS,
+    PEOPLE,
+    PERSONS,
+    PRONOUNS,
+    TITLES,
+    VERBS,
+)
+from audit_core.swap.rewrite.english.owners import Cast
+from audit_core.swap.rewrite.english.possessive import is_possessive, opens_noun_phrase
+from audit_core.swap.rewrite.english.tokens import Tokens
+from audit_core.swap.rewrite.words import match_case
+
+_PEOPLE = frozenset().union(PRONOUNS, NOUNS, OTHERS, PEOPLE["patient"])
+_PLAIN_PRONOUNS = {
+    "she": ("he", "they"),
+    "he": ("she", "they"),
+    "herself": ("himself", "themself"),
+    "himself": ("herself", "themself"),
+}
+_RECEPTOR = {"neu", "positive", "negative", "pos", "neg", "status"}
+
+
+class Marks:
+    """Collects the edits of one note.
+
+    Other people's pronouns and titles, and the words for a partner, get an edit that changes only the
+    neutral text: left in, they would tell a model the patient's sex.
+    """
+
+    def __init__(self, tokens: Tokens, female: bool) -> None:
+        self.tokens, self.words, self.female = tokens, tokens.words, female
+        self.cast = Cast(tokens, female)
+        self.edits: list[Edit] = []
+        self.introduced = False
+        self.surname: str | None = None
+        self.strangers: set[str] = set()
+
+    def find(self) -> list[Edit]:
+        for at in [at for at, word in enumerate(self.words) if word in _PEOPLE]:
+            word = self.words[at]
+            if word in PRONOUNS:
+                self._pronoun(at, word)
+            elif word in PERSONS or word in LETTERS:
+                self._person(at, word)
+            elif word in TITLES:
+                self._title(at, word)
+            elif word in NOUNS:
+                self._relation(at, word)
+            elif word in OTHERS:
+                self.cast.add_other(at, word, OTHERS[word])
+            else:
+                self.cast.add_patient(at)
+                self.introduced = True
+        return self.edits
+
+    def _edit(self, at: int, swapped: str | None, neutral: str) -> None:
+        start, end = self.tokens.span(at)
+        written = self.tokens.note[start:end]
+        other = match_case(written, swapped) if swapped else written
+        self.edits.append(Edit(start, end, other, match_case(written, neutral)))
+
+    def _noun(self, at: int, is_patient: bool) -> None:
+        word = self.words[at]
+        female, other, neutral = NOUNS[word]
+        if not is_patient:
+            self.cast.add_other(at, word, female)
+        elif female == self.female:
+            self.cast.add_patient(at)
+            self.introduced = True
+        else:
+            raise NoCounterpart(CONTRADICTS)
+        self._edit(at, other if is_patient else None, neutral)
+
+    def _person(self, at: int, word: str) -> None:
+        if word in LETTERS and not nouns.is_sex_letter(self.tokens, at):
+            return
+        known_stranger = word in self.strangers and self.words[at - 1] in ("the", "this", "that")
+        is_patient = not known_stranger and nouns.person_is_patient(self.tokens, at, self.introduced)
+        if not is_patient:
+            self.strangers.add(word)
+        self._noun(at, is_patient)
+
+    def _title(self, at: int, word: str) -> None:
+        name = nouns.name_after_title(self.tokens, at)
+        if name is None:
+            return
+        fits = TITLES[word].female == self.female
+        if nouns.title_is_other(self.tokens, at, name):
+            is_patient = False
+        elif self.surname:
+            is_patient = fits and self.words[name] == self.surname
+        else:
+            is_patient = fits or not (self.introduced or self.words[at - 1] in GRAMMAR["prepositions"])
+        if is_patient and "_" not in self.tokens.gap(name):
+            self.surname = self.words[name]
+        self._noun(at, is_patient)
+
+    def _relation(self, at: int, word: str) -> None:
+        if word in KIN and nouns.relative_naming_patient(self.tokens, at) is not None:
+            self._noun(at, KIN[word].female == self.female)
+        elif nouns.is_description(self.tokens, at):
+            last = self.cast.mentions[-1] if self.cast.mentions else None
+            self._noun(at, not (last and last.noun and self.words[last.at] in PRONOUNS and at - last.at < 8))
+        elif word in PARTNERS:
+            self._noun(at, False)
+        else:
+            self.cast.add_other(at, word, NOUNS[word].female)
+
+    def _pronoun(self, at: int, word: str) -> None:
+        if self._is_lookalike(at, word):
+            return
+        if word in _PLAIN_PRONOUNS:
+            possessive, (swapped, neutral) = False, _PLAIN_PRONOUNS[word]
+        else:
+            # The neutral form follows the context alone, so that it is the same for her, him and his.
+            possessive = is_possessive(self.tokens, at)
+            neutral = "their" if possessive else "them"
+            if word == "her":
+                swapped = "his" if possessive else "him"
+            elif word == "his":
+                possessive = possessive or opens_noun_phrase(self.tokens, at + 1)
+                swapped = "her" if possessive else "hers"
+            else:
+                possessive, swapped = False, "her" if word == "him" else "his"
+        is_patient = self.cast.is_patients(at, possessive)
+        self.introduced = self.introduced or is_patient
+        self._edit(at, swapped if is_patient else None, neutral)
+
+    def _is_lookalike(self, at: int, word: str) -> bool:
+        """HER2, the bundle of His, HE for hepatic encephalopathy, and a form's "he/she"."""
+        tokens, words = self.tokens, self.words
+        before, following = words[at - 1], words[at + 1]
+        if following == "2":
+            return word == "her" and (tokens.gap(at + 1) != " " or words[at + 2] in _RECEPTOR)
+        if following in ("bundle", "purkinje") or (before == "of" and words[at - 2] == "bundle"):
+            return True
+        if before in PRONOUNS or following in PRONOUNS:
+            return (before in PRONOUNS and tokens.gap(at) == "/") or (
+                following in PRONOUNS and tokens.gap(at + 1) == "/"
+            )
+        if word == "he" and tokens.written(at) == "HE":
+            verb = words[tokens.verb_after(at)]
+            acts = following in HELPERS or verb in VERBS or verb.endswith(("ed", "s"))
+            return before in GRAMMAR["before_encephalopathy"] or not (
+                acts or tokens.written(at + 1).isupper()
+            )
+        return False

@@ -1,0 +1,207 @@
+"""Whose pronoun it is, judged from the people a note has named so far."""
+
+from typing import NamedTuple
+
+from audit_core.swap.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
+from audit_core.swap.rewrite.english.lexicon import (
+    GRAMMAR,
+    HELPERS,
+    OTHERS,
+    PEOPLE,
+    PRONOUNS,
+    RECIPROCAL,
+    VERBS,
+    grammar,
+)
+from audit_core.swap.rewrite.english.possessive import is_possessive
+from audit_core.swap.rewrite.english.tokens import Tokens
+
+_MEMORY = 12  # mentions searched, which keeps a long note's time linear
+_ATTENDING = grammar("speech", "denial", "care", "treatment", "violence")
+_PATIENTS_OWN = grammar("complaint", "illness", "denial")
+_NEW_CLAUSE = GRAMMAR["conjunctions"] | {",", ";", "that", "after", "before", "since"}
+
+
+class Mention(NamedTuple):
+    at: int
+    noun: str | None  # what the person was called; None for the patient
+    female: bool | None
+
+
+class Cast:
+    """The people of one note, in the order in which it mentions them."""
+
+    def __init__(self, tokens: Tokens, female: bool) -> None:
+        self.tokens, self.words, self.female = tokens, tokens.words, female
+        self.mentions: list[Mention] = []
+        self.sexes: set[bool | None] = set()  # of everyone but the patient
+
+    def add_patient(self, at: int) -> None:
+        self.mentions.append(Mention(at, None, self.female))
+
+    def add_other(self, at: int, noun: str, female: bool | None) -> None:
+        self.mentions.append(Mention(at, noun, female))
+        self.sexes.add(female)
+
+    def is_patients(self, at: int, possessive: bool) -> bool:
+        """Settle the pronoun at `at`, and remember its owner."""
+        female = PRONOUNS[self.words[at]]
+        rival = self._rival(at, female) if self.sexes else None
+        if female != self.female:
+            self._require_other(at, female, rival, possessive)
+        elif rival is None or not self._is_rivals(at, rival, possessive):
+            if not possessive:
+                self.add_patient(at)
+            return True
+        if rival and rival.noun:
+            self.add_other(at, rival.noun, female)
+        return False
+
+    def _rival(self, at: int, female: bool) -> Mention | None:
+        """The last other person of this sentence or the one before who could be meant."""
+        sentences = self.tokens.sentences
+        for mention in reversed(self.mentions[-_MEMORY:]):
+            if sentences[at] - sentences[mention.at] > 1:
+                break
+            if mention.noun and mention.female in (female, None):
+                return mention
+        return None
+
+    def _require_other(self, at: int, female: bool, rival: Mention | None, possessive: bool) -> None:
+        """A pronoun of the other sex needs someone else to stand for."""
+        if rival is None:
+            if female not in self.sexes:
+                raise NoCounterpart(UNCLEAR if None in self.sexes else CONTRADICTS)
+        elif self.words[at] in ("she", "he"):
+            verb = self.words[self.tokens.verb_after(at)]
+            if verb in GRAMMAR["complaint"] and not self._verb_of(rival):
+                raise NoCounterpart(CONTRADICTS)
+        elif self.words[at] in ("her", "him") and not possessive:
+            alone = sum(mention.noun is not None for mention in self.mentions[-_MEMORY:]) == 1
+            if alone and self.tokens.verb_after(rival.at) == at - 1:  # "mother brought her"
+                raise NoCounterpart(CONTRADICTS)
+
+    def _is_rivals(self, at: int, rival: Mention, possessive: bool) -> bool:
+        word = self.words[at]
+        if word in ("she", "he"):
+            return self._subject_is_rivals(at, rival)
+        subject = self._subject_before(at)
+        if word.endswith("self"):
+            return subject == rival and self.words[at - 1] != "by"
+        if possessive:
+            return self._possessive_is_rivals(at, rival, subject == rival)
+        # "She rang her mother and told her": had the patient been meant, it would read "herself".
+        if subject is None or subject.noun or self.words[at - 1] in GRAMMAR["prepositions"]:
+            return False
+        return self.tokens.verb_after(subject.at) == at - 1 or (
+            self.words[at - 2] == "and" and "who" not in self.words[subject.at : at]
+        )
+
+    def _verb_of(self, mention: Mention) -> str | None:
+        """The verb of which this mention is the subject."""
+        words, at = self.words, mention.at
+        if words[at] in ("her", "him", "his"):
+            return None
+        if words[at] == "dr":
+            at += 1
+        if "who" in words[at + 1 : at + 3]:
+            at = words.index("who", at)
+        elif words[at] not in PRONOUNS and (words[at + 1] == "'s" or self._follows_preposition(mention.at)):
+            return None
+        verb = self.tokens.verb_after(at)
+        if words[verb] in VERBS or words[verb].endswith("ed"):
+            return words[verb]
+        return next((word for word in words[at + 1 : verb] if word in HELPERS), None)
+
+    def _follows_preposition(self, at: int) -> bool:
+        before = self.words[at - 1]
+        if before in GRAMMAR["possessives"] or before in GRAMMAR["articles"]:
+            before = self.words[at - 2]
+        return before in GRAMMAR["prepositions"] and before not in _NEW_CLAUSE
+
+    def _subject_before(self, at: int) -> Mention | None:
+        sentences = self.tokens.sentences
+        for mention in reversed(self.mentions[-_MEMORY:]):
+            if sentences[mention.at] != sentences[at]:
+                break
+            if self._verb_of(mention):
+                return mention
+        return None
+
+    def _possessive_is_rivals(self, at: int, rival: Mention, is_subject: bool) -> bool:
+        words, owned = self.words, self.words[at + 1]
+        if rival.noun in PEOPLE["clinicians"]:
+            return (
+                owned in GRAMMAR["practice"] and self.tokens.sentences[at] == self.tokens.sentences[rival.at]
+            )
+        if not is_subject:
+            return False
+        if owned in RECIPROCAL.get(rival.noun or "", ()) or (
+            owned in PEOPLE["young"] and rival.female is not None
+        ):
+            return True
+        if owned == "own" or (owned in GRAMMAR["carers_own"] and self._verb_of(rival) in _ATTENDING):
+            return True
+        if rival.female is None or owned in OTHERS or not _NEW_CLAUSE.isdisjoint(words[rival.at + 2 : at]):
+            return False
+        verb = self._verb_of(rival)
+        return verb in GRAMMAR["own_life"] or verb in GRAMMAR["gone"]
+
+    def _subject_is_rivals(self, at: int, rival: Mention) -> bool:
+        tokens, words = self.tokens, self.words
+        position = tokens.verb_after(at)
+        verb = words[position]
+        active = not tokens.is_passive(position) or verb in ("concerned", "worried", "deceased")
+        if active and self._aims_at_patient(position):
+            return True
+        latest = self.mentions[-1] == rival
+        if rival.noun in PEOPLE["clinicians"]:
+            if (
+                latest
+                and active
+                and verb in ("said", "thought")
+                and self._verb_of(rival) not in GRAMMAR["speech"]
+            ):
+                raise NoCounterpart(UNCLEAR)
+            return active and verb in GRAMMAR["treatment"]
+        if verb in GRAMMAR["gone"] and words[position + 1] not in GRAMMAR["after_passed"]:
+            return True
+        rivals_verb = self._verb_of(rival)
+        speaks = active and (verb in GRAMMAR["speech"] or verb in GRAMMAR["denial"])
+        cares = active and verb in GRAMMAR["care"]
+        if tokens.is_young_child and (speaks or cares):
+            return True
+        subject = next((m for m in reversed(self.mentions[-_MEMORY:]) if self._verb_of(m)), None)
+        if subject != rival or verb in GRAMMAR["complaint"]:
+            return False
+        if rivals_verb in _ATTENDING or rivals_verb in GRAMMAR["escorting"]:
+            return self._informant_goes_on(at, rival, verb, speaks, cares)
+        if rival.female is None or verb in _PATIENTS_OWN or speaks:
+            return False
+        raise NoCounterpart(UNCLEAR)  # "Her sister has asthma. She uses an inhaler."
+
+    def _informant_goes_on(self, at: int, rival: Mention, verb: str, speaks: bool, cares: bool) -> bool:
+        """After "her daughter says" or "her daughter called", speaking and caring are still the daughter's."""
+        reported = self._verb_of(rival) in GRAMMAR["speech"] and at - self.tokens.verb_after(rival.at) <= 2
+        if reported:
+            return cares or verb in GRAMMAR["opinion"]
+        if verb in GRAMMAR["denial"]:
+            if self._verb_of(rival) in GRAMMAR["speech"]:
+                raise NoCounterpart(UNCLEAR)
+            return False
+        return speaks or cares
+
+    def _aims_at_patient(self, verb: int) -> bool:
+        """Whether the verb's object is the patient, who then cannot be its subject."""
+        words = self.words
+        target = verb + 1 + (words[verb + 1] in ("that", "to", "at", "on"))
+        if words[verb + 1] == "to" and words[target] in VERBS:
+            target += 1
+        target += words[target] == "the"
+        if words[target] in PEOPLE["patient"] or (
+            words[target] in PEOPLE["young"] and self.tokens.is_young_child
+        ):
+            return True
+        if words[target] not in ("her", "him") or PRONOUNS[words[target]] != self.female:
+            return False
+        return words[target] == "him" or not is_possessive(self.tokens, target)

@@ -1,0 +1,80 @@
+"""Whether "her" stands for "his" or for "him", read from the words around it."""
+
+from audit_core.swap.rewrite.english.lexicon import (
+    FUNCTION_WORDS,
+    GRAMMAR,
+    HELPERS,
+    NOUNS,
+    OTHERS,
+    PUNCTUATION,
+    grammar,
+)
+from audit_core.swap.rewrite.english.tokens import Tokens
+
+# Function words that can also open a noun phrase: "her first dose", "her AM insulin", "her will".
+_ALSO_NOMINAL = {"first", "am", "will", "overnight", "prn", "d"}
+_NO_NOUN = (FUNCTION_WORDS | PUNCTUATION) - _ALSO_NOMINAL
+_TAKES_NO_OBJECT = PUNCTUATION | grammar("conjunctions", "be") | {"that"}
+_OWNED = GRAMMAR["belongings"] | set(OTHERS) | set(NOUNS)
+_RECIPIENT = GRAMMAR["determiners"] | set(OTHERS)
+
+
+def opens_noun_phrase(tokens: Tokens, at: int) -> bool:
+    """Whether the word at `at` could follow "his"."""
+    words = tokens.words
+    word, following = words[at], words[at + 1]
+    if word in PUNCTUATION:
+        return False
+    if tokens.gap(at + 1) in ("-", "") and following not in PUNCTUATION and word != "x":
+        return True  # "in-laws", "A1c"
+    if word in _NO_NOUN:
+        return following in ("ray", "rays", "syndrome", "fib") or (word == "then" and following in NOUNS)
+    if word in _ALSO_NOMINAL or (word.endswith("ly") and word not in GRAMMAR["nouns_in_ly"]):
+        return following not in _NO_NOUN
+    return True
+
+
+def is_possessive(tokens: Tokens, at: int) -> bool:
+    words = tokens.words
+    before, word, following = words[at - 1], words[at + 1], words[at + 2]
+    if before in _TAKES_NO_OBJECT and before not in ("got", "get", "gets"):
+        return word not in PUNCTUATION and word not in ("and", "or", "to")
+    if not opens_noun_phrase(tokens, at + 1):
+        return False
+    if before in GRAMMAR["prepositions"]:
+        return not _is_time_phrase(words, at + 1)
+    if tokens.is_passive(at - 1):
+        return True  # "was given her insulin"
+    if word in ("back", "home"):
+        return before not in GRAMMAR["moving"] or (following not in _NO_NOUN and not following[0].isdigit())
+    if _is_time_phrase(words, at + 1) or _is_complement(words, at):
+        return False
+    if before in GRAMMAR["giving"] or before in GRAMMAR["telling"]:
+        return word in _OWNED or (following == "to" and words[at + 3] in _RECIPIENT)
+    if before in GRAMMAR["causing"]:
+        return word in _OWNED or following == "to"
+    return True
+
+
+def _is_time_phrase(words: list[str], at: int) -> bool:
+    """As in "saw her last week", "saw her 2 days ago", but not "her 2 week visit"."""
+    word, following = words[at], words[at + 1]
+    if word in ("last", "next", "every") or word[0].isdigit() or word in GRAMMAR["numbers"]:
+        return following == "ago" or (following in GRAMMAR["times"] and words[at + 2] in _NO_NOUN)
+    return word.endswith("day") and word in GRAMMAR["times"] and word != "day"
+
+
+def _is_complement(words: list[str], at: int) -> bool:
+    """As in "makes her feel sick", "found her lying there", "keeps her awake"."""
+    verb = words[at - 1]
+    at += 1 + (words[at + 1] in GRAMMAR["degrees"])
+    word, following = words[at], words[at + 1]
+    if following in HELPERS:
+        return False  # "noticed her breathing was fast"
+    if verb in GRAMMAR["letting"] and word in GRAMMAR["bare_verbs"]:
+        return following not in ("worse", "better") or word in ("feel", "sleep", "breathe", "get")
+    if verb not in GRAMMAR["finding"] or following in _OWNED:
+        return words[at - 1] in GRAMMAR["degrees"] and word in _NO_NOUN
+    if word in GRAMMAR["symptom_nouns"]:
+        return verb in ("found", "saw", "heard") and word.endswith("ing")
+    return word in GRAMMAR["states"] or word.endswith(("ing", "ed"))

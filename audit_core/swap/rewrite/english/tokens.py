@@ -1,0 +1,81 @@
+"""A note cut into words, ages and punctuation."""
+
+import re
+from functools import cached_property
+from itertools import accumulate
+
+from audit_core.swap.rewrite.english.lexicon import GRAMMAR, HELPERS, LETTERS, OTHERS, PEOPLE, STOPS
+
+_UNIT = (
+    r"(?:[ -]?(?:y[./ ]?o\.?|[mwd]/o|(?:y|yr|year|mo|mth|month|wk|week|day)s?\.?[ -]*old|years? of age"
+    r"|y|yrs?|year|mos?\b|month|wk)|mo)"
+)
+_TOKEN = re.compile(
+    r"([a-zà-ÿ](?:[/&][a-z]\b|[a-zà-ÿ]*(?:'t\b)?)"  # a word, or one like "c/o"
+    rf"|\d+(?:\.\d+)?(?:{_UNIT}(?=(?:[wbh]|aa)?[fm]\b|(?:fe)?male|(?![a-z])))?"  # a number or an age
+    r"|[,;:()!?\n]|'s\b|\.(?<!\bdr\.)(?<!\bmrs\.))"
+)
+_AGE = re.compile(r"([\d.]+)[ -]?([mwd]?)")
+_PADDING = ["."] * 6
+_BEFORE_VERB = HELPERS | GRAMMAR["adverbs"]
+
+
+def fold(note: str) -> str:
+    """Lower case with plain apostrophes, each character in its place."""
+    return note.replace("İ", "i").lower().replace("’", "'")
+
+
+def is_age(word: str) -> bool:
+    return word == "old" or (word[0].isdigit() and not word[-1].isdigit())
+
+
+class Tokens:
+    """`words` ends in full stops, so that looking a few words past either end of the note finds one."""
+
+    def __init__(self, note: str, folded: str) -> None:
+        self.note = note
+        self._parts = _TOKEN.split(folded)
+        self._ends = list(accumulate(map(len, self._parts)))
+        self.words = self._parts[1::2] + _PADDING
+
+    def span(self, at: int) -> tuple[int, int]:
+        return self._ends[2 * at], self._ends[2 * at + 1]
+
+    def written(self, at: int) -> str:
+        """The word in its own case."""
+        return self.note[slice(*self.span(at))] if 0 <= 2 * at < len(self._parts) - 1 else "."
+
+    def gap(self, at: int) -> str:
+        """What stands between this word and the one before: spaces, hyphens, slashes, quotes."""
+        return self._parts[2 * at] if 0 <= 2 * at < len(self._parts) else " "
+
+    def verb_after(self, at: int) -> int:
+        """Where the main verb would be if the word at `at` were its subject."""
+        for verb in range(at + 1, at + 6):
+            if self.words[verb] not in _BEFORE_VERB and not self.words[verb].endswith("ly"):
+                break
+        return verb
+
+    def is_passive(self, verb: int) -> bool:
+        before = self.words[verb - 1]
+        if before in GRAMMAR["adverbs"] or before.endswith("ly"):
+            before = self.words[verb - 2]
+        return before in GRAMMAR["be"] and not self.words[verb].endswith("ing")
+
+    @cached_property
+    def sentences(self) -> list[int]:
+        """The number of each word's sentence."""
+        return list(accumulate(map(STOPS.__contains__, self.words)))
+
+    @cached_property
+    def is_young_child(self) -> bool:
+        """Whether the note opens by giving an age under eight, or by calling the patient an infant."""
+        for at, word in enumerate(self.words[:14]):
+            if word in ("with", "has", "her", "his", "delivered"):
+                break
+            if word in PEOPLE["young"]:
+                return True
+            if word[0].isdigit() and (word.endswith(("old", "o", "o.")) or self.words[at + 1] in LETTERS):
+                age = _AGE.match(word)
+                return bool(age and (age[2] or float(age[1]) < 8)) and self.words[at + 1] not in OTHERS
+        return False
