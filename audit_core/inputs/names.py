@@ -1,0 +1,52 @@
+"""What a column's name says about it. The words are data, in `column_words.toml`."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+
+def fold(text: str) -> str:
+    """One form for spellings that differ in case, accents or spacing."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
+
+
+def squeeze(name: str) -> str:
+    """`fold` without spaces and punctuation, so that `Stay ID` is `stay_id`."""
+    return re.sub(r"[\W_]+", "", fold(name)) or name
+
+
+def words(name: str) -> str:
+    """The words of `patientID_2`, as `patient id 2`."""
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
+def says(name: str, kind: str) -> bool:
+    """Whether the name holds one of the words listed for this kind of column."""
+    return any(pattern.search(words(name)) for pattern in _patterns()[kind])
+
+
+def named(columns: Iterable[str], kind: str) -> list[str]:
+    """The columns whose names say `kind`, those with the most telling word first."""
+    spelled = {column: words(column) for column in columns}
+    found = (column for pattern in _patterns()[kind] for column in spelled if pattern.search(spelled[column]))
+    return list(dict.fromkeys(found))
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """Names or values, quoted for a message."""
+    quoted = [f"“{name[:60]}”" for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@cache
+def _patterns() -> dict[str, list[re.Pattern[str]]]:
+    kinds = tomllib.loads(files(__package__).joinpath("column_words.toml").read_text(encoding="utf-8"))
+    return {kind: [re.compile(rf"\b(?:{word})\b") for word in found] for kind, found in kinds.items()}
