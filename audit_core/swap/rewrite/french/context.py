@@ -1,0 +1,65 @@
+"""Who the note is talking about at the word being read."""
+
+from dataclasses import dataclass
+
+# What a subject, or the noun before an adjective, can be.
+NOBODY, PATIENT, OTHER, THING = range(4)
+LOOSE = 4  # probably a thing, but a word that is said only of people is still the patient's
+
+
+@dataclass(slots=True)
+class Context:
+    main: int = NOBODY  # the first subject of the sentence
+    subject: int = NOBODY  # of the clause
+    actor: int = NOBODY  # the last subject that had a verb
+    main_actor: int = NOBODY  # the same, outside subordinate clauses
+    topic: int = NOBODY  # the last subject of an earlier sentence
+    head: int = NOBODY  # what an adjective here would describe
+    opener: str = "stop"  # the kind of word that opened the clause, until a word with content follows
+    link: str = ""  # "be", "have" or "copula", between such a verb and what it introduces
+    has_verb: bool = False
+    subordinate: bool = False
+    described: bool = False  # a word of this sentence has agreed with the patient
+    rivals: int = 0  # the genders of the things named since the patient was
+    earlier_rivals: int = 0  # the same, for the sentence before
+    alias: int = 0  # the gender of the noun last used for the patient, if it has its own: "victime"
+    doubt: int = 0  # the genders in which this clause's subject may be something else
+    others: int = 0  # the genders of the other people in this sentence
+    earlier_others: int = 0
+    other_subject: int = 0  # the genders that the last other person who was a subject can have
+    named: bool = False  # a noun or a pronoun has confirmed the sex field
+    against: bool = False  # an adjective has contradicted it
+
+    def end_sentence(self) -> None:
+        if self.main or self.rivals:
+            self.topic = self.main_actor or self.main
+            self.earlier_rivals, self.earlier_others = self.rivals, self.others
+        self.main = self.subject = self.actor = self.main_actor = self.head = NOBODY
+        self.rivals = self.others = self.doubt = 0
+        self.has_verb = self.subordinate = self.described = False
+        self.opener, self.link = "stop", ""
+
+    def open_clause(self, opener: str) -> None:
+        if self.opener != "stop":
+            self.opener = opener
+        self.link, self.has_verb = "", False
+
+    def set_subject(self, subject: int) -> None:
+        self.subject, self.doubt = subject, 0
+        if not self.main or (subject == PATIENT and not self.main_actor and self.main != OTHER):
+            self.main = subject
+
+    def set_head(self, head: int) -> None:
+        self.head, self.opener, self.link = head, "", ""
+
+    def meet_verb(self) -> None:
+        """A verb that opens a clause takes the subject of an earlier one, or the patient."""
+        if self.opener == "conjunction":
+            self.subject = self.actor or self.main or PATIENT
+        elif self.opener in ("comma", "stop"):
+            self.subject = self.main_actor or self.main or PATIENT
+        self.subject = self.actor = self.subject or PATIENT
+        self.main = self.main or self.subject
+        if not self.subordinate:
+            self.main_actor = self.subject
+        self.opener, self.has_verb = "", True

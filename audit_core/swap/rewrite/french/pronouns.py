@@ -1,0 +1,315 @@
+"""Whom "il", "elle" and their kin stand for."""
+
+from audit_core.swap.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
+from audit_core.swap.rewrite.french.agreement import LISTED, OF_PEOPLE, is_telling
+from audit_core.swap.rewrite.french.context import NOBODY, OTHER, PATIENT, THING, Context
+from audit_core.swap.rewrite.french.inflection import FEMININE, MASCULINE
+from audit_core.swap.rewrite.french.note import Note
+
+_FEMININE = frozenset(["elle", "elle-meme", "laquelle", "celle-ci"])
+_OBJECT_OPENERS = frozenset(["que", "qu'", "de", "d'", "des", "du"])
+
+
+def read_pronoun(note: Note, context: Context, at: int) -> int:
+    words = note.words
+    key, before = words[at].key, words[at - 1]
+    gender = FEMININE if key in _FEMININE else MASCULINE
+    if (
+        key == "il"
+        and words[at + 1].key == "y"
+        and words[at + 2].key == "a"
+        and words[at + 3].kind == "number"
+    ):
+        return at + 2  # "il y a deux jours" is a date, not a clause
+    if key.endswith("-meme"):
+        _read_emphatic(note, context, at, gender)
+    elif key.endswith(("quel", "quelle")):
+        _read_relative(note, context, at, gender)
+    elif key == "lui" and not _is_stressed(note, at):
+        pass
+    elif key == "lui" or (key == "elle" and _is_stressed(note, at)):
+        _read_stressed(note, context, at, gender)
+    elif before.key == "-" and note.glued(at) and note.glued(at - 1):
+        _read_inverted(note, context, at, gender)
+    elif key.endswith("-ci") and before.kind == "preposition":
+        context.set_head(THING)
+    else:
+        _read_subject(note, context, at, gender)
+    return at
+
+
+def _is_stressed(note: Note, at: int) -> bool:
+    """ "Chez elle" and "avec lui", but neither "après elle a chuté" nor "pour lui donner"."""
+    words = note.words
+    before, after = words[at - 1], words[at + 1]
+    if after.key in ("aussi", "seul", "seule", "meme") or (before.key == "est" and words[at - 2].key == "c'"):
+        return True
+    if before.kind != "preposition" and not (before.key == "a" and words[at].key == "elle"):
+        return False
+    if before.key in ("chez", "selon", "avec", "sur") or (
+        words[at - 2].key == "d'" and before.key == "apres"
+    ):
+        return True
+    if words[at].key == "lui":
+        return not (
+            after.key.endswith(("er", "ir", "re", "ant"))
+            and after.key not in ("hier", "pendant", "devant", "avant")
+        )
+    return before.key not in ("depuis", "apres", "avant", "suite") or after.kind in ("stop", "comma")
+
+
+def _may_be_other(context: Context, gender: int) -> bool:
+    return bool(context.subject == OTHER and gender & context.other_subject)
+
+
+def _read_stressed(note: Note, context: Context, at: int, gender: int) -> None:
+    before = note.words[at - 1]
+    elided = before.key in ("de", "d'")
+    first = at - 1 if elided else at
+    masculine, feminine = ("de lui", "d'elle") if elided else ("lui", "elle")
+    # At home is the subject's own; with, for or beside someone is somebody else.
+    reflexive = before.key in ("chez", "sur") or note.words[at - 2].key in ("autour", "hors")
+    swapped = None
+    if gender == note.gender and gender != context.alias:
+        recent = gender & (context.others | context.earlier_others)
+        if reflexive and _may_be_other(context, gender) and context.head != PATIENT:
+            raise NoCounterpart(UNCLEAR)
+        if not reflexive and recent and context.subject != OTHER:
+            if context.subject != PATIENT or before.key in ("selon", "apres"):
+                raise NoCounterpart(UNCLEAR)
+        else:
+            swapped = masculine if gender == FEMININE else feminine
+    note.change(first, at, swapped, "de soi" if elided else "soi")
+    context.opener = ""
+
+
+def _read_emphatic(note: Note, context: Context, at: int, gender: int) -> None:
+    opens = bool(context.opener) and note.words[at - 1].kind != "preposition"
+    is_patient = (opens and context.head != OTHER) or context.head == PATIENT
+    is_patient |= (
+        not opens
+        and context.subject in (PATIENT, NOBODY)
+        and note.words[at - 1].kind not in ("noun", "person")
+    )
+    if not is_patient or gender != note.gender:
+        return
+    if note.words[at - 1].key in ("de", "d'"):
+        note.change(at - 1, at, "de lui-même" if gender == FEMININE else "d'elle-même", "de soi-même")
+    else:
+        note.change(at, at, "lui-même" if gender == FEMININE else "elle-même", "soi-même")
+    if opens:
+        context.set_subject(PATIENT)
+    context.set_head(PATIENT)
+
+
+def _read_relative(note: Note, context: Context, at: int, gender: int) -> None:
+    before = note.words[at - 1]
+    is_patient = context.head == PATIENT and context.subject == PATIENT and not context.has_verb
+    is_patient &= note.words[at - 2].kind != "noun"
+    is_patient |= before.key == "chez" and context.head != OTHER
+    if is_patient and gender == note.gender and gender != context.alias:
+        key = note.words[at].key
+        if key == "auquel" or before.key in ("à", "a"):
+            note.choose(at - (key == "laquelle"), at, "auquel", "à laquelle")
+        elif key == "duquel" or before.key == "de":
+            note.choose(at - (key == "laquelle"), at, "duquel", "de laquelle")
+        else:
+            note.choose(at, at, "lequel", "laquelle")
+    context.open_clause("subordinator")
+    context.subject, context.head, context.subordinate = THING, NOBODY, True
+
+
+def _read_inverted(note: Note, context: Context, at: int, gender: int) -> None:
+    """ "Dit-elle", "a-t-il"."""
+    verb = at - 4 if note.words[at - 2].key == "t" else at - 2
+    impersonal = note.words[verb - 1].key == "y" or not note.words[verb].tags.isdisjoint(
+        ("impersonal_verb", "impersonal_before_object")
+    )
+    if not impersonal and gender == note.gender and not gender & context.others:
+        note.change(at, at, "il" if gender == FEMININE else "elle", "iel")
+        context.subject = PATIENT
+        context.link = "be" if "be" in note.words[verb].tags else ""
+
+
+def _read_subject(note: Note, context: Context, at: int, gender: int) -> None:
+    owner = _owner(note, context, at, gender)
+    if owner == PATIENT and gender == context.alias:
+        _change_subject(note, at, swap=False)
+    elif owner == PATIENT and gender == note.gender:
+        _change_subject(note, at, swap=True)
+        context.named, context.alias = True, 0
+    elif owner == PATIENT:
+        raise NoCounterpart(CONTRADICTS)
+    elif owner != NOBODY:
+        _change_subject(note, at, swap=False)
+    if owner == OTHER:
+        context.other_subject = gender
+        context.others |= gender
+    if owner == PATIENT:
+        context.rivals = 0
+    elif owner == THING:
+        context.rivals |= gender
+    context.set_subject(owner or THING)
+    context.set_head(NOBODY)
+    context.has_verb = False
+
+
+def _change_subject(note: Note, at: int, swap: bool) -> None:
+    key = note.words[at].key
+    feminine = key in _FEMININE
+    if key.endswith("-ci"):
+        note.change(at, at, ("celui-ci" if feminine else "celle-ci") if swap else None, "iel")
+    elif note.words[at - 1].key in ("si", "s'"):
+        note.change(at - 1, at, ("s'il" if feminine else "si elle") if swap else None, "si iel")
+    else:
+        note.change(at, at, ("il" if feminine else "elle") if swap else None, "iel")
+
+
+def _owner(note: Note, context: Context, at: int, gender: int) -> int:
+    """Decided from what is said of the pronoun before its gender is asked, so that both sexes fare alike."""
+    said = _predicate(note, at)
+    if said in ("nobody", "thing"):
+        return NOBODY
+    last = context.actor or context.subject or context.topic
+    nearby = gender & (context.others | context.earlier_others)
+    if said == "acts_on_patient":
+        return OTHER if nearby or gender != note.gender else THING if last != PATIENT else PATIENT
+    things = gender & (context.rivals | (0 if context.main else context.earlier_rivals))
+    if gender != note.gender and gender != context.alias:
+        if nearby:
+            return OTHER
+        return PATIENT if said == "person" and not context.named and not things else THING
+    if (
+        note.words[at].key.endswith("-ci")
+        and context.head != PATIENT
+        and (things or nearby or said != "person")
+    ):
+        return OTHER if nearby else THING
+    if last == OTHER and gender & context.other_subject:
+        reported = note.words[at - 1].kind == "subordinator"
+        if said == "person" and (reported or _is_clinical(note, at)):
+            return PATIENT
+        raise NoCounterpart(UNCLEAR)
+    if said == "person" or not things:
+        return PATIENT
+    if last in (PATIENT, NOBODY):
+        return PATIENT if said != "state" else THING
+    if said == "unknown":
+        raise NoCounterpart(UNCLEAR)
+    return PATIENT if said == "care" else THING
+
+
+def _is_clinical(note: Note, at: int) -> bool:
+    """What a note says of its patient, and hardly of a relative who was just mentioned."""
+    return any(
+        word.lemma in ("presente", "presentait", "plaint", "consulte", "admis")
+        for word in note.words[at + 1 : at + 4]
+    )
+
+
+def _predicate(note: Note, at: int) -> str:
+    """What the verb after a subject pronoun says about that subject."""
+    words = note.words
+    passive = perfect = reflexive = has_object = False
+    place = at + 1
+    while place < at + 10:
+        word = words[place]
+        if word.kind == "auxiliary":
+            passive, perfect = "be" in word.tags, True
+        elif word.key == "y" and words[note.after_adverbs(place + 1)].kind == "auxiliary":
+            return "nobody" if "have" in words[place + 1].tags else "unknown"
+        elif word.key in ("l'", "le", "la") and not perfect:
+            has_object = True
+        elif "reflexive" in word.tags:
+            reflexive = True
+        elif "modal" in word.tags and words[note.after_adverbs(place + 1)].kind in ("auxiliary", "clitic"):
+            pass
+        elif step := note.adverbial(place):
+            place += step - 1
+        elif word.kind not in ("adverb", "clitic") and not (
+            word.key in ("lui", "en", "nous", "leur") and (not perfect)
+        ):
+            break
+        place += 1
+    word, after = words[place], words[note.after_adverbs(place + 1)]
+    takes_object = (
+        after.kind == "determiner" and words[place + 2].kind != "number"
+    ) or after.key in _OBJECT_OPENERS
+    if "impersonal_verb" in word.tags or ("impersonal_before_object" in word.tags and takes_object):
+        return "nobody"
+    if (
+        has_object
+        and ("takes_patient" in word.tags or not word.tags.isdisjoint(LISTED))
+        and word.lemma != "pris"
+    ):
+        return "acts_on_patient"
+    if not passive and "copula" in word.tags and after.kind in ("adjective", "epicene"):
+        return _state(note, note.after_adverbs(place + 1), False)
+    if passive and not reflexive:
+        return _state(note, place, takes_object)
+    if word.key == "mis" or word.key in ("met", "mettait"):
+        return "thing" if words[place + 2].key == "evidence" else "person"
+    if "thing_verb" in word.tags and not (reflexive and "reflexive_copula" in word.tags):
+        return "thing" if word.tags.isdisjoint(("of_both",)) else "state"
+    if (
+        "personal_verb" in word.tags
+        or not word.tags.isdisjoint(OF_PEOPLE)
+        or (reflexive and "reflexive_copula" in word.tags)
+    ):
+        return "person"
+    if perfect and not passive and word.kind not in ("adjective", "verb"):
+        return "person"  # "elle a mal", "il a de la fièvre"
+    return "care" if reflexive and passive and "thing_state" not in word.tags else "unknown"
+
+
+def _state(note: Note, at: int, takes_object: bool) -> str:
+    """The same, for what follows être."""
+    words = note.words
+    word, after = words[at], words[at + 1]
+    if (word.key in ("à", "a") and after.key.endswith("er")) or (
+        word.kind == "number" and after.key in ("h", "heures")
+    ):
+        return "nobody"
+    if (word.lemma, words[at + 2].key) in (("mis", "evidence"), ("mis", "place"), ("mis", "route")):
+        return "thing"
+    if word.lemma == "revenu" and ("thing_state" in after.tags or words[at + 2].key == "faveur"):
+        return "thing"
+    if word.lemma == "accompagne" and after.key in ("de", "d'"):
+        return (
+            "person"
+            if any(near.kind in ("person", "patient") for near in words[at + 2 : at + 5])
+            else "thing"
+        )
+    if not word.tags.isdisjoint(OF_PEOPLE) or "epicene_personal" in word.tags or is_telling(note, at):
+        return "person"
+    if word.kind == "patient" or "role" in word.tags or word.key in ("sous", "capable", "incapable"):
+        return "person"
+    if "thing_state" in word.tags:
+        return "thing"
+    if word.kind in ("adjective", "epicene", "noun", "verb") and takes_object and word.gender != FEMININE:
+        return "nobody" if "shared" not in word.tags or after.kind == "determiner" else "care"
+    if "care" in word.tags or "epicene" in word.tags or word.kind == "preposition":
+        return "care"
+    return "state" if "shared" not in word.tags else "shared"
+
+
+def read_object(note: Note, context: Context, at: int) -> bool:
+    """Change "le" or "la" where it is the patient as an object: "sa fille la retrouve au sol"."""
+    words = note.words
+    word, before, verb = words[at], words[at - 1], words[at + 1]
+    after_subject = before.kind in ("relative", "person", "pronoun", "other_subject") or before.key == "ne"
+    after_subject |= "possessive" in words[at - 2].tags and before.kind == "patient"
+    non_finite = verb.key.endswith(("er", "ir", "re", "ant")) and verb.key not in ("lever", "coucher")
+    if not (
+        after_subject
+        or non_finite
+        or (verb.kind != "noun" and verb.key in ("reveille", "reveillait", "soulage"))
+    ):
+        return False
+    if context.subject == PATIENT and not non_finite and before.kind in ("pronoun", "patient"):
+        return False
+    if verb.key.startswith("fai") and not words[at + 2].key.endswith(("er", "ir", "re")):
+        return False
+    if word.gender == note.gender and word.gender != context.alias:
+        note.choose(at, at, "le", "la")
+    return True

@@ -1,0 +1,223 @@
+"""One pass over a note, which hands each word to the rule for its class."""
+
+from collections.abc import Callable
+
+from audit_core.swap.rewrite.edits import CONTRADICTS, NoCounterpart
+from audit_core.swap.rewrite.french import mentions, pronouns
+from audit_core.swap.rewrite.french.agreement import is_adjective, read_adjective
+from audit_core.swap.rewrite.french.context import LOOSE, NOBODY, OTHER, PATIENT, THING, Context
+from audit_core.swap.rewrite.french.note import Note
+
+_VERB_TAGS = frozenset(
+    ["personal_verb", "thing_verb", "copula", "reflexive_copula", "modal", "takes_patient"]
+)
+
+
+def read(note: Note) -> None:
+    context, words = Context(), note.words
+    at, end = 0, len(note.tokens)
+    while at < end:
+        at = _RULES[words[at].kind](note, context, at) + 1
+    if context.against and not context.named:
+        raise NoCounterpart(CONTRADICTS)
+
+
+def _skip(note: Note, context: Context, at: int) -> int:
+    return at
+
+
+def _stop(note: Note, context: Context, at: int) -> int:
+    context.end_sentence()
+    return at
+
+
+def _comma(note: Note, context: Context, at: int) -> int:
+    if note.words[at + 1].kind != "pronoun" or not note.glued(at + 1):
+        context.open_clause("comma")
+        context.subordinate = False
+    return at
+
+
+def _conjunction(note: Note, context: Context, at: int) -> int:
+    context.open_clause("conjunction")
+    return at
+
+
+def _subordinator(note: Note, context: Context, at: int) -> int:
+    if note.words[at].key == "comme" and note.words[at + 1].kind in ("adjective", "auxiliary"):
+        return at  # "connue comme hypertendue"
+    context.open_clause("subordinator")
+    context.head, context.subordinate = NOBODY, True
+    return at
+
+
+def _relative(note: Note, context: Context, at: int) -> int:
+    context.subject = context.head if context.head in (PATIENT, OTHER) else LOOSE
+    if note.words[at - 1].key == "ce" or note.words[at - 1].kind == "preposition":
+        context.subject = THING
+    context.set_head(NOBODY)
+    context.has_verb, context.subordinate = False, True
+    return at
+
+
+def _preposition(note: Note, context: Context, at: int) -> int:
+    if length := note.adverbial(at):
+        return at + length - 1
+    if context.link and note.words[at].key == "par" and note.words[at + 2].key == "suite":
+        return at + 2
+    context.opener = context.link = ""
+    return at
+
+
+def _determiner(note: Note, context: Context, at: int) -> int:
+    if length := note.adverbial(at):
+        return at + length - 1
+    word, after = note.words[at], note.words[at + 1]
+    if after.kind == "number":  # a date, such as "ce matin", interrupts nothing
+        return at
+    if after.kind == "auxiliary":
+        return at
+    if "takes_patient" in after.tags and word.key in ("le", "la", "l'"):
+        if (word.key != "l'" and pronouns.read_object(note, context, at)) or (
+            word.key == "l'" and note.words[at - 1].kind in ("relative", "person")
+        ):
+            context.meet_verb()
+            context.set_head(PATIENT)
+            return at + 1
+    context.link = ""
+    return at
+
+
+def _other_subject(note: Note, context: Context, at: int) -> int:
+    before = note.words[at - 1]
+    if note.words[at].key in ("nous", "vous") and not context.opener and before.kind != "noun":
+        return at  # an object: "elle nous est adressée"
+    if note.words[at].key == "nous" and note.words[at + 1].key in ("a", "est", "fut", "etait", "avait"):
+        return at
+    context.set_subject(THING)
+    context.set_head(NOBODY)
+    return at
+
+
+def _auxiliary(note: Note, context: Context, at: int) -> int:
+    word = note.words[at]
+    if word.key == "a":
+        after = note.words[note.after_adverbs(at + 1)]
+        if after.kind in ("determiner", "number", "noun") and note.words[at - 1].kind != "pronoun":
+            return _preposition(note, context, at)  # "à" without its accent, or as good as
+    if "non_finite" in word.tags and context.subject == THING and note.words[at - 1].kind != "verb":
+        context.subject = LOOSE
+    context.meet_verb()
+    context.head, context.link = NOBODY, "be" if "be" in word.tags else "have"
+    return at
+
+
+def _verb(note: Note, context: Context, at: int) -> int:
+    word, before = note.words[at], note.words[at - 1]
+    is_noun = before.kind == "determiner" or (
+        before.kind == "preposition" and not word.key.endswith(("r", "re", "ant"))
+    )
+    if is_noun or (
+        context.opener
+        and "copula" in word.tags
+        and note.words[at + 1].kind != "adjective"
+        and word.key in ("chute", "marche", "reste")
+    ):
+        return _noun(note, context, at)
+    if (
+        context.opener
+        and word.tags.isdisjoint(("personal_verb", "copula", "modal"))
+        and before.kind != "clitic"
+        and not context.main
+    ):
+        return _noun(note, context, at)
+    context.meet_verb()
+    context.set_head(NOBODY)
+    if "copula" in word.tags or ("reflexive_copula" in word.tags and "reflexive" in before.tags):
+        context.link = "copula"
+    return at
+
+
+def _adjective(note: Note, context: Context, at: int) -> int:
+    word, after = note.words[at], note.words[at + 1]
+    if "prenominal" in word.tags:
+        if after.kind in ("patient", "title", "adjective") or context.link != "be":
+            return at
+    if "occupation" in word.tags and note.words[at - 1].kind in ("determiner", "preposition"):
+        if context.link != "be" and not _is_attribute(note, context, at):
+            return mentions.read_person(note, context, at)
+    if is_adjective(note, context, at):
+        read_adjective(note, context, at)
+        return at
+    if not word.tags.isdisjoint(_VERB_TAGS):
+        return _verb(note, context, at)
+    return _noun(note, context, at)
+
+
+def _is_attribute(note: Note, context: Context, at: int) -> bool:
+    return False
+
+
+def _epicene(note: Note, context: Context, at: int) -> int:
+    word = note.words[at]
+    if note.words[at - 1].kind in ("determiner", "preposition") and "epicene_prenominal" not in word.tags:
+        return _noun(note, context, at)
+    if context.link:
+        context.set_head(context.subject if context.subject in (PATIENT, OTHER) else THING)
+    elif context.opener and "epicene_personal" in word.tags and context.subject != OTHER:
+        context.main = context.main or PATIENT
+        context.set_head(PATIENT)
+    elif "epicene_prenominal" not in word.tags:
+        context.opener = ""
+    return at
+
+
+def _number(note: Note, context: Context, at: int) -> int:
+    if note.words[at].key == "h" and note.words[at - 1].kind != "number":
+        return mentions.read_letter(note, context, at)
+    return at
+
+
+def _noun(note: Note, context: Context, at: int) -> int:
+    words = note.words
+    word, before = words[at], words[at - 1]
+    if word.key in ("f", "m"):
+        last = mentions.read_letter(note, context, at)
+        if context.head == PATIENT:
+            return last
+    if word.key == "sexe":
+        return at
+    if before.kind == "determiner":
+        if not context.has_verb and words[at - 2].kind != "preposition":
+            context.set_subject(THING)
+    elif context.opener:
+        context.set_subject(LOOSE)
+    context.rivals |= before.gender if before.kind == "determiner" and before.gender else word.gender
+    context.head = THING
+    context.opener = context.link = ""
+    return at
+
+
+_RULES: dict[str, Callable[[Note, Context, int], int]] = {
+    "stop": _stop,
+    "comma": _comma,
+    "conjunction": _conjunction,
+    "subordinator": _subordinator,
+    "relative": _relative,
+    "preposition": _preposition,
+    "determiner": _determiner,
+    "pronoun": pronouns.read_pronoun,
+    "other_subject": _other_subject,
+    "clitic": _skip,
+    "auxiliary": _auxiliary,
+    "adverb": _skip,
+    "number": _number,
+    "title": mentions.read_title,
+    "sex": mentions.read_sex,
+    "patient": mentions.read_patient_noun,
+    "person": mentions.read_person,
+    "noun": _noun,
+    "adjective": _adjective,
+    "epicene": _epicene,
+    "verb": _verb,
+}
