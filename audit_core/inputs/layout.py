@@ -22,6 +22,7 @@ class Layout:
     scores: dict[str, Any] = field(default_factory=dict)  # a ScorePlan's fields
     visits: dict[str, Any] = field(default_factory=dict)  # a VisitPlan's fields
     columns: dict[str, dict[str, Any]] = field(default_factory=dict)  # how to read each; see `fields.py`
+    sex_specific: dict[str, list[int]] = field(default_factory=dict)  # first and last complaint code
 
     def rules(self, column: str) -> dict[str, Any]:
         return next((rules for title, rules in self.columns.items() if squeeze(title) == squeeze(column)), {})

@@ -19,6 +19,16 @@ def squeeze(name: str) -> str:
     return re.sub(r"[\W_]+", "", fold(name)) or name
 
 
+def find(name: str, offered: list[str]) -> str | None:
+    """The one of `offered` that a user means by `name`, whatever its case and spacing."""
+    for form in (str, fold, squeeze):
+        wanted = form(name)
+        matches = [title for title in offered if form(title) == wanted]
+        if len(matches) == 1:
+            return matches[0]
+    return None
+
+
 def words(name: str) -> str:
     """The words of `patientID_2`, as `patient id 2`."""
     return " ".join(re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))

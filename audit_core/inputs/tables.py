@@ -12,7 +12,7 @@ from audit_core.cases import Source
 from audit_core.errors import InputError
 from audit_core.inputs import archive, decimals, formats, grid, joining, layout, limits
 from audit_core.inputs.delimited import read_delimited
-from audit_core.inputs.names import counted, fold, listed, squeeze
+from audit_core.inputs.names import counted, find, fold, listed
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", *formats.STATISTICAL, ".gz", ".zip")
 
@@ -36,7 +36,7 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """The column that a user means by `name`, whatever its case and spacing."""
-        return _find(name, list(self.frame.columns))
+        return find(name, list(self.frame.columns))
 
     def column(self, name: str) -> str:
         """As `find`, but a column must match."""
@@ -109,14 +109,6 @@ def join(left: Table, right: Table, key: str | None = None) -> Table:
     )
 
 
-def _find(name: str, titles: list[str]) -> str | None:
-    for form in (str, fold, squeeze):
-        matches = [title for title in titles if form(title) == form(name)]
-        if len(matches) == 1:
-            return matches[0]
-    return None
-
-
 def _is_workbook(data: bytes, name: str) -> bool:
     members = archive.zip_members(data, name)
     if not any(member.name == "xl/workbook.xml" for member in members):
@@ -156,7 +148,7 @@ def _choose(sizes: dict[str, int], name: str, wanted: str | None) -> tuple[str, 
     if not sizes:
         raise InputError(f"{name} holds no table. Give a CSV, xlsx, Parquet, SAS or Stata file.")
     if wanted is not None:
-        if found := _find(wanted, list(sizes)):
+        if found := find(wanted, list(sizes)):
             return found, []
         raise InputError(f"{name} has no sheet “{wanted}”. Choose one of {listed(sizes)}.")
     longest = max(sizes, key=sizes.__getitem__)

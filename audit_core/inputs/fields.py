@@ -1,0 +1,79 @@
+"""What was known at triage, as numbers and categories."""
+
+import numpy as np
+import pandas as pd
+
+from audit_core.cases import Flags, Floats
+from audit_core.inputs import values
+from audit_core.inputs.layout import Layout
+from audit_core.inputs.names import counted, named, says
+
+_PRESSURE = r"^(\d{2,3}) ?/ ?(\d{2,3})(?: ?mm ?[Hh]g)?$"
+_YES = ("yes", "y", "oui", "true", "vrai", "1", "pregnant", "enceinte", "positive")
+
+
+def read_fields(
+    frame: pd.DataFrame, titles: list[str], layout: Layout, missing: tuple[str, ...]
+) -> tuple[pd.DataFrame, list[str]]:
+    """A float column for each measurement, two for a blood pressure, and a str column for anything else."""
+    fields: dict[str, Floats | pd.Series] = {}
+    notes = []
+    for title in titles:
+        column, rules = frame[title], layout.rules(title)
+        if rules:
+            found = coded(column, layout, missing)
+            category = rules.get("category")
+            fields[title] = _as_category(found) if category else found * rules.get("times", 1)
+            notes += _lost_note(column, found, missing)
+            continue
+        sample = column.iloc[:: max(1, len(column) // 1_000)]
+        sample = sample[~values.blank(sample, missing)]
+        if len(sample) and sample.str.match(_PRESSURE).mean() > 0.8 and not sample.str.endswith("/10").any():
+            for group, part in enumerate(("systolic", "diastolic"), 1):
+                half = column.str.replace(_PRESSURE, rf"\{group}", regex=True).where(
+                    column.str.match(_PRESSURE), ""
+                )
+                fields[f"{title} ({part})"] = found = values.numbers(half)
+            notes += values.unreadable_note(column, found, missing)
+        elif says(title, "code") or (len(sample) and np.isnan(values.numbers(sample)).mean() > 0.3):
+            fields[title] = values.labels(column, missing, absent="")
+        else:
+            fields[title] = found = values.numbers(column, missing)
+            notes += values.unreadable_note(column, found, missing)
+    return pd.DataFrame(fields, index=frame.index), notes
+
+
+def coded(column: pd.Series, layout: Layout, missing: tuple[str, ...]) -> Floats:
+    """A column of a known layout as numbers, which may carry labels; NaN outside its valid range."""
+    low, high = layout.rules(str(column.name)).get("valid", (-np.inf, np.inf))
+    found = values.levels(column, missing=missing)
+    return np.where((found >= low) & (found <= high), found, np.nan)
+
+
+def sex_specific(frame: pd.DataFrame, layout: Layout) -> Flags:
+    """Visits with a complaint code that one sex cannot have, or marked as pregnant."""
+    found = np.zeros(len(frame), dtype=bool)
+    for title in frame:
+        if layout.rules(title).get("complaint"):
+            codes = coded(frame[title], layout, ())
+            for low, high in layout.sex_specific.values():
+                found |= (codes >= low) & (codes <= high)
+    for title in named(frame, "pregnancy"):
+        if not values.equals(frame[title], "2").any():  # among 1 and 2, either may be "yes"
+            found |= values.by_value(frame[title], lambda value: value in _YES) > 0
+    return found
+
+
+def _as_category(codes: Floats) -> pd.Series:
+    return pd.Series(codes).astype("Int64").astype("str").fillna("")
+
+
+def _lost_note(column: pd.Series, found: Floats, missing: tuple[str, ...]) -> list[str]:
+    """Negative codes are a public set's own way to say "missing", and need no remark."""
+    lost = column[np.isnan(found)]
+    count = int((~values.blank(lost, missing) & ~lost.str.startswith("-")).sum())
+    if not count:
+        return []
+    return [
+        f"In “{column.name}”, {counted(count, 'value')} outside the valid range or unreadable count as missing."
+    ]
