@@ -69,7 +69,8 @@ class PromptedRater:
         )
 
     def _expected(self, reply: Reply, level: int | None) -> float | None:
-        if level is None or not reply.probabilities:
+        """Probabilities count only if they are about the number that was read as the score."""
+        if not reply.probabilities or level != self._scale.low + np.argmax(reply.probabilities):
             return level
         return float(np.dot(reply.probabilities, self._scale.levels))
 

@@ -21,6 +21,10 @@ from audit_core.raters.settings import Settings
 from audit_core.scale import Scale
 
 Spec = str | Callable[[Image], float | None]
+OUT_OF_FOLD = (
+    "Each drawing was rated by a model that had seen neither it nor a copy of it. "
+    "A model trained on few drawings of a level seldom gives that level."
+)
 
 
 @dataclass(frozen=True, eq=False)

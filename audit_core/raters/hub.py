@@ -1,0 +1,46 @@
+"""Loads Hugging Face models, by name or from a folder. Their own code is never run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+
+from audit_core.errors import InputError
+
+transformers.logging.set_verbosity_error()  # it would report each pretrained head that is left unused
+transformers.logging.disable_progress_bar()
+
+
+def device() -> torch.device:
+    """The GPU, if there is one."""
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def fast_dtype() -> torch.dtype:
+    """bfloat16 where it is sure to be fast."""
+    native = device().type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native else torch.float32
+
+
+def load(auto_class: Any, model: str, wanted: str, **options: Any) -> Any:
+    """`auto_class.from_pretrained`. `wanted` tells the user what sort of model would have done."""
+    try:
+        return auto_class.from_pretrained(model, trust_remote_code=False, **options)
+    except torch.OutOfMemoryError:
+        raise
+    except Exception as error:  # the hub, the file formats and each architecture raise their own
+        reason = str(error).strip().partition("\n")[0][:300]
+        raise InputError(
+            f"Cannot load “{model}” as {wanted} ({reason}). Give its name on huggingface.co or its folder, "
+            "and check the connection. Models that bring their own code are not run."
+        ) from error
+
+
+@contextmanager
+def within_memory(model: str) -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise InputError(f"“{model}” does not fit in the GPU's memory. Choose a smaller model.") from error

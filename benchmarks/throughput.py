@@ -1,0 +1,59 @@
+"""How close 16 workers come to the ideal rate against a server that takes 200 ms a reply.
+
+python -m benchmarks.throughput
+"""
+
+import multiprocessing
+import time
+from dataclasses import replace
+from multiprocessing.queues import Queue
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from audit_core.cases import Drawings
+from audit_core.inputs.drawings import read_drawings
+from audit_core.inputs.drawings_files import files_under
+from audit_core.raters.panel import rate_drawings
+from audit_core.raters.settings import Settings
+from tests.mock_llm import Call, MockLLM
+
+LATENCY = 0.2
+WORKERS = 16
+REPEATS = 8
+SAMPLES = Path(__file__).parents[1] / "sample_data" / "synthetic_clocks"
+
+
+def serve(address: "Queue[str]") -> None:
+    """In a process of its own, so that it does not share the runner's interpreter lock."""
+
+    def reply(call: Call) -> str:
+        time.sleep(LATENCY)
+        return "3"
+
+    server = MockLLM(reply)
+    address.put(server.url)
+    server.serve_forever()
+
+
+def main() -> None:
+    address: Queue[str] = multiprocessing.Queue()
+    multiprocessing.Process(target=serve, args=[address], daemon=True).start()
+    url, drawings = address.get(), read_drawings(files_under(SAMPLES))
+    requests = len(drawings.items) * REPEATS
+    print("| Rater | Requests a second | Of the ideal | CPU ms a request |", "|---" * 4 + "|", sep="\n")
+    for kind in ("openai", "anthropic", "gemini"):
+        with TemporaryDirectory() as folder:
+            settings = Settings(url, workers=WORKERS, repeats=REPEATS, store=Path(folder, "replies.sqlite"))
+            rate_drawings(
+                [f"{kind}:import-the-sdk"], Drawings(drawings.items[:1]), replace(settings, repeats=1)
+            )
+            wall, cpu = time.perf_counter(), time.process_time()
+            rate_drawings([f"{kind}:mock"], drawings, settings)
+            rate, cost = requests / (time.perf_counter() - wall), (time.process_time() - cpu) / requests
+        print(
+            f"| `{kind}:` | {rate:.1f} | {rate / (WORKERS / LATENCY):.0%} | {1000 * cost:.1f} |", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()
