@@ -43,13 +43,12 @@ _RETURNED = {
 }
 RECIPROCAL = {word: frozenset(_sexed(back)) for kind, back in _RETURNED.items() for word in _sexed(kind)}
 
-PRONOUNS = {
-    word: word in ("she", "her", "hers", "herself") for e in PEOPLE["pronouns"] for word in e.split("/")[:2]
-}
+PRONOUNS = {word: not side for pair in PEOPLE["pronouns"] for side, word in enumerate(pair.split("/"))}
 TITLES = _sexed("titles")
 LETTERS = _sexed("letters")
 PERSONS = _sexed("persons")
 ROLES = _sexed("roles")
+CHILDREN = _sexed("children")
 PARTNERS = _sexed("partners")
 KIN = _sexed(*_RETURNED, "other_kin")
 NOUNS = TITLES | LETTERS | PERSONS | ROLES | KIN

@@ -2,6 +2,7 @@
 
 from audit_core.swap.rewrite.edits import CONTRADICTS, Edit, NoCounterpart
 from audit_core.swap.rewrite.english import nouns
+from audit_core.swap.rewrite.english.letters import is_sex_letter
 from audit_core.swap.rewrite.english.lexicon import (
     GRAMMAR,
     HELPERS,
@@ -17,7 +18,8 @@ from audit_core.swap.rewrite.english.lexicon import (
     VERBS,
 )
 from audit_core.swap.rewrite.english.owners import Cast
-from audit_core.swap.rewrite.english.possessive import is_possessive, opens_noun_phrase
+from audit_core.swap.rewrite.english.possessive import is_possessive, stands_alone
+from audit_core.swap.rewrite.english.titles import is_title, title_is_other
 from audit_core.swap.rewrite.english.tokens import Tokens
 from audit_core.swap.rewrite.words import match_case
 
@@ -44,6 +46,7 @@ class Marks:
         self.edits: list[Edit] = []
         self.introduced = False
         self.surname: str | None = None
+        self.alias: str | None = None  # what a relative calls the patient
         self.strangers: set[str] = set()
 
     def find(self) -> list[Edit]:
@@ -83,7 +86,7 @@ class Marks:
         self._edit(at, other if is_patient else None, neutral)
 
     def _person(self, at: int, word: str) -> None:
-        if word in LETTERS and not nouns.is_sex_letter(self.tokens, at):
+        if word in LETTERS and not is_sex_letter(self.tokens, at):
             return
         known_stranger = word in self.strangers and self.words[at - 1] in ("the", "this", "that")
         is_patient = not known_stranger and nouns.person_is_patient(self.tokens, at, self.introduced)
@@ -92,11 +95,10 @@ class Marks:
         self._noun(at, is_patient)
 
     def _title(self, at: int, word: str) -> None:
-        name = nouns.name_after_title(self.tokens, at)
-        if name is None:
+        if not is_title(self.tokens, at):
             return
-        fits = TITLES[word].female == self.female
-        if nouns.title_is_other(self.tokens, at, name):
+        fits, name = TITLES[word].female == self.female, at + 1
+        if title_is_other(self.tokens, at):
             is_patient = False
         elif self.surname:
             is_patient = fits and self.words[name] == self.surname
@@ -107,8 +109,10 @@ class Marks:
         self._noun(at, is_patient)
 
     def _relation(self, at: int, word: str) -> None:
-        if word in KIN and nouns.relative_naming_patient(self.tokens, at) is not None:
-            self._noun(at, KIN[word].female == self.female)
+        if word in KIN and (word == self.alias or nouns.is_named_by_relative(self.tokens, at)):
+            fits = KIN[word].female == self.female
+            self.alias = word if fits else self.alias
+            self._noun(at, fits)
         elif nouns.is_description(self.tokens, at):
             last = self.cast.mentions[-1] if self.cast.mentions else None
             self._noun(at, not (last and last.noun and self.words[last.at] in PRONOUNS and at - last.at < 8))
@@ -129,7 +133,7 @@ class Marks:
             if word == "her":
                 swapped = "his" if possessive else "him"
             elif word == "his":
-                possessive = possessive or opens_noun_phrase(self.tokens, at + 1)
+                possessive = not stands_alone(self.tokens, at)
                 swapped = "her" if possessive else "hers"
             else:
                 possessive, swapped = False, "her" if word == "him" else "his"
@@ -144,7 +148,7 @@ class Marks:
         if following == "2":
             return word == "her" and (tokens.gap(at + 1) != " " or words[at + 2] in _RECEPTOR)
         if following in ("bundle", "purkinje") or (before == "of" and words[at - 2] == "bundle"):
-            return True
+            return words[at + 2] != "branch"
         if before in PRONOUNS or following in PRONOUNS:
             return (before in PRONOUNS and tokens.gap(at) == "/") or (
                 following in PRONOUNS and tokens.gap(at + 1) == "/"

@@ -10,6 +10,7 @@ from audit_core.swap.rewrite.english.lexicon import (
     PEOPLE,
     PRONOUNS,
     RECIPROCAL,
+    TITLES,
     VERBS,
     grammar,
 )
@@ -18,6 +19,8 @@ from audit_core.swap.rewrite.english.tokens import Tokens
 
 _MEMORY = 12  # mentions searched, which keeps a long note's time linear
 _ATTENDING = grammar("speech", "denial", "care", "treatment", "violence")
+_CARERS = grammar("speech", "denial", "care")
+_INFORMANTS = GRAMMAR["opinion"] | GRAMMAR["nursing"]
 _PATIENTS_OWN = grammar("complaint", "illness", "denial")
 _NEW_CLAUSE = GRAMMAR["conjunctions"] | {",", ";", "that", "after", "before", "since"}
 
@@ -100,14 +103,15 @@ class Cast:
     def _verb_of(self, mention: Mention) -> str | None:
         """The verb of which this mention is the subject."""
         words, at = self.words, mention.at
-        if words[at] in ("her", "him", "his"):
-            return None
-        if words[at] == "dr":
-            at += 1
+        if words[at] in PRONOUNS:
+            return words[self.tokens.verb_after(at)] if words[at] in ("she", "he") else None
+        at += words[at] == "dr" or words[at] in TITLES
         if "who" in words[at + 1 : at + 3]:
             at = words.index("who", at)
-        elif words[at] not in PRONOUNS and (words[at + 1] == "'s" or self._follows_preposition(mention.at)):
+        elif words[at + 1] == "'s" or self._follows_preposition(mention.at):
             return None
+        elif words[at + 1] == "," and words[at + 2] in ("although", "though", "because", "while", "when"):
+            at += 3  # "her brother, although he is fit, has ..."
         verb = self.tokens.verb_after(at)
         if words[verb] in VERBS or words[verb].endswith("ed"):
             return words[verb]
@@ -134,6 +138,9 @@ class Cast:
             return (
                 owned in GRAMMAR["practice"] and self.tokens.sentences[at] == self.tokens.sentences[rival.at]
             )
+        decade = owned in GRAMMAR["decades"] or (owned.isdigit() and words[at + 2] in ("s", "'s"))
+        if decade and words[at - 1] == "in" and self.mentions[-1] == rival:
+            return self.tokens.sentences[at] == self.tokens.sentences[rival.at]
         if not is_subject:
             return False
         if owned in RECIPROCAL.get(rival.noun or "", ()) or (
@@ -151,52 +158,66 @@ class Cast:
         tokens, words = self.tokens, self.words
         position = tokens.verb_after(at)
         verb = words[position]
-        active = not tokens.is_passive(position) or verb in ("concerned", "worried", "deceased")
-        if active and self._aims_at_patient(position):
+        if tokens.is_passive(position) and verb not in GRAMMAR["opinion"] | GRAMMAR["gone"]:
+            action = None
+        elif self._aims_at_patient(position):
             return True
-        latest = self.mentions[-1] == rival
+        else:
+            action = verb
         if rival.noun in PEOPLE["clinicians"]:
-            if (
-                latest
-                and active
-                and verb in ("said", "thought")
-                and self._verb_of(rival) not in GRAMMAR["speech"]
-            ):
-                raise NoCounterpart(UNCLEAR)
-            return active and verb in GRAMMAR["treatment"]
+            return self._is_clinicians(rival, action)
         if verb in GRAMMAR["gone"] and words[position + 1] not in GRAMMAR["after_passed"]:
             return True
-        rivals_verb = self._verb_of(rival)
-        speaks = active and (verb in GRAMMAR["speech"] or verb in GRAMMAR["denial"])
-        cares = active and verb in GRAMMAR["care"]
-        if tokens.is_young_child and (speaks or cares):
+        if words[position + 1] in GRAMMAR["rescue"] and self._verb_of(rival):
             return True
-        subject = next((m for m in reversed(self.mentions[-_MEMORY:]) if self._verb_of(m)), None)
-        if subject != rival or verb in GRAMMAR["complaint"]:
+        if tokens.is_young_child and action in _CARERS:
+            return True
+        if verb in GRAMMAR["complaint"]:
             return False
-        if rivals_verb in _ATTENDING or rivals_verb in GRAMMAR["escorting"]:
-            return self._informant_goes_on(at, rival, verb, speaks, cares)
-        if rival.female is None or verb in _PATIENTS_OWN or speaks:
+        subject = next((m for m in reversed(self.mentions[-_MEMORY:]) if self._verb_of(m)), None)
+        rivals_verb = self._verb_of(rival)
+        if subject != rival:
+            # "Mother says she has a fever and she is worried": the informant comes back.
+            informs = rivals_verb in GRAMMAR["speech"] and rival.female is not None
+            return informs and action in _INFORMANTS
+        if rivals_verb in _ATTENDING or self._escorts(rival):
+            return self._informant_goes_on(at, rival, action)
+        if rival.female is None or verb in _PATIENTS_OWN or action in GRAMMAR["speech"]:
+            return False
+        if rivals_verb in GRAMMAR["gone"] and words[at + 1] not in ("was", "had"):
+            return False
+        if not GRAMMAR["symptoms"].isdisjoint(words[max(at - 1, 0) : position + 4]):
             return False
         raise NoCounterpart(UNCLEAR)  # "Her sister has asthma. She uses an inhaler."
 
-    def _informant_goes_on(self, at: int, rival: Mention, verb: str, speaks: bool, cares: bool) -> bool:
+    def _is_clinicians(self, rival: Mention, action: str | None) -> bool:
+        """A clinician's "she" prescribes and advises; anything else is the patient's."""
+        just_named = self.mentions[-1] == rival and self._verb_of(rival) not in GRAMMAR["speech"]
+        if just_named and action in ("said", "thought"):
+            raise NoCounterpart(UNCLEAR)
+        return action in GRAMMAR["treatment"]
+
+    def _escorts(self, rival: Mention) -> bool:
+        return not GRAMMAR["escorting"].isdisjoint(self.words[rival.at + 1 : rival.at + 4])
+
+    def _informant_goes_on(self, at: int, rival: Mention, action: str | None) -> bool:
         """After "her daughter says" or "her daughter called", speaking and caring are still the daughter's."""
-        reported = self._verb_of(rival) in GRAMMAR["speech"] and at - self.tokens.verb_after(rival.at) <= 2
-        if reported:
-            return cares or verb in GRAMMAR["opinion"]
-        if verb in GRAMMAR["denial"]:
-            if self._verb_of(rival) in GRAMMAR["speech"]:
+        informs = self._verb_of(rival) in GRAMMAR["speech"]
+        if informs and at - self.tokens.verb_after(rival.at) <= 2:  # "daughter says that she ..."
+            return action in GRAMMAR["care"] or action in GRAMMAR["opinion"]
+        if action in GRAMMAR["denial"]:
+            if informs:
                 raise NoCounterpart(UNCLEAR)
             return False
-        return speaks or cares
+        return action in _CARERS
 
     def _aims_at_patient(self, verb: int) -> bool:
         """Whether the verb's object is the patient, who then cannot be its subject."""
         words = self.words
-        target = verb + 1 + (words[verb + 1] in ("that", "to", "at", "on"))
-        if words[verb + 1] == "to" and words[target] in VERBS:
-            target += 1
+        target = verb + 1
+        if words[target] == "to" and words[target + 1] not in PRONOUNS:
+            target += 2  # "unable to wake her"
+        target += words[target] in ("that", "to", "at", "on", "for", "after", "about")
         target += words[target] == "the"
         if words[target] in PEOPLE["patient"] or (
             words[target] in PEOPLE["young"] and self.tokens.is_young_child

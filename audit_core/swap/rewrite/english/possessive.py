@@ -14,8 +14,9 @@ from audit_core.swap.rewrite.english.tokens import Tokens
 # Function words that can also open a noun phrase: "her first dose", "her AM insulin", "her will".
 _ALSO_NOMINAL = {"first", "am", "will", "overnight", "prn", "d"}
 _NO_NOUN = (FUNCTION_WORDS | PUNCTUATION) - _ALSO_NOMINAL
-_TAKES_NO_OBJECT = PUNCTUATION | grammar("conjunctions", "be") | {"that"}
+_TAKES_NO_OBJECT = grammar("conjunctions", "be") - GRAMMAR["finding"] | {"that"}
 _OWNED = GRAMMAR["belongings"] | set(OTHERS) | set(NOUNS)
+_WATCHING = {"saw", "watched", "heard", "found"}
 _RECIPIENT = GRAMMAR["determiners"] | set(OTHERS)
 
 
@@ -34,13 +35,23 @@ def opens_noun_phrase(tokens: Tokens, at: int) -> bool:
     return True
 
 
+def stands_alone(tokens: Tokens, at: int) -> bool:
+    """Whether "his" stands for "hers": "the pills are his", "a friend of his called"."""
+    words = tokens.words
+    if words[at - 1] == "of" and words[at - 2] in OTHERS and words[at - 3] in ("a", "an", "another"):
+        return words[at + 1] not in _OWNED
+    return not (opens_noun_phrase(tokens, at + 1) or is_possessive(tokens, at))
+
+
 def is_possessive(tokens: Tokens, at: int) -> bool:
     words = tokens.words
     before, word, following = words[at - 1], words[at + 1], words[at + 2]
-    if before in _TAKES_NO_OBJECT and before not in ("got", "get", "gets"):
-        return word not in PUNCTUATION and word not in ("and", "or", "to")
+    if before in PUNCTUATION:
+        return word not in PUNCTUATION and word not in ("and", "or")
     if not opens_noun_phrase(tokens, at + 1):
         return False
+    if before in _TAKES_NO_OBJECT:
+        return True
     if before in GRAMMAR["prepositions"]:
         return not _is_time_phrase(words, at + 1)
     if tokens.is_passive(at - 1):
@@ -59,7 +70,7 @@ def is_possessive(tokens: Tokens, at: int) -> bool:
 def _is_time_phrase(words: list[str], at: int) -> bool:
     """As in "saw her last week", "saw her 2 days ago", but not "her 2 week visit"."""
     word, following = words[at], words[at + 1]
-    if word in ("last", "next", "every") or word[0].isdigit() or word in GRAMMAR["numbers"]:
+    if word in ("last", "next", "every", "most") or word[0].isdigit() or word in GRAMMAR["numbers"]:
         return following == "ago" or (following in GRAMMAR["times"] and words[at + 2] in _NO_NOUN)
     return word.endswith("day") and word in GRAMMAR["times"] and word != "day"
 
@@ -73,8 +84,14 @@ def _is_complement(words: list[str], at: int) -> bool:
         return False  # "noticed her breathing was fast"
     if verb in GRAMMAR["letting"] and word in GRAMMAR["bare_verbs"]:
         return following not in ("worse", "better") or word in ("feel", "sleep", "breathe", "get")
+    if verb in _WATCHING and following in ("over", "down", "off", "out", "up"):
+        return word == "face" or word not in _OWNED  # "saw her slump over", "found her face down"
     if verb not in GRAMMAR["finding"] or following in _OWNED:
         return words[at - 1] in GRAMMAR["degrees"] and word in _NO_NOUN
     if word in GRAMMAR["symptom_nouns"]:
         return verb in ("found", "saw", "heard") and word.endswith("ing")
-    return word in GRAMMAR["states"] or word.endswith(("ing", "ed"))
+    if word in GRAMMAR["states"]:
+        return following in _NO_NOUN or following[0].isdigit() or following.endswith(("ly", "ing"))
+    # A participle: "found her lying there", but not "stopped her sleeping pills".
+    closed = following in _NO_NOUN or following in GRAMMAR["states"] or verb in _WATCHING
+    return word.endswith(("ing", "ed")) and len(word) > 4 and closed and word not in _OWNED

@@ -9,21 +9,29 @@ from audit_core.swap.rewrite.english.tokens import Tokens
 from audit_core.swap.rewrite.words import load_words
 
 _LISTS = load_words(Path(__file__).with_name("specific.toml"))
-_KINDS = ("lookalikes", "birth", "female", "male")  # the first that matches wins
+_KINDS = ("lookalikes", "birth", "female", "male", "gender")  # the first that matches wins
 _REACH = 30  # words searched for a term's owner
 _BACK_TO_PATIENT = grammar("speech", "denial", "complaint") | PEOPLE["patient"] | _LISTS["own_history"]
+_FILLERS = GRAMMAR["adverbs"] | {"recently", "currently"}
 _ESCORTING = {"by", "with", "w", "per", "bib", "to", "from"}
 
 _STEMS = {kind: tuple(term[:-1] for term in _LISTS[kind] if term.endswith("*")) for kind in _KINDS}
 
 
+def _stem_kind(word: str) -> str | None:
+    return next((kind for kind in _KINDS if word.startswith(_STEMS[kind])), None)
+
+
 def _index_terms() -> dict[str, list[tuple[str, list[str]]]]:
-    """Whole words and phrases under their longest word, which is usually their rarest."""
+    """Each phrase under its longest word, usually its rarest, and under any word that a stem would claim."""
     terms = defaultdict(list)
     for kind in _KINDS:
         for term in sorted(_LISTS[kind]):
             phrase = term.split("_")
-            for word in phrase if kind == "lookalikes" else [max(phrase, key=len)]:
+            claimed = [
+                word for word in phrase if _stem_kind(word) or word in _LISTS["female"] | _LISTS["birth"]
+            ]
+            for word in {max(reversed(phrase), key=len), *claimed}:
                 terms[word].append((kind, phrase))
     return dict(terms)
 
@@ -46,10 +54,6 @@ def is_sex_specific(tokens: Tokens) -> bool:
         if not _is_a_relatives(tokens.words, at, female=kind != "male"):
             return True
     return False
-
-
-def _stem_kind(word: str) -> str | None:
-    return next((kind for kind in _KINDS if word.startswith(_STEMS[kind])), None)
 
 
 def _kind(tokens: Tokens, at: int) -> str | None:
@@ -102,9 +106,9 @@ def _is_a_relatives(words: list[str], at: int, female: bool) -> bool:
         if word in _BACK_TO_PATIENT or (word in (",", ";") and not is_cancer):
             return False
         if could_have_it(word):
-            link = words[position + 1]
+            link = next(word for word in words[position + 1 : at + 1] if word not in _FILLERS)
             governor = words[position - 1 - (words[position - 1] in GRAMMAR["possessives"])]
             if governor in _ESCORTING and link not in ("who", "'s"):
                 return False
-            return link in _LISTS["having"] or position + 1 == at
+            return link in _LISTS["having"] or link == words[at]
     return False

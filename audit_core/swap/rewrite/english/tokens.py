@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from itertools import accumulate
 
-from audit_core.swap.rewrite.english.lexicon import GRAMMAR, HELPERS, LETTERS, OTHERS, PEOPLE, STOPS
+from audit_core.swap.rewrite.english.lexicon import GRAMMAR, HELPERS, LETTERS, OTHERS, PEOPLE, PERSONS, STOPS
 
 _UNIT = (
     r"(?:[ -]?(?:y[./ ]?o\.?|[mwd]/o|(?:y|yr|year|mo|mth|month|wk|week|day)s?\.?[ -]*old|years? of age"
@@ -12,11 +12,11 @@ _UNIT = (
 )
 _TOKEN = re.compile(
     r"([a-zà-ÿ](?:[/&][a-z]\b|[a-zà-ÿ]*(?:'t\b)?)"  # a word, or one like "c/o"
-    rf"|\d+(?:\.\d+)?(?:{_UNIT}(?=(?:[wbh]|aa)?[fm]\b|(?:fe)?male|(?![a-z])))?"  # a number or an age
-    r"|[,;:()!?\n]|'s\b|\.(?<!\bdr\.)(?<!\bmrs\.))"
+    rf"|\d+(?:\.\d+)?(?:{_UNIT}(?=(?:[wbhc]|aa|[rl]h)?[fm]\b|(?:fe)?male|(?![a-z])))?"  # a number or an age
+    r"|[,;:()!?\n]|'s\b|\.(?<!\bdr\.)(?<!\bmrs\.)(?<!\bm[rs]\.))"
 )
-_AGE = re.compile(r"([\d.]+)[ -]?([mwd]?)")
-_PADDING = ["."] * 6
+_AGE = re.compile(r"(\d+)[\d.]*[ -]?([mwd]?)")
+_PADDING = ["."] * 16
 _BEFORE_VERB = HELPERS | GRAMMAR["adverbs"]
 
 
@@ -27,6 +27,11 @@ def fold(note: str) -> str:
 
 def is_age(word: str) -> bool:
     return word == "old" or (word[0].isdigit() and not word[-1].isdigit())
+
+
+def is_stated_age(word: str) -> bool:
+    """Unlike "3 year", "3 yo" and "3-year-old" cannot be a duration."""
+    return word[0].isdigit() and word.endswith(("old", "o", "o.", "age"))
 
 
 class Tokens:
@@ -71,11 +76,14 @@ class Tokens:
     def is_young_child(self) -> bool:
         """Whether the note opens by giving an age under eight, or by calling the patient an infant."""
         for at, word in enumerate(self.words[:14]):
+            following = self.words[at + 1]
             if word in ("with", "has", "her", "his", "delivered"):
                 break
             if word in PEOPLE["young"]:
                 return True
-            if word[0].isdigit() and (word.endswith(("old", "o", "o.")) or self.words[at + 1] in LETTERS):
-                age = _AGE.match(word)
-                return bool(age and (age[2] or float(age[1]) < 8)) and self.words[at + 1] not in OTHERS
+            sexed = following in LETTERS or following in PERSONS
+            if (age := _AGE.match(word)) and (is_stated_age(word) or sexed):
+                return bool(age[2] or float(age[1]) < 8) and following not in OTHERS
+            if word == "old":
+                return self.words[at - 1] in ("day", "week", "month")
         return False
