@@ -70,3 +70,7 @@ class Scale:
         place = np.asarray(scores, dtype=float) - self.low
         nearest = np.where(place < (self.size - 1) / 2, np.ceil(place - 0.5), np.floor(place + 0.5))
         return np.where((place >= 0) & (place <= self.size - 1), nearest, -1).astype(np.int64)
+
+    def label(self, positions: NDArray[np.int64]) -> NDArray[np.str_]:
+        """Each position's level as it is shown; "" for -1."""
+        return np.array([*self.labels, ""])[positions]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from operator import length_hint
 
+import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from audit_core.cases import Drawing, Drawings, Provenance, Source
@@ -60,6 +61,7 @@ def _check_count(count: int) -> None:
 class _Picture:
     png: bytes
     fingerprint: Fingerprint
+    blank: bool
 
 
 class _Reader:
@@ -114,7 +116,7 @@ class _Reader:
             return
         png = BytesIO()
         image.save(png, "PNG")
-        self.pictures[name] = _Picture(png.getvalue(), fingerprint(image))
+        self.pictures[name] = _Picture(png.getvalue(), fingerprint(image), blank=np.min(image) > 225)
 
     def drawings(self) -> Drawings:
         """The set without scores, in the order of its names, whatever order the files came in."""
@@ -148,7 +150,7 @@ class _Reader:
             yield f"Left out as unreadable: {counted(len(self.unreadable), 'file')}."
         if self.with_pages:
             yield f"In {counted(self.with_pages, 'file')} of several pages, each page counts as a drawing."
-        if blank := sum(not picture.fingerprint.any() for picture in self.pictures.values()):
+        if blank := sum(picture.blank for picture in self.pictures.values()):
             yield f"Blank, but kept: {counted(blank, 'drawing')}."
 
     def _twins(self, paths: list[str]) -> tuple[list[int], list[str]]:

@@ -1,62 +1,72 @@
 """From a scan or a photo to ink on white, cropped to the drawing.
 
 A loose crop costs some resolution, but a tight one could turn a bad drawing into a good one. So a mark is
-left out only if it is a scanner bar, dust, or far from the drawing in the margin of a whole page.
+left out only if it is a scanner bar, the desk, dust, or far from the drawing in the margin of a whole page.
 """
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
 from scipy import ndimage
 
 from audit_core.cases import Flags, Floats
 
 Darkness = NDArray[np.float32]  # 0 is paper, 1 is black
 
-STORED_SIDE = 800
-_SEARCH_SIDE = 900
+_SIDE = 900  # pixels, both for finding the drawing and for storing it
 _FAINTEST = 0.08
-_MARGIN = 0.1  # of a page's width or height
-_EDGE = 0.03
+_MARGIN = 0.1  # of the width or height
+_EDGE = 0.03  # likewise; a bar starts within it
 _GREY_STEP = 17  # sixteen greys keep the stored PNG small
 
 
 def clean(page: Image.Image, *, crop: bool) -> Image.Image:
-    """A greyscale page as dark ink on even white, at most STORED_SIDE pixels a side."""
-    small = page.reduce(-(-max(page.size) // _SEARCH_SIDE))
-    if np.percentile(small, 90) < 64 and np.max(small) > 128:  # light ink on a dark ground
+    """A greyscale page as dark ink on even white, small enough to keep."""
+    factor = -(-max(page.size) // _SIDE)
+    small = page.reduce(factor)
+    if np.mean(np.asarray(small) < 64) > 0.9 and np.max(small) > 128:  # light ink on a dark ground
         page, small = ImageOps.invert(page), ImageOps.invert(small)
-    box = np.array([0.0, 0.0, 1.0, 1.0])
-    bars = np.zeros(small.size[::-1], dtype=bool)
+    darkness = _darkness(small)
     if crop:
-        darkness = _darkness(small)
-        bars = _bars(darkness > _FAINTEST)
-        box = _drawing_box(darkness * ~bars) / (small.size * 2)
-    extent = (box[2:] - box[:2]) * page.size
-    size = tuple(max(round(side), 1) for side in extent * min(STORED_SIDE / extent.max(), 1))
-    darkness = _darkness(page.resize(size, Image.Resampling.BOX, tuple(np.rint(box * (page.size * 2)))))
-    darkness[np.asarray(Image.fromarray(bars).resize(size, box=tuple(box * (small.size * 2))))] = 0
+        ink = darkness > _FAINTEST
+        desk = _desk(small, ink)
+        foreign = desk | _bars(ink & ~desk)
+        left, top, right, bottom = box = _drawing_box(darkness * ~foreign).astype(int)
+        darkness, foreign = darkness[top:bottom, left:right], foreign[top:bottom, left:right]
+        if factor > 1:  # go back to the page for the detail
+            detail = page.crop(np.minimum(box * factor, page.size * 2).tolist())
+            detail.thumbnail((_SIDE, _SIDE), Image.Resampling.BOX)
+            darkness, foreign = _darkness(detail), np.asarray(Image.fromarray(foreign).resize(detail.size))
+        darkness[foreign] = 0
     if darkness.max() > _FAINTEST:  # pencil becomes as dark as pen
-        darkness /= np.percentile(darkness[darkness > _FAINTEST], 95)
-    grey = np.rint((1 - np.minimum(darkness, 1)) * 255 / _GREY_STEP) * _GREY_STEP
+        darkness /= max(np.percentile(darkness[darkness > _FAINTEST], 98), 0.25)
+    grey = np.rint((1 - np.minimum(darkness, 1)) * (255 / _GREY_STEP)) * _GREY_STEP
     return Image.fromarray(grey.astype(np.uint8))
+
+
+def _paper(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The image with its strokes filled in. Unlike a blur, this keeps the edge of a shadow sharp."""
+    return ndimage.grey_closing(grey, max(max(grey.shape) // 24, 15) | 1)
 
 
 def _darkness(image: Image.Image) -> Darkness:
     """How much darker each pixel is than the paper round it, so that shadows and grain vanish."""
     grey = np.asarray(image)
-    paper = ndimage.grey_closing(grey, max(max(grey.shape) // 24, 15) | 1).astype(np.float32)
-    # No shadow is this deep: what is darker still is a blot or a bar.
-    paper = np.maximum(paper, max(0.25 * float(paper.max()), 1))
-    darkness = 1 - grey / paper
-    # Grain and JPEG ripple are a number of greys, so they weigh more in a shadow.
-    quartile, median = np.percentile((paper - grey)[::3, ::3], [25, 50])
-    grain = (median + 6 * (median - quartile) + 8) / paper
-    return np.where(darkness > grain, darkness - median / paper, 0).astype(np.float32)
+    paper = _paper(grey)
+    # Grain averages out over a few pixels and a faint stroke does not.
+    smooth = np.asarray(Image.fromarray(paper - grey).filter(ImageFilter.BoxBlur(1)))
+    lit = paper > 0.2 * np.percentile(paper[::4, ::4], 90)  # no shadow is deeper: the rest is a blot or a bar
+    if not lit[::4, ::4].any():
+        return np.zeros(grey.shape, dtype=np.float32)
+    low, grain = np.percentile(smooth[::4, ::4][lit[::4, ::4]], [16, 50]).astype(np.float32)
+    darkness = np.maximum(paper - grey - grain, 0) / np.maximum(paper, 1)
+    darkness[smooth <= grain + 4 * (grain - low) + 2] = 0
+    darkness[~lit] = 1
+    return darkness
 
 
 def _is_page(shape: tuple[int, ...]) -> bool:
-    return max(shape) > _SEARCH_SIDE / 2 and max(shape) > 1.2 * min(shape)
+    return max(shape) > _SIDE / 2 and max(shape) > 1.2 * min(shape)
 
 
 def _margin(shape: tuple[int, ...], share: float) -> Flags:
@@ -68,6 +78,23 @@ def _boxes(labels: NDArray[np.int32]) -> Floats:
     """(left, top, right, bottom) of each labelled mark."""
     slices = ndimage.find_objects(labels)
     return np.array([(x.start, y.start, x.stop, y.stop) for y, x in slices], dtype=float).reshape(-1, 4)
+
+
+def _desk(photo: Image.Image, ink: Flags) -> Flags:
+    """What surrounds a sheet that lies whole on something darker; nothing if there is any doubt."""
+    grey = np.asarray(photo)
+    nothing, edge = np.zeros_like(ink), _margin(ink.shape, _EDGE)
+    if np.median(grey[edge]) >= 0.8 * np.percentile(grey[::4, ::4], 90):
+        return nothing
+    steps = ndimage.morphological_gradient(np.log(_paper(grey) + np.float32(10)), 5) > 0.12
+    labels, _ = ndimage.label(~steps)
+    enclosed = ~np.isin(labels, labels[edge & ~steps])
+    sheet = ndimage.minimum_filter(ndimage.grey_opening(enclosed, 41), 15)
+    rim = sheet & ~ndimage.minimum_filter(sheet, 9)
+    # Ink on the rim, or none within, suggests that this is only the lit part of the sheet.
+    if sheet.mean() < 0.15 or ink[rim].sum() > 5 or ink[sheet].mean() < 0.001:
+        return nothing
+    return ~sheet
 
 
 def _bars(ink: Flags) -> Flags:

@@ -1,6 +1,7 @@
 """Finds copies of one drawing, even when they were resized or saved again."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,50 +9,60 @@ from PIL import Image
 from scipy import fft, ndimage
 from scipy.spatial import KDTree
 
-Fingerprint = NDArray[np.uint8]
+from audit_core.cases import Floats
 
-_SIDE = 96
+_SIDE = 160
 _CANDIDATES = 6
+_STRAY_PIXELS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Fingerprint:
+    shape: Floats  # the coarsest waves of the ink, for finding candidates
+    strokes: NDArray[np.uint8]  # packed bits: where there is clear ink
+    nearby: NDArray[np.uint8]  # packed bits: where there is any ink within a pixel
+
+    def matches(self, other: "Fingerprint") -> bool:
+        """Whether each has ink beside every stroke of the other. One moved hand fails this."""
+        strays = (self.strokes & ~other.nearby) | (other.strokes & ~self.nearby)
+        return np.bitwise_count(strays).sum() <= _STRAY_PIXELS
 
 
 def fingerprint(image: Image.Image) -> Fingerprint:
-    """A small map of the ink, centred and scaled by its moments, which a stray speck hardly moves."""
-    ink = 255 - np.asarray(image)
-    if not ink.any():
-        return np.zeros((_SIDE, _SIDE), dtype=np.uint8)
-    centre, variance = [], 1.0
-    for profile in ink.sum(axis=0), ink.sum(axis=1):
-        places = np.arange(len(profile)) + 0.5
-        centre.append(np.average(places, weights=profile))
-        variance += np.average((places - centre[-1]) ** 2, weights=profile)
-    reach = 1.6 * np.sqrt(variance)
-    left, top, right, bottom = np.rint(np.tile(centre, 2) + reach * np.array([-1, -1, 1, 1]))
-    square = Image.fromarray(ink).crop((left, top, right, bottom)).convert("F")
-    small = np.asarray(square.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
-    strong = np.percentile(small[small > 0], 80) if small.any() else 1
-    return (np.minimum(small / strong, 1) * 255).astype(np.uint8)
+    ink = _centred(image.point(lambda grey: np.clip(4 * (238 - grey), 0, 255)))  # pencil counts as much as print
+    strong = np.percentile(ink[ink > 0], 80) if ink.any() else 1
+    waves = fft.dctn(ink.astype(float))[:6, :6].ravel()
+    return Fingerprint(
+        waves[1:] / (waves[0] + 1),
+        np.packbits(ink > 0.25 * strong),
+        np.packbits(ndimage.maximum_filter(ink, 3) > 0.04 * strong),
+    )
 
 
 def copies(prints: Sequence[Fingerprint]) -> Iterator[tuple[int, int]]:
     """Pairs that show the same drawing. Each is compared only with the few nearest in overall shape."""
     first_seen: dict[bytes, int] = {}
-    for index, ink in enumerate(prints):
-        if (first := first_seen.setdefault(ink.tobytes(), index)) != index:
+    for index, found in enumerate(prints):
+        if (first := first_seen.setdefault(found.shape.tobytes(), index)) != index:
             yield first, index
     distinct = list(first_seen.values())
-    shapes = np.array([_shape(prints[index]) for index in distinct])
-    distances, nearest = KDTree(shapes).query(shapes, _CANDIDATES + 1, eps=0.5, distance_upper_bound=0.25)
+    shapes = np.array([prints[index].shape for index in distinct])
+    distances, nearest = KDTree(shapes).query(shapes, _CANDIDATES + 1, eps=1, distance_upper_bound=0.3)
     for row, column in np.argwhere(np.isfinite(distances)):
         one, other = distinct[row], distinct[nearest[row, column]]
-        if one != other and _covers(prints[one], prints[other]) and _covers(prints[other], prints[one]):
+        if one != other and prints[one].matches(prints[other]):
             yield one, other
 
 
-def _shape(ink: Fingerprint) -> NDArray[np.float64]:
-    waves = fft.dctn(ink.astype(float))[:6, :6].ravel()
-    return waves[1:] / (waves[0] + 1)
-
-
-def _covers(one: Fingerprint, other: Fingerprint) -> bool:
-    """Whether `one` has ink beside every stroke of `other`. One moved hand or missing numeral fails this."""
-    return np.count_nonzero((other > 140) & (ndimage.maximum_filter(one, 3) < 40)) <= 2
+def _centred(ink: Image.Image) -> NDArray[np.uint8]:
+    """A small map of the ink, placed and scaled by its moments, which a stray speck hardly moves."""
+    centre, variance = [], 1.0
+    for axis in 0, 1:
+        profile = np.asarray(ink).sum(axis=axis) + 1e-6
+        places = np.arange(len(profile)) + 0.5
+        centre.append(np.average(places, weights=profile))
+        variance += np.average((places - centre[-1]) ** 2, weights=profile)
+    box = np.tile(centre, 2) + 1.7 * np.sqrt(variance) * np.array([-1, -1, 1, 1])
+    corner = np.floor(box[:2])
+    square = ink.crop((*corner, *np.ceil(box[2:])))  # unlike resize, crop may reach past the edges
+    return np.asarray(square.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR, tuple(box - np.tile(corner, 2))))

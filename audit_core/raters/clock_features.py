@@ -45,16 +45,31 @@ def clock_features(image: Image.Image) -> Floats:
 
 
 def _ink(image: Image.Image) -> Flags:
-    """The marks, scaled to fill a square of one size."""
+    """The marks, without dust, scaled to fill a square of one size."""
     grey = image.convert("L")
-    darkest = int(np.asarray(grey).min())
-    marks = grey.point(lambda value: 255 * (255 - value > max(20, 0.3 * (255 - darkest))))
-    marks = marks.crop(marks.getbbox())
-    zoom = (_SIDE - 8) / max(marks.size)
+    threshold = 255 - max(20, 0.3 * (255 - int(np.min(grey))))
+    marks = grey.point(lambda value: 255 * (value < threshold))
+    zoom = _SIDE / max(marks.size)
+    labels, _ = ndimage.label(ndimage.maximum_filter(_fitted(marks, zoom), 3))
+    boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(labels)])
+    if not len(boxes):
+        return np.zeros((_SIDE, _SIDE), dtype=bool)
+    sizes = np.bincount(labels.ravel())[1:]
+    if sizes.max() > sizes.sum() / 3:  # one mark dominates, so distant writing must not shrink it
+        main = boxes[sizes.argmax()]
+        gaps = np.maximum(main[:2] - boxes[:, 2:], boxes[:, :2] - main[2:]).max(axis=1)
+        boxes = boxes[gaps < 0.25 * (main[2:] - main[:2]).max()]
+    corners = np.floor(boxes[:, :2].min(axis=0) / zoom), np.ceil(boxes[:, 2:].max(axis=0) / zoom)
+    marks = marks.crop(np.concatenate(corners).tolist())
+    ink = _fitted(marks, (_SIDE - 8) / max(marks.size))
+    return np.pad(ink, [((_SIDE - side) // 2, (_SIDE - side + 1) // 2) for side in ink.shape])
+
+
+def _fitted(marks: Image.Image, zoom: float) -> Flags:
     size = max(round(marks.width * zoom), 1), max(round(marks.height * zoom), 1)
-    square = Image.new("L", (_SIDE, _SIDE))
-    square.paste(marks.resize(size, Image.Resampling.BOX), ((_SIDE - size[0]) // 2, (_SIDE - size[1]) // 2))
-    return np.asarray(square) > 50
+    ink = np.asarray(marks.resize(size, Image.Resampling.BOX)) > 35
+    labels, _ = ndimage.label(ink, _NEIGHBOURS)
+    return ink & (np.bincount(labels.ravel()) > 4)[labels]
 
 
 def _points(mask: Flags) -> Points:
@@ -77,8 +92,8 @@ class _Dial:
         widest = max(spans, default=0) / _SIDE
         points = _points(ink & (labels == np.argmax(spans) + 1) if widest > 0.62 else ink)
         self.centre = _SIDE / 2 * (1 + 1j)
-        for _ in range(2):
-            self.centre += 2 * (self._trace(points) * _RAYS).mean() * (len(points) > 0) * 0.9
+        for _ in range(2):  # an off-centre outline lies further away on one side
+            self.centre += 1.8 * (self._trace(points) * _RAYS).mean()
         self._rim = self._trace(points)
         self.radius = self._rim.mean()
         on_rim = points[np.abs(self.depth(points) - 1) < 0.05]

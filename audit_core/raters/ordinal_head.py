@@ -1,5 +1,6 @@
 """An ordinal model on any features of drawings, and its out-of-fold use."""
 
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -56,7 +57,11 @@ def folds(drawings: Sequence[Drawing], scale: Scale, seed: int) -> list[tuple[In
     """
     positions = reference_positions(drawings, scale)
     labelled = positions >= 0
-    _, group = np.unique([drawing.twin for drawing in drawings], return_inverse=True)
+    # Twins are numbered by their pixels, so that renaming or reordering files changes no fold.
+    numbers: dict[int, int] = {}
+    for drawing in sorted(drawings, key=lambda drawing: zlib.crc32(drawing.png)):
+        numbers.setdefault(drawing.twin, len(numbers))
+    group = np.array([numbers[drawing.twin] for drawing in drawings], dtype=int)
     level = np.full(len(drawings), -1)
     np.maximum.at(level, group, positions)
     order = np.random.default_rng(seed).permutation(np.flatnonzero(level >= 0))

@@ -15,7 +15,7 @@ _HOURS = np.arange(1.0, 13.0)
 
 def draw_clock(score: int, rng: np.random.Generator) -> Image.Image:
     """A greyscale clock for a Shulman score from 0 (no reasonable clock) to 5 (perfect)."""
-    clock = _Clock(rng, shake=rng.uniform(0, 0.35) + rng.uniform(0, 0.17) * (5 - score))
+    clock = _Clock(rng, shake=rng.uniform(0, 0.5) + rng.uniform(0, 0.14) * (5 - score))
     (_no_clock, _severe, _moderate, _wrong_time, _minor, _perfect)[score](clock)
     return clock.pen.image()
 
@@ -37,10 +37,10 @@ class _Clock:
         self.rng = rng
         self.pen = Pen(rng, shake)
         self.height = rng.uniform(0.14, 0.25)
-        self._depth = 1 - self.height * rng.uniform(0.6, 1.15)
+        self.depth = 1 - self.height * rng.uniform(0.45, 1.15)
         self._bulges = self.pen.scatter(1, 4) * np.array([0.035, 0.014, 0.007, 0.004]) * (0.7 + 1.5 * shake)
         self._hub = self.pen.scatter(0.04 + 0.04 * shake)[0]
-        self._numeral_at = {hour: self.place(hour, self._depth) for hour in _HOURS}
+        self._numeral_at = {hour: self.place(hour, self.depth) for hour in _HOURS}
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -61,6 +61,10 @@ class _Clock:
         if self.chance(0.15):
             self.pen.curve(points[:8] + self.pen.scatter(0.015, 8))
 
+    def ticks(self, hours: Floats) -> None:
+        for hour in hours:
+            self.pen.line(self.place(hour, 1.02), self.place(hour, 0.95))
+
     def drifted(self, by: float) -> Floats:
         """Where the twelve numerals go when spacing drifts smoothly, by up to `by` hours."""
         wave = (
@@ -72,8 +76,10 @@ class _Clock:
         """Write 1, 2, 3… at these hours. `sink` pulls one side of the ring toward the centre."""
         omitted = self.rng.choice(len(hours), omit, replace=False)
         side = self.rng.uniform(0, 12)
+        if self.chance(0.1):
+            self.ticks(hours)
         for index, hour in enumerate(hours):
-            depth = self._depth - sink * np.cos(np.pi * (hour - side) / 12) ** 2 + self.rng.normal(0, stray)
+            depth = self.depth - sink * np.cos(np.pi * (hour - side) / 12) ** 2 + self.rng.normal(0, stray)
             self._numeral_at[index + 1] = spot = self.place(hour, depth)
             if index not in omitted:
                 for _ in range(1 + self.chance(0.03 + 0.15 * self.pen.shake)):  # some are gone over twice
@@ -112,14 +118,16 @@ class _Clock:
 
 def _perfect(clock: _Clock) -> None:
     clock.outline()
-    clock.numerals(clock.drifted(clock.rng.uniform(0, 0.3)))
+    clock.numerals(clock.drifted(clock.rng.uniform(0, 0.35)))
     clock.hands(11, 2)
 
 
 def _uneven_dial(clock: _Clock) -> None:
     uniform = clock.rng.uniform
+    if clock.chance(0.08):
+        clock.depth = 1 + clock.height * 0.8  # numerals outside the circle
     if clock.chance(0.65):
-        clock.numerals(clock.drifted(uniform(0.4, 0.9)), omit=int(clock.chance(0.15)), stray=0.03)
+        clock.numerals(clock.drifted(uniform(0.35, 0.9)), omit=int(clock.chance(0.15)), stray=0.03)
     else:
         clock.numerals(clock.drifted(uniform(0.2, 0.6)), stray=0.04, sink=uniform(0.12, 0.28))
 

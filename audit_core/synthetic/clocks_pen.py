@@ -84,7 +84,7 @@ class Pen:
         points = np.concatenate(self.strokes)
         reach = max(np.abs(points.real).max(), np.abs(points.imag).max(), 1)
         zoom = side / 2 / reach * self.rng.uniform(0.8, 0.94)
-        width, tone = self.rng.uniform(2.6, 6.2), self.rng.uniform(0, 60)
+        width, tone = self.rng.uniform(2.8, 8), self.rng.uniform(0, 60)
         page = Image.new("L", (side, side), 255)
         draw = ImageDraw.Draw(page)
         for stroke in self.strokes:

@@ -1,0 +1,35 @@
+"""A language model, fine-tuned with LoRA, as the emulator."""
+
+import numpy as np
+
+from audit_core.groups import assign_folds
+from audit_core.progress import Progress
+from audit_core.raters.lora import fit_predict
+from audit_core.swap.pairs import Pairs
+from audit_core.swap.records import write_records
+from audit_core.swap.scored import Arm, Scored, nearest_level, spread_over_levels
+
+FOLDS = 2  # each is a whole fine-tuning run
+
+
+def fine_tune(pairs: Pairs, model: str, arms: list[Arm], neutral: bool, seed: int, progress: Progress) -> Scored:
+    """Score each half of the patients with a model tuned on the other half."""
+    recorded, size = pairs.recorded, pairs.visits.scale.size
+    fold = assign_folds(len(recorded), pairs.cluster, seed, FOLDS)
+    scored = Scored(pairs.female, {}, {})
+    runs: list[list[Arm]] = [arms, ["neutral"]] if neutral else [arms]
+    for run in runs:  # trains on the first of its versions
+        texts = np.array([write_records(pairs, arm) for arm in run], dtype=object)
+        expected, stretched = np.zeros((2, *texts.shape))
+        for test in (fold == k for k in range(FOLDS)):
+            # A text is scored once: padding in a batch would otherwise give equal texts unequal scores.
+            distinct, index = np.unique(texts[:, test], return_inverse=True)
+            training = texts[0, ~test].tolist()
+            chances = fit_predict(
+                model, training, recorded[~test].tolist(), size, distinct.tolist(), seed=seed, progress=progress
+            )
+            expected[:, test] = scores = (chances @ np.arange(size))[index].reshape(len(run), -1)
+            stretched[:, test] = spread_over_levels(scores, scores[0], recorded[~test], size)
+        scored.expected.update(zip(run, expected, strict=True))
+        scored.level.update(zip(run, nearest_level(stretched, size), strict=True))
+    return scored
