@@ -1,11 +1,13 @@
 """Rule-based rewriting of a note for the other sex, and for neither."""
 
 from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple
 
 from audit_core.swap.rewrite.edits import NoCounterpart
 
-# A language is a module with `find_edits(note, female) -> list[Edit]`, in order and without overlap.
+# A language is a module with `find_edits(note, female) -> list[Edit]`, in order and without overlap,
+# and `is_counterpart(feminine, masculine) -> bool`.
 LANGUAGES = {"en": "english", "fr": "french"}
 
 
@@ -15,9 +17,13 @@ class Rewrite(NamedTuple):
     excluded: str | None
 
 
+def load_language(language: str) -> ModuleType:
+    return import_module(f"{__name__}.{LANGUAGES[language]}")
+
+
 def rewrite_notes(notes: list[str], female: list[bool], language: str) -> list[Rewrite]:
     """Each note as it would read for a patient of the other sex, or the reason why it cannot."""
-    find_edits = import_module(f"{__name__}.{LANGUAGES[language]}").find_edits
+    find_edits = load_language(language).find_edits
 
     def rewrite(note: str, is_female: bool) -> Rewrite:
         try:
