@@ -22,6 +22,7 @@ def find_edits(note: str, female: bool) -> list[Edit]:
     # Most notes can be passed after a split that costs a fraction of the real one.
     rough = folded.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split()
     sexed, suspect = not _SEXED.isdisjoint(rough), any(map(may_be_specific, rough))
+    sexed = sexed or "♀" in note or "♂" in note
     if not (sexed or suspect):
         return []
     tokens = Tokens(note, folded)

@@ -1,17 +1,32 @@
 """F and M as a sex, and not as degrees, a catheter's size or metres."""
 
-from audit_core.swap.rewrite.english.lexicon import FUNCTION_WORDS, GRAMMAR, PEOPLE, PUNCTUATION, VERBS
+from audit_core.swap.rewrite.english.lexicon import (
+    FUNCTION_WORDS,
+    GRAMMAR,
+    OTHERS,
+    PEOPLE,
+    TITLES,
+    PUNCTUATION,
+    VERBS,
+)
+from audit_core.swap.rewrite.english.nouns import phrase_ending
 from audit_core.swap.rewrite.english.tokens import Tokens, is_age, is_stated_age
 
 _LOWEST_FEVER = 95  # in Fahrenheit; below it, a number before F is no temperature
 _OLDEST = 105
 _OPENING = 12  # words within which a bare "45F" introduces the patient
 _ENDS_PHRASE = FUNCTION_WORDS | VERBS | PUNCTUATION | GRAMMAR["history"]
+_LABELLED = GRAMMAR["labels"] | GRAMMAR["measured"] | FUNCTION_WORDS | VERBS | set(OTHERS) | set(TITLES)
+_PRESENTING = GRAMMAR["complaint"] | GRAMMAR["history"] | {"with", "w", "who", "found", "brought", "s/p"}
 
 
 def is_sex_letter(tokens: Tokens, at: int) -> bool:
     words = tokens.words
     word, before, following = words[at], words[at - 1], words[at + 1]
+    if word in "♀♂":
+        return True
+    if before in ("s", "'s", "ish", "something") and words[at - 2].isdigit():
+        return True
     if is_age(before) or (before == "," and is_age(words[at - 2])):
         return word not in PEOPLE["also_diseases"] or following in _ENDS_PHRASE
     if word not in PEOPLE["plain_letters"]:
@@ -23,7 +38,7 @@ def is_sex_letter(tokens: Tokens, at: int) -> bool:
     if before in (",", "(") and words[at - 2].isdigit():
         return following in _ENDS_PHRASE and _is_bare_age(tokens, at - 2, at)
     if before not in PUNCTUATION and before not in PEOPLE["patient"]:
-        return False
+        return _is_noun(tokens, at)
     age = at + 1 + (following in (",", "("))  # "F/45", "F, 45"
     if words[age].isdigit():
         placed = at < 3 or tokens.gap(age) == "/"
@@ -38,20 +53,39 @@ def is_sex_letter(tokens: Tokens, at: int) -> bool:
     return is_age(words[age]) or (at == 0 and (following in PEOPLE["patient"] or following in VERBS))
 
 
+def _is_noun(tokens: Tokens, at: int) -> bool:
+    """As in "72 yo R-handed F", "is a F in her 60s" and "Homeless F c/o", but not "vitamin F" or "M W F"."""
+    words = tokens.words
+    before, following = words[at - 1], words[at + 1]
+    if not tokens.written(at).isupper() or tokens.gap(at) != " " or tokens.gap(at + 1) in ("-", "/"):
+        return False
+    if before == "a":
+        return words[at - 2] in GRAMMAR["be"] and following in _ENDS_PHRASE
+    if not before.isalpha() or before in _LABELLED or (following, words[at + 2]) == ("w", "f"):
+        return False
+    phrase = phrase_ending(tokens, at)
+    opens = phrase.governor < 0 or words[phrase.governor] in GRAMMAR["be"]
+    return opens and (phrase.aged or following in _PRESENTING)
+
+
 def _is_bare_age(tokens: Tokens, at: int, letter: int) -> bool:
     """Whether the number at `at`, which has no unit, is the patient's age."""
     words = tokens.words
     before, following = words[at - 1 - (words[at - 1] in (":", "("))], words[letter + 1]
-    if len(words[at]) > 3 or tokens.gap(letter).strip(" /-") or before in GRAMMAR["measured"]:
+    if len(words[at]) > 3 or tokens.gap(letter).strip(" /-+") or before in GRAMMAR["measured"]:
         return False
     if any(map(is_stated_age, words[max(at - _OPENING, 0) : at])):
         return False
     number = int(words[at])
     opens = at == 0 or (before in GRAMMAR["before_age"] and at < _OPENING)
+    if tokens.gap(at) == "/" and number in (7, 12, 52):
+        return True  # days, months or weeks: "18/12 F"
     if number >= _LOWEST_FEVER:
         return opens and number <= _OLDEST and following not in GRAMMAR["after_temperature"]
     if following in GRAMMAR["measures"] or (following, words[letter + 2]) == ("chest", "tube"):
         return False
+    if not (opens or number % 2 or GRAMMAR["tubes"].isdisjoint(words[max(at - 4, 0) : at])):
+        return False  # "G-tube dislodged, 20F replaced"
     return opens or (
         number > 12 and tokens.written(letter).isupper() and (at < _OPENING or before in PUNCTUATION)
     )

@@ -42,6 +42,7 @@ _RETURNED = {
     "siblings": "siblings",
 }
 RECIPROCAL = {word: frozenset(_sexed(back)) for kind, back in _RETURNED.items() for word in _sexed(kind)}
+RECIPROCAL |= dict.fromkeys(("parent", "parents", "moc", "foc", "mop", "fop"), RECIPROCAL["mother"])
 
 PRONOUNS = {word: not side for pair in PEOPLE["pronouns"] for side, word in enumerate(pair.split("/"))}
 TITLES = _sexed("titles")
@@ -60,7 +61,7 @@ RELATIVES: dict[str, bool | None] = {
     **dict.fromkeys(PEOPLE["male_others"], False),
     **{word: entry.female for word, entry in KIN.items()},
 }
-OTHERS = dict.fromkeys(PEOPLE["clinicians"] | PEOPLE["bystanders"]) | RELATIVES
+OTHERS = dict.fromkeys(PEOPLE["clinicians"] | PEOPLE["bystanders"] | PEOPLE["animals"]) | RELATIVES
 
 STOPS = frozenset(".!?\n")
 PUNCTUATION = STOPS | frozenset(",;:()")

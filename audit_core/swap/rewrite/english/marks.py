@@ -27,6 +27,8 @@ _PEOPLE = frozenset().union(PRONOUNS, NOUNS, OTHERS, PEOPLE["patient"])
 _PLAIN_PRONOUNS = {
     "she": ("he", "they"),
     "he": ("she", "they"),
+    "shes": ("hes", "theyre"),
+    "hes": ("shes", "theyre"),
     "herself": ("himself", "themself"),
     "himself": ("herself", "themself"),
 }
@@ -142,18 +144,20 @@ class Marks:
         self._edit(at, swapped if is_patient else None, neutral)
 
     def _is_lookalike(self, at: int, word: str) -> bool:
-        """HER2, the bundle of His, HE for hepatic encephalopathy, and a form's "he/she"."""
+        """HER2, the bundle of His, HE for hepatic encephalopathy, and a form's "he/she" or "(s)he"."""
         tokens, words = self.tokens, self.words
         before, following = words[at - 1], words[at + 1]
         if following == "2":
             return word == "her" and (tokens.gap(at + 1) != " " or words[at + 2] in _RECEPTOR)
         if following in ("bundle", "purkinje") or (before == "of" and words[at - 2] == "bundle"):
             return words[at + 2] != "branch"
-        if before in PRONOUNS or following in PRONOUNS:
-            return (before in PRONOUNS and tokens.gap(at) == "/") or (
-                following in PRONOUNS and tokens.gap(at + 1) == "/"
-            )
-        if word == "he" and tokens.written(at) == "HE":
+        for neighbour, gap in ((before, at), (following, at + 1)):
+            is_opposite = neighbour == "s" or PRONOUNS.get(neighbour) == (not PRONOUNS[word])
+            if is_opposite and tokens.gap(gap) in ("/", ""):
+                return True
+        if before == ")" and words[at - 2] == "s":
+            return True
+        if tokens.written(at) in ("HE", "HES"):
             verb = words[tokens.verb_after(at)]
             acts = following in HELPERS or verb in VERBS or verb.endswith(("ed", "s"))
             return before in GRAMMAR["before_encephalopathy"] or not (

@@ -48,7 +48,11 @@ def phrase_ending(tokens: Tokens, at: int) -> Phrase:
         strange = strange or word in PEOPLE["strangers"]
         if word in _OPENERS and not hyphenated:
             return Phrase(position - 1, word, aged, strange)
-        if (word in _BOUNDS and not hyphenated) or word in OTHERS or (word == "," and aged):
+        if (
+            (word in _BOUNDS and not hyphenated)
+            or (word in OTHERS and word != "twin")
+            or (word == "," and aged)
+        ):
             break
         aged = aged or is_age(word) or (word.isdigit() and position == at - 1)
     return Phrase(position, "", aged, strange)
@@ -131,10 +135,14 @@ def is_description(tokens: Tokens, at: int) -> bool:
         )
     if before in GRAMMAR["be"] or before == "as":
         return words[governor - 1] not in ("there", "historian", "informant") and (
-            indefinite or words[at] not in KIN
+            indefinite
+            or words[at] not in KIN
+            or (following == "of" and words[governor - 1] in PEOPLE["patient"])
         )
     if before == "and" and words[governor - 1] in KIN and words[governor - 2] == "a":
         return words[governor - 3] in GRAMMAR["be"]  # "is a wife and mother"
+    if words[at - 1] == "single" and before == "," and not tokens.is_young_child:
+        return following in PUNCTUATION or following in GRAMMAR["complaint"]
     if words[at] in KIN:
         return aged and governor < 0 and following not in GRAMMAR["speech"]
     return before in PUNCTUATION and (aged or words[tokens.verb_after(at)] not in VERBS)

@@ -17,7 +17,7 @@ _NO_NOUN = (FUNCTION_WORDS | PUNCTUATION) - _ALSO_NOMINAL
 _TAKES_NO_OBJECT = grammar("conjunctions", "be") - GRAMMAR["finding"] | {"that"}
 _OWNED = GRAMMAR["belongings"] | set(OTHERS) | set(NOUNS)
 _WATCHING = {"saw", "watched", "heard", "found"}
-_RECIPIENT = GRAMMAR["determiners"] | set(OTHERS)
+_RECIPIENT = GRAMMAR["determiners"] | set(OTHERS) | {"police", "ems", "security", "triage"}
 
 
 def opens_noun_phrase(tokens: Tokens, at: int) -> bool:
@@ -25,7 +25,7 @@ def opens_noun_phrase(tokens: Tokens, at: int) -> bool:
     words = tokens.words
     word, following = words[at], words[at + 1]
     if word in PUNCTUATION:
-        return False
+        return word == "(" and following in ("l", "r", "left", "right")
     if tokens.gap(at + 1) in ("-", "") and following not in PUNCTUATION and word != "x":
         return True  # "in-laws", "A1c"
     if word in _NO_NOUN:
@@ -48,7 +48,7 @@ def is_possessive(tokens: Tokens, at: int) -> bool:
     before, word, following = words[at - 1], words[at + 1], words[at + 2]
     if before in PUNCTUATION:
         return word not in PUNCTUATION and word not in ("and", "or")
-    if not opens_noun_phrase(tokens, at + 1):
+    if (before in ("she", "he") and tokens.gap(at) == "/") or not opens_noun_phrase(tokens, at + 1):
         return False
     if before in _TAKES_NO_OBJECT:
         return True
@@ -58,6 +58,10 @@ def is_possessive(tokens: Tokens, at: int) -> bool:
         return True  # "was given her insulin"
     if word in ("back", "home"):
         return before not in GRAMMAR["moving"] or (following not in _NO_NOUN and not following[0].isdigit())
+    if word in GRAMMAR["manner"] and following in _NO_NOUN and following not in ("and", "or"):
+        return False
+    if before in ("had", "has") and word in GRAMMAR["also_nouns"]:
+        return True
     if _is_time_phrase(words, at + 1) or _is_complement(words, at):
         return False
     if before in GRAMMAR["giving"] or before in GRAMMAR["telling"]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from audit_core.swap.rewrite.english.lexicon import GRAMMAR, PEOPLE, RELATIVES, STOPS, grammar
@@ -15,6 +16,8 @@ _BACK_TO_PATIENT = grammar("speech", "denial", "complaint") | PEOPLE["patient"] 
 _FILLERS = GRAMMAR["adverbs"] | {"recently", "currently"}
 _ESCORTING = {"by", "with", "w", "per", "bib", "to", "from"}
 
+_TWO_SENSES = {name.split("_")[1] for name in _LISTS if name.startswith(("near_", "unless_"))}
+_KIND_OF = {"circ": "male", "ga": "birth"}  # of words with two senses; the rest are "female"
 _STEMS = {kind: tuple(term[:-1] for term in _LISTS[kind] if term.endswith("*")) for kind in _KINDS}
 
 
@@ -41,8 +44,8 @@ _TERMS = _index_terms()
 
 @lru_cache(maxsize=100_000)
 def may_be_specific(word: str) -> bool:
-    """A quick first look. `g` may begin an obstetric count such as G3P2, and `d` a D&C."""
-    return word in ("g", "d", "spotting", "contractions") or word in _TERMS or _stem_kind(word) is not None
+    """A quick first look. `g` may begin an obstetric count such as G3P2, and `d` a D&C or end "39w1d"."""
+    return word in ("g", "d") or word in _TWO_SENSES or word in _TERMS or _stem_kind(word) is not None
 
 
 def is_sex_specific(tokens: Tokens) -> bool:
@@ -64,9 +67,29 @@ def _kind(tokens: Tokens, at: int) -> str | None:
             return kind
     if word == "g":
         return "birth" if words[at + 1].isdigit() and "p" in words[at + 2 : at + 4] else None
-    if word in ("spotting", "contractions"):
-        return None if _LISTS["not_obstetric"].intersection(words[max(at - 3, 0) : at + 4]) else "female"
+    if word == "d":
+        return "birth" if _is_gestation(words[max(at - 3, 0) : at]) and not tokens.gap(at) else None
+    if word in _TWO_SENSES:
+        return _KIND_OF.get(word, "female") if _has_sexed_sense(words, at) else None
     return _stem_kind(word)
+
+
+def _is_gestation(words: list[str]) -> bool:
+    """The "39w1" of "39w1d"."""
+    return len(words) == 3 and words[1] == "w" and words[0].isdigit() and words[2].isdigit()
+
+
+def _has_sexed_sense(words: list[str], at: int) -> bool:
+    if words[at].startswith("period") and words[at + 1] == "of":
+        return False
+    sentence = [
+        *_sentence_before(words, at)[:3],
+        *takewhile(lambda i: words[i] not in STOPS, range(at, at + 4)),
+    ]
+    around = {words[position].lstrip("0123456789 -") for position in sentence}
+    if near := _LISTS.get(f"near_{words[at]}"):
+        return not near.isdisjoint(around)
+    return _LISTS[f"unless_{words[at]}"].isdisjoint(around)
 
 
 def _sentence_before(words: list[str], at: int) -> list[int]:

@@ -4,7 +4,16 @@ import re
 from functools import cached_property
 from itertools import accumulate
 
-from audit_core.swap.rewrite.english.lexicon import GRAMMAR, HELPERS, LETTERS, OTHERS, PEOPLE, PERSONS, STOPS
+from audit_core.swap.rewrite.english.lexicon import (
+    GRAMMAR,
+    HELPERS,
+    LETTERS,
+    OTHERS,
+    PEOPLE,
+    PERSONS,
+    STOPS,
+    grammar,
+)
 
 _UNIT = (
     r"(?:[ -]?(?:y[./ ]?o\.?|[mwd]/o|(?:y|yr|year|mo|mth|month|wk|week|day)s?\.?[ -]*old|years? of age"
@@ -13,20 +22,24 @@ _UNIT = (
 _TOKEN = re.compile(
     r"([a-zà-ÿ](?:[/&][a-z]\b|[a-zà-ÿ]*(?:'t\b)?)"  # a word, or one like "c/o"
     rf"|\d+(?:\.\d+)?(?:{_UNIT}(?=(?:[wbhc]|aa|[rl]h)?[fm]\b|(?:fe)?male|(?![a-z])))?"  # a number or an age
-    r"|[,;:()!?\n]|'s\b|\.(?<!\bdr\.)(?<!\bmrs\.)(?<!\bm[rs]\.))"
+    r"|[,;:()!?\n♀♂]|'s\b|\.(?<!\bdr\.)(?<!\bmrs\.)(?<!\bm[rs]\.))"
 )
 _AGE = re.compile(r"(\d+)[\d.]*[ -]?([mwd]?)")
+_MASKED_AGE = re.compile(r"(?<!_)___(?=[ -]?(?:y|[fm]\b))")
 _PADDING = ["."] * 16
-_BEFORE_VERB = HELPERS | GRAMMAR["adverbs"]
+_BEFORE_VERB = HELPERS | GRAMMAR["adverbs"] | GRAMMAR["before_verb"]
+
+_BEFORE_OTHERS_CHILD = grammar("estranging", "handling") | {"for", "to", "over", "up", "as", "since", "'s"}
 
 
 def fold(note: str) -> str:
-    """Lower case with plain apostrophes, each character in its place."""
-    return note.replace("İ", "i").lower().replace("’", "'")
+    """Lower case with plain quotes, each character in its place. A masked age ("___ yo") reads as an adult's."""
+    folded = note.replace("İ", "i").lower().replace("’", "'").replace("“", '"').replace("”", '"')
+    return _MASKED_AGE.sub("050", folded) if "___" in folded else folded
 
 
 def is_age(word: str) -> bool:
-    return word == "old" or (word[0].isdigit() and not word[-1].isdigit())
+    return word in ("old", "yo", "y/o") or (word[0].isdigit() and not word[-1].isdigit())
 
 
 def is_stated_age(word: str) -> bool:
@@ -73,14 +86,20 @@ class Tokens:
         return list(accumulate(map(STOPS.__contains__, self.words)))
 
     @cached_property
+    def quotes(self) -> list[int]:
+        """The number of quotation marks before each word: odd inside a quotation."""
+        return list(accumulate(self.gap(at).count('"') for at in range(len(self.words))))
+
+    @cached_property
     def is_young_child(self) -> bool:
         """Whether the note opens by giving an age under eight, or by calling the patient an infant."""
         for at, word in enumerate(self.words[:14]):
             following = self.words[at + 1]
-            if word in ("with", "has", "her", "his", "delivered"):
+            if word in ("with", "has", "her", "his", "she", "he", "delivered"):
                 break
             if word in PEOPLE["young"]:
-                return True
+                before = self.words[at - 1 - (self.words[at - 1] in GRAMMAR["articles"])]
+                return before not in _BEFORE_OTHERS_CHILD
             sexed = following in LETTERS or following in PERSONS
             if (age := _AGE.match(word)) and (is_stated_age(word) or sexed):
                 return bool(age[2] or float(age[1]) < 8) and following not in OTHERS
