@@ -1,21 +1,18 @@
 """Whom an adjective or a participle describes."""
 
 from audit_core.swap.rewrite.edits import UNCLEAR, NoCounterpart
+from audit_core.swap.rewrite.french.articles import agree_before, noun_phrase_start
 from audit_core.swap.rewrite.french.context import LOOSE, NOBODY, OTHER, PATIENT, THING, Context
-from audit_core.swap.rewrite.french.inflection import FEMININE, MASCULINE
-from audit_core.swap.rewrite.french.lexicon import LISTS, Word, key_of
-from audit_core.swap.rewrite.french.mentions import agree_before, noun_phrase_start
+from audit_core.swap.rewrite.french.inflection import FEMININE
+from audit_core.swap.rewrite.french.lexicon import LISTS, key_of, keyed_lists
 from audit_core.swap.rewrite.french.note import Note
+from audit_core.swap.rewrite.french.verb_groups import first_auxiliary, is_reflexive, reflexive_agrees
 
 OF_PEOPLE = frozenset(["personal", "state", "occupation"])
-LISTED = OF_PEOPLE | {"care", "shared"}
-_BOTH = MASCULINE | FEMININE
+LISTED = OF_PEOPLE | {"care", "shared", "bodily"}
 _TELLING = frozenset(tuple(map(key_of, pair.split("_"))) for pair in LISTS["telling"])
-_FOLLOWERS = {
-    key_of(name.removeprefix("after_")): frozenset(map(key_of, words))
-    for name, words in LISTS.items()
-    if name.startswith("after_")
-}
+_ARRIVAL = frozenset(["admis", "adresse", "amene", "conscient"])
+_FOLLOWERS = keyed_lists("after_")
 
 
 def is_telling(note: Note, at: int) -> bool:
@@ -31,11 +28,16 @@ def is_adjective(note: Note, context: Context, at: int) -> bool:
         return before.kind not in ("determiner", "preposition")
     if before.kind in ("determiner", "preposition", "clitic", "pronoun", "other_subject", "relative"):
         return before.kind == "pronoun" and note.words[at - 2].kind == "preposition"
+    if "present_participle" in word.tags:
+        after = note.words[note.after_adverbs(at + 1)]
+        return after.kind not in ("preposition", "determiner") and after.lemma != "seul"
     if "unaccented" in word.tags:
         if word.key == "age":
             return note.words[at + 1].key in ("de", "d'") or "patient" in before.tags
-        if not note.lacks_accents() or before.key in ("ne", "n'"):
+        if before.key in ("ne", "n'"):
             return False
+        if not note.lacks_accents:
+            return note.words[at + 1].key == "par" and not word.tags.isdisjoint(OF_PEOPLE)
         if "ambiguous_unaccented" in word.tags:
             vouched = "degree" in before.tags or "patient" in before.tags or context.link == "copula"
             return vouched and word.tags.isdisjoint(("personal_verb", "copula"))
@@ -50,6 +52,8 @@ def is_adjective(note: Note, context: Context, at: int) -> bool:
     return (
         after.key in followers
         or after.kind == "adverb"
+        or after.lemma in ("seul", "accompagne", "conscient", "inconscient")
+        or "time" in after.tags
         or ("patient" in before.tags and after.kind != "determiner")
     )
 
@@ -60,7 +64,9 @@ def read_adjective(note: Note, context: Context, at: int) -> None:
         _after_have(note, context, at)
     elif context.link:
         _after_be(note, context, at)
-    elif context.head == PATIENT and (not context.opener or "thing_state" not in word.tags):
+    elif context.head == PATIENT and (
+        not context.opener or "thing_state" not in word.tags or note.words[at + 1].kind in ("comma", "stop")
+    ):
         _describe_patient(note, context, at)
     elif context.opener:
         _detached(note, context, at)
@@ -77,7 +83,7 @@ def _describe_patient(note: Note, context: Context, at: int, rivals: int = 0) ->
             context.named |= "personal" in word.tags
             if noun_phrase_start(note, at) < at:
                 agree_before(note, at)
-    elif "personal" in word.tags and not word.gender & rivals:
+    elif "personal" in word.tags and not word.gender & (rivals | context.tolerated):
         context.against = True
     context.described = True
     context.main = context.main or PATIENT
@@ -87,7 +93,8 @@ def _describe_patient(note: Note, context: Context, at: int, rivals: int = 0) ->
 
 def _after_be(note: Note, context: Context, at: int) -> None:
     word, subject = note.words[at], context.subject
-    if subject == LOOSE and (not word.tags.isdisjoint(OF_PEOPLE) or is_telling(note, at)):
+    deed = "personal_verb_participle" in word.tags and is_reflexive(note, at)
+    if subject == LOOSE and (deed or not word.tags.isdisjoint(OF_PEOPLE) or is_telling(note, at)):
         subject = PATIENT
     if subject == THING and context.main == PATIENT and "personal" in word.tags:
         subject = PATIENT
@@ -95,54 +102,11 @@ def _after_be(note: Note, context: Context, at: int) -> None:
         if subject == LOOSE and "care" in word.tags and context.main == PATIENT:
             note.agree(at, context.rivals)
         context.set_head(OTHER if subject == OTHER else THING)
-    elif context.link == "be" and _is_reflexive(note, at) and not _reflexive_agrees(note, at):
+    elif context.link == "be" and is_reflexive(note, at) and not reflexive_agrees(note, at):
         _drop_feminine(note, at)
         context.set_head(NOBODY)
     else:
         _describe_patient(note, context, at)
-
-
-def _auxiliary(note: Note, at: int) -> int:
-    """The first auxiliary of the verb group that a participle ends."""
-    first = at
-    for place in range(at - 1, max(at - 7, -1), -1):
-        if note.words[place].kind == "auxiliary":
-            first = place
-        elif first < at and note.words[place].kind != "adverb":
-            break
-    return first
-
-
-def _is_reflexive(note: Note, at: int) -> bool:
-    first = _auxiliary(note, at)
-    return any("reflexive" in note.words[first - back].tags for back in (1, 2))
-
-
-def _reflexive_agrees(note: Note, at: int) -> bool:
-    """ "S'est blessée", but "s'est cassé le poignet": a direct object takes the agreement away."""
-    words = note.words
-    word, place = words[at], note.after_adverbs(at + 1)
-    after = words[place]
-    if (
-        after.key == "compte"
-        or word.lemma in _INVARIABLE
-        or (word.lemma == "vu" and after.kind != "preposition")
-    ):
-        return False
-    if word.lemma in _ALWAYS_AGREES:
-        return True
-    if after.kind == "determiner" or after.key == "des":
-        return words[place + 1].kind == "number" or (
-            words[place + 2].kind == "number"
-            and "time" in words[place + 2].tags
-            and words[place + 1].key in ("meme", "autre")
-        )
-    return "body_part" not in after.tags and not (after.kind == "number" and words[place + 1].kind == "noun")
-
-
-_INVARIABLE = frozenset(map(key_of, LISTS["invariable"]))
-_ALWAYS_AGREES = frozenset(map(key_of, LISTS["always_agrees"]))
-_OF_BYSTANDER = frozenset(map(key_of, LISTS["of_bystander"]))
 
 
 def _drop_feminine(note: Note, at: int) -> None:
@@ -153,20 +117,16 @@ def _drop_feminine(note: Note, at: int) -> None:
 
 def _after_have(note: Note, context: Context, at: int) -> None:
     words = note.words
-    word, first = words[at], _auxiliary(note, at)
+    word, first = words[at], first_auxiliary(note, at)
     takes_patient = (
         not word.tags.isdisjoint(LISTED) or "takes_patient" in word.tags or word.key.endswith("ee")
     )
-    if words[first - 1].key == "l'" and takes_patient and word.lemma not in _INVARIABLE:
+    if (words[first - 1].key == "l'" or context.fronted) and takes_patient and "invariable" not in word.tags:
         if context.subject != PATIENT or words[first - 2].kind == "relative":
             note.agree(at, context.alias)
             context.set_head(PATIENT)
             return
-    elif (
-        context.subject == PATIENT
-        and not context.subordinate
-        and note.lacks_accents() <= ("personal_verb" in word.tags or word.key.endswith("ee"))
-    ):
+    elif context.subject == PATIENT and not context.subordinate:
         _drop_feminine(note, at)
     context.set_head(NOBODY)
     if "copula" in word.tags:
@@ -177,17 +137,23 @@ def _detached(note: Note, context: Context, at: int) -> None:
     """An adjective that opens a clause: "…, amenée par les pompiers"."""
     word = note.words[at]
     about_other = context.subject == OTHER or (context.main == OTHER and context.head == OTHER)
-    if context.head == OTHER and word.lemma in _OF_BYSTANDER and not about_other:
+    if context.head == OTHER and "of_bystander" in word.tags and not about_other:
         if word.gender == note.gender and word.gender & context.others:
             raise NoCounterpart(UNCLEAR)
         note.agree(at, context.others)
+    elif context.head == OTHER and "occupation" in word.tags and word.gender & context.others:
+        note.agree(at, context.others)  # "adressée par Mme A, infirmière scolaire"
     elif about_other:
         _after_other(note, context, at)
     elif _describes_thing(note, at) or (context.opener == "subordinator" and word.tags.isdisjoint(OF_PEOPLE)):
         context.set_head(THING)
+    elif _continues_thing(note, context, at):
+        note.agree(at, context.noun | note.words[at - 2].gender)
+        context.set_head(THING)
     elif (
         not word.tags.isdisjoint(OF_PEOPLE)
         or is_telling(note, at)
+        or ("bodily" in word.tags and not _follows(note, at, "body_part", 8))
         or (
             "care" in word.tags and context.main in (PATIENT, NOBODY) and context.subject in (PATIENT, NOBODY)
         )
@@ -202,26 +168,47 @@ def _detached(note: Note, context: Context, at: int) -> None:
             note, context, at, 0 if context.topic in (PATIENT, NOBODY) else context.earlier_rivals
         )
     else:
-        note.agree(at, context.rivals or _BOTH * (context.main != PATIENT))
+        note.agree(at, context.rivals)
         context.set_head(THING)
 
 
 def _after_other(note: Note, context: Context, at: int) -> None:
     """ "Mère diabétique, hypertendue" is about the mother; "fille prévenue, amenée par le SAMU" is not."""
     word = note.words[at]
-    if word.lemma in _OF_BYSTANDER or word.tags.isdisjoint(LISTED):
+    if "of_bystander" in word.tags or word.tags.isdisjoint(LISTED):
         context.set_head(OTHER)
     elif context.main == PATIENT and (is_telling(note, at) or word.lemma in _ARRIVAL):
         _describe_patient(note, context, at)
     else:
-        if word.gender == note.gender and word.gender & context.other_subject and context.head != OTHER:
-            if context.main == PATIENT:
-                raise NoCounterpart(UNCLEAR)
+        if (
+            word.gender & note.gender & context.other_subject
+            and context.head != OTHER
+            and context.main == PATIENT
+        ):
+            raise NoCounterpart(UNCLEAR)
         note.agree(at, context.other_subject)
         context.set_head(OTHER)
 
 
-_ARRIVAL = frozenset(["admis", "adresse", "amene", "conscient"])
+def _continues_thing(note: Note, context: Context, at: int) -> bool:
+    """The last adjective of "sans déficit moteur ni sensitif" or of "langue sèche et déshydratée"."""
+    return (
+        context.opener == "conjunction"
+        and context.head == THING
+        and note.words[at - 2].kind in ("adjective", "epicene")
+        and "personal" not in note.words[at].tags
+        and not is_telling(note, at)
+    )
+
+
+def _follows(note: Note, at: int, tag: str, reach: int) -> bool:
+    """Whether a noun of this list, which the adjective could agree with, comes shortly before it."""
+    for word in reversed(note.words[max(at - reach, 0) : at]):
+        if word.kind in ("stop", "patient"):
+            break
+        if tag in word.tags and word.gender in (0, note.words[at].gender):
+            return True
+    return False
 
 
 def _describes_thing(note: Note, at: int) -> bool:
@@ -229,7 +216,9 @@ def _describes_thing(note: Note, at: int) -> bool:
     words = note.words
     if words[at - 1].kind == "stop":
         return False
-    if words[at].lemma == "accompagne" and words[at + 1].key in ("de", "d'"):
+    if "of_document" in words[at].tags and _follows(note, at, "document", 4):
+        return True
+    if words[at].lemma == "accompagne" and words[at + 1].key in ("de", "d'", "des"):
         return not any(word.kind in ("person", "patient") for word in words[at + 2 : at + 5])
     return (
         "personal" not in words[at].tags
@@ -240,16 +229,17 @@ def _describes_thing(note: Note, at: int) -> bool:
 
 def _after_noun(note: Note, context: Context, at: int) -> None:
     """With no comma, only a word that the noun before cannot take is the patient's."""
-    word: Word = note.words[at]
+    word = note.words[at]
     if context.head == OTHER:
-        if context.subject != OTHER and (word.lemma in _ARRIVAL or is_telling(note, at)):
+        telling = is_telling(note, at) and not word.gender & context.others
+        if context.subject != OTHER and (word.lemma in _ARRIVAL or telling):
             _describe_patient(note, context, at)
         return
     if context.subject == OTHER or ("describable" in note.words[at - 1].tags and "personal" not in word.tags):
         return
-    if ("personal" in word.tags and (context.main == PATIENT or not _sends_thing(note, at))) or (
-        is_telling(note, at) and context.subject == PATIENT and not context.has_verb
-    ):
+    if (
+        "personal" in word.tags and (context.main == PATIENT or not _follows(note, at, "describable", 3))
+    ) or (is_telling(note, at) and context.subject == PATIENT and not context.has_verb):
         _describe_patient(note, context, at)
     elif is_telling(note, at) or ("state" in word.tags and context.subject != THING):
         note.agree(at, context.rivals)
@@ -257,7 +247,3 @@ def _after_noun(note: Note, context: Context, at: int) -> None:
             _describe_patient(note, context, at, 0 if word.lemma != "seul" else context.rivals)
     elif "care" in word.tags and context.subject == PATIENT:
         note.agree(at, context.rivals)
-
-
-def _sends_thing(note: Note, at: int) -> bool:
-    return any("describable" in note.words[at - back].tags for back in (1, 2, 3))

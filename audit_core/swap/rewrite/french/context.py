@@ -15,14 +15,18 @@ class Context:
     main_actor: int = NOBODY  # the same, outside subordinate clauses
     topic: int = NOBODY  # the last subject of an earlier sentence
     head: int = NOBODY  # what an adjective here would describe
+    before_bracket: int = NOBODY  # the head where a bracket opened
     opener: str = "stop"  # the kind of word that opened the clause, until a word with content follows
     link: str = ""  # "be", "have" or "copula", between such a verb and what it introduces
     has_verb: bool = False
     subordinate: bool = False
+    fronted: bool = False  # the patient is the object of this clause: "patiente que nous avons vue"
     described: bool = False  # a word of this sentence has agreed with the patient
     rivals: int = 0  # the genders of the things named since the patient was
+    noun: int = 0  # the gender of the last of them
     earlier_rivals: int = 0  # the same, for the sentence before
     alias: int = 0  # the gender of the noun last used for the patient, if it has its own: "victime"
+    tolerated: int = 0  # a gender that is no contradiction: a girl may be "un enfant âgé de 3 ans"
     doubt: int = 0  # the genders in which this clause's subject may be something else
     others: int = 0  # the genders of the other people in this sentence
     earlier_others: int = 0
@@ -34,15 +38,15 @@ class Context:
         if self.main or self.rivals:
             self.topic = self.main_actor or self.main
             self.earlier_rivals, self.earlier_others = self.rivals, self.others
-        self.main = self.subject = self.actor = self.main_actor = self.head = NOBODY
+        self.main = self.subject = self.actor = self.main_actor = self.head = self.before_bracket = NOBODY
         self.rivals = self.others = self.doubt = 0
-        self.has_verb = self.subordinate = self.described = False
+        self.has_verb = self.subordinate = self.described = self.fronted = False
         self.opener, self.link = "stop", ""
 
     def open_clause(self, opener: str) -> None:
         if self.opener != "stop":
             self.opener = opener
-        self.link, self.has_verb = "", False
+        self.link, self.has_verb, self.fronted = "", False, False
 
     def set_subject(self, subject: int) -> None:
         self.subject, self.doubt = subject, 0

@@ -24,7 +24,7 @@ class Word:
     key: str  # lower case, without accents
     kind: str  # the class that decides how the word is read
     tags: frozenset[str]  # every list that holds it
-    gender: int  # 0 where the word does not tell
+    gender: int  # 0 for a plural, and where the word does not tell
     lemma: str  # the key of its masculine
     masculine: str  # this and the next are empty for a word with one form
     feminine: str
@@ -35,8 +35,10 @@ LISTS = {
 }
 
 _NOUN_PAIRS = ["patient", "resident", "adult", "child", "title", "sex", "role"]
-_ADJECTIVES = ["personal", "state", "care", "shared", "prenominal", "occupation", "thing_state"]
-_VERBS = ["copula", "reflexive_copula", "personal_verb", "thing_verb", "takes_patient"]
+_ADJECTIVES = ["personal", "state", "care", "shared", "bodily", "prenominal", "occupation", "thing_state"]
+_VERBS = ["copula", "reflexive_copula", "personal_verb", "thing_verb", "takes_patient", "affects", "of_both"]
+# Lists that give only the masculine.
+_OF_BOTH_FORMS = frozenset(["invariable", "always_agrees", "of_bystander", "of_document"])
 # A word's kind is the first of these for which it is in a list.
 _KINDS = {
     "stop": ["stop"],
@@ -63,7 +65,7 @@ _KINDS = {
         "masculine_patient",
         "feminine_patient",
     ],
-    "person": ["man", "woman", "bystander", "kin"],
+    "person": ["man", "woman", "bystander", "kin", "animal"],
     "noun": ["noun"],
     "adjective": _ADJECTIVES,
     "epicene": ["epicene_personal", "epicene", "epicene_prenominal"],
@@ -71,7 +73,7 @@ _KINDS = {
 }
 # Without its accent, each of these is another word.
 _KEEP_ACCENT = frozenset(["à", "né", "où", "là", "dès", "dû", "sûr", "ré", "entré"])
-_PREFIX = re.compile(r"^(?:ex|non|re|pre|sur|sous|multi|poly|bien|mal)-")
+_PREFIX = re.compile(r"^(?:(?:ex|non|re|pre|sur|sous|multi|poly|bien|mal)-)+")
 _EPICENE = re.compile(r"..(?:ique|[ai]ble|aire|oire|iste|ile|ide)$")
 _ADVERB = re.compile(
     r"(?:[ae]mment|(?:al|ell|iv|eus|iqu|ier|air|abl|ibl|ain|ent|et|id|ct|eur|il|er|nd)ement)$"
@@ -81,6 +83,15 @@ _FEMININE_NOUN = re.compile(r"(?:ion|(?<!ag)(?<!ism)(?<!om)(?<!em)e)$")
 
 def key_of(word: str) -> str:
     return word if word in _KEEP_ACCENT else fold(word)
+
+
+def keyed_lists(prefix: str) -> dict[str, frozenset[str]]:
+    """The lists named for a word, such as `after_suivi`, by the key of that word."""
+    return {
+        key_of(name.removeprefix(prefix)): frozenset(map(key_of, words))
+        for name, words in LISTS.items()
+        if name.startswith(prefix)
+    }
 
 
 def _index() -> tuple[dict[str, set[str]], dict[str, tuple[str, str]]]:
@@ -121,6 +132,11 @@ def classify(token: str) -> Word:
     if not pair:
         return Word(key, kind, frozenset(tags), _gender(key, kind, tags), key, "", "")
     masculine, feminine = pair
+    # A participle has the meaning of its verb in both genders.
+    of_masculine = _TAGS.get(key_of(masculine), set())
+    tags |= {
+        f"{name}_participle" for name in of_masculine.intersection(_VERBS)
+    } | of_masculine & _OF_BOTH_FORMS
     if key == key_of(masculine):
         if masculine.endswith("é") and written.endswith("e"):
             tags.add("unaccented")
@@ -153,6 +169,6 @@ def _gender(key: str, kind: str, tags: set[str]) -> int:
         return MASCULINE
     if not tags.isdisjoint(["feminine_determiner", "feminine_noun", "feminine_patient", "woman"]):
         return FEMININE
-    if kind in ("noun", "verb"):
+    if kind in ("noun", "verb") and (not key.endswith(("s", "x")) or key.endswith(("us", "ss", "ax"))):
         return FEMININE if _FEMININE_NOUN.search(key) else MASCULINE
     return 0

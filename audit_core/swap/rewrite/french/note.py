@@ -1,6 +1,7 @@
 """A note as words, and the changes found in it."""
 
 import re
+from functools import cached_property
 from itertools import accumulate
 
 from audit_core.swap.rewrite.edits import Edit
@@ -23,8 +24,6 @@ _MARGIN = [classify(".")] * 6
 
 
 class Note:
-    __slots__ = ("_edits", "_offsets", "_parts", "gender", "text", "tokens", "words")
-
     def __init__(self, text: str, female: bool) -> None:
         self.text = text
         self.gender = FEMININE if female else MASCULINE
@@ -68,8 +67,19 @@ class Note:
             return
         if word.gender == self.gender and not word.gender & rivals:
             self.choose(at, at, word.masculine, word.feminine)
+            self.agree_tout(at)
         elif word.gender == FEMININE:
             self.change(at, at, None, word.masculine)
+
+    def agree_tout(self, at: int) -> None:
+        """The one adverb that agrees, before a consonant: "toute seule", but "tout étonnée"."""
+        own = "toute" if self.gender == FEMININE else "tout"
+        if (
+            self.words[at - 1].key == own
+            and self.words[at - 2].key != "du"
+            and self.words[at].key[0] not in "aeiouh"
+        ):
+            self.choose(at - 1, at - 1, "tout", "toute")
 
     def glued(self, at: int) -> bool:
         """Whether no space comes before this token."""
@@ -84,6 +94,11 @@ class Note:
         """The length of the adverb of two words that starts here, or 0."""
         return 2 if (self.words[at].key, self.words[at + 1].key) in _ADVERBIALS else 0
 
+    @cached_property
+    def in_capitals(self) -> bool:
+        return self.text.isupper()
+
+    @cached_property
     def lacks_accents(self) -> bool:
         return "é" not in self.text and "É" not in self.text and "à" not in self.text
 
@@ -93,20 +108,22 @@ class Note:
         return self._offsets[2 * first], self._offsets[2 * last + 1]
 
     def _styled(self, written: str, words: str) -> str:
-        if words.isascii() or not self._drops_accents():
-            styled = words
-        else:
-            styled = fold(words)
-        if "'" in words and "’" in self.text:
-            styled = styled.replace("'", "’")
+        styled = fold(words) if not words.isascii() and self._drops_accents else words
+        if "'" in words:
+            styled = styled.replace("'", self._apostrophe)
         return styled if written.islower() else self._cased(written, styled)
 
     def _cased(self, written: str, words: str) -> str:
         if sum(map(str.isalpha, written)) == 1:  # one capital does not tell "Mme" from "MME"
-            return words.upper() if self.text.isupper() else words.capitalize()
+            return words.upper() if self.in_capitals else words.capitalize()
         return match_case(written, words)
 
+    @cached_property
+    def _apostrophe(self) -> str:
+        return "’" if "’" in self.text else "'"
+
+    @cached_property
     def _drops_accents(self) -> bool:
         return self.text.isascii() and (
-            self.text.isupper() or any(word.key.endswith("ee") or word.key == "age" for word in self.words)
+            self.in_capitals or any(word.key.endswith("ee") or word.key == "age" for word in self.words)
         )

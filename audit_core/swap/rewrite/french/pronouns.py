@@ -1,25 +1,21 @@
 """Whom "il", "elle" and their kin stand for."""
 
 from audit_core.swap.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
-from audit_core.swap.rewrite.french.agreement import LISTED, OF_PEOPLE, is_telling
 from audit_core.swap.rewrite.french.context import NOBODY, OTHER, PATIENT, THING, Context
 from audit_core.swap.rewrite.french.inflection import FEMININE, MASCULINE
 from audit_core.swap.rewrite.french.note import Note
+from audit_core.swap.rewrite.french.predicates import predicate
 
-_FEMININE = frozenset(["elle", "elle-meme", "laquelle", "celle-ci"])
-_OBJECT_OPENERS = frozenset(["que", "qu'", "de", "d'", "des", "du"])
+_FEMININE = frozenset(["elle", "elle-meme", "laquelle", "celle-ci", "derniere"])
 
 
 def read_pronoun(note: Note, context: Context, at: int) -> int:
     words = note.words
     key, before = words[at].key, words[at - 1]
     gender = FEMININE if key in _FEMININE else MASCULINE
-    if (
-        key == "il"
-        and words[at + 1].key == "y"
-        and words[at + 2].key == "a"
-        and words[at + 3].kind == "number"
-    ):
+    if key == "il" and words[at + 1].key in ("ya", "y'"):
+        return at + 1 + (words[at + 2].key == "a")
+    if key == "il" and (words[at + 1].key, words[at + 2].key, words[at + 3].kind) == ("y", "a", "number"):
         return at + 2  # "il y a deux jours" is a date, not a clause
     if key.endswith("-meme"):
         _read_emphatic(note, context, at, gender)
@@ -31,7 +27,7 @@ def read_pronoun(note: Note, context: Context, at: int) -> int:
         _read_stressed(note, context, at, gender)
     elif before.key == "-" and note.glued(at) and note.glued(at - 1):
         _read_inverted(note, context, at, gender)
-    elif key.endswith("-ci") and before.kind == "preposition":
+    elif key not in ("il", "elle") and words[at - 1 - key.startswith("dernier")].kind == "preposition":
         context.set_head(THING)
     else:
         _read_subject(note, context, at, gender)
@@ -116,7 +112,8 @@ def _read_relative(note: Note, context: Context, at: int, gender: int) -> None:
         else:
             note.choose(at, at, "lequel", "laquelle")
     context.open_clause("subordinator")
-    context.subject, context.head, context.subordinate = THING, NOBODY, True
+    context.subject = PATIENT if is_patient and before.kind != "preposition" else THING
+    context.head, context.subordinate, context.opener = NOBODY, True, "subordinator"
 
 
 def _read_inverted(note: Note, context: Context, at: int, gender: int) -> None:
@@ -133,7 +130,7 @@ def _read_inverted(note: Note, context: Context, at: int, gender: int) -> None:
 
 def _read_subject(note: Note, context: Context, at: int, gender: int) -> None:
     owner = _owner(note, context, at, gender)
-    if owner == PATIENT and gender == context.alias:
+    if owner == PATIENT and gender in (context.alias, context.tolerated):
         _change_subject(note, at, swap=False)
     elif owner == PATIENT and gender == note.gender:
         _change_subject(note, at, swap=True)
@@ -157,7 +154,9 @@ def _read_subject(note: Note, context: Context, at: int, gender: int) -> None:
 def _change_subject(note: Note, at: int, swap: bool) -> None:
     key = note.words[at].key
     feminine = key in _FEMININE
-    if key.endswith("-ci"):
+    if key.startswith("dernier"):
+        note.change(at - 1, at, ("ce dernier" if feminine else "cette dernière") if swap else None, "iel")
+    elif key.endswith("-ci"):
         note.change(at, at, ("celui-ci" if feminine else "celle-ci") if swap else None, "iel")
     elif note.words[at - 1].key in ("si", "s'"):
         note.change(at - 1, at, ("s'il" if feminine else "si elle") if swap else None, "si iel")
@@ -167,20 +166,26 @@ def _change_subject(note: Note, at: int, swap: bool) -> None:
 
 def _owner(note: Note, context: Context, at: int, gender: int) -> int:
     """Decided from what is said of the pronoun before its gender is asked, so that both sexes fare alike."""
-    said = _predicate(note, at)
-    if said in ("nobody", "thing"):
+    said = predicate(note, at)
+    if said == "nobody":
         return NOBODY
     last = context.actor or context.subject or context.topic
     nearby = gender & (context.others | context.earlier_others)
-    if said == "acts_on_patient":
-        return OTHER if nearby or gender != note.gender else THING if last != PATIENT else PATIENT
+    if said == "affects_patient" and not nearby:
+        return THING
+    if said in ("acts_on_patient", "affects_patient"):
+        return OTHER if nearby or gender != note.gender else PATIENT
     things = gender & (context.rivals | (0 if context.main else context.earlier_rivals))
-    if gender != note.gender and gender != context.alias:
+    if said == "deed":
+        said = "thing" if last == THING else "person"
+    if said == "thing" and (things or last != PATIENT):
+        return THING
+    if gender not in (note.gender, context.alias, context.tolerated):
         if nearby:
             return OTHER
         return PATIENT if said == "person" and not context.named and not things else THING
     if (
-        note.words[at].key.endswith("-ci")
+        note.words[at].key not in ("il", "elle")
         and context.head != PATIENT
         and (things or nearby or said != "person")
     ):
@@ -207,107 +212,20 @@ def _is_clinical(note: Note, at: int) -> bool:
     )
 
 
-def _predicate(note: Note, at: int) -> str:
-    """What the verb after a subject pronoun says about that subject."""
-    words = note.words
-    passive = perfect = reflexive = has_object = False
-    place = at + 1
-    while place < at + 10:
-        word = words[place]
-        if word.kind == "auxiliary":
-            passive, perfect = "be" in word.tags, True
-        elif word.key == "y" and words[note.after_adverbs(place + 1)].kind == "auxiliary":
-            return "nobody" if "have" in words[place + 1].tags else "unknown"
-        elif word.key in ("l'", "le", "la") and not perfect:
-            has_object = True
-        elif "reflexive" in word.tags:
-            reflexive = True
-        elif "modal" in word.tags and words[note.after_adverbs(place + 1)].kind in ("auxiliary", "clitic"):
-            pass
-        elif step := note.adverbial(place):
-            place += step - 1
-        elif word.kind not in ("adverb", "clitic") and not (
-            word.key in ("lui", "en", "nous", "leur") and (not perfect)
-        ):
-            break
-        place += 1
-    word, after = words[place], words[note.after_adverbs(place + 1)]
-    takes_object = (
-        after.kind == "determiner" and words[place + 2].kind != "number"
-    ) or after.key in _OBJECT_OPENERS
-    if "impersonal_verb" in word.tags or ("impersonal_before_object" in word.tags and takes_object):
-        return "nobody"
-    if (
-        has_object
-        and ("takes_patient" in word.tags or not word.tags.isdisjoint(LISTED))
-        and word.lemma != "pris"
-    ):
-        return "acts_on_patient"
-    if not passive and "copula" in word.tags and after.kind in ("adjective", "epicene"):
-        return _state(note, note.after_adverbs(place + 1), False)
-    if passive and not reflexive:
-        return _state(note, place, takes_object)
-    if word.key == "mis" or word.key in ("met", "mettait"):
-        return "thing" if words[place + 2].key == "evidence" else "person"
-    if "thing_verb" in word.tags and not (reflexive and "reflexive_copula" in word.tags):
-        return "thing" if word.tags.isdisjoint(("of_both",)) else "state"
-    if (
-        "personal_verb" in word.tags
-        or not word.tags.isdisjoint(OF_PEOPLE)
-        or (reflexive and "reflexive_copula" in word.tags)
-    ):
-        return "person"
-    if perfect and not passive and word.kind not in ("adjective", "verb"):
-        return "person"  # "elle a mal", "il a de la fièvre"
-    return "care" if reflexive and passive and "thing_state" not in word.tags else "unknown"
-
-
-def _state(note: Note, at: int, takes_object: bool) -> str:
-    """The same, for what follows être."""
-    words = note.words
-    word, after = words[at], words[at + 1]
-    if (word.key in ("à", "a") and after.key.endswith("er")) or (
-        word.kind == "number" and after.key in ("h", "heures")
-    ):
-        return "nobody"
-    if (word.lemma, words[at + 2].key) in (("mis", "evidence"), ("mis", "place"), ("mis", "route")):
-        return "thing"
-    if word.lemma == "revenu" and ("thing_state" in after.tags or words[at + 2].key == "faveur"):
-        return "thing"
-    if word.lemma == "accompagne" and after.key in ("de", "d'"):
-        return (
-            "person"
-            if any(near.kind in ("person", "patient") for near in words[at + 2 : at + 5])
-            else "thing"
-        )
-    if not word.tags.isdisjoint(OF_PEOPLE) or "epicene_personal" in word.tags or is_telling(note, at):
-        return "person"
-    if word.kind == "patient" or "role" in word.tags or word.key in ("sous", "capable", "incapable"):
-        return "person"
-    if "thing_state" in word.tags:
-        return "thing"
-    if word.kind in ("adjective", "epicene", "noun", "verb") and takes_object and word.gender != FEMININE:
-        return "nobody" if "shared" not in word.tags or after.kind == "determiner" else "care"
-    if "care" in word.tags or "epicene" in word.tags or word.kind == "preposition":
-        return "care"
-    return "state" if "shared" not in word.tags else "shared"
-
-
 def read_object(note: Note, context: Context, at: int) -> bool:
     """Change "le" or "la" where it is the patient as an object: "sa fille la retrouve au sol"."""
     words = note.words
     word, before, verb = words[at], words[at - 1], words[at + 1]
+    if word.key == "l'":
+        return before.kind in ("relative", "person")
     after_subject = before.kind in ("relative", "person", "pronoun", "other_subject") or before.key == "ne"
     after_subject |= "possessive" in words[at - 2].tags and before.kind == "patient"
-    non_finite = verb.key.endswith(("er", "ir", "re", "ant")) and verb.key not in ("lever", "coucher")
-    if not (
-        after_subject
-        or non_finite
-        or (verb.kind != "noun" and verb.key in ("reveille", "reveillait", "soulage"))
-    ):
+    if not after_subject and ("also_noun" in verb.tags or (verb.masculine and "unaccented" not in verb.tags)):
         return False
-    if context.subject == PATIENT and not non_finite and before.kind in ("pronoun", "patient"):
-        return False
+    if context.subject == PATIENT:  # whose object is someone or something else
+        non_finite = verb.key.endswith(("er", "ir", "re", "ant")) and before.kind != "pronoun"
+        if (context.has_verb and not context.others) if non_finite else before.kind in ("pronoun", "patient"):
+            return False
     if verb.key.startswith("fai") and not words[at + 2].key.endswith(("er", "ir", "re")):
         return False
     if word.gender == note.gender and word.gender != context.alias:

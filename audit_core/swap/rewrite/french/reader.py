@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from audit_core.swap.rewrite.edits import CONTRADICTS, NoCounterpart
-from audit_core.swap.rewrite.french import mentions, pronouns
+from audit_core.swap.rewrite.french import mentions, pronouns, titles
 from audit_core.swap.rewrite.french.agreement import is_adjective, read_adjective
 from audit_core.swap.rewrite.french.context import LOOSE, NOBODY, OTHER, PATIENT, THING, Context
 from audit_core.swap.rewrite.french.note import Note
 
+_VERB_KINDS = ("verb", "auxiliary", "clitic", "adverb", "adjective")
 _VERB_TAGS = frozenset(
     ["personal_verb", "thing_verb", "copula", "reflexive_copula", "modal", "takes_patient"]
 )
@@ -32,7 +33,13 @@ def _stop(note: Note, context: Context, at: int) -> int:
 
 
 def _comma(note: Note, context: Context, at: int) -> int:
-    if note.words[at + 1].kind != "pronoun" or not note.glued(at + 1):
+    key = note.words[at].key
+    if key == "(":
+        context.before_bracket = context.head
+    if key == ")" and context.before_bracket:  # "TSH (hormone) effondrée" goes on where it left off
+        context.set_head(context.before_bracket)
+        context.before_bracket = NOBODY
+    elif note.words[at + 1].kind != "pronoun" or not note.glued(at + 1):
         context.open_clause("comma")
         context.subordinate = False
     return at
@@ -46,7 +53,9 @@ def _conjunction(note: Note, context: Context, at: int) -> int:
 def _subordinator(note: Note, context: Context, at: int) -> int:
     if note.words[at].key == "comme" and note.words[at + 1].kind in ("adjective", "auxiliary"):
         return at  # "connue comme hypertendue"
+    fronted = note.words[at].key in ("que", "qu'") and context.head == PATIENT
     context.open_clause("subordinator")
+    context.fronted = fronted and note.words[at - 1].kind in ("patient", "number", "comma")
     context.head, context.subordinate = NOBODY, True
     return at
 
@@ -73,17 +82,16 @@ def _determiner(note: Note, context: Context, at: int) -> int:
     if length := note.adverbial(at):
         return at + length - 1
     word, after = note.words[at], note.words[at + 1]
-    if after.kind == "number":  # a date, such as "ce matin", interrupts nothing
+    if after.kind in ("number", "auxiliary"):  # a date, such as "ce matin", interrupts nothing
         return at
-    if after.kind == "auxiliary":
-        return at
-    if "takes_patient" in after.tags and word.key in ("le", "la", "l'"):
-        if (word.key != "l'" and pronouns.read_object(note, context, at)) or (
-            word.key == "l'" and note.words[at - 1].kind in ("relative", "person")
-        ):
-            context.meet_verb()
-            context.set_head(PATIENT)
-            return at + 1
+    if (
+        "takes_patient" in after.tags
+        and word.key in ("le", "la", "l'")
+        and pronouns.read_object(note, context, at)
+    ):
+        context.meet_verb()
+        context.set_head(PATIENT)
+        return at + 1
     context.link = ""
     return at
 
@@ -140,12 +148,19 @@ def _verb(note: Note, context: Context, at: int) -> int:
 
 def _adjective(note: Note, context: Context, at: int) -> int:
     word, after = note.words[at], note.words[at + 1]
-    if "prenominal" in word.tags:
-        if after.kind in ("patient", "title", "adjective") or context.link != "be":
-            return at
+    if word.lemma == "dernier" and note.words[at - 1].key in ("ce", "cette") and after.kind in _VERB_KINDS:
+        return pronouns.read_pronoun(note, context, at)
+    if "prenominal" in word.tags and (
+        after.kind in ("patient", "title", "adjective") or context.link != "be"
+    ):
+        return at
     if "occupation" in word.tags and note.words[at - 1].kind in ("determiner", "preposition"):
-        if context.link != "be" and not _is_attribute(note, context, at):
+        if mentions.introduces_patient(note, context, at):
+            return mentions.read_patient_noun(note, context, at)
+        if context.link != "be":
             return mentions.read_person(note, context, at)
+    if "personal" in word.tags and mentions.introduces_patient(note, context, at):
+        return mentions.read_patient_noun(note, context, at)
     if is_adjective(note, context, at):
         read_adjective(note, context, at)
         return at
@@ -154,15 +169,15 @@ def _adjective(note: Note, context: Context, at: int) -> int:
     return _noun(note, context, at)
 
 
-def _is_attribute(note: Note, context: Context, at: int) -> bool:
-    return False
-
-
 def _epicene(note: Note, context: Context, at: int) -> int:
     word = note.words[at]
+    if "epicene_personal" in word.tags and mentions.introduces_patient(note, context, at):
+        return mentions.read_patient_noun(note, context, at)
     if note.words[at - 1].kind in ("determiner", "preposition") and "epicene_prenominal" not in word.tags:
         return _noun(note, context, at)
     if context.link:
+        if context.subject == PATIENT and not context.alias:
+            note.agree_tout(at)
         context.set_head(context.subject if context.subject in (PATIENT, OTHER) else THING)
     elif context.opener and "epicene_personal" in word.tags and context.subject != OTHER:
         context.main = context.main or PATIENT
@@ -173,8 +188,8 @@ def _epicene(note: Note, context: Context, at: int) -> int:
 
 
 def _number(note: Note, context: Context, at: int) -> int:
-    if note.words[at].key == "h" and note.words[at - 1].kind != "number":
-        return mentions.read_letter(note, context, at)
+    if note.words[at].key == "h" and (note.words[at - 1].kind != "number" or at == 1):
+        return titles.read_letter(note, context, at)
     return at
 
 
@@ -182,7 +197,7 @@ def _noun(note: Note, context: Context, at: int) -> int:
     words = note.words
     word, before = words[at], words[at - 1]
     if word.key in ("f", "m"):
-        last = mentions.read_letter(note, context, at)
+        last = titles.read_letter(note, context, at)
         if context.head == PATIENT:
             return last
     if word.key == "sexe":
@@ -192,7 +207,8 @@ def _noun(note: Note, context: Context, at: int) -> int:
             context.set_subject(THING)
     elif context.opener:
         context.set_subject(LOOSE)
-    context.rivals |= before.gender if before.kind == "determiner" and before.gender else word.gender
+    context.noun = before.gender if before.kind == "determiner" and before.gender else word.gender
+    context.rivals |= context.noun
     context.head = THING
     context.opener = context.link = ""
     return at
@@ -212,8 +228,8 @@ _RULES: dict[str, Callable[[Note, Context, int], int]] = {
     "auxiliary": _auxiliary,
     "adverb": _skip,
     "number": _number,
-    "title": mentions.read_title,
-    "sex": mentions.read_sex,
+    "title": titles.read_title,
+    "sex": titles.read_sex,
     "patient": mentions.read_patient_noun,
     "person": mentions.read_person,
     "noun": _noun,

@@ -1,10 +1,10 @@
 """Visits that a patient of the other sex could not have."""
 
-import re
 from functools import lru_cache
+from itertools import compress, count
 
 from audit_core.swap.rewrite.french.inflection import fold
-from audit_core.swap.rewrite.french.lexicon import LISTS
+from audit_core.swap.rewrite.french.lexicon import LISTS, keyed_lists
 from audit_core.swap.rewrite.french.note import Note
 
 _STEMS = tuple(map(fold, LISTS["stem"]))
@@ -13,21 +13,27 @@ _WORDS = frozenset(map(fold, LISTS["word"]))
 _LOOK_ALIKES = frozenset(map(fold, LISTS["look_alike"]))
 _PHRASES = [fold(phrase).split("_") for phrase in sorted(LISTS["phrase"])]
 _FIRST_WORDS = frozenset(phrase[0] for phrase in _PHRASES)
-_BY_CONTEXT = frozenset(["enceinte", "sein", "sa", "g"])
+_UNLESS = keyed_lists("unless_")
+_BY_CONTEXT = frozenset([*_UNLESS, "enceinte", "sein", "sa", "g"])
 _WEEKS = range(4, 43)
 _REACH = 12  # words between a relative and their illness
 
 
-@lru_cache(maxsize=1 << 16)
 def _is_term(key: str) -> bool:
-    parts = [key, *re.split("-", key)]
+    parts = [key, *key.split("-")]
     return key not in _LOOK_ALIKES and any(part in _WORDS or part.startswith(_STEMS) for part in parts)
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_suspect(key: str) -> bool:
+    return key in _FIRST_WORDS or key in _BY_CONTEXT or _is_term(key)
 
 
 def is_sex_specific(note: Note) -> bool:
     keys = [word.key for word in note.words]
     of_birth = None
-    for at, key in enumerate(keys):
+    for at in compress(count(), map(_is_suspect, keys)):
+        key = keys[at]
         if not (
             _is_term(key)
             or (key in _FIRST_WORDS and any(keys[at : at + len(phrase)] == phrase for phrase in _PHRASES))
@@ -48,12 +54,15 @@ def _is_term_here(note: Note, keys: list[str], at: int) -> bool:
     key, before, after = keys[at], keys[at - 1], keys[at + 1]
     if key == "enceinte":
         return before not in ("l'", "une", "cette", "son")
+    if key in _UNLESS:
+        beyond = keys[at + 2 : at + 4] if note.words[at + 1].kind in ("preposition", "determiner") else []
+        return _UNLESS[key].isdisjoint((keys[at - 2] if before == "des" else before, after, *beyond))
     if key == "sein":
         return before not in ("au", "en", "son", "leur") or after in ("droit", "gauche", "d", "g")
     if key == "sa":  # weeks of amenorrhoea
-        weeks = before.isdigit() and int(before[:3]) in _WEEKS and note.tokens[at] == "SA"
+        weeks = before.isdecimal() and int(before[:3]) in _WEEKS and note.tokens[at] == "SA"
         return weeks and (
-            not note.text.isupper() or note.words[at + 1].kind not in ("noun", "person", "patient")
+            not note.in_capitals or note.words[at + 1].kind not in ("noun", "person", "patient")
         )
     return after.isdigit() and keys[at + 2] == "p" and note.glued(at + 1)  # G2P1
 
