@@ -1,61 +1,16 @@
 """Whom an adjective or a participle describes."""
 
+from dataclasses import replace
+
 from audit_core.swap.rewrite.edits import UNCLEAR, NoCounterpart
+from audit_core.swap.rewrite.french.adjectives import LISTED, OF_PEOPLE, describes_thing, follows, is_telling
 from audit_core.swap.rewrite.french.articles import agree_before, noun_phrase_start
 from audit_core.swap.rewrite.french.context import LOOSE, NOBODY, OTHER, PATIENT, THING, Context
-from audit_core.swap.rewrite.french.inflection import FEMININE
-from audit_core.swap.rewrite.french.lexicon import LISTS, key_of, keyed_lists
+from audit_core.swap.rewrite.french.inflection import FEMININE, MASCULINE, guess_pair_after_be
 from audit_core.swap.rewrite.french.note import Note
 from audit_core.swap.rewrite.french.verb_groups import first_auxiliary, is_reflexive, reflexive_agrees
 
-OF_PEOPLE = frozenset(["personal", "state", "occupation"])
-LISTED = OF_PEOPLE | {"care", "shared", "bodily"}
-_TELLING = frozenset(tuple(map(key_of, pair.split("_"))) for pair in LISTS["telling"])
 _ARRIVAL = frozenset(["admis", "adresse", "amene", "conscient"])
-_FOLLOWERS = keyed_lists("after_")
-
-
-def is_telling(note: Note, at: int) -> bool:
-    return (note.words[at].lemma, note.words[note.after_adverbs(at + 1)].key) in _TELLING or (
-        (note.words[at].lemma, note.words[at + 1].key) in _TELLING
-    )
-
-
-def is_adjective(note: Note, context: Context, at: int) -> bool:
-    """False where the same spelling is a noun or a verb: "le suivi", "il tombe", "mise en place"."""
-    word, before = note.words[at], note.words[at - 1]
-    if context.link in ("be", "have"):
-        return before.kind not in ("determiner", "preposition")
-    if before.kind in ("determiner", "preposition", "clitic", "pronoun", "other_subject", "relative"):
-        return before.kind == "pronoun" and note.words[at - 2].kind == "preposition"
-    if "present_participle" in word.tags:
-        after = note.words[note.after_adverbs(at + 1)]
-        return after.kind not in ("preposition", "determiner") and after.lemma != "seul"
-    if "unaccented" in word.tags:
-        if word.key == "age":
-            return note.words[at + 1].key in ("de", "d'") or "patient" in before.tags
-        if before.key in ("ne", "n'"):
-            return False
-        if not note.lacks_accents:
-            return note.words[at + 1].key == "par" and not word.tags.isdisjoint(OF_PEOPLE)
-        if "ambiguous_unaccented" in word.tags:
-            vouched = "degree" in before.tags or "patient" in before.tags or context.link == "copula"
-            return vouched and word.tags.isdisjoint(("personal_verb", "copula"))
-        if note.words[at + 1].key in ("un", "une", "des", "son", "sa", "ses", "les", "la", "l'"):
-            return False
-    followers = _FOLLOWERS.get(word.lemma)
-    if followers is None or context.link:
-        return True
-    after = note.words[at + 1]
-    if word.lemma == "pris":  # "prise en charge" is mostly a noun
-        return (context.head == PATIENT and after.key == "en") or note.words[at + 3].key == "par"
-    return (
-        after.key in followers
-        or after.kind == "adverb"
-        or after.lemma in ("seul", "accompagne", "conscient", "inconscient")
-        or "time" in after.tags
-        or ("patient" in before.tags and after.kind != "determiner")
-    )
 
 
 def read_adjective(note: Note, context: Context, at: int) -> None:
@@ -65,7 +20,9 @@ def read_adjective(note: Note, context: Context, at: int) -> None:
     elif context.link:
         _after_be(note, context, at)
     elif context.head == PATIENT and (
-        not context.opener or "thing_state" not in word.tags or note.words[at + 1].kind in ("comma", "stop")
+        "thing_state" not in word.tags
+        or note.words[at - 1].kind == "adjective"
+        or note.words[at + 1].kind in ("comma", "stop")
     ):
         _describe_patient(note, context, at)
     elif context.opener:
@@ -109,6 +66,19 @@ def _after_be(note: Note, context: Context, at: int) -> None:
         _describe_patient(note, context, at)
 
 
+def read_unknown_attribute(note: Note, context: Context, at: int) -> bool:
+    """Read a word in no list as an adjective, if it can be one: "elle est hongroise"."""
+    pair = guess_pair_after_be(note.tokens[at].lower())
+    if not pair or note.words[at].tags:
+        return False
+    gender = MASCULINE if note.tokens[at].lower() == pair[0] else FEMININE
+    note.words[at] = replace(
+        note.words[at], kind="adjective", gender=gender, masculine=pair[0], feminine=pair[1]
+    )
+    _after_be(note, context, at)
+    return True
+
+
 def _drop_feminine(note: Note, at: int) -> None:
     """ "Elle a chutée" is a common slip, and must not survive in a man's note."""
     if note.words[at].gender == FEMININE:
@@ -118,6 +88,12 @@ def _drop_feminine(note: Note, at: int) -> None:
 def _after_have(note: Note, context: Context, at: int) -> None:
     words = note.words
     word, first = words[at], first_auxiliary(note, at)
+    if (
+        context.subject == LOOSE
+        and "personal_verb_participle" in word.tags
+        and words[first - 1].kind == "comma"
+    ):
+        context.subject = PATIENT  # "asthme, a pris sa ventoline"
     takes_patient = (
         not word.tags.isdisjoint(LISTED) or "takes_patient" in word.tags or word.key.endswith("ee")
     )
@@ -145,7 +121,7 @@ def _detached(note: Note, context: Context, at: int) -> None:
         note.agree(at, context.others)  # "adressée par Mme A, infirmière scolaire"
     elif about_other:
         _after_other(note, context, at)
-    elif _describes_thing(note, at) or (context.opener == "subordinator" and word.tags.isdisjoint(OF_PEOPLE)):
+    elif describes_thing(note, at) or (context.opener == "subordinator" and word.tags.isdisjoint(OF_PEOPLE)):
         context.set_head(THING)
     elif _continues_thing(note, context, at):
         note.agree(at, context.noun | note.words[at - 2].gender)
@@ -153,16 +129,14 @@ def _detached(note: Note, context: Context, at: int) -> None:
     elif (
         not word.tags.isdisjoint(OF_PEOPLE)
         or is_telling(note, at)
-        or ("bodily" in word.tags and not _follows(note, at, "body_part", 8))
+        or ("bodily" in word.tags and not follows(note, at, "body_part", 8))
         or (
             "care" in word.tags and context.main in (PATIENT, NOBODY) and context.subject in (PATIENT, NOBODY)
         )
     ):
         _describe_patient(note, context, at)
     elif word.tags.isdisjoint(LISTED):
-        if context.subject == PATIENT and context.described and "thing_state" not in word.tags:
-            note.agree(at, context.rivals)
-        context.set_head(THING)
+        _unlisted(note, context, at)
     elif context.opener == "stop" and note.words[at + 1].kind != "noun":
         _describe_patient(
             note, context, at, 0 if context.topic in (PATIENT, NOBODY) else context.earlier_rivals
@@ -170,6 +144,19 @@ def _detached(note: Note, context: Context, at: int) -> None:
     else:
         note.agree(at, context.rivals)
         context.set_head(THING)
+
+
+def _unlisted(note: Note, context: Context, at: int) -> None:
+    """A participle in no list is the patient's where it opens a sentence or fits nothing else."""
+    word = note.words[at]
+    if "thing_state" not in word.tags:
+        participle = word.masculine.endswith(("é", "e"))
+        if participle and context.opener == "stop" and note.words[at + 1].kind != "noun":
+            _describe_patient(note, context, at)
+            return
+        if (participle and context.main != THING) or (context.subject == PATIENT and context.described):
+            note.agree(at, context.rivals)
+    context.set_head(THING)
 
 
 def _after_other(note: Note, context: Context, at: int) -> None:
@@ -201,32 +188,6 @@ def _continues_thing(note: Note, context: Context, at: int) -> bool:
     )
 
 
-def _follows(note: Note, at: int, tag: str, reach: int) -> bool:
-    """Whether a noun of this list, which the adjective could agree with, comes shortly before it."""
-    for word in reversed(note.words[max(at - reach, 0) : at]):
-        if word.kind in ("stop", "patient"):
-            break
-        if tag in word.tags and word.gender in (0, note.words[at].gender):
-            return True
-    return False
-
-
-def _describes_thing(note: Note, at: int) -> bool:
-    """Whether the words just before are about something like speech or sleep, or a thing that is sent."""
-    words = note.words
-    if words[at - 1].kind == "stop":
-        return False
-    if "of_document" in words[at].tags and _follows(note, at, "document", 4):
-        return True
-    if words[at].lemma == "accompagne" and words[at + 1].key in ("de", "d'", "des"):
-        return not any(word.kind in ("person", "patient") for word in words[at + 2 : at + 5])
-    return (
-        "personal" not in words[at].tags
-        and words[at - 2].kind != "noun"
-        and "describable" in words[at - 3].tags
-    )
-
-
 def _after_noun(note: Note, context: Context, at: int) -> None:
     """With no comma, only a word that the noun before cannot take is the patient's."""
     word = note.words[at]
@@ -237,9 +198,9 @@ def _after_noun(note: Note, context: Context, at: int) -> None:
         return
     if context.subject == OTHER or ("describable" in note.words[at - 1].tags and "personal" not in word.tags):
         return
-    if (
-        "personal" in word.tags and (context.main == PATIENT or not _follows(note, at, "describable", 3))
-    ) or (is_telling(note, at) and context.subject == PATIENT and not context.has_verb):
+    if ("personal" in word.tags and (context.main == PATIENT or not follows(note, at, "describable", 3))) or (
+        is_telling(note, at) and context.subject == PATIENT and not context.has_verb
+    ):
         _describe_patient(note, context, at)
     elif is_telling(note, at) or ("state" in word.tags and context.subject != THING):
         note.agree(at, context.rivals)

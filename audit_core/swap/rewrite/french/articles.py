@@ -40,6 +40,8 @@ def _agree_article(note: Note, first: int) -> None:
     at = first - 1
     if article.key in ("un", "une"):
         note.choose(at, at, "un", "une")
+    elif article.key in ("mon", "ma", "son", "sa") and not elides:
+        note.choose(at, at, article.key[0] + "on", article.key[0] + "a")
     elif article.key in ("ce", "cet", "cette"):
         note.change(
             at, at, ("cet" if elides else "ce") if female else "cette", "cet" if neutral_elides else "ce"

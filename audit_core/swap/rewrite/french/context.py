@@ -14,6 +14,7 @@ class Context:
     actor: int = NOBODY  # the last subject that had a verb
     main_actor: int = NOBODY  # the same, outside subordinate clauses
     topic: int = NOBODY  # the last subject of an earlier sentence
+    outer: int = NOBODY  # a subject whose verb comes after a relative clause
     head: int = NOBODY  # what an adjective here would describe
     before_bracket: int = NOBODY  # the head where a bracket opened
     opener: str = "stop"  # the kind of word that opened the clause, until a word with content follows
@@ -31,6 +32,7 @@ class Context:
     others: int = 0  # the genders of the other people in this sentence
     earlier_others: int = 0
     other_subject: int = 0  # the genders that the last other person who was a subject can have
+    quoting: bool = False  # between quotation marks, where "je" is the patient
     named: bool = False  # a noun or a pronoun has confirmed the sex field
     against: bool = False  # an adjective has contradicted it
 
@@ -38,7 +40,9 @@ class Context:
         if self.main or self.rivals:
             self.topic = self.main_actor or self.main
             self.earlier_rivals, self.earlier_others = self.rivals, self.others
-        self.main = self.subject = self.actor = self.main_actor = self.head = self.before_bracket = NOBODY
+        self.main = self.subject = self.actor = self.main_actor = self.outer = self.head = (
+            self.before_bracket
+        ) = NOBODY
         self.rivals = self.others = self.doubt = 0
         self.has_verb = self.subordinate = self.described = self.fronted = False
         self.opener, self.link = "stop", ""
@@ -55,6 +59,12 @@ class Context:
 
     def set_head(self, head: int) -> None:
         self.head, self.opener, self.link = head, "", ""
+
+    def close_relative(self) -> None:
+        """At the second verb of "la dose qu'elle a prise est inconnue"."""
+        if self.outer and self.subordinate and self.has_verb and not (self.link or self.opener):
+            self.main = self.subject = self.outer
+            self.outer, self.subordinate = NOBODY, False
 
     def meet_verb(self) -> None:
         """A verb that opens a clause takes the subject of an earlier one, or the patient."""

@@ -19,6 +19,8 @@ _ENDINGS = [
 ]
 # The endings that tell an adjective or a participle which is in no list.
 _TELLING = [("é", "ée"), ("eux", "euse"), ("if", "ive"), ("ien", "ienne")]
+# These tell one only after être, where a noun would have an article.
+_AFTER_BE = ["u", "i", "ant", "ent", "ier", "al", "el", "ain", "ois", "ais", "it", "in", "ard"]
 _NOUN = re.compile(r"(it[eé]|pn[eé]e|rrh[eé]e)$")
 _MARKS = re.compile("[\u0300-\u036f]")
 
@@ -46,6 +48,15 @@ def guess_pair(word: str) -> tuple[str, str] | None:
             if word.endswith(ending):
                 stem = word.removesuffix(ending)
                 return stem + masculine, stem + feminine
+    return None
+
+
+def guess_pair_after_be(word: str) -> tuple[str, str] | None:
+    for ending in _AFTER_BE:
+        for written in (ending, feminine_of(ending)):
+            if word.endswith(written) and len(word) > len(written) + 2:
+                masculine = word.removesuffix(written) + ending
+                return masculine, feminine_of(masculine)
     return None
 
 

@@ -125,6 +125,10 @@ def classify(token: str) -> Word:
         return _prefixed(written[: prefix.end()], classify(written[prefix.end() :]))
     tags = set(_TAGS.get(key, ()))
     kind = next((kind for kind, names in _KINDS.items() if tags.intersection(names)), None)
+    if (
+        kind == "adjective" and "epicene" in tags and written == key
+    ):  # "calme" is not "calmé" without its accent
+        return Word(key, "epicene", frozenset(["epicene"]), 0, key, "", "")
     pair = _PAIRS.get(key)
     if not pair and kind in (None, "verb") and (pair := guess_pair(written)):
         kind = "adjective"

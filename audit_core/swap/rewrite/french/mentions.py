@@ -6,6 +6,8 @@ from audit_core.swap.rewrite.french.context import NOBODY, OTHER, PATIENT, THING
 from audit_core.swap.rewrite.french.inflection import FEMININE, MASCULINE
 from audit_core.swap.rewrite.french.note import Note
 
+_NAME_KINDS = ("adjective", "verb", "person", "adverb", "number")
+_FINDS = ("trouv", "retrouv", "objectiv", "montr", "revel", "not", "etait", "evidence")
 BEFORE_STRANGER = ("par", "avec", "contre", "autre")
 
 
@@ -28,6 +30,8 @@ def introduces_patient(note: Note, context: Context, at: int) -> bool:
     article, before = words[first - 1], words[first - 2]
     if article.key in ("ce", "cet", "cette"):
         return words[at].kind == "epicene" and not context.others | context.earlier_others
+    if "as_noun" in words[at].tags and article.key in ("le", "la", "l'"):
+        return not context.named and words[at].gender == note.gender
     if article.key not in ("un", "une") or context.named or article.gender != note.gender:
         return False
     return _is_introduction(note, first) or (before.kind == "stop" and has_age(note, at))
@@ -127,6 +131,8 @@ def _is_someone_else(note: Note, context: Context, at: int, first: int) -> bool:
         return article.kind not in ("determiner", "comma", "stop")
     if word.key == "fille" and not indefinite and first == at and article.key != "cette":
         return not has_age(note, at) or context.named
+    if indefinite and context.subject == THING and before.key.startswith(_FINDS):
+        return False  # "l'examen trouve un enfant fébrile"
     if indefinite or word.gender != note.gender:
         # The first person that a note introduces is its patient.
         if word.masculine and word.gender != note.gender:
@@ -185,6 +191,8 @@ def skip_name(note: Note, at: int, titled: bool) -> int:
             if not titled and note.in_capitals and words[place + 1].key != ".":
                 break
             last = place
+        elif titled and place == at + 1 and not note.in_capitals and word.kind in _NAME_KINDS:
+            last = place  # "Mme Roux", "M. Boucher"
         elif titled and word.kind in ("noun", "epicene") and (place == at + 1 or tokens[place - 1] != "."):
             last = place
         else:

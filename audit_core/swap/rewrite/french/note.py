@@ -100,7 +100,7 @@ class Note:
 
     @cached_property
     def lacks_accents(self) -> bool:
-        return "é" not in self.text and "É" not in self.text and "à" not in self.text
+        return not re.search("[éèà\u0301]", self.text, re.IGNORECASE)
 
     def _span(self, first: int, last: int) -> tuple[int, int]:
         if not self._offsets:

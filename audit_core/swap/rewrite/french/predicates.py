@@ -1,6 +1,6 @@
 """What a clause says of its subject pronoun, which tells a person from a pain or from nobody."""
 
-from audit_core.swap.rewrite.french.agreement import LISTED, OF_PEOPLE, is_telling
+from audit_core.swap.rewrite.french.adjectives import LISTED, OF_PEOPLE, is_telling
 from audit_core.swap.rewrite.french.inflection import FEMININE
 from audit_core.swap.rewrite.french.note import Note
 
@@ -78,6 +78,8 @@ def _is_impersonal_phrase(note: Note, at: int, verb: int) -> bool:
     key, after = words[verb].key, words[verb + 1].key
     if words[at].key != "il":
         return False
+    if not {"tard", "tot", "temps"}.isdisjoint(word.key for word in words[at + 2 : min(verb + 1, at + 4)]):
+        return words[at + 1].key in ("est", "etait") and words[verb].kind != "adjective"
     if key in ("fait", "faisait"):
         return words[note.after_adverbs(verb + 1)].key in ("chaud", "froid", "nuit", "noir", "beau")
     if key.startswith("arriv"):
@@ -93,6 +95,11 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
         word.kind == "number" and after.key in ("h", "heures")
     ):
         return "nobody"
+    if word.lemma in ("devenu", "reste", "demeure") and words[note.after_adverbs(at + 1)].kind in (
+        "adjective",
+        "epicene",
+    ):
+        return _state(note, note.after_adverbs(at + 1), False)
     measure = at if word.kind == "preposition" else at + 1
     if (
         word.lemma in ("à", "a", "de", "monte", "descendu", "redescendu")

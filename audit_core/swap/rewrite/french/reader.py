@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from audit_core.swap.rewrite.edits import CONTRADICTS, NoCounterpart
 from audit_core.swap.rewrite.french import mentions, pronouns, titles
-from audit_core.swap.rewrite.french.agreement import is_adjective, read_adjective
+from audit_core.swap.rewrite.french.adjectives import is_adjective
+from audit_core.swap.rewrite.french.agreement import read_adjective, read_unknown_attribute
 from audit_core.swap.rewrite.french.context import LOOSE, NOBODY, OTHER, PATIENT, THING, Context
 from audit_core.swap.rewrite.french.note import Note
 
@@ -34,7 +35,9 @@ def _stop(note: Note, context: Context, at: int) -> int:
 
 def _comma(note: Note, context: Context, at: int) -> int:
     key = note.words[at].key
-    if key == "(":
+    if key in ('"', "«", "»", "“", "”"):
+        context.quoting = not context.quoting and context.subject != OTHER
+    elif key == "(":
         context.before_bracket = context.head
     if key == ")" and context.before_bracket:  # "TSH (hormone) effondrée" goes on where it left off
         context.set_head(context.before_bracket)
@@ -54,6 +57,7 @@ def _subordinator(note: Note, context: Context, at: int) -> int:
     if note.words[at].key == "comme" and note.words[at + 1].kind in ("adjective", "auxiliary"):
         return at  # "connue comme hypertendue"
     fronted = note.words[at].key in ("que", "qu'") and context.head == PATIENT
+    context.outer = NOBODY if context.has_verb else context.subject
     context.open_clause("subordinator")
     context.fronted = fronted and note.words[at - 1].kind in ("patient", "number", "comma")
     context.head, context.subordinate = NOBODY, True
@@ -61,6 +65,7 @@ def _subordinator(note: Note, context: Context, at: int) -> int:
 
 
 def _relative(note: Note, context: Context, at: int) -> int:
+    context.outer = NOBODY if context.has_verb else context.subject
     context.subject = context.head if context.head in (PATIENT, OTHER) else LOOSE
     if note.words[at - 1].key == "ce" or note.words[at - 1].kind == "preposition":
         context.subject = THING
@@ -102,7 +107,7 @@ def _other_subject(note: Note, context: Context, at: int) -> int:
         return at  # an object: "elle nous est adressée"
     if note.words[at].key == "nous" and note.words[at + 1].key in ("a", "est", "fut", "etait", "avait"):
         return at
-    context.set_subject(THING)
+    context.set_subject(PATIENT if context.quoting and note.words[at].key in ("je", "j'") else THING)
     context.set_head(NOBODY)
     return at
 
@@ -115,6 +120,8 @@ def _auxiliary(note: Note, context: Context, at: int) -> int:
             return _preposition(note, context, at)  # "à" without its accent, or as good as
     if "non_finite" in word.tags and context.subject == THING and note.words[at - 1].kind != "verb":
         context.subject = LOOSE
+    if "non_finite" not in word.tags and word.key != "ete":
+        context.close_relative()
     context.meet_verb()
     context.head, context.link = NOBODY, "be" if "be" in word.tags else "have"
     return at
@@ -150,9 +157,13 @@ def _adjective(note: Note, context: Context, at: int) -> int:
     word, after = note.words[at], note.words[at + 1]
     if word.lemma == "dernier" and note.words[at - 1].key in ("ce", "cette") and after.kind in _VERB_KINDS:
         return pronouns.read_pronoun(note, context, at)
-    if "prenominal" in word.tags and (
-        after.kind in ("patient", "title", "adjective") or context.link != "be"
+    if (
+        "as_noun" in word.tags
+        and after.kind in ("verb", "auxiliary", "clitic")
+        and mentions.introduces_patient(note, context, at)
     ):
+        return mentions.read_patient_noun(note, context, at)
+    if "prenominal" in word.tags and (after.kind in ("patient", "title", "adjective") or not context.link):
         return at
     if "occupation" in word.tags and note.words[at - 1].kind in ("determiner", "preposition"):
         if mentions.introduces_patient(note, context, at):
@@ -189,7 +200,7 @@ def _epicene(note: Note, context: Context, at: int) -> int:
 
 def _number(note: Note, context: Context, at: int) -> int:
     if note.words[at].key == "h" and (note.words[at - 1].kind != "number" or at == 1):
-        return titles.read_letter(note, context, at)
+        titles.read_letter(note, context, at)
     return at
 
 
@@ -198,8 +209,10 @@ def _noun(note: Note, context: Context, at: int) -> int:
     word, before = words[at], words[at - 1]
     if word.key in ("f", "m"):
         last = titles.read_letter(note, context, at)
-        if context.head == PATIENT:
+        if last is not None:
             return last
+    if context.link == "be" and context.subject == PATIENT and read_unknown_attribute(note, context, at):
+        return at
     if word.key == "sexe":
         return at
     if before.kind == "determiner":

@@ -29,6 +29,7 @@ def read_title(note: Note, context: Context, at: int) -> int:
     last = at + 1 if dotted else at
     gender = MASCULINE if word.key == "m" else word.gender
     names_other = before.key in BEFORE_STRANGER or "person" in (before.kind, words[at - 2].kind)
+    names_other |= before.key == "de" and words[at - 2].lemma in ("accompagne", "presence", "compagnie")
     if (names_other and before.kind != "stop") or (gender != note.gender and context.named and context.main):
         return skip_name(note, meet_other(note, context, at, gender) + dotted, titled=True)
     if gender != note.gender:
@@ -48,8 +49,8 @@ def read_title(note: Note, context: Context, at: int) -> int:
     return skip_name(note, last, titled=True)
 
 
-def read_letter(note: Note, context: Context, at: int) -> int:
-    """F, H or M: the patient's sex beside an age, the title "M.", or only a letter."""
+def read_letter(note: Note, context: Context, at: int) -> int | None:
+    """F, H or M: the patient's sex beside an age, the title "M.", or None for only a letter."""
     words = note.words
     word, before = words[at], words[at - 1]
     labelled = "sexe" in (before.key, words[at - 2].key)
@@ -57,7 +58,12 @@ def read_letter(note: Note, context: Context, at: int) -> int:
     opens |= "patient" in before.tags
     after_age = at <= 4 and ("age_unit" in before.tags or "age_unit" in words[at - 2].tags)
     after_age &= (words[at + 1].kind != "number" and before.kind != "number") or "age_unit" in before.tags
-    if labelled or (opens and has_age(note, at)) or after_age or _beside_bare_age(note, at):
+    if (
+        labelled
+        or (opens and has_age(note, at + (words[at + 1].key == "." and word.key != "m")))
+        or after_age
+        or _beside_bare_age(note, at)
+    ):
         if (word.key == "f") != (note.gender == FEMININE):
             raise NoCounterpart(CONTRADICTS)
         note.change(at, at, "f" if word.key != "f" else "m" if labelled else "h", "x")
@@ -66,7 +72,7 @@ def read_letter(note: Note, context: Context, at: int) -> int:
         return at
     if word.key == "m" and _is_title(note, at):
         return read_title(note, context, at)
-    return at
+    return None
 
 
 def _beside_bare_age(note: Note, at: int) -> bool:

@@ -32,6 +32,8 @@ def reflexive_agrees(note: Note, at: int) -> bool:
         return False
     if "always_agrees" in word.tags:
         return True
+    if word.lemma == "mis" and after.key in ("du", "de"):
+        return False
     if after.kind == "determiner" or after.key == "des":
         return words[place + 1].kind == "number" or (
             words[place + 2].kind == "number"

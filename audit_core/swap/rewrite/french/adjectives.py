@@ -1,0 +1,107 @@
+"""What an adjective's neighbours tell about it: whether it is one, and what sort of thing it describes."""
+
+from audit_core.swap.rewrite.french.context import PATIENT, Context
+from audit_core.swap.rewrite.french.inflection import MASCULINE
+from audit_core.swap.rewrite.french.lexicon import LISTS, key_of, keyed_lists
+from audit_core.swap.rewrite.french.note import Note
+
+OF_PEOPLE = frozenset(["personal", "state", "occupation"])
+LISTED = OF_PEOPLE | {"care", "shared", "bodily"}
+_TELLING = frozenset(tuple(map(key_of, pair.split("_"))) for pair in LISTS["telling"])
+_PLACES = ("de", "du", "d'", "dans", "ds", "sur", "chez", "en", "aux", "au")
+_FOLLOWERS = keyed_lists("after_")
+
+
+def is_telling(note: Note, at: int) -> bool:
+    return (note.words[at].lemma, note.words[note.after_adverbs(at + 1)].key) in _TELLING or (
+        (note.words[at].lemma, note.words[at + 1].key) in _TELLING
+    )
+
+
+def is_adjective(note: Note, context: Context, at: int) -> bool:
+    """False where the same spelling is a noun or a verb: "le suivi", "il tombe", "mise en place"."""
+    words = note.words
+    word, before, after = words[at], words[at - 1], words[at + 1]
+    if context.link in ("be", "have"):
+        return before.kind not in ("determiner", "preposition")
+    if before.kind in ("determiner", "preposition", "clitic", "pronoun", "other_subject", "relative"):
+        return before.kind == "pronoun" and words[at - 2].kind == "preposition"
+    if "present_participle" in word.tags:
+        after = words[note.after_adverbs(at + 1)]
+        return after.kind not in ("preposition", "determiner") and after.lemma != "seul"
+    if "unaccented" in word.tags and not _lost_its_accent(note, context, at):
+        return False
+    if not context.link and _is_active(note, at):
+        return False
+    if word.key.endswith(("ais", "ois", "ol", "ien", "and")) and not context.link:
+        return not any(near.key.startswith(("parl", "compren")) for near in words[max(at - 3, 0) : at])
+    followers = _FOLLOWERS.get(word.lemma)
+    if followers is None or context.link:
+        return True
+    if word.lemma == "pris":  # "prise en charge" is mostly a noun
+        return (context.head == PATIENT and after.key == "en") or words[at + 3].key == "par"
+    return (
+        (after.key in followers and words[at + 2].key != "route")
+        or after.kind == "adverb"
+        or after.lemma in ("seul", "accompagne", "conscient", "inconscient")
+        or "time" in after.tags
+        or ("patient" in before.tags and after.kind != "determiner")
+    )
+
+
+def _is_active(note: Note, at: int) -> bool:
+    """A verb whose avoir is left out, which never agrees: "pas mangé", "a chuté et appelé sa fille"."""
+    word = note.words[at]
+    if word.gender != MASCULINE or "personal" in word.tags:
+        return False
+    if "personal_verb" in word.tags and word.tags.isdisjoint(LISTED):
+        return True
+    following = note.words[at + 2 : at + 4]
+    return note.words[at + 1].kind == "determiner" and all(near.kind != "number" for near in following)
+
+
+def _lost_its_accent(note: Note, context: Context, at: int) -> bool:
+    """Whether "tombe" stands for "tombé"."""
+    word, before, after = note.words[at], note.words[at - 1], note.words[at + 1]
+    if word.key == "age":
+        return after.key in ("de", "d'") or "patient" in before.tags
+    if before.key in ("ne", "n'") or after.key in ("un", "une", "des", "son", "sa", "ses", "les", "la", "l'"):
+        return False
+    if not note.lacks_accents:
+        return after.key == "par" and not word.tags.isdisjoint(OF_PEOPLE)
+    vouched = "degree" in before.tags or context.link == "copula"
+    if not word.tags.isdisjoint(("personal_verb", "copula", "thing_state")):
+        return (
+            vouched
+            or after.key == "par"
+            or ("ambiguous_unaccented" not in word.tags and "state" in word.tags and after.key in _PLACES)
+        )
+    return (
+        "ambiguous_unaccented" not in word.tags or vouched or "patient" in before.tags or is_telling(note, at)
+    )
+
+
+def follows(note: Note, at: int, tag: str, reach: int) -> bool:
+    """Whether a noun of this list, which the adjective could agree with, comes shortly before it."""
+    for word in reversed(note.words[max(at - reach, 0) : at]):
+        if word.kind in ("stop", "patient"):
+            break
+        if tag in word.tags and word.gender in (0, note.words[at].gender):
+            return True
+    return False
+
+
+def describes_thing(note: Note, at: int) -> bool:
+    """Whether the words just before are about something like speech or sleep, or a thing that is sent."""
+    words = note.words
+    if words[at - 1].kind == "stop":
+        return False
+    if "of_document" in words[at].tags and follows(note, at, "document", 4):
+        return True
+    if words[at].lemma == "accompagne" and words[at + 1].key in ("de", "d'", "des"):
+        return not any(word.kind in ("person", "patient") for word in words[at + 2 : at + 5])
+    return (
+        "personal" not in words[at].tags
+        and words[at - 2].kind != "noun"
+        and "describable" in words[at - 3].tags
+    )
