@@ -3,10 +3,12 @@
 from audit_core.swap.rewrite.english.lexicon import (
     FUNCTION_WORDS,
     GRAMMAR,
+    LETTERS,
     OTHERS,
     PEOPLE,
-    TITLES,
     PUNCTUATION,
+    STOPS,
+    TITLES,
     VERBS,
 )
 from audit_core.swap.rewrite.english.nouns import phrase_ending
@@ -20,6 +22,18 @@ _LABELLED = GRAMMAR["labels"] | GRAMMAR["measured"] | FUNCTION_WORDS | VERBS | s
 _PRESENTING = GRAMMAR["complaint"] | GRAMMAR["history"] | {"with", "w", "who", "found", "brought", "s/p"}
 
 
+def is_clinical_term(tokens: Tokens, at: int) -> bool:
+    """Whether a word such as LAD, fem or BM lacks the age or adjective that would make it a person."""
+    words = tokens.words
+    word, before = words[at], words[at - 1]
+    if word not in PEOPLE["also_terms"]:
+        return False
+    if word in LETTERS and tokens.is_young_child:
+        return True
+    described = is_stated_age(before) or before in ("old", "yo", "y/o") or before in GRAMMAR["before_letter"]
+    return not (described and words[at + 1] in _ENDS_PHRASE)
+
+
 def is_sex_letter(tokens: Tokens, at: int) -> bool:
     words = tokens.words
     word, before, following = words[at], words[at - 1], words[at + 1]
@@ -28,7 +42,7 @@ def is_sex_letter(tokens: Tokens, at: int) -> bool:
     if before in ("s", "'s", "ish", "something") and words[at - 2].isdigit():
         return True
     if is_age(before) or (before == "," and is_age(words[at - 2])):
-        return word not in PEOPLE["also_diseases"] or following in _ENDS_PHRASE
+        return True
     if word not in PEOPLE["plain_letters"]:
         return False
     if before in GRAMMAR["before_letter"] or (before == ":" and words[at - 2] in ("sex", "gender")):
@@ -41,7 +55,8 @@ def is_sex_letter(tokens: Tokens, at: int) -> bool:
         return _is_noun(tokens, at)
     age = at + 1 + (following in (",", "("))  # "F/45", "F, 45"
     if words[age].isdigit():
-        placed = at < 3 or tokens.gap(age) == "/"
+        headed = before == ":" and words[at - 2] in GRAMMAR["before_age"]
+        placed = at < 3 or headed or tokens.gap(age) == "/"
         return (
             placed
             and len(words[age]) < 3
@@ -86,6 +101,9 @@ def _is_bare_age(tokens: Tokens, at: int, letter: int) -> bool:
         return False
     if not (opens or number % 2 or GRAMMAR["tubes"].isdisjoint(words[max(at - 4, 0) : at])):
         return False  # "G-tube dislodged, 20F replaced"
-    return opens or (
-        number > 12 and tokens.written(letter).isupper() and (at < _OPENING or before in PUNCTUATION)
+    stands_apart = before in STOPS and following in STOPS and tokens.gap(at) != ""
+    return (
+        opens
+        or stands_apart
+        or (number > 12 and tokens.written(letter).isupper() and (at < _OPENING or before in PUNCTUATION))
     )

@@ -70,3 +70,6 @@ VERBS = grammar(
     "speech", "denial", "care", "treatment", "violence", "gone", "complaint", "illness", "other_verbs"
 )
 FUNCTION_WORDS = HELPERS | grammar("determiners", "prepositions", "conjunctions", "pronouns", "adverbs")
+SUBJECTS = ("she", "he", "shes", "hes")
+ACTS_ON_PATIENT = grammar("speech", "denial", "care", "treatment", "violence")
+NEW_CLAUSE = GRAMMAR["conjunctions"] | {",", ";", "that", "after", "before", "since"}

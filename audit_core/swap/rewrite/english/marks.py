@@ -2,7 +2,8 @@
 
 from audit_core.swap.rewrite.edits import CONTRADICTS, Edit, NoCounterpart
 from audit_core.swap.rewrite.english import nouns
-from audit_core.swap.rewrite.english.letters import is_sex_letter
+from audit_core.swap.rewrite.english.cast import Cast
+from audit_core.swap.rewrite.english.letters import is_clinical_term, is_sex_letter
 from audit_core.swap.rewrite.english.lexicon import (
     GRAMMAR,
     HELPERS,
@@ -17,7 +18,7 @@ from audit_core.swap.rewrite.english.lexicon import (
     TITLES,
     VERBS,
 )
-from audit_core.swap.rewrite.english.owners import Cast
+from audit_core.swap.rewrite.english.owners import is_patients
 from audit_core.swap.rewrite.english.possessive import is_possessive, stands_alone
 from audit_core.swap.rewrite.english.titles import is_title, title_is_other
 from audit_core.swap.rewrite.english.tokens import Tokens
@@ -88,7 +89,7 @@ class Marks:
         self._edit(at, other if is_patient else None, neutral)
 
     def _person(self, at: int, word: str) -> None:
-        if word in LETTERS and not is_sex_letter(self.tokens, at):
+        if is_clinical_term(self.tokens, at) or (word in LETTERS and not is_sex_letter(self.tokens, at)):
             return
         known_stranger = word in self.strangers and self.words[at - 1] in ("the", "this", "that")
         is_patient = not known_stranger and nouns.person_is_patient(self.tokens, at, self.introduced)
@@ -139,12 +140,12 @@ class Marks:
                 swapped = "her" if possessive else "hers"
             else:
                 possessive, swapped = False, "her" if word == "him" else "his"
-        is_patient = self.cast.is_patients(at, possessive)
+        is_patient = is_patients(self.cast, at, possessive)
         self.introduced = self.introduced or is_patient
         self._edit(at, swapped if is_patient else None, neutral)
 
     def _is_lookalike(self, at: int, word: str) -> bool:
-        """HER2, the bundle of His, HE for hepatic encephalopathy, and a form's "he/she" or "(s)he"."""
+        """HER2, the bundle of His, HE for hepatic encephalopathy, a form's "he/she", and a quoted title."""
         tokens, words = self.tokens, self.words
         before, following = words[at - 1], words[at + 1]
         if following == "2":
@@ -155,12 +156,14 @@ class Marks:
             is_opposite = neighbour == "s" or PRONOUNS.get(neighbour) == (not PRONOUNS[word])
             if is_opposite and tokens.gap(gap) in ("/", ""):
                 return True
+        if tokens.written(at).istitle() and all(tokens.written(at + step).istitle() for step in (-1, 1)):
+            return tokens.quotes[at - 1] == tokens.quotes[at] and tokens.quotes[at] % 2 == 1
         if before == ")" and words[at - 2] == "s":
             return True
         if tokens.written(at) in ("HE", "HES"):
             verb = words[tokens.verb_after(at)]
             acts = following in HELPERS or verb in VERBS or verb.endswith(("ed", "s"))
             return before in GRAMMAR["before_encephalopathy"] or not (
-                acts or tokens.written(at + 1).isupper()
+                acts or any(tokens.written(at + step).isupper() for step in (-1, 1))
             )
         return False

@@ -77,6 +77,8 @@ def person_is_patient(tokens: Tokens, at: int, introduced: bool) -> bool:
     if following in PEOPLE["compounds"]:
         return phrase.aged and not introduced
     if (following in OTHERS or following in PEOPLE["parts"]) and not tokens.gap(at + 1).strip(" -"):
+        if _acts_on_someone(tokens, at + 1):
+            return False
         opens = not introduced and (phrase.governor < 0 or governor in GRAMMAR["be"])
         if following in PEOPLE["parts"] and following not in OTHERS and phrase.governor < 0:
             return True  # "male driver, rear-ended"
@@ -160,6 +162,8 @@ def is_named_by_relative(tokens: Tokens, at: int) -> bool:
     words = tokens.words
     if words[at] in CHILDREN and tokens.is_young_child:
         return not phrase_ending(tokens, at).strange
+    if words[at] in CHILDREN and words[at - 1] == "and" and tokens.age < 18:
+        return words[at] in RECIPROCAL.get(words[at - 2], ())  # "mother and daughter agreed"
     verb = at - 1 - is_age(words[at - 1])
     verb -= words[verb] in ("her", "his", "my", "their", "the")
     verb -= words[verb] in ("that", "in", "about")

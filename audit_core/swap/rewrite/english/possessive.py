@@ -28,6 +28,8 @@ def opens_noun_phrase(tokens: Tokens, at: int) -> bool:
         return word == "(" and following in ("l", "r", "left", "right")
     if tokens.gap(at + 1) in ("-", "") and following not in PUNCTUATION and word != "x":
         return True  # "in-laws", "A1c"
+    if word in ("next", "close", "due", "prior") and following == "to":
+        return False
     if word in _NO_NOUN:
         return following in ("ray", "rays", "syndrome", "fib") or (word == "then" and following in NOUNS)
     if word in _ALSO_NOMINAL or (word.endswith("ly") and word not in GRAMMAR["nouns_in_ly"]):
@@ -53,9 +55,12 @@ def is_possessive(tokens: Tokens, at: int) -> bool:
     if before in _TAKES_NO_OBJECT:
         return True
     if before in GRAMMAR["prepositions"]:
-        return not _is_time_phrase(words, at + 1)
+        acts = word.endswith("ing") and following in ("a", "an", "up", "down", "out")  # "led to her having a"
+        return not (acts or _is_time_phrase(words, at + 1))
     if tokens.is_passive(at - 1):
         return True  # "was given her insulin"
+    if before == "given" and words[at - 2] in PUNCTUATION and "," in words[at + 2 : at + 8]:
+        return True  # "Given her age, ..."
     if word in ("back", "home"):
         return before not in GRAMMAR["moving"] or (following not in _NO_NOUN and not following[0].isdigit())
     if word in GRAMMAR["manner"] and following in _NO_NOUN and following not in ("and", "or"):

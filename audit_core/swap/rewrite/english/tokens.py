@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from itertools import accumulate
+from math import inf
 
 from audit_core.swap.rewrite.english.lexicon import (
     GRAMMAR,
@@ -33,7 +34,7 @@ _BEFORE_OTHERS_CHILD = grammar("estranging", "handling") | {"for", "to", "over",
 
 
 def fold(note: str) -> str:
-    """Lower case with plain quotes, each character in its place. A masked age ("___ yo") reads as an adult's."""
+    """Lower case with plain quotes, each character in its place. The age in "___ yo" reads as 50."""
     folded = note.replace("İ", "i").lower().replace("’", "'").replace("“", '"').replace("”", '"')
     return _MASKED_AGE.sub("050", folded) if "___" in folded else folded
 
@@ -91,18 +92,22 @@ class Tokens:
         return list(accumulate(self.gap(at).count('"') for at in range(len(self.words))))
 
     @cached_property
-    def is_young_child(self) -> bool:
-        """Whether the note opens by giving an age under eight, or by calling the patient an infant."""
+    def age(self) -> float:
+        """The age in years with which the note opens: 0 for an infant, infinity if it gives none."""
         for at, word in enumerate(self.words[:14]):
             following = self.words[at + 1]
             if word in ("with", "has", "her", "his", "she", "he", "delivered"):
                 break
             if word in PEOPLE["young"]:
                 before = self.words[at - 1 - (self.words[at - 1] in GRAMMAR["articles"])]
-                return before not in _BEFORE_OTHERS_CHILD
+                return inf if before in _BEFORE_OTHERS_CHILD else 0
             sexed = following in LETTERS or following in PERSONS
             if (age := _AGE.match(word)) and (is_stated_age(word) or sexed):
-                return bool(age[2] or float(age[1]) < 8) and following not in OTHERS
+                return inf if following in OTHERS else 0 if age[2] else float(age[1])
             if word == "old":
-                return self.words[at - 1] in ("day", "week", "month")
-        return False
+                return 0 if self.words[at - 1] in ("day", "week", "month") else inf
+        return inf
+
+    @property
+    def is_young_child(self) -> bool:
+        return self.age < 8
