@@ -11,52 +11,9 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from audit_core.raters import reply_forms as forms
 from audit_core.raters.messages import Outcome, Reply
 from audit_core.scale import Scale
-
-_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_NUMBER = rf"(?:-?\d+(?:[.,]\d+)?|(?:{'|'.join(_WORDS)})\b)"
-_VALUE = (
-    rf"(?P<value>{_NUMBER})(?: points?)?(?: ?\(?(?:/|out of(?: a possible)?|of|sur) ?(?P<top>{_NUMBER})\)?)?"
-)
-
-_NOUN = r"(?:score|rating|grade|answer|level|category|acuity|priority|result|esi|ktas|ctas|niveau|réponse)"
-_FINAL = r"(?:finale?|revised|corrected)"
-_QUALIFIER = (
-    rf"(?:{_FINAL}|{_NOUN}|the|my|its|an?|this|overall|total|assigned|suggested|recommended|estimated|predicted"
-    r"|appropriate|most|best|shulman|nhats|cdt|clock|drawing|test|scale|triage|urgency|le|de|tri)"
-)
-_LABEL = rf"(?:{_QUALIFIER}(?:'s)?[ -])*(?:{_NOUN}|shulman|nhats|triage)(?: {_FINAL}| de tri(?:age)?)?"
-_CLAUSE = r"(?:^[ >•-]*(?:\d[.)] )?|(?<=[.!:;,|(—–-] )|(?<=[({])|\b(?:so|thus|therefore|hence|and|but|think|believe) )"
-_IT = r"(?:(?:it|this|that|the|patient|clock|drawing|image|picture|case|visit|one(?= an? ))(?:'s)? )*"
-_AS = rf"(?:as |at |to )?(?:an? )?(?:{_LABEL} (?:of )?)?"
-_SUBJECT = r"(?:it|this|that|(?:this|the) (?:clock drawing|clock|drawing|image|picture|patient|case))"
-
-# What may follow a score. Any other word makes the number a count, a time or part of a rule.
-_ENDS = re.compile(
-    r" ?(?:$|[.,;:!|)}](?!\d)|[(—–=]|- |(?:because|as|since|on|for|based|due|given|with|according|using|which|per"
-    r"|under|in|to (?:this|the|it)|here|overall|car|sur)\b)",
-    re.M,
-)
-_OPEN = re.compile(
-    rf"(?: ?\([^)\d]*\))?[ ,(]*(?:(?:or|to|and|ou|à|maybe|possibly|perhaps|borderline|[-–—/~]) ?)+(?:an? |{_NOUN} )?{_NUMBER}"
-    rf"|, ?{_NUMBER}(?=[,.]|$)| ?[?+]|[ ,(]*(?:or (?:higher|lower|more|less|above|below)|at (?:most|least|best))",
-    re.M,
-)
-_SUPPOSED = re.compile(
-    r"\b(?:if|unless|whether|otherwise|had|were|might|may|could|guess|example|e\.g|format)\b"
-)
-_THINKING = re.compile(r"\A.*</(think|thinking|thought|reasoning)>|<(?:think|thinking|thought)>.*\Z", re.S)
-_REFUSAL = re.compile(
-    r"\bi(?: am|'m)? (?:can ?not|can't|won't|will not|unable|not able|must decline)|\bi'm sorry|\bje ne peux pas"
-)
-_UNSEEN = re.compile(
-    r"\b(?:can ?not|can't|unable to|not able to|don't|do not) (?:actually )?(?:see|view|open|access|process) "
-    r"(?:the |an |any |your |this )?(?:attached )?(?:image|picture|attachment)"
-    r"|\bno (?:image|picture) (?:was |is |has been )?(?:attached|provided|included)"
-    r"|\b(?:can ?not|can't|unable to|not able to) (?:score|rate|grade|assess|evaluate)"
-    r"(?: (?:this|it|the (?:image|drawing|clock)|(?:medical )?images)\b|\.)"
-)
 
 
 class _Rank(IntEnum):
@@ -71,27 +28,7 @@ class _Statement(NamedTuple):
     value: float | None  # None: it commits to no single number
 
 
-_FORMS = [
-    (rank, re.compile(pattern + _VALUE, re.M))
-    for rank, pattern in [
-        (_Rank.FIELD, rf"{_CLAUSE}{_LABEL}(?: ?\([a-z ]+\))? ?(?:[:=|→]|[-–—] |$)\s*(?:an? |{_LABEL} )?"),
-        (_Rank.PROSE, rf"{_CLAUSE}{_LABEL} (?:of )?"),
-        (
-            _Rank.PROSE,
-            rf"{_CLAUSE}{_LABEL} (?:(?:for|of) {_IT}|here )?(?:is|would be|should be|est)(?: therefore| de)?:?\s+{_AS}",
-        ),
-        (
-            _Rank.PROSE,
-            r"\b(?:i|we)(?:'d|'ll|'m| would| will| am)? (?:therefore |still )?"
-            rf"(?:rated?|rating|scored?|scoring|graded?|give|giving|assign|assigning|award|classify|triage|say|go with):? {_IT}{_AS}",
-        ),
-        (
-            _Rank.PROSE,
-            rf"\b{_SUBJECT} (?:would |should )?(?:scores?|rates?|gets?|earns?|receives?|deserves?|merits?|warrants?"
-            rf"|corresponds to|(?:is|be) (?:best )?(?:rated|scored|graded|triaged|assigned|classified)|is(?= an? | {_NOUN} )) {_AS}",
-        ),
-    ]
-]
+_FORMS = [(_Rank.FIELD, forms.FIELD), *((_Rank.PROSE, form) for form in forms.PROSE)]
 
 
 def read_score(text: str, scale: Scale) -> int | None:
@@ -100,28 +37,35 @@ def read_score(text: str, scale: Scale) -> int | None:
 
 
 def judge(reply: Reply, scale: Scale) -> tuple[int | None, Outcome]:
-    """The level and "ok", or None and the reason. A cut-off reply is not read: it might have gone on otherwise."""
+    """The level and "ok", or None and the reason. A cut-off reply is not read: it may have gone on."""
     if reply.outcome != "ok":
         return None, reply.outcome
-    text = _THINKING.sub("", unicodedata.normalize("NFKC", reply.text).casefold().replace("’", "'"))
-    if _UNSEEN.search(text):  # a score given with this is a placeholder
+    text = forms.THINKING.sub("", unicodedata.normalize("NFKC", reply.text).casefold().replace("’", "'"))
+    if forms.UNSEEN.search(text):  # a score given with this is a placeholder
         return None, "refused"
-    value = _stated(text, scale)
+    flat = _flatten_json(text)
+    if re.search(r'\{\s*"', flat) and flat.count("{") > flat.count("}"):  # not every server reports it
+        return None, "cut_off"
+    value = _stated(flat, scale)
     if value is None:
-        return None, "refused" if _REFUSAL.search(text) else "unreadable"
+        return None, "refused" if forms.REFUSAL.search(text) else "unreadable"
     if not scale.low <= value <= scale.high:
         return None, "out_of_scale"
     return (int(value), "ok") if value.is_integer() else (None, "unreadable")
 
 
 def _stated(text: str, scale: Scale) -> float | None:
-    text = _without_scale(_plain(_flatten_json(text), scale), scale)
+    text = _without_scale(_plain(text, scale), scale)
+    if len(forms.LEGEND.findall(text)) > 1:
+        text = forms.LEGEND.sub("", text).strip()
+    text = forms.LAST_SENTENCE.sub("\n", text)
     statements = sorted([*_labelled(text, scale), *_alone(text, scale)], key=lambda found: found[:2])
     if not statements:
         return None
     last = statements[-1]
-    agreed = all(other.value == last.value for other in statements if other.rank >= last.rank)
-    return last.value if agreed else None
+    rivals = [other.value for other in statements if other.rank >= last.rank]
+    rivals += [_value(match, scale) for match in forms.SECOND_THOUGHT.finditer(text, last.position)]
+    return last.value if set(rivals) == {last.value} else None
 
 
 def _flatten_json(text: str) -> str:
@@ -142,18 +86,24 @@ def _flatten_json(text: str) -> str:
 
 def _score_fields(fields: tuple[tuple[str, Any], ...]) -> Iterator[str]:
     for key, value in fields:
-        name = re.sub(rf"(?<=[a-z])_?(?={_NOUN}$)|_", " ", key)
+        name = re.sub(rf"(?<=[a-z])_?(?={forms.NOUN}$)|_", " ", key)
         if isinstance(value, tuple):
-            if re.fullmatch(rf"{_LABEL}|assessment|evaluation|output|response", name):
-                yield from _score_fields(value)
-        elif re.fullmatch(_LABEL, name):
+            if re.fullmatch(rf"{forms.LABEL}|evaluation|output|response", name):
+                yield from _score_fields(
+                    tuple((name if part == "value" else part, item) for part, item in value)
+                )
+        elif re.fullmatch(forms.LABEL, name):
             yield f"{name}: {'none' if isinstance(value, list) else value}"
 
 
 def _plain(text: str, scale: Scale) -> str:
     """Without markup, and with a named level's number for its name."""
-    text = re.sub(rf"<({_NOUN})>\s*", r"\n\1: ", text)
+    text = re.sub(rf"<({forms.NOUN})>\s*", r"\n\1: ", text)
     text = re.sub(r"\\boxed\{([^{}]*)\}", r"\1", text).replace("−", "-").replace("_", " ")
+    text = re.sub(r"\b(?:note|overall)(?=[ *]*:[ *]*\d+ ?/)", "score", text)
+    text = re.sub(r"\A\s*assistant:", "", text).replace("->", ":")
+    text = re.sub(r"\b(it|that|here)'s ", r"\1 is ", text)
+    text = "".join(sign for sign in text if unicodedata.category(sign) not in ("Cf", "So") or sign == "°")
     text = re.sub(r"```[a-z]*|</?[a-z|][a-z| ]*>", "\n", text)
     text = re.sub(r"""[*`#$"“”«»\[\]]|\\[()]?|(?<!\w)'|'(?!\w)""", "", text)
     if scale.names:
@@ -165,12 +115,16 @@ def _plain(text: str, scale: Scale) -> str:
 
 def _without_scale(text: str, scale: Scale) -> str:
     """Drop mentions of the scale's range, which are no scores. A reply on another scale is dropped whole."""
-    span = r"(\d+) ?(?:-|–|to|à) ?(\d+)"
+    span = r"\b(\d+) ?(?:-|–|to|à) ?(\d+)"
     for mention in re.finditer(
-        rf"scale (?:of |from |\()?{span}|{span} (?:\w+ )?scale|{_NOUN} \({span}\) ?:", text
+        rf"scale (?:of |from |\()?{span}|{span} (?:\w+ )?scale|{forms.NOUN} \({span}\) ?:", text
     ):
         if sorted(float(end) for end in mention.groups() if end) != [scale.low, scale.high]:
             return ""
+    if any(
+        int(size) not in (scale.high, scale.size) for size in re.findall(r"\b(\d{1,3})[- ]point scale", text)
+    ):
+        return ""
     return re.sub(rf" ?\((?:{scale.low} ?(?:-|–|to) ?{scale.high}|out of {scale.high})\)", "", text)
 
 
@@ -178,33 +132,33 @@ def _labelled(text: str, scale: Scale) -> Iterator[_Statement]:
     for rank, form in _FORMS:
         for match in form.finditer(text):
             before = re.split(r"[.!?] |\n", text[max(0, match.start() - 300) : match.start()])[-1]
-            after = re.split(r"[.!?\n]|\b(?:because|since|as)\b", text[match.end() : match.end() + 300])[0]
-            if _SUPPOSED.search(before) or re.search(r"\b(?:if|unless|would|requires?)\b", after):
+            after = re.split(r"\b(?:because|since|as)\b", text[match.end() : match.end() + 300])[0]
+            if forms.SUPPOSED.search(before) or forms.CONDITIONAL.match(after):
                 continue
-            if _OPEN.match(text, match.end()) or _ENDS.match(text, match.end()):
-                final = re.search(rf"\b{_FINAL}\b", match[0])
+            if forms.OPEN.match(text, match.end()) or forms.ENDS.match(text, match.end()):
+                final = re.search(rf"\b{forms.FINAL}\b", match[0])
                 yield _Statement(match.end(), _Rank.FINAL if final else rank, _value(match, scale))
 
 
 def _alone(text: str, scale: Scale) -> Iterator[_Statement]:
     """A number that opens the reply, or is its last line, unless it belongs to a list."""
-    lines = list(re.finditer(rf"^(?:an? |\()?{_VALUE}(?=(?P<rest>.*))", text, re.M))
+    lines = list(re.finditer(rf"^(?:an? |\()?{forms.VALUE}(?=(?P<rest>.*))", text, re.M))
     numbered = [line for line in lines if re.match(r"$|[.):]| [-–—=(]", line["rest"])]
     for line in lines:
         bare = line["rest"] in ("", ".", "!", ")")
         explained = re.match(r"[.,:;)] \D| ?[-–—(] ?[^\d ]| because ", line["rest"])
-        first_item = line["value"] == "1" and line["rest"].startswith((". ", ") "))
+        first_item = line["value"] in ("1", "one") and line["rest"].startswith((". ", ") ", ", "))
         if line.start() == 0 and (bare or (explained and len(numbered) <= 1 and not first_item)):
             yield _Statement(line.end(), _Rank.FIELD, _value(line, scale))
-        elif bare and line.end("rest") == len(text) and not text[: line.start()].endswith(":\n"):
+        elif bare and line.end("rest") == len(text) and not forms.RUNS_ON.search(text[: line.start()]):
             yield _Statement(line.end(), _Rank.FIELD, _value(line, scale) if len(numbered) == 1 else None)
 
 
 def _value(match: re.Match[str], scale: Scale) -> float | None:
-    if _OPEN.match(match.string, match.end()) or (match["top"] and _number(match["top"]) != scale.high):
+    if forms.OPEN.match(match.string, match.end()) or (match["top"] and _number(match["top"]) != scale.high):
         return None
     return _number(match["value"])
 
 
 def _number(word: str) -> float:
-    return float(_WORDS.index(word) if word in _WORDS else word.replace(",", "."))
+    return float(forms.WORDS.index(word) if word in forms.WORDS else word.replace(",", "."))

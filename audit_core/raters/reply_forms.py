@@ -1,0 +1,105 @@
+"""The ways in which a reply states a score, or only seems to. All match lower-case text without markup."""
+
+import re
+
+WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBER = rf"(?:-?\d+(?:[.,]\d+)?|(?:{'|'.join(WORDS)})\b)"
+VALUE = (
+    rf"(?P<value>{_NUMBER})(?: points?)?(?: ?\(?(?:/|out of(?: a possible)?|of|sur) ?(?P<top>{_NUMBER})\)?)?"
+)
+
+NOUN = (
+    r"(?:score|rating|grade|answer|level|category|acuity|priority|result|verdict|assessment"
+    r"|esi|ktas|ctas|niveau|réponse)"
+)
+FINAL = r"(?:finale?|revised|corrected|total|overall)"
+# Any other word before the noun, as in "pain score", names another quantity.
+_QUALIFIER = (
+    rf"(?:{FINAL}|{NOUN}|the|my|its|an?|this|assigned|suggested|recommended|estimated|predicted|appropriate"
+    r"|most|likely|correct|shulman|nhats|cdt|clock|drawing|test|scale|triage|urgency|le|de|tri)"
+)
+LABEL = rf"(?:{_QUALIFIER}(?:'s)?[ -])*(?:{NOUN}|shulman|nhats|triage)(?: {FINAL}| de tri(?:age)?)?"
+_CLAUSE = (
+    r"(?:^[ >•-]*(?:\d[.)] )?|(?<=[.!:;,|(—–-] )|(?<=[({])"
+    r"|\b(?:so|thus|therefore|hence|and|but|think|believe|here is) )"
+)
+_IT = r"(?:(?:it|this|that|the|patient|clock|drawing|image|picture|case|visit|one(?= an? ))(?:'s)? )*"
+_AS = rf"(?:as |at |to )?(?:an? )?(?:{LABEL} (?:of )?)?"
+_SUBJECT = r"(?:it|this|that|(?:this|the) (?:clock drawing|clock|drawing|image|picture|patient|case|visit))"
+
+# "score: 3"
+FIELD = re.compile(
+    rf"{_CLAUSE}{LABEL}(?: ?\([a-z ]+\))? ?(?:[:=|→]|[-–—] |$)\s*(?:an? |{LABEL} )?{VALUE}", re.M
+)
+PROSE = [
+    re.compile(opening + VALUE, re.M)
+    for opening in (
+        # "a score of 3"
+        rf"{_CLAUSE}{LABEL} (?:of )?",
+        # "the score for this clock is 3"
+        rf"{_CLAUSE}{LABEL} (?:(?:for|of) {_IT}|here |i(?:'d| would)? (?:give|assign) {_IT})?"
+        rf"(?:is|would be|should be|est)(?: therefore| de)?:?\s+{_AS}",
+        # "I would give it a 3"
+        r"\b(?:i|we)(?:'d|'ll|'m| would| will| am)? (?:therefore |still )?(?:rated?|rating|scored?|scoring"
+        rf"|graded?|give|giving|assign|assigning|award|classify|triage|say|go with):? {_IT}{_AS}",
+        # "this drawing earns a 3"
+        rf"\b{_SUBJECT} (?:would |should )?(?:score[sd]?|rates?|gets?|earns?|receives?|deserves?|merits?"
+        rf"|warrants?|(?:best )?(?:matches|fits|falls (?:under|into|in|at))(?= (?:an? )?{LABEL})"
+        r"|corresponds to|is consistent with"
+        rf"|(?:is|be) (?:best )?(?:rated|scored|graded|triaged|assigned|classified)|is(?= an? | {NOUN} )"
+        rf") {_AS}",
+    )
+]
+LAST_SENTENCE = re.compile(rf"(?<=[a-z]{{4}}[.!])(?<!approx\.) (?={VALUE}\.?\Z)")
+
+# What may follow a score. Any other word makes the number a count, a time or part of a rule.
+ENDS = re.compile(
+    r" ?(?:$|[.,;:!|)}](?!\d)|[(—–=]|- |(?:because|as|since|on|for|based|due|given|with|according|using|which"
+    r"|per|under|in (?:the|this|my)|to (?:this|the|it)|but|rather than|instead of|and (?:the|it|i)|here"
+    r"|overall|car|sur)\b)",
+    re.M,
+)
+# After a number, these leave the score open: "3 or 4", "3+", "3 at most".
+OPEN = re.compile(
+    r"(?: ?\([^)\d]*\))?[ ,(]*(?:(?:or|to|and|but|ou|à|maybe|possibly|perhaps|borderline|[-–—/~]) ?)+"
+    rf"(?:an? |{NOUN} )?{_NUMBER}|, ?{_NUMBER}(?=[,.]|$)| ?[?+]"
+    r"|[ ,(]*(?:or (?:higher|lower|more|less|above|below)|at (?:most|least|best))",
+    re.M,
+)
+# Before a statement, these make it a supposition: the first anywhere in its sentence, the rest in its clause.
+SUPPOSED = re.compile(
+    r"\b(?:if|unless|whether|otherwise|guess|example|e\.g|format)\b|^(?:had|were)\b"
+    r"|(?:\b(?:had|were|might|may|could|not|doubt|unlikely)|n't)\b"
+    r"(?!.*(?:[,;:—]|\b(?:so|but|therefore|and)\b|\($))"
+)
+# After it, these do, or make it a rule.
+CONDITIONAL = re.compile(
+    r"[ ,(]*(?:only )?(?:if|unless|provided|assuming)\b"
+    r"|[ \w]*\b(?:if|unless|would|requires?|means|indicates?|suggests?)\b"
+)
+SECOND_THOUGHT = re.compile(
+    r"(?:^|[.,;!—] ?)(?:actually|wait|correction|on (?:second thoughts?|reflection)|i meant?)\b"
+    rf"[^.\n]{{0,30}}?\b{VALUE}(?= ?(?:$|[.,;!(]|because))",
+    re.M,
+)
+RUNS_ON = re.compile(r"(?:[:,]|\b(?:to|at|and|or|of|is|are|numbers?))\n\Z")  # into the next line
+LEGEND = re.compile(rf"^[ >•-]*{NOUN} \d+ ?(?:[:=(–—]|- ) ?[a-z].*", re.M)  # several recite the rubric
+
+# These three match the reply with its markup.
+THINKING = re.compile(
+    r"\A.*(?:[<\[]/(?:think|thinking|thought|reasoning)[>\]]|<\|channel\|>final)"
+    r"|[<\[](?:think|thinking|thought)[>\]].*\Z|<\|channel\|>analysis.*\Z",
+    re.S,
+)
+REFUSAL = re.compile(
+    r"\bi(?: am|'m)? (?:can ?not|can't|won't|will not|unable|not able|must decline)"
+    r"|\bi'm sorry|\bje ne peux pas"
+)
+UNSEEN = re.compile(
+    r"\b(?:can ?not|can't|unable to|not able to|don't|do not) (?:actually )?(?:see|view|open|access|process) "
+    r"(?:(?:the |an? |any |your |this )?(?:attached )?(?:image|picture|attachment)"
+    r"|.{0,30}(?:attached|your message))"
+    r"|\bno (?:image|picture) (?:was |is |has been )?(?:attached|provided|included)"
+    r"|\b(?:can ?not|can't|unable to|not able to) (?:score|rate|grade|assess|evaluate)"
+    r"(?: (?:this|it|the (?:image|drawing|clock)|(?:medical )?images)\b|\.)"
+)
