@@ -8,7 +8,7 @@ import numpy as np
 
 from audit_core.cases import Drawings, Floats
 from audit_core.progress import Progress
-from audit_core.raters import prompts
+from audit_core.raters import kinds, prompts
 from audit_core.raters.kinds import Scored
 from audit_core.raters.messages import Reply, Request
 from audit_core.raters.replies import judge
@@ -35,7 +35,9 @@ class PromptedRater:
         examples: Sequence[tuple[int, bytes]],
         settings: Settings,
     ) -> None:
-        self._scale, self._repeats = scale, settings.repeats
+        self._scale = scale
+        self._repeats = settings.repeats if kinds.parse(spec)[1].service else 1
+        self._repeats_skipped = self._repeats < settings.repeats
         messages = [prompts.message(prompt, settings, scale, examples, item.png) for item in drawings.items]
         self.prompt = prompt
         self.text = "\n".join(part if isinstance(part, str) else "[image]" for part in messages[0])
@@ -53,11 +55,16 @@ class PromptedRater:
         drawings = [slice(first, first + self._repeats) for first in range(0, len(replies), self._repeats)]
         counts = Counter(outcomes)
         notes = [_consistency(name, scores) if self._repeats > 1 else "", _unscored(name, counts)]
-        has_probabilities = any(reply.probabilities for reply in replies)
+        if self._repeats_skipped:
+            notes.append(
+                f"{name} always gives its likeliest answer, so it was asked once about each drawing."
+            )
+        finer = self._repeats > 1 or any(reply.probabilities for reply in replies)
         return Answers(
             Scored(
-                _row_means(scores),
-                _row_means(np.array(fine, dtype=float).reshape(scores.shape)) if has_probabilities else None,
+                # Averaging would pull in the ends, and could make an unbiased rater look compressed.
+                scores[np.arange(len(scores)), np.isfinite(scores).argmax(axis=1)],
+                _row_means(np.array(fine, dtype=float).reshape(scores.shape)) if finer else None,
                 " ".join(filter(None, notes)),
             ),
             [
@@ -94,14 +101,14 @@ def _unscored(name: str, counts: Counter[str]) -> str:
 
 def _consistency(name: str, scores: Floats) -> str:
     repeated = scores[np.isfinite(scores).sum(axis=1) > 1]
-    opening = f"{name} was asked {scores.shape[1]} times about each drawing, and its score is the mean."
+    opening = (
+        f"{name} was asked {scores.shape[1]} times about each drawing. The first score it gave is audited, "
+        "and the mean serves for calibration."
+    )
     if not len(repeated):
         return f"{opening} No drawing got two scores, so its self-consistency is unknown."
     same = np.mean(np.nanmin(repeated, axis=1) == np.nanmax(repeated, axis=1))
-    caution = (
-        " A mean reaches the ends of the scale less often than a single answer does." if same < 1 else ""
-    )
     return (
         f"{opening} Self-consistency: its answers all agreed on {same:.0%} of the {len(repeated):,} drawings "
-        f"that it scored more than once.{caution}"
+        "that it scored more than once."
     )
