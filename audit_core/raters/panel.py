@@ -51,7 +51,7 @@ class _Panel:
         parsed = {spec: kinds.parse(spec) for spec in specs if isinstance(spec, str)}
         asked = [spec for spec, (_, kind, _) in parsed.items() if kind.prompted]
         prompts = chosen_prompts(settings)
-        self.settings = settings.for_run([name for name, _, _ in parsed.values()])
+        self.settings = settings.for_run(list(parsed))
         self.scale = scale or chosen_rubric(settings).scale
         self.examples, self.drawings = Examples((), ""), drawings
         if asked and "examples" in prompts:

@@ -81,8 +81,8 @@ def message(
 def _instructions(name: str, rubric: Rubric, scale: Scale) -> str:
     if scale.size != rubric.scale.size:
         raise InputError(
-            f"The {rubric.title} rubric has {rubric.scale.size} levels and the scale {scale} has {scale.size}. "
-            "Use the custom prompt to describe your scale."
+            f"The {rubric.title} rubric has {rubric.scale.size} levels and the scale {scale} has "
+            f"{scale.size}. Use the custom prompt to describe your scale."
         )
     opening, meanings = (_NEUTRAL, rubric.neutral) if name == "neutral" else (_CLINICAL, rubric.levels)
     lowest_first = meanings if scale.worst == "low" else meanings[::-1]

@@ -46,7 +46,9 @@ class Batch:
         if not self._kind.prompted:
             raise InputError(f"{spec} takes no prompt. Choose a language model, such as openai:MODEL.")
         self._spec, self._settings = spec, settings
-        self.endpoint = self._kind.service.endpoint(name, settings) if self._kind.service else None
+        self.endpoint = (
+            self._kind.service.endpoint(name, settings.for_run([name])) if self._kind.service else None
+        )
         place = self.endpoint.url if self.endpoint else _folder_state(self._model)
         self._keys = request_keys(f"{name}:{self._model} {place}", requests)
         self._requests = dict(zip(self._keys, requests, strict=True))
@@ -104,7 +106,7 @@ def _text_batch(
     spec: str, prompts: list[str], settings: Settings, repeat: int, max_tokens: int | None
 ) -> Batch:
     requests = [Request((prompt,), repeat, max_tokens) for prompt in prompts]
-    return Batch(spec, requests, settings.for_run([kinds.parse(spec)[0]]))
+    return Batch(spec, requests, settings)
 
 
 def forecast_texts(
@@ -130,7 +132,10 @@ def ask_texts(
 
 
 def check_connection(spec: str, settings: Settings) -> str:
-    """Send a fixed greeting, once, and say that it was answered. It holds no data, so needs no consent."""
+    """Send a fixed greeting, once, and say that it was answered. It holds no data, so needs no consent.
+
+    For one of several raters, pass `settings.for_run(specs)`, so that the greeting goes where the run would.
+    """
     if not kinds.parse(spec)[1].prompted:
         kinds.require_usable(spec, settings)
         return f"{spec} runs on this computer and needs no connection."

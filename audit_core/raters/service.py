@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import httpx2
 
@@ -17,11 +17,11 @@ from audit_core.errors import InputError
 from audit_core.raters.messages import Ask, Reply, Request, RequestFailed
 from audit_core.raters.settings import MAX_WORKERS, Settings
 
-LONGEST_WAIT = 90  # seconds; a service that asks for more has run out of quota
+LONGEST_WAIT = 90  # seconds; if a service asks for more, the run ends
 _PLAIN_HEADERS = re.compile(r"host|accept(-encoding)?|content-(type|length)|user-agent|anthropic-version")
 _WRONG_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)", re.I)
 _UNKNOWN_MODEL = re.compile(
-    r"model_not_found|(invalid|unknown) model|model\b.{0,80}(not found|not exist)", re.I
+    r"model_not_found|(invalid|unknown) model|model\b.{0,80}(not found|not exist)|server is pinned", re.I
 )
 # Gemini words a limit per minute as an exceeded quota too, so only the quota's name tells them apart.
 _NO_QUOTA = re.compile(
@@ -55,6 +55,10 @@ class Endpoint:
     def sdk_key(self) -> str:
         """Never empty, or an SDK would look for a key of its own."""
         return self.key or "none"
+
+    def without_key(self, text: str) -> str:
+        """A short key is a placeholder, such as "x", and blanking it would garble the text."""
+        return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,10 @@ class Service:
 
             def ask(request: Request) -> Reply:
                 try:
-                    return send(request)
+                    reply = send(request)
+                    return replace(reply, text=endpoint.without_key(reply.text))
+                except RequestFailed:
+                    raise
                 except Exception as error:  # each SDK has its own classes, and none for a malformed reply
                     failure = error
                 # Outside the handler, so that no traceback carries an SDK's message, which may quote the key.
@@ -142,7 +149,7 @@ def _explain(error: Exception, model: str, endpoint: Endpoint) -> Reply:
         raise RequestFailed(f"What {endpoint.url} sent is not a model's reply.", transient=False)
 
     status, wait = response.status_code, _wait(response)
-    body = response.text.replace(endpoint.key, "[key]") if endpoint.key else response.text
+    body = endpoint.without_key(response.text)
     message = re.search(r'"(?:message|detail|error)":\s*"((?:[^"\\]|\\.)+)"', body)
     said = f"HTTP {status}: {' '.join((message[1] if message else body).split())[:300]}"
     if 300 <= status < 400:
@@ -156,10 +163,15 @@ def _explain(error: Exception, model: str, endpoint: Endpoint) -> Reply:
             f"{host} wants an API key. Enter one on the page: "
             "a key in the environment is sent only to an address that is set there too."
         )
-    if status == 402 or (status < 500 and _NO_QUOTA.search(body)) or wait > LONGEST_WAIT:
+    if status == 402 or (status < 500 and _NO_QUOTA.search(body)):
         raise InputError(
             f"The quota at {host} is used up ({said}). "
             "Add credit or wait, then run again: replies so far are saved."
+        )
+    if wait > LONGEST_WAIT:
+        raise InputError(
+            f"{host} asks for a pause of {wait / 60:.0f} minutes ({said}). "
+            "Run again after it: replies so far are saved."
         )
     if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(body)):
         remedy = "Check its name" if endpoint.official else f"Check its name and the address {endpoint.url}"

@@ -32,7 +32,7 @@ class Settings:
     timeout: float = 120.0  # seconds that one try may take
     seed: int = 0
     store: Path | None = None  # the SQLite file of saved replies; by default under `home()`
-    base_url_kinds: tuple[str, ...] = ("openai",)  # the kinds that `base_url` is meant for
+    base_url_kinds: tuple[str, ...] = ()  # the kinds that `base_url` is meant for; set by `for_run`
 
     def __post_init__(self) -> None:
         if self.repeats < 1:
@@ -42,9 +42,11 @@ class Settings:
         if not self.timeout > 0:
             raise InputError(f"The timeout is {self.timeout} seconds. It must be above 0.")
 
-    def for_run(self, kinds: Sequence[str]) -> "Settings":
-        """Give the address to the other services if no `openai:` rater is there to use it.
+    def for_run(self, specs: Sequence[str]) -> "Settings":
+        """Settle, once, whom the address is for: `openai:` if it is among these SPECs or kinds, else all.
 
         Ignoring it would send the data to a provider when the user has named another server.
         """
-        return self if "openai" in kinds else replace(self, base_url_kinds=tuple(kinds))
+        kinds = tuple(spec.partition(":")[0].strip() for spec in specs)
+        addressed = ("openai",) if "openai" in kinds else kinds
+        return replace(self, base_url_kinds=self.base_url_kinds or addressed)

@@ -5,7 +5,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 
 from audit_core.errors import InputError
@@ -40,8 +40,10 @@ class Store:
                 self._db.executescript(
                     "BEGIN IMMEDIATE;"
                     "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL);"
-                    f"PRAGMA user_version = {FORMAT}; COMMIT; PRAGMA journal_mode = WAL;"
+                    f"PRAGMA user_version = {FORMAT}; COMMIT;"
                 )
+                with suppress(sqlite3.OperationalError):  # only for speed, and another run may be setting it
+                    self._db.execute("PRAGMA journal_mode = WAL")
             elif version != FORMAT:
                 self._db.close()
                 raise sqlite3.DatabaseError(f"another version of Rater Audit wrote it, in format {version}")
@@ -52,7 +54,7 @@ class Store:
         try:
             with self._lock:
                 yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, ValueError) as error:
             raise InputError(
                 f"The saved replies in {self._path} cannot be used ({error}). "
                 "Move that file away, or set RATER_AUDIT_HOME to a folder you can write to."
@@ -65,8 +67,8 @@ class Store:
                 "SELECT key, reply FROM replies WHERE key IN (SELECT value FROM json_each(?))",
                 [json.dumps(list(keys))],
             ).fetchall()
-        saved = ((key, *json.loads(reply)) for key, reply in rows)
-        return {key: Reply(text, outcome, tuple(shares)) for key, text, outcome, shares in saved}
+            saved = ((key, *json.loads(reply)) for key, reply in rows)
+            return {key: Reply(text, outcome, tuple(shares)) for key, text, outcome, shares in saved}
 
     def save(self, key: str, reply: Reply) -> None:
         row = json.dumps([reply.text, reply.outcome, reply.probabilities])

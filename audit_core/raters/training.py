@@ -32,7 +32,7 @@ class LevelModel:
         return self._head(torch.nn.functional.layer_norm(features.float(), features.shape[1:]))
 
     def fit(self, encode: Encode, batches: Sequence[Ints], rate: float, progress: Progress) -> None:
-        """The loss is the cross-entropy plus the ranked probability score, which makes far misses cost more."""
+        """The loss is cross-entropy plus the ranked probability score, so far misses cost more."""
         tuned = [weight for weight in self._network.parameters() if weight.requires_grad]
         head = list(self._head.parameters())
         optimiser = torch.optim.AdamW(

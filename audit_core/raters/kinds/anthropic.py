@@ -41,7 +41,7 @@ def _client(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
 
 KIND = Kind(
     "Anthropic's Claude models.",
-    "claude-sonnet-4-5",
+    "claude-sonnet-5-5",
     service=Service(
         "https://api.anthropic.com",
         "ANTHROPIC_BASE_URL",

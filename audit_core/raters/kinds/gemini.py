@@ -3,7 +3,7 @@
 import httpx2
 
 from audit_core.raters.kinds import Kind
-from audit_core.raters.messages import Ask, Outcome, Reply, Request
+from audit_core.raters.messages import Ask, Outcome, Reply, Request, RequestFailed
 from audit_core.raters.service import Endpoint, Service
 
 # The many other reasons for stopping are filters of one sort or another.
@@ -11,8 +11,10 @@ _OUTCOMES: dict[str | None, Outcome] = {
     "STOP": "ok",
     "MAX_TOKENS": "cut_off",
     "CONTINUATION": "cut_off",
+    "FINISH_REASON_UNSPECIFIED": "cut_off",
     None: "cut_off",
 }
+_FAULTS = ("MALFORMED_RESPONSE", "PUP_LIMITED_DISABLED")  # the service's or the account's, so never saved
 
 
 def _client(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
@@ -47,6 +49,8 @@ def _client(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
         if response.prompt_feedback and response.prompt_feedback.block_reason:
             return Reply(f"Blocked: {response.prompt_feedback.block_reason.value}", "refused")
         reason = (response.candidates or [])[0].finish_reason
+        if reason and reason in _FAULTS:
+            raise RequestFailed(f"{endpoint.host} broke off its reply ({reason.value}).")
         text = "".join(part.text for part in response.parts or [] if part.text and not part.thought)
         return Reply(text, _OUTCOMES.get(reason, "refused"))
 
@@ -55,7 +59,7 @@ def _client(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
 
 KIND = Kind(
     "Google's Gemini models.",
-    "gemini-2.5-pro",
+    "gemini-pro-latest",
     service=Service(
         "https://generativelanguage.googleapis.com",
         "GOOGLE_GEMINI_BASE_URL",

@@ -6,10 +6,17 @@ from typing import Any
 import httpx2
 
 from audit_core.raters.kinds import Kind
-from audit_core.raters.messages import Ask, Outcome, Reply, Request
+from audit_core.raters.messages import Ask, Outcome, Reply, Request, RequestFailed
 from audit_core.raters.service import Endpoint, Service
 
-_OUTCOMES: dict[str, Outcome] = {"length": "cut_off", "abort": "cut_off", "content_filter": "refused"}
+# Compatible servers add reasons for stopping of their own.
+_OUTCOMES: dict[str, Outcome] = {
+    "length": "cut_off",
+    "model_length": "cut_off",
+    "max_tokens": "cut_off",
+    "content_filter": "refused",
+}
+_FAULTS = ("error", "abort", "insufficient_system_resource")
 
 
 def _part(part: str | bytes) -> dict[str, Any]:
@@ -40,6 +47,8 @@ def _client(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
                 raise
             completion = create(model=model, messages=messages)  # a reasoning model behind a gateway
         choice = completion.choices[0]
+        if choice.finish_reason in _FAULTS:
+            raise RequestFailed(f"{endpoint.host} broke off its reply ({choice.finish_reason}).")
         if choice.message.refusal:
             return Reply(choice.message.refusal, "refused")
         text = choice.message.content or ""

@@ -1,0 +1,63 @@
+import os
+from dataclasses import replace
+from io import BytesIO
+
+import pytest
+from PIL import Image
+
+from audit_core.cases import Drawing, Drawings
+from audit_core.raters import dispatch
+from audit_core.raters.kinds import KINDS
+from audit_core.raters.service import Endpoint
+from tests.mock_llm import MockLLM
+
+SERVICES = [name for name, kind in KINDS.items() if kind.service]
+
+
+@pytest.fixture(autouse=True)
+def provider(monkeypatch):
+    """Stands in for every provider's own address, so that no test can reach one, or use a real key."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setattr(dispatch, "BACKOFF", lambda state: 0)
+    with MockLLM() as stand_in:
+        for name in SERVICES:
+            service = replace(KINDS[name].service, url=stand_in.url)
+            monkeypatch.setitem(KINDS, name, replace(KINDS[name], service=service))
+        yield stand_in
+
+
+@pytest.fixture
+def server():
+    """A compatible server, at an address that the user types."""
+    with MockLLM() as running:
+        yield running
+
+
+@pytest.fixture(params=SERVICES)
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+def far_away(monkeypatch):
+    """Count the loopback servers as other machines."""
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setattr(Endpoint, "remote", True)
+
+
+@pytest.fixture
+def swatches():
+    """Makes a set whose images are as wide as 20 plus their score, and all unlike."""
+
+    def make(references):
+        items = []
+        for index, reference in enumerate(references):
+            Image.new("L", (20 + (reference or 0), 20 + index)).save(file := BytesIO(), "PNG")
+            items.append(Drawing(f"secret_name_{index}.png", file.getvalue(), reference, index))
+        return Drawings(tuple(items))
+
+    return make

@@ -1,0 +1,154 @@
+"""Several raters and prompts on one set of drawings."""
+
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PIL import Image
+
+from audit_core.errors import InputError
+from audit_core.raters import kinds
+from audit_core.raters.messages import Reply
+from audit_core.raters.panel import forecast, rate_drawings
+from audit_core.raters.prompts import RUBRICS
+from audit_core.raters.runner import Forecast
+from audit_core.raters.settings import Settings
+from audit_core.scale import Scale
+from tests.mock_llm import CutOff, Raw, Refusal
+
+NAN = np.nan
+
+
+def true_score(png):
+    return Image.open(BytesIO(png)).width - 20
+
+
+def test_a_failure_is_unscored_counted_and_readable(server, swatches):
+    answers = ["0", Refusal("No."), CutOff("2"), "11", "Nice clock.", Raw(400, "Bad image.")]
+    server.reply = lambda call: answers[true_score(call.images[-1])]
+    drawings = replace(swatches(range(6)), unreadable={"torn.png": "damaged"})
+    ratings = rate_drawings(["openai:m"], drawings, Settings(server.url))
+    assert_array_equal(ratings.scores["openai:m"], [0, NAN, NAN, NAN, NAN, NAN])
+    outcomes = ["ok", "refused", "cut_off", "out_of_scale", "unreadable", "failed"]
+    assert list(ratings.details["openai:m: outcome"]) == outcomes
+    assert ratings.details["openai:m: reply"][4] == "Nice clock."
+    assert "5 of 6 requests to openai:m gave no score" in ratings.provenance.notes[-1]
+    assert "Nice clock" not in str(ratings.provenance)
+    assert ratings.left_out == {"unreadable image": 1}
+
+
+def test_each_prompt_is_a_rater_paired_with_the_first(server, swatches):
+    server.reply = lambda call: "1" if "Mine" in call.text else "2" if "patient" in call.text else "3"
+    settings = Settings(server.url, prompts=("rubric", "neutral", "custom"), custom_prompt="Mine {x}")
+    assert forecast(["openai:m"], swatches([0, 5]), settings) == Forecast(6, 0)
+    ratings = rate_drawings(["openai:m"], swatches([0, 5]), settings)
+    rubric, neutral, custom = (f"openai:m ({prompt})" for prompt in settings.prompts)
+    assert {name: scores[0] for name, scores in ratings.scores.items()} == {rubric: 2, neutral: 3, custom: 1}
+    assert ratings.baselines == {neutral: rubric, custom: rubric}
+    assert server.calls[-1].text == "Mine {x}"
+
+
+@pytest.mark.parametrize("rubric", RUBRICS)
+def test_the_neutral_prompt_has_no_clinical_words(server, swatches, rubric):
+    rate_drawings(
+        ["openai:m"], swatches([0]), Settings(server.url, prompts=("rubric", "neutral"), rubric=rubric)
+    )
+    clinical = re.compile(r"patient|cogniti|impair|screen|test|shulman|nhats|visuospatial|sever", re.I)
+    assert [bool(clinical.search(call.text)) for call in server.calls] == [True, False]
+
+
+def test_the_rubric_follows_a_scale_that_runs_the_other_way(server, swatches):
+    rate_drawings(["openai:m"], swatches([1]), Settings(server.url), scale=Scale.parse("6-1"))
+    assert "1: a perfect clock" in server.calls[0].text and "6: no reasonable" in server.calls[0].text
+
+
+def test_examples_cover_the_scale_and_no_rater_is_audited_on_them_or_their_twins(server, swatches):
+    drawings = swatches([*range(6)] * 10)
+    copies = tuple(replace(item, name=f"copy of {item.name}") for item in drawings.items)
+    drawings = replace(drawings, items=drawings.items + copies)
+    server.reply = lambda call: str(true_score(call.images[-1]))
+    settings = Settings(server.url, prompts=("examples",))
+    ratings = rate_drawings(["openai:m", lambda image: image.width - 20], drawings, settings)
+    examples = server.calls[0].images[:-1]
+    assert list(map(true_score, examples)) == [0, 1, 2, 3, 4, 5]
+    assert all(call.images[:-1] == examples and call.images[-1] not in examples for call in server.calls)
+    assert (len(ratings.reference), ratings.left_out) == (108, {"example in the prompt": 12})
+    assert len(set(ratings.cluster)) == 54
+    for scores in ratings.scores.values():
+        assert_array_equal(scores, ratings.reference)
+
+
+def test_a_small_set_gets_synthetic_examples_and_says_so(server, swatches):
+    ratings = rate_drawings(["openai:m"], swatches([0, 5]), Settings(server.url, prompts=("examples",)))
+    assert (len(server.calls[0].images), len(ratings.reference)) == (7, 2)
+    assert "synthetic" in ratings.provenance.notes[0]
+
+
+def test_repeats_do_not_pull_scores_from_the_ends(server, swatches):
+    answers = iter(["0", "1", "2", "?", "5", "5", "?", "?", "?"])
+    server.reply = lambda call: next(answers)
+    ratings = rate_drawings(["openai:m"], swatches([0, 5, 3]), Settings(server.url, repeats=3, workers=1))
+    assert_array_equal(ratings.scores["openai:m"], [0, 5, NAN])
+    assert_array_equal(ratings.fine["openai:m"], [1, 5, NAN])
+    assert "agreed on 50% of the 2 drawings" in ratings.provenance.notes[0]
+
+
+def test_level_probabilities_refine_a_score_but_never_make_one(swatches, monkeypatch):
+    shares = (0.0, 0.75, 0.25, 0.0, 0.0, 0.0)
+    texts = iter(["1", "11", "four"])
+    kind = kinds.Kind("", "m", load=lambda model, stopped: lambda request: Reply(next(texts), "ok", shares))
+    monkeypatch.setitem(kinds.KINDS, "new", kind)
+    ratings = rate_drawings(["new:m"], swatches([0, 1, 2]), Settings(repeats=5))
+    assert_array_equal(ratings.scores["new:m"], [1, NAN, 4])
+    assert_array_equal(ratings.fine["new:m"], [1.25, NAN, 4])
+    assert "asked once" in ratings.provenance.notes[0]
+
+
+def test_a_python_rater_may_decline_or_fail(swatches, tmp_path, monkeypatch):
+    (tmp_path / "my_rater.py").write_text("def rate(image): return [2.5, None, 'x'][image.width - 20]")
+    monkeypatch.syspath_prepend(tmp_path)
+    ratings = rate_drawings(["python:my_rater:rate"], swatches(range(4)), Settings())
+    assert_array_equal(ratings.scores["python:my_rater:rate"], [2.5, NAN, NAN, NAN])
+    assert "ValueError on 1, IndexError on 1" in ratings.provenance.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("spec", "options", "message"),
+    [
+        ("gpt-5", {}, "no rater “gpt-5”"),
+        ("gemini:", {}, "names no model"),
+        ("builtin:x", {}, "takes no model"),
+        ("gemini:m", {}, "GEMINI_API_KEY"),
+        ("probe:m", {}, r'pip install "\.\[models\]"'),
+        ("builtin", {"prompts": ("fewshot",)}, "no prompt “fewshot”"),
+        ("builtin", {"prompts": ("rubric", "custom")}, "custom prompt is empty"),
+        ("builtin", {"rubric": "moca"}, "no rubric “moca”"),
+        ("builtin", {"repeats": 0}, "repeats"),
+        ("builtin", {"workers": 0}, "workers"),
+    ],
+)
+def test_a_fault_is_found_before_any_request_is_paid_for(
+    server, swatches, monkeypatch, spec, options, message
+):
+    monkeypatch.setattr(kinds, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match=message):
+        rate_drawings(["openai:m", spec], swatches([1]), Settings(server.url, **options))
+    assert not server.calls
+
+
+@pytest.mark.parametrize(("spec", "message"), [("python:no.such:f", "Cannot import"), (len, "every drawing")])
+def test_a_broken_python_rater_is_named(swatches, spec, message):
+    with pytest.raises(InputError, match=message):
+        rate_drawings([spec], swatches([1]), Settings())
+
+
+def test_listing_the_raters_imports_no_sdk_and_no_torch():
+    heavy = "{'torch', 'openai', 'anthropic', 'google.genai', 'streamlit'}"
+    script = f"import sys, audit_core.raters.panel; assert not {heavy} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)

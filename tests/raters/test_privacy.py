@@ -1,0 +1,151 @@
+"""Where keys and data go, and where they do not."""
+
+import logging
+import traceback
+
+import pytest
+
+from audit_core.errors import InputError
+from audit_core.raters.kinds import KINDS
+from audit_core.raters.panel import forecast, rate_drawings
+from audit_core.raters.runner import Forecast, ask_texts, check_connection, forecast_texts
+from audit_core.raters.service import Endpoint
+from audit_core.raters.settings import Settings
+from tests.mock_llm import Raw
+
+SECRET = "made-up-secret-0123456789"
+VARIABLES = [
+    "OPENAI_API_KEY",
+    "OPENAI_ADMIN_KEY",
+    "OPENAI_ORG_ID",
+    "OPENAI_PROJECT_ID",
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+]
+
+
+@pytest.fixture
+def secrets(monkeypatch):
+    for name in VARIABLES:
+        monkeypatch.setenv(name, f"{SECRET}-{name}")
+    for name in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
+        monkeypatch.setenv(name, f"X-Gateway: {SECRET}")
+
+
+def sent_key(kind, call):
+    return call.headers.get("x-goog-api-key" if kind == "gemini" else "authorization", "").split(" ")[-1]
+
+
+def test_a_key_from_the_environment_goes_to_its_own_provider(kind, provider, secrets):
+    ask_texts(f"{kind}:m", ["case"], Settings())
+    assert sent_key(kind, provider.calls[0]) == f"{SECRET}-{kind.upper()}_API_KEY"
+
+
+@pytest.mark.parametrize("typed", ["", "typed-key"])
+def test_nothing_from_the_environment_goes_to_a_typed_address(kind, server, provider, secrets, typed):
+    settings = Settings(server.url, keys={kind: typed})
+    ask_texts(f"{kind}:m", ["case"], settings)
+    check_connection(f"{kind}:m", settings)
+    assert [sent_key(kind, call) for call in server.calls] == [typed, typed]
+    assert SECRET not in str(server.calls)
+    assert not provider.calls
+
+
+def test_an_address_and_a_key_that_are_both_in_the_environment_go_together(
+    kind, server, secrets, monkeypatch
+):
+    monkeypatch.setenv(KINDS[kind].service.url_variable, server.url)
+    ask_texts(f"{kind}:m", ["case"], Settings())
+    assert SECRET in sent_key(kind, server.calls[0])
+
+
+def test_a_visitor_gets_nothing_of_the_servers_own(kind, provider, secrets):
+    with pytest.raises(InputError, match=r"needs an API key\. Enter one on the page\.$"):
+        ask_texts(f"{kind}:m", ["case"], Settings(use_environment=False))
+    ask_texts(f"{kind}:m", ["case"], Settings(keys={kind: "own"}, use_environment=False))
+    assert len(provider.calls) == 1
+    assert SECRET not in str(provider.calls)
+
+
+@pytest.mark.parametrize("spec", ["python:math:sqrt", "local:m", "probe:m", "finetune:m"])
+def test_a_visitor_loads_no_code_or_model(spec, swatches):
+    with pytest.raises(InputError, match="for visitors"):
+        rate_drawings([spec], swatches([1]), Settings(use_environment=False))
+
+
+def test_beside_openai_other_raters_keep_their_own_address(server, provider, swatches):
+    specs = ["openai:m", "anthropic:m"]
+    settings = Settings(server.url, keys={"anthropic": SECRET})
+    rate_drawings(specs, swatches([1]), settings)
+    check_connection("anthropic:m", settings.for_run(specs))
+    ask_texts("anthropic:m", ["case"], settings.for_run(specs))
+    assert [call.kind for call in server.calls] == ["openai"]
+    assert [call.kind for call in provider.calls] == ["anthropic"] * 3
+    assert SECRET not in str(server.calls)
+
+
+def test_a_key_is_never_stored_logged_or_shown(kind, server, swatches, home, caplog, capfd):
+    caplog.set_level(logging.DEBUG)
+    echoes = iter([f"Your key is {SECRET}", Raw(400, {"error": {"message": f"Bad request by {SECRET}"}})])
+    server.reply = lambda call: next(echoes, Raw(401, {"error": {"message": f"Wrong key {SECRET}"}}))
+    settings = Settings(server.url, keys={kind: SECRET}, workers=1)
+    ratings = rate_drawings([f"{kind}:m"], swatches([1, 2]), settings)
+    with pytest.raises(InputError) as raised:
+        rate_drawings([f"{kind}:m"], swatches([3]), settings)
+    assert sent_key(kind, server.calls[0]) == SECRET
+    shown = [settings, ratings.provenance, ratings.details.to_csv(), caplog.text, capfd.readouterr()]
+    shown += [traceback.format_exception(raised.value), [file.read_bytes() for file in home.iterdir()]]
+    assert SECRET not in str(shown)
+
+
+@pytest.mark.parametrize("key", ["two words", "clé", "line\nbreak"])
+def test_a_mangled_key_is_named_without_being_quoted(key):
+    with pytest.raises(InputError, match="Copy it again") as raised:
+        ask_texts("openai:m", ["case"], Settings(keys={"openai": key}))
+    assert key not in str(raised.value)
+
+
+def test_nothing_leaves_without_consent(kind, server, swatches, far_away):
+    spec, drawings = f"{kind}:m", swatches([1, 2])
+    assert forecast([spec], drawings, Settings(server.url)) == Forecast(2, 0, ("127.0.0.1",))
+    with pytest.raises(InputError, match=r"127\.0\.0\.1.*NHATS and MIMIC.*--allow-remote"):
+        rate_drawings([spec], drawings, Settings(server.url))
+    with pytest.raises(InputError, match="--allow-remote"):
+        ask_texts(spec, ["case"], Settings(server.url))
+    assert not server.calls
+    ask_texts(spec, ["case"], Settings(server.url, allow_remote=True))
+    assert forecast_texts(spec, ["case"], Settings(server.url)) == Forecast(1, 1)  # nothing is left to send
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "[::1]"])
+def test_loopback_is_this_machine(host):
+    assert not Endpoint(f"http://{host}:1/v1", "", False, False).remote
+
+
+@pytest.mark.parametrize("host", ["localhost.invalid", "127.0.0.1.invalid", "192.0.2.1", "[2001:db8::1]"])
+def test_any_other_host_is_remote(host):
+    assert Endpoint(f"http://{host}:1/v1", "", False, False).remote  # only the text is looked at
+
+
+@pytest.mark.parametrize("form", ["{}", "ftp://{}", "http://me:hunter2@{}", "http://{}/v1?key=hunter2"])
+def test_an_unusable_address_is_refused_without_being_quoted(server, form):
+    with pytest.raises(InputError, match="address cannot be used") as raised:
+        ask_texts("openai:m", ["case"], Settings(form.format(server.url.removeprefix("http://"))))
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_redirect_is_not_followed(kind, server, provider):
+    server.reply = lambda call: Raw(307, "", {"location": provider.url + call.path})
+    with pytest.raises(InputError, match="redirects"):
+        ask_texts(f"{kind}:m", ["case"], Settings(server.url))
+    assert not provider.calls
+
+
+def test_data_for_this_machine_skips_the_proxy(kind, server, provider, monkeypatch):
+    for name, value in {"http_proxy": provider.url, "no_proxy": ""}.items():
+        monkeypatch.setenv(name, value)
+        monkeypatch.setenv(name.upper(), value)
+    ask_texts(f"{kind}:m", ["case"], Settings(server.url))
+    assert (len(server.calls), len(provider.calls)) == (1, 0)

@@ -1,0 +1,186 @@
+"""Saving, resuming and stopping."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from audit_core.errors import InputError
+from audit_core.raters.dispatch import STREAK
+from audit_core.raters.messages import Reply, Request
+from audit_core.raters.runner import Batch, Forecast, ask_texts, clear_saved, forecast_texts
+from audit_core.raters.settings import Settings
+from audit_core.raters.store import Store
+from tests.mock_llm import Raw
+
+CASES = [f"case {number}" for number in range(30)]
+ECHOES = [Reply(case) for case in CASES]
+
+
+class Stop(Exception):
+    pass
+
+
+def echo(call):
+    return call.text
+
+
+def test_workers_ask_at_once_and_replies_keep_their_order(server):
+    together = threading.Barrier(10, timeout=30)
+    server.reply = lambda call: (together.wait(), call.text)[1]
+    reports = []
+    replies = ask_texts("openai:m", CASES, Settings(server.url, workers=10), lambda *at: reports.append(at))
+    assert replies == ECHOES
+    assert (reports[0], max(reports)) == ((0, 30, "Asking openai:m"), (30, 30, "Asking openai:m"))
+
+
+def test_a_question_is_paid_for_once(server):
+    settings = Settings(server.url)
+    assert forecast_texts("openai:m", ["a", "b", "a"], settings) == Forecast(2, 0)
+    assert len(ask_texts("openai:m", ["a", "b", "a"], settings)) == 3
+    assert forecast_texts("openai:m", ["b", "c"], settings) == Forecast(2, 1)
+    ask_texts("openai:m", ["b", "a"], replace(settings, workers=2, timeout=5, keys={"openai": "new"}))
+    assert len(server.calls) == 2
+
+
+def test_all_that_shapes_a_reply_is_in_its_key(server):
+    settings, request = Settings(server.url), Request(("text", b"png"))
+    Batch("openai:m", [request], settings).run(lambda *_: None)
+    changes = [{"parts": ("text", b"other")}, {"parts": (b"png", "text")}, {"repeat": 1}, {"max_tokens": 5}]
+    others = [Batch("openai:m", [replace(request, **change)], settings) for change in changes]
+    others += [Batch(spec, [request], settings) for spec in ("openai:n", "gemini:m")]
+    others += [Batch("openai:m", [request], Settings(server.url + "/other"))]
+    assert [batch.forecast().saved for batch in others] == [0] * 7
+    assert Batch("openai:m", [request], Settings(server.url + "/")).forecast().saved == 1
+
+
+def test_a_changed_model_folder_changes_the_key(tmp_path):
+    (weights := tmp_path / "model.safetensors").write_bytes(b"old")
+    before = Batch(f"local:{tmp_path}", [Request(("text",))], Settings())._keys
+    weights.write_bytes(b"newer")
+    assert Batch(f"local:{tmp_path}", [Request(("text",))], Settings())._keys != before
+
+
+def test_a_killed_run_resumes_with_nothing_lost(server):
+    """Twelve requests are answered. Once all four workers wait on later ones, the process is killed."""
+    permits, stuck, released = threading.Semaphore(12), threading.Barrier(5, timeout=100), threading.Event()
+    answered = []
+
+    def reply(call):
+        if permits.acquire(blocking=False):
+            answered.append(call.text)
+        else:
+            stuck.wait()
+            released.wait(100)
+        return call.text
+
+    server.reply = reply
+    script = (
+        "from audit_core.raters.runner import Settings, ask_texts;"
+        f"ask_texts('openai:m', {CASES}, Settings({server.url!r}, workers=4))"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], cwd=Path(__file__).parents[2]) as process:
+        try:
+            stuck.wait()
+        finally:
+            process.kill()
+    released.set()
+    server.reply, server.calls = echo, []
+    assert ask_texts("openai:m", CASES, Settings(server.url)) == ECHOES
+    assert sorted(answered + [call.text for call in server.calls]) == sorted(CASES)
+
+
+def test_a_run_can_be_stopped_while_the_server_hangs(server):
+    hanging, released = threading.Event(), threading.Event()
+
+    def reply(call):
+        if call.text == CASES[5]:
+            hanging.set()
+            released.wait(30)
+        return call.text
+
+    def progress(done, total, stage):
+        if hanging.is_set():
+            raise Stop
+
+    server.reply, settings = reply, Settings(server.url, workers=1)
+    with pytest.raises(Stop):
+        ask_texts("openai:m", CASES, settings, progress)
+    assert (forecast_texts("openai:m", CASES, settings).saved, len(server.calls)) == (5, 6)
+    released.set()
+
+
+def test_a_service_that_dies_ends_the_run_and_keeps_what_it_gave(server):
+    server.reply = lambda call: call.text if len(server.calls) <= 3 else Raw(500, {})
+    settings = Settings(server.url, workers=1)
+    with pytest.raises(InputError, match="keeps failing"):
+        ask_texts("openai:m", CASES, settings)
+    assert forecast_texts("openai:m", CASES, settings).saved == 3
+
+
+def test_a_stretch_of_bad_cases_does_not_block_the_rest(server):
+    bad = CASES[1 : 3 + STREAK]
+    server.reply = lambda call: Raw(400, "Too long.") if call.text in bad else call.text
+    for _ in range(2):
+        replies = ask_texts("openai:m", CASES, Settings(server.url, workers=1))
+        assert [reply.outcome == "failed" for reply in replies] == [case in bad for case in CASES]
+
+
+def test_questions_are_not_saved_and_clearing_leaves_no_reply(server, home):
+    def stored():
+        return b"".join(file.read_bytes() for file in home.iterdir())
+
+    server.reply = lambda call: "a private answer"
+    ask_texts("openai:m", ["a private note"], Settings(server.url))
+    assert b"private answer" in stored() and b"private note" not in stored()
+    assert clear_saved(Settings()) == 1
+    assert b"private" not in stored()
+    assert forecast_texts("openai:m", ["a private note"], Settings(server.url)).saved == 0
+
+
+def test_runs_may_share_a_new_store(tmp_path):
+    def save(number):
+        together.wait()
+        with closing(Store(settings)) as store:
+            store.save(str(number), Reply("é\x00\ud800"))
+
+    for attempt in range(10):
+        settings, together = Settings(store=tmp_path / f"{attempt}.sqlite"), threading.Barrier(6)
+        with ThreadPoolExecutor(6) as pool:
+            list(pool.map(save, range(6)))
+        with closing(Store(settings)) as store:
+            assert store.load("012345") == dict.fromkeys("012345", Reply("é\x00\ud800"))
+
+
+def test_a_store_in_format_1_still_answers(tmp_path, monkeypatch):
+    """Never remake the fixture: it stands for the replies that users have paid for."""
+    store = shutil.copy(Path(__file__).with_name("replies_v1.sqlite"), tmp_path)
+    requests = [
+        Request(("Score this.", b"not really a PNG"), levels=(0, 1)),
+        Request(("Douleur à l'épaule",), repeat=1, max_tokens=16),
+        Request(("A refused case",)),
+    ]
+    expected = [Reply("1", "ok", (0.25, 0.75)), Reply("Niveau é", "cut_off"), Reply("", "refused")]
+    settings = Settings("http://localhost:1/v1", store=Path(store))
+    monkeypatch.setattr(Batch, "connect", lambda *_: pytest.fail("A saved reply was not found."))
+    for spec in ("openai:made-up", "anthropic:made-up", "gemini:made-up", "local:made/up"):
+        assert Batch(spec, requests, settings).run(lambda *_: None) == expected
+
+
+def test_a_newer_or_damaged_store_is_refused_and_left_alone(tmp_path):
+    with closing(sqlite3.connect(newer := tmp_path / "newer.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    (damaged := tmp_path / "damaged.sqlite").write_text(json.dumps(CASES))
+    for path, reason in ((newer, "format 99"), (damaged, "not a database")):
+        before = path.read_bytes()
+        with pytest.raises(InputError, match=f"{path.name}.*{reason}"):
+            clear_saved(Settings(store=path))
+        assert path.read_bytes() == before
