@@ -1,8 +1,9 @@
 """What an adjective's neighbours tell about it: whether it is one, and what sort of thing it describes."""
 
+from audit_core.swap.rewrite.french.articles import noun_phrase_start
 from audit_core.swap.rewrite.french.context import PATIENT, Context
 from audit_core.swap.rewrite.french.inflection import MASCULINE
-from audit_core.swap.rewrite.french.lexicon import LISTS, key_of, keyed_lists
+from audit_core.swap.rewrite.french.lexicon import LISTS, key_of, keyed_lists, noun_gender
 from audit_core.swap.rewrite.french.note import Note
 
 OF_PEOPLE = frozenset(["personal", "state", "occupation"])
@@ -13,19 +14,31 @@ _FOLLOWERS = keyed_lists("after_")
 
 
 def is_telling(note: Note, at: int) -> bool:
-    return (note.words[at].lemma, note.words[note.after_adverbs(at + 1)].key) in _TELLING or (
-        (note.words[at].lemma, note.words[at + 1].key) in _TELLING
-    )
+    """Whether the next word shows that a participle is said of a person: "suivie pour"."""
+    lemma, after = note.words[at].lemma, note.words[at + 1].key
+    if lemma == "accompagne" and after in ("de", "d'", "des", "du"):
+        return any(word.kind in ("person", "patient", "title") for word in note.words[at + 2 : at + 5])
+    return (lemma, after) in _TELLING or (lemma, note.words[note.after_adverbs(at + 1)].key) in _TELLING
 
 
 def is_adjective(note: Note, context: Context, at: int) -> bool:
     """False where the same spelling is a noun or a verb: "le suivi", "il tombe", "mise en place"."""
     words = note.words
     word, before, after = words[at], words[at - 1], words[at + 1]
+    if (before.key, word.key) == ("etant", "donne"):
+        return False
     if context.link in ("be", "have"):
         return before.kind not in ("determiner", "preposition")
+    if word.lemma == "age" and "unaccented" not in word.tags:
+        return True
     if before.kind in ("determiner", "preposition", "clitic", "pronoun", "other_subject", "relative"):
         return before.kind == "pronoun" and words[at - 2].kind == "preposition"
+    if (
+        noun_phrase_start(note, at) < at
+        and words[at - 2].kind == "determiner"
+        and word.tags.isdisjoint(OF_PEOPLE)
+    ):
+        return False  # "la même plainte"
     if "present_participle" in word.tags:
         after = words[note.after_adverbs(at + 1)]
         return after.kind not in ("preposition", "determiner") and after.lemma != "seul"
@@ -86,7 +99,7 @@ def follows(note: Note, at: int, tag: str, reach: int) -> bool:
     for word in reversed(note.words[max(at - reach, 0) : at]):
         if word.kind in ("stop", "patient"):
             break
-        if tag in word.tags and word.gender in (0, note.words[at].gender):
+        if tag in word.tags and noun_gender(word) in (0, note.words[at].gender):
             return True
     return False
 
@@ -99,7 +112,7 @@ def describes_thing(note: Note, at: int) -> bool:
     if "of_document" in words[at].tags and follows(note, at, "document", 4):
         return True
     if words[at].lemma == "accompagne" and words[at + 1].key in ("de", "d'", "des"):
-        return not any(word.kind in ("person", "patient") for word in words[at + 2 : at + 5])
+        return not is_telling(note, at)
     return (
         "personal" not in words[at].tags
         and words[at - 2].kind != "noun"

@@ -124,7 +124,8 @@ def _detached(note: Note, context: Context, at: int) -> None:
     elif describes_thing(note, at) or (context.opener == "subordinator" and word.tags.isdisjoint(OF_PEOPLE)):
         context.set_head(THING)
     elif _continues_thing(note, context, at):
-        note.agree(at, context.noun | note.words[at - 2].gender)
+        certain = not word.tags.isdisjoint(OF_PEOPLE)
+        note.agree(at, context.noun | note.words[at - 2].gender if certain else word.gender)
         context.set_head(THING)
     elif (
         not word.tags.isdisjoint(OF_PEOPLE)
@@ -142,7 +143,7 @@ def _detached(note: Note, context: Context, at: int) -> None:
             note, context, at, 0 if context.topic in (PATIENT, NOBODY) else context.earlier_rivals
         )
     else:
-        note.agree(at, context.rivals)
+        note.agree(at, word.gender if context.main == THING else context.rivals)
         context.set_head(THING)
 
 
@@ -196,10 +197,14 @@ def _after_noun(note: Note, context: Context, at: int) -> None:
         if context.subject != OTHER and (word.lemma in _ARRIVAL or telling):
             _describe_patient(note, context, at)
         return
+    if note.words[at - 1].kind == "noun" and word.tags.isdisjoint(OF_PEOPLE | {"care"}):
+        context.rivals |= word.gender  # a better sign of the noun's gender than its ending
     if context.subject == OTHER or ("describable" in note.words[at - 1].tags and "personal" not in word.tags):
         return
     if ("personal" in word.tags and (context.main == PATIENT or not follows(note, at, "describable", 3))) or (
-        is_telling(note, at) and context.subject == PATIENT and not context.has_verb
+        is_telling(note, at)
+        and context.subject == PATIENT
+        and (not context.has_verb or word.lemma == "accompagne")
     ):
         _describe_patient(note, context, at)
     elif is_telling(note, at) or ("state" in word.tags and context.subject != THING):

@@ -16,7 +16,7 @@ class Context:
     topic: int = NOBODY  # the last subject of an earlier sentence
     outer: int = NOBODY  # a subject whose verb comes after a relative clause
     head: int = NOBODY  # what an adjective here would describe
-    before_bracket: int = NOBODY  # the head where a bracket opened
+    bracket: tuple[int, int, bool] | None = None  # head, subject and has_verb where a bracket opened
     opener: str = "stop"  # the kind of word that opened the clause, until a word with content follows
     link: str = ""  # "be", "have" or "copula", between such a verb and what it introduces
     has_verb: bool = False
@@ -40,9 +40,8 @@ class Context:
         if self.main or self.rivals:
             self.topic = self.main_actor or self.main
             self.earlier_rivals, self.earlier_others = self.rivals, self.others
-        self.main = self.subject = self.actor = self.main_actor = self.outer = self.head = (
-            self.before_bracket
-        ) = NOBODY
+        self.main = self.subject = self.actor = self.main_actor = self.outer = self.head = NOBODY
+        self.bracket = None
         self.rivals = self.others = self.doubt = 0
         self.has_verb = self.subordinate = self.described = self.fronted = False
         self.opener, self.link = "stop", ""

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -120,7 +121,9 @@ _TAGS, _PAIRS = _index()
 @lru_cache(maxsize=1 << 17)
 def classify(token: str) -> Word:
     written = unicodedata.normalize("NFC", token).lower().replace("’", "'")
-    key = key_of(written)
+    if token in ("PR", "pT"):  # an illness and a tumour stage, where "pr" is "pour" and "pt" the patient
+        return Word(token, "noun", frozenset(), 0, token, "", "")
+    key = key_of(written + "'" if token in ("n", "s", "l", "qu") else written)  # "il n y a pas"
     if key not in _TAGS and (prefix := _PREFIX.match(key)):
         return _prefixed(written[: prefix.end()], classify(written[prefix.end() :]))
     tags = set(_TAGS.get(key, ()))
@@ -168,7 +171,12 @@ def _guess_kind(key: str, tags: set[str]) -> str:
     return "epicene" if _EPICENE.search(key) and not tags else "noun"
 
 
-def _gender(key: str, kind: str, tags: set[str]) -> int:
+def noun_gender(word: Word) -> int:
+    """The gender of a word read as a noun: "fracture" is feminine, unlike "fracturé" without its accent."""
+    return _gender(word.key, "noun", word.tags) if "unaccented" in word.tags else word.gender
+
+
+def _gender(key: str, kind: str, tags: Set[str]) -> int:
     if not tags.isdisjoint(["masculine_determiner", "masculine_noun", "masculine_patient", "man"]):
         return MASCULINE
     if not tags.isdisjoint(["feminine_determiner", "feminine_noun", "feminine_patient", "woman"]):

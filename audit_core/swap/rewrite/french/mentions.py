@@ -32,8 +32,10 @@ def introduces_patient(note: Note, context: Context, at: int) -> bool:
         return words[at].kind == "epicene" and not context.others | context.earlier_others
     if "as_noun" in words[at].tags and article.key in ("le", "la", "l'"):
         return not context.named and words[at].gender == note.gender
-    if article.key not in ("un", "une") or context.named or article.gender != note.gender:
+    if article.key not in ("un", "une") or article.gender != note.gender:
         return False
+    if context.named:
+        return before.key == "chez" and context.subject != PATIENT
     return _is_introduction(note, first) or (before.kind == "stop" and has_age(note, at))
 
 
@@ -242,6 +244,8 @@ def _read_role(note: Note, context: Context, at: int) -> int:
 
 def read_person(note: Note, context: Context, at: int) -> int:
     word = note.words[at]
+    if "also_adjective" in word.tags and note.words[at - 1].kind in ("noun", "adjective", "epicene"):
+        return at
     if "role" in word.tags and _is_role(note, context, at):
         return _read_role(note, context, at)
     article = note.words[at - 1]

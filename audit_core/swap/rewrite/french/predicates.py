@@ -20,8 +20,8 @@ def predicate(note: Note, at: int) -> str:
         word = words[place]
         if word.kind == "auxiliary":
             passive, perfect = "be" in word.tags, True
-        elif word.key == "y" and words[note.after_adverbs(place + 1)].kind == "auxiliary":
-            return "nobody" if "have" in words[place + 1].tags else "unknown"
+        elif word.key == "y" and words[place + 1].kind != "verb" and "be" not in words[place + 1].tags:
+            return "nobody" if words[at].key == "il" else "person"
         elif word.key in ("l'", "le", "la") and not perfect:
             has_object = True
         elif "reflexive" in word.tags:
@@ -55,6 +55,8 @@ def predicate(note: Note, at: int) -> str:
         return "acts_on_patient"
     if not passive and "copula" in word.tags and after.kind in ("adjective", "epicene"):
         return _state(note, note.after_adverbs(place + 1), False)
+    if word.lemma in ("devenu", "reste", "demeure") and after.kind in ("adjective", "epicene"):
+        return _state(note, note.after_adverbs(place + 1), False)
     if passive and not reflexive:
         return _state(note, place, takes_object)
     if word.key == "mis" or word.key in ("met", "mettait"):
@@ -82,6 +84,8 @@ def _is_impersonal_phrase(note: Note, at: int, verb: int) -> bool:
         return words[at + 1].key in ("est", "etait") and words[verb].kind != "adjective"
     if key in ("fait", "faisait"):
         return words[note.after_adverbs(verb + 1)].key in ("chaud", "froid", "nuit", "noir", "beau")
+    if words[at + 1].key in ("lui", "nous") and words[verb - 1].key in ("ete", "est", "etait", "fut"):
+        return words[verb].tags.isdisjoint(LISTED)  # "il nous a été communiqué"
     if key.startswith("arriv"):
         return words[at + 1].key == "lui" or after in ("que", "qu'")
     return words[at + 1].key == "se" and key in ("peut", "pourrait", "trouve") and after in ("que", "qu'")
@@ -95,11 +99,6 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
         word.kind == "number" and after.key in ("h", "heures")
     ):
         return "nobody"
-    if word.lemma in ("devenu", "reste", "demeure") and words[note.after_adverbs(at + 1)].kind in (
-        "adjective",
-        "epicene",
-    ):
-        return _state(note, note.after_adverbs(at + 1), False)
     measure = at if word.kind == "preposition" else at + 1
     if (
         word.lemma in ("à", "a", "de", "monte", "descendu", "redescendu")
@@ -111,11 +110,7 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
     if word.lemma == "revenu" and ("thing_state" in after.tags or words[at + 2].key == "faveur"):
         return "thing"
     if word.lemma == "accompagne" and after.key in ("de", "d'"):
-        return (
-            "person"
-            if any(near.kind in ("person", "patient") for near in words[at + 2 : at + 5])
-            else "thing"
-        )
+        return "person" if is_telling(note, at) else "thing"
     if not word.tags.isdisjoint(OF_PEOPLE) or "epicene_personal" in word.tags or is_telling(note, at):
         return "person"
     if word.kind == "patient" or "role" in word.tags or word.key in ("sous", "capable", "incapable"):
@@ -124,6 +119,8 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
         return "thing"
     if word.kind in ("adjective", "epicene", "noun", "verb") and takes_object and word.gender != FEMININE:
         return "nobody" if "shared" not in word.tags or after.kind == "determiner" else "care"
-    if "care" in word.tags or "epicene" in word.tags or word.kind == "preposition":
+    if word.kind == "preposition":
+        return "deed"
+    if "care" in word.tags or "epicene" in word.tags:
         return "care"
     return "state" if word.tags.isdisjoint(LISTED) else "shared"

@@ -66,7 +66,8 @@ def _read_stressed(note: Note, context: Context, at: int, gender: int) -> None:
     # At home is the subject's own; with, for or beside someone is somebody else.
     reflexive = before.key in ("chez", "sur") or note.words[at - 2].key in ("autour", "hors")
     swapped = None
-    if gender == note.gender and gender != context.alias:
+    is_things = context.head == THING and note.words[at - 2].key == "quant"
+    if gender == note.gender and gender != context.alias and not is_things:
         recent = gender & (context.others | context.earlier_others)
         if reflexive and _may_be_other(context, gender) and context.head != PATIENT:
             raise NoCounterpart(UNCLEAR)

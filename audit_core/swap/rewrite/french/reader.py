@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from audit_core.swap.rewrite.edits import CONTRADICTS, NoCounterpart
 from audit_core.swap.rewrite.french import mentions, pronouns, titles
-from audit_core.swap.rewrite.french.adjectives import is_adjective
+from audit_core.swap.rewrite.french.adjectives import OF_PEOPLE, is_adjective
 from audit_core.swap.rewrite.french.agreement import read_adjective, read_unknown_attribute
 from audit_core.swap.rewrite.french.context import LOOSE, NOBODY, OTHER, PATIENT, THING, Context
+from audit_core.swap.rewrite.french.lexicon import noun_gender
 from audit_core.swap.rewrite.french.note import Note
 
 _VERB_KINDS = ("verb", "auxiliary", "clitic", "adverb", "adjective")
@@ -37,11 +38,12 @@ def _comma(note: Note, context: Context, at: int) -> int:
     key = note.words[at].key
     if key in ('"', "«", "»", "“", "”"):
         context.quoting = not context.quoting and context.subject != OTHER
-    elif key == "(":
-        context.before_bracket = context.head
-    if key == ")" and context.before_bracket:  # "TSH (hormone) effondrée" goes on where it left off
-        context.set_head(context.before_bracket)
-        context.before_bracket = NOBODY
+    elif key == "(" and context.head:
+        context.bracket = context.head, context.subject, context.has_verb
+    if key == ")" and context.bracket:  # "TSH (hormone) effondrée" goes on where it left off
+        head, context.subject, context.has_verb = context.bracket
+        context.set_head(head)
+        context.bracket = None
     elif note.words[at + 1].kind != "pronoun" or not note.glued(at + 1):
         context.open_clause("comma")
         context.subordinate = False
@@ -116,7 +118,8 @@ def _auxiliary(note: Note, context: Context, at: int) -> int:
     word = note.words[at]
     if word.key == "a":
         after = note.words[note.after_adverbs(at + 1)]
-        if after.kind in ("determiner", "number", "noun") and note.words[at - 1].kind != "pronoun":
+        is_noun = after.kind in ("determiner", "number", "noun") or after.lemma in ("droit", "vise")
+        if is_noun and note.words[at - 1].kind != "pronoun":
             return _preposition(note, context, at)  # "à" without its accent, or as good as
     if "non_finite" in word.tags and context.subject == THING and note.words[at - 1].kind != "verb":
         context.subject = LOOSE
@@ -170,7 +173,11 @@ def _adjective(note: Note, context: Context, at: int) -> int:
             return mentions.read_patient_noun(note, context, at)
         if context.link != "be":
             return mentions.read_person(note, context, at)
-    if "personal" in word.tags and mentions.introduces_patient(note, context, at):
+    if (
+        not word.tags.isdisjoint(OF_PEOPLE)
+        and after.kind != "noun"
+        and mentions.introduces_patient(note, context, at)
+    ):
         return mentions.read_patient_noun(note, context, at)
     if is_adjective(note, context, at):
         read_adjective(note, context, at)
@@ -182,7 +189,8 @@ def _adjective(note: Note, context: Context, at: int) -> int:
 
 def _epicene(note: Note, context: Context, at: int) -> int:
     word = note.words[at]
-    if "epicene_personal" in word.tags and mentions.introduces_patient(note, context, at):
+    is_person = "epicene_personal" in word.tags or (word.key == "jeune" and mentions.has_age(note, at))
+    if is_person and mentions.introduces_patient(note, context, at):
         return mentions.read_patient_noun(note, context, at)
     if note.words[at - 1].kind in ("determiner", "preposition") and "epicene_prenominal" not in word.tags:
         return _noun(note, context, at)
@@ -220,7 +228,7 @@ def _noun(note: Note, context: Context, at: int) -> int:
             context.set_subject(THING)
     elif context.opener:
         context.set_subject(LOOSE)
-    context.noun = before.gender if before.kind == "determiner" and before.gender else word.gender
+    context.noun = before.gender if before.kind == "determiner" and before.gender else noun_gender(word)
     context.rivals |= context.noun
     context.head = THING
     context.opener = context.link = ""
