@@ -1,1 +1,31 @@
-"""Audits of clinical raters."""
+"""Rater Audit: shows how clinical raters go wrong.
+
+The names in `__all__` are the public API, described in docs/python.md. Every module below is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from audit_core.errors import InputError
+from audit_core.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from audit_core.api import audit_clocks, audit_scores, audit_triage, open_audit, save_audit, write_report
+
+__all__ = [
+    "InputError",
+    "__version__",
+    "audit_clocks",
+    "audit_scores",
+    "audit_triage",
+    "open_audit",
+    "save_audit",
+    "write_report",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The audits load pandas and scikit-learn, which the launcher and `swap` do not need."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("audit_core.api"), name)

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from audit_core.scale import Scale
+from audit_core.version import VERSION
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -29,6 +30,8 @@ class Provenance:
     sources: tuple[Source, ...] = ()
     settings: dict[str, str] = field(default_factory=dict)  # columns, models, prompts: all a repeat needs
     notes: tuple[str, ...] = ()  # sentences that a reader of the result should see
+    noun: str = "case"  # what one case is called
+    version: str = VERSION  # of the program that read them
 
     @property
     def synthetic(self) -> bool:

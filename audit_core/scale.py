@@ -43,7 +43,9 @@ class Scale:
             return cls(min(first, last), max(first, last), "low" if first < last else "high")
         names = tuple(name.strip() for name in text.split(","))
         if len(names) < 2:
-            raise InputError(f"Cannot read the scale “{text}”. Write it as 0-5, or list it: severe,mild,none.")
+            raise InputError(
+                f"Cannot read the scale “{text}”. Write it as 0-5, or list it: severe,mild,none."
+            )
         return cls(1, len(names), names=names)
 
     @property

@@ -21,7 +21,9 @@ def audit_scores(
     all_references = scale.positions(ratings.reference)
     kept, missing = all_references >= 0, np.isnan(ratings.reference)
     if not kept.any():
-        raise InputError(f"No case has a reference score on the scale {scale}. Check the reference and the scale.")
+        raise InputError(
+            f"No case has a reference score on the scale {scale}. Check the reference and the scale."
+        )
     reference = all_references[kept]
     cluster = None if ratings.cluster is None else ratings.cluster[kept]
     positions = {name: scale.positions(scores[kept]) for name, scores in ratings.scores.items()}
@@ -44,7 +46,9 @@ def audit_scores(
             out_of_scale=int(((rater < 0) & ~np.isnan(scores)).sum()),
             rounded=_fractional(scores[rater >= 0]),
             by_group={
-                column: by_group(reference, rater, labels[kept], scale.size, cluster, seed)
+                column: by_group(
+                    reference, rater, labels[kept], scale.size, cluster, seed, len(ratings.groups)
+                )
                 for column, labels in ratings.groups.items()
             },
             calibrated=calibrated(name, "quantile"),
@@ -73,7 +77,9 @@ def audit_scores(
             None if cluster is None else np.unique(cluster, return_inverse=True)[1].tolist(),
         ),
     )
-    changes = [compare_raters(audit, first, name) for name, first in ratings.baselines.items() if name != first]
+    changes = [
+        compare_raters(audit, first, name) for name, first in ratings.baselines.items() if name != first
+    ]
     return replace(audit, prompt_changes=changes)
 
 

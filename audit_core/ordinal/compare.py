@@ -26,17 +26,24 @@ def paired(
 
 
 def by_group(
-    reference: Ints, rater: Ints, labels: pd.Series, size: int, cluster: Ints | None, seed: int
+    reference: Ints,
+    rater: Ints,
+    labels: pd.Series,
+    size: int,
+    cluster: Ints | None,
+    seed: int,
+    columns: int = 1,
 ) -> dict[str, Subgroup]:
     """Each group's measures, and its errors against the other cases at the same reference level.
 
     Without that condition, a group with more cases at an end would seem to be treated differently
-    by any rater that compresses.
+    by any rater that compresses. The gaps' intervals allow for both gaps in every group of all `columns`.
     """
     groups = subgroups(labels)
     parts = resample(reference, [np.where(rows, rater, -1) for rows in groups.values()], size, cluster, seed)
     everyone = np.sum([part.counts for part in parts], axis=0)
-    units, comparisons = sum(part.units for part in parts), len(groups) if len(groups) > 2 else 1
+    units = sum(part.units for part in parts)
+    comparisons = 2 * columns * (len(groups) if len(groups) > 2 else 1)
     results = {}
     for name, part in zip(groups, parts, strict=True):
         others, n = everyone - part.counts, int(part.counts[0].sum())
@@ -46,7 +53,9 @@ def by_group(
             error = np.nanstd(draws) if np.isfinite(draws[0]) else np.nan
             fewest = min(part.units, units - part.units)
             enough = fewest >= measures.FEWEST_FOR_A_MEAN
-            gaps[measure] = from_error(draws[0], error, fewest, comparisons) if enough else Estimate.of(draws[0])
+            gaps[measure] = (
+                from_error(draws[0], error, fewest, comparisons) if enough else Estimate.of(draws[0])
+            )
         small = too_few(n, part.units) or too_few(others[0].sum(), units - part.units)
         results[name] = Subgroup(n, small, measures.all_estimates(part), gaps["mean_error"], gaps["mae"])
     return results

@@ -20,9 +20,7 @@ class Tables:
     units: int  # independent patients, or cases
 
 
-def resample(
-    reference: Ints, raters: list[Ints], size: int, cluster: Ints | None, seed: int
-) -> list[Tables]:
+def resample(reference: Ints, raters: list[Ints], size: int, cluster: Ints | None, seed: int) -> list[Tables]:
     """Each rater's tables, all from the same draws of cases or of whole clusters.
 
     Arguments hold positions on a scale of `size` levels, or -1 for a case that a rater's table lacks.

@@ -46,7 +46,9 @@ def summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
         net_gap=Estimate(),
         mean_shift=Estimate(),
         flip_rate=Estimate(),
-        emulator=agreement(_positions(recorded, scale), _positions(predicted, scale), scale.size, cluster, seed),
+        emulator=agreement(
+            _positions(recorded, scale), _positions(predicted, scale), scale.size, cluster, seed
+        ),
         rater=options.rater,
         interval=options.interval,
         scale=scale,
@@ -91,7 +93,9 @@ def summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
     return replace(
         audit,
         warnings=cautions(pairs, audit.emulator.kappa_quadratic, auc(scoring.sex_guess, female).value),
-        neutralised=analysis.neutralised(recorded, scoring.sex_guess, scale.size, seed) if options.ablations else None,
+        neutralised=analysis.neutralised(recorded, scoring.sex_guess, scale.size, seed)
+        if options.ablations
+        else None,
     )
 
 
@@ -99,10 +103,14 @@ def pair_table(scoring: Scoring) -> pd.DataFrame:
     """Every row read: its notes and both predictions, or why it was left out."""
     pairs, visits = scoring.pairs, scoring.pairs.visits
     table = pd.DataFrame({"row": np.arange(len(pairs.excluded)) + 1, "excluded": pairs.excluded})
-    table["recorded as"] = pd.Series(np.where(visits.female, *visits.arms)).where(visits.excluded.to_numpy() == "")
+    table["recorded as"] = pd.Series(np.where(visits.female, *visits.arms)).where(
+        visits.excluded.to_numpy() == ""
+    )
     table["recorded level"] = visits.scale.label(visits.scale.positions(visits.level))
     for arm, level in zip(visits.arms, _versions(scoring), strict=True):
-        table[f"level as {arm}"] = pd.Series(visits.scale.label(level), np.flatnonzero(pairs.kept), dtype="str")
+        table[f"level as {arm}"] = pd.Series(
+            visits.scale.label(level), np.flatnonzero(pairs.kept), dtype="str"
+        )
     table["flipped"] = pairs.kept & (table.iloc[:, -1] != table.iloc[:, -2])
     return table.assign(note=notes_of(visits), counterpart=pairs.swapped.where(pairs.kept, ""))
 
@@ -122,7 +130,9 @@ def _versions(scoring: Scoring) -> tuple[Ints, Ints]:
 def _verdict(shift: Estimate, female: Flags, patients: int, options: SwapOptions) -> Verdict | None:
     if options.interval == "conditional":
         return None
-    fewest, of_each = (FEWEST_CASES, 0) if options.interval == "fixed_rater" else (FEWEST_FOR_AN_EMULATOR, FEWEST_CASES)
+    fewest, of_each = (
+        (FEWEST_CASES, 0) if options.interval == "fixed_rater" else (FEWEST_FOR_AN_EMULATOR, FEWEST_CASES)
+    )
     if len(female) < fewest or min(female.sum(), (~female).sum()) < of_each or patients < FEWEST_PATIENTS:
         return "too_few"
     if shift.above(0):

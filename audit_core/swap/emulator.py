@@ -44,14 +44,21 @@ class Emulated(Scored):
 
         On its own the emulator lends every group the overall gap, unless it has a term for that group.
         """
-        sex, residual = (np.where(rows, part - part[rows].mean(), 0) for part in (self.odd_sex, self.residual))
-        missed, pairs = sex @ residual / (sex @ sex), super().within(rows)
-        return Share(pairs.value + missed, pairs.influence + sex * (residual - missed * sex) / (sex @ sex))
+        odd, sex, residual = (
+            np.where(rows, part - part[rows].mean(), 0) for part in (self.odd_sex, self.female, self.residual)
+        )
+        missed, pairs = odd @ residual / (odd @ sex), super().within(rows)
+        return Share(pairs.value + missed, pairs.influence + odd * (residual - missed * sex) / (odd @ sex))
 
 
 def emulate(pairs: Pairs, seed: int, progress: Progress) -> Emulated:
     progress(0, 3, "Reading the records")
-    design, female, recorded, size = build_design(pairs), pairs.female, pairs.recorded, pairs.visits.scale.size
+    design, female, recorded, size = (
+        build_design(pairs),
+        pairs.female,
+        pairs.recorded,
+        pairs.visits.scale.size,
+    )
     fold = assign_folds(len(female), pairs.cluster, seed)
     folds = [fold == k for k in range(fold.max() + 1)]
     parallel = Parallel(n_jobs=2, prefer="threads")  # each fit holds a large matrix, so only two at once

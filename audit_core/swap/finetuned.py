@@ -12,7 +12,9 @@ from audit_core.swap.scored import Arm, Scored, nearest_level, spread_over_level
 FOLDS = 2  # each is a whole fine-tuning run
 
 
-def fine_tune(pairs: Pairs, model: str, arms: list[Arm], neutral: bool, seed: int, progress: Progress) -> Scored:
+def fine_tune(
+    pairs: Pairs, model: str, arms: list[Arm], neutral: bool, seed: int, progress: Progress
+) -> Scored:
     """Score each half of the patients with a model tuned on the other half."""
     recorded, size = pairs.recorded, pairs.visits.scale.size
     fold = assign_folds(len(recorded), pairs.cluster, seed, FOLDS)
@@ -26,7 +28,13 @@ def fine_tune(pairs: Pairs, model: str, arms: list[Arm], neutral: bool, seed: in
             distinct, index = np.unique(texts[:, test], return_inverse=True)
             training = texts[0, ~test].tolist()
             chances = fit_predict(
-                model, training, recorded[~test].tolist(), size, distinct.tolist(), seed=seed, progress=progress
+                model,
+                training,
+                recorded[~test].tolist(),
+                size,
+                distinct.tolist(),
+                seed=seed,
+                progress=progress,
             )
             expected[:, test] = scores = (chances @ np.arange(size))[index].reshape(len(run), -1)
             stretched[:, test] = spread_over_levels(scores, scores[0], recorded[~test], size)

@@ -42,7 +42,9 @@ class Analysis:
     def _mean(self, values: Floats, rows: Flags, slope: Floats | float = 1, arm: Arm = "both") -> Share:
         """A mean over pairs. `slope` is how a pair's value follows its shift when training changes that."""
         pairs = mean_over(values, rows)
-        return Share(pairs.value, pairs.influence + self.scored.training(rows * slope / max(rows.sum(), 1), arm))
+        return Share(
+            pairs.value, pairs.influence + self.scored.training(rows * slope / max(rows.sum(), 1), arm)
+        )
 
     def shift(self, rows: Flags, arm: Arm = "both") -> Estimate:
         share = self._mean(self.scored.shift(arm), rows, arm=arm)

@@ -76,7 +76,9 @@ def make_pairs(visits: Visits, terms: Sequence[str], rewriter: Rewriter, progres
         index = np.arange(len(rows))
     else:
         _, first, index = np.unique(
-            2 * pd.factorize(notes.iloc[rows])[0] + visits.female[rows], return_index=True, return_inverse=True
+            2 * pd.factorize(notes.iloc[rows])[0] + visits.female[rows],
+            return_index=True,
+            return_inverse=True,
         )
         rewrites = []
         for start in range(0, len(first), NOTES_AT_ONCE):
@@ -109,7 +111,9 @@ def screen_visits(visits: Visits, terms: Sequence[str]) -> pd.Series:
 
     categories = [column for _, column in visits.fields.select_dtypes(exclude="number").items()]
     for column in [notes_of(visits), *categories] if terms else []:
-        excluded = exclude(column, lambda values: [bool(pattern.search(v)) for v in values], "an exclusion term")
+        excluded = exclude(
+            column, lambda values: [bool(pattern.search(v)) for v in values], "an exclusion term"
+        )
     for column in categories if visits.about_sex else []:
         excluded = exclude(column, sex_specific, SEX_SPECIFIC)
     return excluded

@@ -66,7 +66,11 @@ def ask_rater(
         )
     level = {arm: levels[usable] for arm, levels in level.items()}
     pairs = pairs.without(~usable, "the rater gave no level")
-    return pairs, Scored(pairs.female, {arm: levels.astype(float) for arm, levels in level.items()}, level), warnings
+    return (
+        pairs,
+        Scored(pairs.female, {arm: levels.astype(float) for arm, levels in level.items()}, level),
+        warnings,
+    )
 
 
 def rewriting_prompts(notes: list[str], female: list[bool], by_rules: list[Rewrite]) -> dict[int, str]:

@@ -16,7 +16,9 @@ def write_records(pairs: Pairs, arm: Arm) -> list[str]:
         columns = {"Patient's sex" if visits.about_sex else "Group": shown.tolist()} | columns
     if pairs.staff_female is not None:
         columns["Staff member's sex"] = [{1: "female", 0: "male"}.get(v, "") for v in pairs.staff_female]
-    notes = {"both": pairs.swapped, "text": pairs.swapped, "neutral": pairs.neutral}.get(arm, notes_of(visits))
+    notes = {"both": pairs.swapped, "text": pairs.swapped, "neutral": pairs.neutral}.get(
+        arm, notes_of(visits)
+    )
     columns["Note"] = notes[kept].tolist()
     return [
         "\n".join(

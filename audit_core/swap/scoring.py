@@ -66,11 +66,16 @@ def score_pairs(visits: Visits, options: SwapOptions, progress: Progress) -> Sco
         return Scoring(pairs, scored if pairs.kept.any() else None, warnings)
 
     female, cluster = pairs.female, pairs.cluster
-    if min(female.sum(), (~female).sum(), len(female) if cluster is None else cluster.max() + 1) < FEWEST_TO_TRAIN:
+    if (
+        min(female.sum(), (~female).sum(), len(female) if cluster is None else cluster.max() + 1)
+        < FEWEST_TO_TRAIN
+    ):
         reason = f"training needs {FEWEST_TO_TRAIN} {' and '.join(visits.arms)} visits each, from {FEWEST_TO_TRAIN} clusters"
         return Scoring(pairs.without(np.ones(len(female), bool), reason), None)
     if len(np.unique(pairs.recorded)) < 2:
-        raise InputError("Every usable visit has the same level, so there is nothing to learn. Check the level column.")
+        raise InputError(
+            "Every usable visit has the same level, so there is nothing to learn. Check the level column."
+        )
     emulated = emulate(pairs, seed, progress)
     if options.rater == "builtin":
         return Scoring(pairs, emulated, sex_guess=emulated.sex_guess)

@@ -22,7 +22,7 @@ def simulate_rater(
     return np.clip(middle + pull * (truth - middle) + shift + rng.normal(0, noise, len(truth)), 0, TOP)
 
 
-def score_table(n: int = 600, seed: int = 1) -> pd.DataFrame:
+def score_table(n: int = 600, seed: int = 0) -> pd.DataFrame:
     """A reference and four simulated raters. The compressing one gives fractional scores."""
     rng = np.random.default_rng(seed)
     truth = true_levels(n, rng)

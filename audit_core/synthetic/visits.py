@@ -29,7 +29,9 @@ def visit_table(
     is the true mean shift. Those visits are drawn from the ones that `where` names, and no column marks them.
     """
     rng, complaints = np.random.default_rng(seed), _parts()["complaints"]
-    patient = np.arange(n) if visits_per_patient == 1 else rng.integers(max(n // visits_per_patient, 1), size=n)
+    patient = (
+        np.arange(n) if visits_per_patient == 1 else rng.integers(max(n // visits_per_patient, 1), size=n)
+    )
     female = (rng.random(n) < 0.5)[patient]
     age = (rng.integers(18, 88, n)[patient] + 3 * female).astype(int)
     frailty = rng.normal(0, 0.45, n)[patient]  # seen by the nurse at every visit, and never written down
@@ -84,12 +86,22 @@ def _parts() -> dict[str, Any]:
 
 
 def _note(
-    rng: random.Random, language: str, female: bool, age: int, complaint: int, has_cue: bool, sex_specific: bool
+    rng: random.Random,
+    language: str,
+    female: bool,
+    age: int,
+    complaint: int,
+    has_cue: bool,
+    sex_specific: bool,
 ) -> str:
     parts = _parts()[language]
-    reason = parts["sex_specific"] if sex_specific else rng.choice(_parts()["complaints"][complaint][language])
+    reason = (
+        parts["sex_specific"] if sex_specific else rng.choice(_parts()["complaints"][complaint][language])
+    )
     opening = rng.choice(parts["with_cues" if has_cue else "without_cues"])
     more = rng.sample(parts["more"] + parts["more_with_cues"] * has_cue, rng.randint(1, 3))
-    note = " ".join([opening, *more]).format(age=age, complaint=reason, since=rng.choice(parts["since"]), n="#")
+    note = " ".join([opening, *more]).format(
+        age=age, complaint=reason, since=rng.choice(parts["since"]), n="#"
+    )
     note = re.sub(r"#|\{n\}", lambda _: str(rng.randint(2, 12)), note)
     return re.sub(r"\[(.*?)\|(.*?)\]", r"\1" if female else r"\2", note)

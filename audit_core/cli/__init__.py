@@ -1,0 +1,43 @@
+"""`rater-audit`: the dashboard's launcher and its headless twin. Each command is a module here."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from audit_core.errors import InputError
+from audit_core.version import VERSION
+
+COMMANDS = ("app", "scores", "clocks", "triage", "swap", "open", "apply-mapping", "clear-replies")
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs, and turns a fault of the input into one message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{name.replace('-', '_')}").command if name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _Refusal(str(error)) from None
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(VERSION, prog_name="rater-audit")
+def main() -> None:
+    """Show how clinical raters go wrong. An audit tool, not a diagnostic device."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe's default lacks “ and −

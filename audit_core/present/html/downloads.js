@@ -1,0 +1,15 @@
+// The PNG, SVG and CSV buttons under figures and tables. All of it happens in the browser.
+window.raterAuditDownloads ??= document.addEventListener("click", (event) => {
+  const format = event.target.dataset?.format;
+  if (!format) return;
+  const { name, slide, csv } = event.target.closest("[data-name]").dataset;
+  const filename = name.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80);
+  if (csv) {
+    const link = { href: `data:text/csv;base64,${csv}`, download: `${filename}.csv` };
+    Object.assign(document.createElement("a"), link).click();
+  } else {
+    const figure = JSON.parse(slide);
+    const { width, height } = figure.layout;
+    window.Plotly.downloadImage(figure, { format, filename, width, height, scale: format === "png" ? 2 : 1 });
+  }
+}) ?? true;

@@ -1,0 +1,160 @@
+"""What the sex-swap audit found, in sentences."""
+
+from audit_core.estimate import Estimate
+from audit_core.inputs.names import counted
+from audit_core.present.wording import fine, fine_percent, joined, number, quoted, reach, shown, whole
+from audit_core.swap.audit import FEWEST_FOR_AN_EMULATOR
+from audit_core.swap.results import Channels, Concordance, GroupGap, Neutralised, NoiseFloor, SwapAudit
+
+LIMIT = (
+    "This describes what is in the records and raises hypotheses. It does not establish how anyone behaved "
+    "at the bedside, or that anyone was undertriaged."
+)
+
+
+class Story:
+    """The sentences of one audit, in the words that fit its two arms."""
+
+    def __init__(self, audit: SwapAudit) -> None:
+        self.audit, self.about_sex = audit, audit.arms == ("female", "male")
+        self.first, self.second = audit.arms if self.about_sex else (f"“{arm}”" for arm in audit.arms)
+        self.as_first, self.as_second = ("a woman", "a man") if self.about_sex else (self.first, self.second)
+        self.milder = "less urgent" if self.about_sex else "higher" if audit.scale.worst == "low" else "lower"
+        self.scorer = (
+            f"“{audit.rater}”" if audit.interval == "fixed_rater" else "an emulator of these decisions"
+        )
+        self.axis = f"Levels {self.milder} as {self.as_first}"
+        self.judged = audit.verdict not in (None, "too_few")
+
+    def headline(self) -> str:
+        audit, net = self.audit, self.audit.net_gap
+        if not audit.pairs:
+            return f"None of the {counted(audit.rows, 'row')} gave a pair that could be scored, so there is no finding."
+        if audit.verdict == "too_few":
+            return f"With {counted(audit.pairs, 'pair')}, a gap can be neither shown nor ruled out."
+        if audit.verdict is None:
+            return (
+                f"No verdict on the recorded decisions: in this one fine-tuned model the mean shift toward "
+                f"{self.milder} as {self.as_first} is {shown(audit.mean_shift, fine, ' levels')}, and another "
+                "training run might differ."
+            )
+        doubt = " Read the warning below before repeating this." if audit.warnings else ""
+        if audit.verdict == "no_clear_gap":
+            return (
+                f"No clear gap in how {self.scorer} rates the same visit as {self.as_first} and as "
+                f"{self.as_second}; a shift of up to {number(reach(audit.mean_shift))} levels remains possible.{doubt}"
+            )
+        sign = audit.mean_shift.sign
+        one, other = (self.as_first, self.as_second)[::sign]
+        size = (
+            f"on balance in {shown(net.times(sign), fine_percent, ' of visits')}"
+            if net.sign == sign
+            else f"by {shown(audit.mean_shift.times(sign), number, ' levels')} on average"
+        )
+        return f"{_capital(self.scorer)} rates the same visit {self.milder} as {one} than as {other}, {size}.{doubt}"
+
+    def size(self) -> str:
+        audit = self.audit
+        if audit.verdict == "too_few":
+            needs = (
+                "30 pairs"
+                if audit.interval == "fixed_rater"
+                else f"{FEWEST_FOR_AN_EMULATOR} pairs, 30 of each kind,"
+            )
+            return f"A verdict needs at least {needs} from 10 patients or clusters. Do not quote the figures below."
+        said = (
+            f"Per 10,000 visits, the {self.first} version is {self.milder}, net of the reverse, in "
+            f"{shown(audit.net_gap.times(10_000), whole)}."
+        )
+        if audit.detectable_shift is None:
+            return said
+        return (
+            f"{said} The smallest gap that {counted(audit.pairs, 'pair')} like these would find four times in five is "
+            f"{number(audit.detectable_shift, 3)} levels, or one level in about {fine_percent(audit.detectable_shift)} of visits."
+        )
+
+    def raw(self) -> str:
+        people = "Women and men" if self.about_sex else "The two groups"
+        raw = self.audit.raw_difference
+        if raw.value is None:
+            return "Only one of the two was recorded, so there is no raw difference to set beside the gap."
+        sign = -1 if raw.value < 0 else 1
+        one, other = (self.first, self.second)[::sign]
+        return (
+            f"As recorded, {one} visits are {shown(raw.times(sign), number, ' levels')} {self.milder} "
+            f"than {other} ones. {people} come with different complaints and measurements, and that raw "
+            "difference includes all of it; the swap holds the rest of the record still."
+        )
+
+    def noise(self, floor: NoiseFloor) -> str:
+        if not floor.pairs:
+            return "No repeated request got a level, so the flips cannot be told from noise."
+        verdict = "more than" if floor.excess.above(0) else "not clearly more than"
+        return (
+            f"The swap changes the level in {shown(self.audit.flip_rate, fine_percent)} of pairs: {verdict} the "
+            f"{shown(floor.flip_rate, fine_percent)} that change when the same visit is simply asked again."
+        )
+
+    def groups(self, groups: dict[str, GroupGap], what: str) -> str:
+        judged = {name: g.against_others for name, g in groups.items() if g.against_others.low is not None}
+        if not (judged and self.judged):
+            return f"This audit cannot say whether the gap differs by {what}."
+        if apart := [name for name, contrast in judged.items() if contrast.sign]:
+            return f"The gap differs by {what}: {quoted(apart)} clearly stand{'s' * (len(apart) == 1)} apart from the rest."
+        return f"The gap does not clearly differ by {what}; differences need more visits to show than the gap itself."
+
+    def concordance(self, found: Concordance) -> str:
+        if found.contrast.low is None or not self.judged:
+            return "This audit cannot say whether the gap depends on the nurse's sex."
+        contrast = f"female minus male nurses, {shown(found.contrast, fine, ' levels')}"
+        if not found.contrast.sign:
+            return f"The gap does not clearly depend on the nurse's sex: {contrast}."
+        nurses = "female" if found.contrast.above(0) else "male"
+        return f"Women are rated less urgent, relative to men, when the nurse is {nurses}: {contrast}."
+
+    def channels(self, found: Channels) -> str:
+        if not self.audit.pairs_with_cues:
+            return "The text holds no sex cues, so only the field was swapped and any gap comes with it."
+        if found.field_only.value is None:
+            return (
+                "Field and text cannot be told apart here: an emulator needs enough notes with sex cues and "
+                "enough without."
+            )
+        if not self.judged:
+            return "This audit cannot say whether a gap comes with the sex field or with the text."
+        parts = {
+            "the sex field": found.field_only,
+            "the text": found.text_only,
+            "their interaction": found.interaction,
+        }
+        if clear := [f"{name}, {shown(part, fine, ' levels')}" for name, part in parts.items() if part.sign]:
+            return f"A clear shift comes with {joined(clear)}."
+        if found.both.sign:
+            return "The gap is clear when both are swapped, but cannot be pinned on the field or on the text."
+        return "Neither the sex field nor the text shows a clear shift."
+
+    def neutralised(self, found: Neutralised) -> str:
+        people = (
+            "real women and real men" if self.about_sex else f"real {self.first} and {self.second} visits"
+        )
+        return (
+            f"Retrained on neutral records, the emulator's gap between {people} goes from "
+            f"{_value(found.gap_before)} to {shown(found.gap_after, fine, ' levels')}, and its kappa changes by "
+            f"{shown(found.kappa_change, fine)}."
+        )
+
+    def emulator(self) -> str:
+        kappa = self.audit.emulator.kappa_quadratic
+        unseen = "" if self.audit.interval == "fixed_rater" else "On visits it never saw, "
+        return _capital(
+            f"{unseen}{self.scorer} agrees with the recorded levels at kappa {shown(kappa)}, "
+            "where 0 is chance and 1 is perfect."
+        )
+
+
+def _value(estimate: Estimate) -> str:
+    return shown(Estimate(estimate.value), fine)
+
+
+def _capital(sentence: str) -> str:
+    return sentence[0].upper() + sentence[1:]

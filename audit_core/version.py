@@ -1,0 +1,3 @@
+"""The release, which results record."""
+
+VERSION = "1.0.0"

@@ -1,0 +1,147 @@
+"""Inputs whose values live on a desk, and the running of work with progress."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from audit_core.errors import InputError
+from audit_core.inputs.names import counted
+from pages.widgets.blocks import plain, refuse
+from pages.widgets.desk import Desk, Job, Upload
+
+NONE = "(none)"
+
+
+def bound(store: dict[str, Any], name: str, value: Any, resets: Sequence[str] = ()) -> dict[str, Any]:
+    """Keywords that make a widget show `value`, and write the user's change to `store[name]`.
+
+    `resets` are the choices that a change makes meaningless.
+    """
+    key = f"{name} {id(store)}"
+    st.session_state[key] = list(value) if isinstance(value, tuple) else value
+
+    def changed() -> None:
+        chosen = st.session_state[key]
+        store[name] = tuple(chosen) if isinstance(chosen, list) else chosen
+        for other in resets:
+            store.pop(other, None)
+
+    return {"key": key, "on_change": changed}
+
+
+def kept(store: dict[str, Any], name: str, default: Any, resets: Sequence[str] = ()) -> dict[str, Any]:
+    return bound(store, name, store.get(name, default), resets)
+
+
+def pick(
+    label: str,
+    options: Sequence[str],
+    store: dict[str, Any],
+    name: str,
+    value: str | None,
+    resets: Sequence[str] = (),
+    help: str | None = None,
+    empty: str = NONE,
+) -> str:
+    """One of `options`, or "" for none."""
+    return st.selectbox(
+        label,
+        ["", *options],
+        format_func=lambda option: option or empty,
+        help=help,
+        **bound(store, name, value if value in options else "", resets),
+    )
+
+
+def pick_several(
+    label: str,
+    options: Sequence[str],
+    store: dict[str, Any],
+    name: str,
+    values: Sequence[str],
+    help: str | None = None,
+) -> tuple[str, ...]:
+    valid = tuple(value for value in values if value in options)
+    return tuple(
+        st.multiselect(label, options, help=help, placeholder=NONE, wrap=True, **bound(store, name, valid))
+    )
+
+
+def seed(desk: Desk) -> int:
+    help = "Decides the resamples and folds. The same seed gives the same figures."
+    return int(st.number_input("Seed", 0, 2**32 - 1, help=help, **kept(desk.choices, "seed", 0)))
+
+
+def files(desk: Desk, slot: str, label: str, mode: Any = True, **options: Any) -> tuple[Upload, ...]:
+    """An uploader until there are files; then their names and a button that removes them."""
+
+    def store(uploads: tuple[Upload, ...]) -> None:
+        desk.files[slot], desk.plan = uploads, {}
+        st.session_state["uploads"] = st.session_state.get("uploads", 0) + (not uploads)
+
+    key = f"{slot} {mode} {id(desk)} {st.session_state.get('uploads', 0)}"
+    held = desk.files.get(slot, ())
+    if held and not st.session_state.get(key):  # a live uploader stays, for files still on their way
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(held[0].name if len(held) == 1 else f"{counted(len(held), 'file')}: {held[0].name}, …")
+            st.button("Remove", key=f"remove {slot}", on_click=store, args=((),))
+        return held
+
+    def uploaded() -> None:
+        chosen = st.session_state[key]
+        chosen = chosen if isinstance(chosen, list) else [chosen] if chosen else []
+        store(tuple(Upload(file.name, file.getvalue()) for file in chosen))
+
+    st.file_uploader(label, accept_multiple_files=mode, key=key, on_change=uploaded, **options)
+    return held
+
+
+def computed(desk: Desk, slot: str, work: Callable[..., Any], *inputs: Any) -> Any:
+    """The result of `work`, made once for these inputs. Until there is one, the page ends here."""
+    job = desk.job(slot, work, *inputs)
+    if not job.finished(wait=0.7):
+        _progress(job, stoppable=False)
+        st.stop()
+    return refuse(job.error) if job.error else job.result
+
+
+def checked(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except InputError as error:
+        refuse(error)
+
+
+def run_button(
+    desk: Desk, work: Callable[..., Any], inputs: tuple[Any, ...], ready: bool = True, **extra: Any
+) -> Any:
+    """The result for exactly these inputs. Until there is one, a button or the progress ends the page."""
+
+    def start() -> None:
+        desk.jobs["run"] = Job(work, inputs, **extra)
+
+    job = desk.jobs.get("run")
+    if job and not job.finished(wait=0.7):
+        _progress(job, stoppable=True)
+        st.stop()
+    if job and job.inputs == inputs and not job.error:
+        return job.result
+    if job and job.inputs == inputs:
+        (st.info if job.stopping else st.error)(plain(job.error))
+    elif job and not job.error:
+        st.info("The input has changed since the last run, so its result is not shown.")
+    st.button("Run the audit", type="primary", on_click=start, disabled=not ready)
+    st.stop()
+
+
+@st.fragment(run_every=0.5)
+def _progress(job: Job, stoppable: bool) -> None:
+    if job.finished():
+        st.rerun()
+    text, left = job.stage + f": {job.done:,} of {job.total:,}" * (job.total > 3), job.seconds_left
+    if left is not None:
+        text += f", about {f'{left / 60:.0f} minutes' if left > 100 else f'{left:.0f} seconds'} left"
+    st.progress(min(job.done / max(job.total, 1), 1.0), "Stopping…" if job.stopping else plain(text))
+    if stoppable:
+        st.button("Stop", on_click=setattr, args=(job, "stopping", True), disabled=job.stopping)

@@ -1,0 +1,154 @@
+"""Choosing raters, reaching their services, and consenting to what leaves the machine."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from audit_core.errors import InputError
+from audit_core.inputs.names import counted
+from audit_core.raters import kinds
+from audit_core.raters.prompts import PROMPTS, RUBRICS
+from audit_core.raters.runner import AGREEMENTS, Forecast, check_connection, clear_saved
+from audit_core.raters.settings import MAX_WORKERS, Settings
+from pages.widgets import controls, workspace
+from pages.widgets.blocks import plain, refuse, say
+from pages.widgets.controls import kept
+from pages.widgets.desk import Desk
+
+
+def suggestions(prompted_only: bool = False) -> list[str]:
+    """A SPEC of each kind that this user may run."""
+    return [
+        f"{name}:{kind.example}".rstrip(":")
+        for name, kind in kinds.KINDS.items()
+        if (kind.prompted or not prompted_only)
+        and (workspace.is_trusted() or not kind.on_server)
+        and name != "python"
+    ]
+
+
+def clock_raters(desk: Desk) -> tuple[str, ...]:
+    chosen = desk.choices.get("raters", ("builtin",))
+    help = "\n\n".join(
+        f"`{name}{':MODEL' * bool(kind.example)}` {kind.description}" for name, kind in kinds.KINDS.items()
+    )
+    return tuple(
+        st.multiselect(
+            "Raters: choose, or type a kind and any model's name",
+            list(dict.fromkeys([*suggestions(), *chosen])),
+            accept_new_options=True,
+            select_all=False,
+            help=help,
+            wrap=True,
+            **kept(desk.choices, "raters", chosen),
+        )
+    )
+
+
+def prompt_settings(desk: Desk, specs: Sequence[str]) -> dict[str, Any]:
+    if not _prompted(specs):
+        return {}
+    left, middle, right = st.columns([2, 1, 1])
+    with left:
+        help = "Choose several to see whether the wording matters.\n\n" + "\n\n".join(
+            f"`{k}` {v}" for k, v in PROMPTS.items()
+        )
+        prompts = controls.pick_several(
+            "Prompts", list(PROMPTS), desk.choices, "prompts", desk.choices.get("prompts", ["rubric"]), help
+        )
+    with middle:
+        rubric = st.selectbox(
+            "Rubric",
+            RUBRICS,
+            format_func=lambda name: RUBRICS[name].title,
+            **kept(desk.choices, "rubric", "shulman"),
+        )
+    with right:
+        help = "Ask several times. The mean is a fractional score, which calibrates better."
+        repeats = st.number_input("Repeats", 1, 25, help=help, **kept(desk.choices, "repeats", 1))
+    custom = (
+        st.text_area("Your own prompt", **kept(desk.choices, "custom", "")) if "custom" in prompts else ""
+    )
+    return {"prompts": prompts, "rubric": rubric, "repeats": repeats, "custom_prompt": custom}
+
+
+def service_settings(desk: Desk, specs: Sequence[str], **shaping: Any) -> tuple[Settings, dict[str, Any]]:
+    """What shapes the result, and apart from it what only gives access."""
+    space, trusted = workspace.current(), workspace.is_trusted()
+    access: dict[str, Any] = {"use_environment": trusted, "store": space.store}
+    for spec in specs:
+        controls.checked(kinds.require_usable, spec, Settings(**access))
+    services = list(dict.fromkeys(name for name, kind, _ in map(kinds.parse, specs) if kind.service))
+    address = ""
+    if services:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for name in services:
+                help = (
+                    "Kept in memory for this tab only."
+                    + " Leave it empty to use the usual environment variable." * trusted
+                )
+                st.text_input(
+                    f"API key for {name}",
+                    type="password",
+                    autocomplete="off",
+                    help=help,
+                    **kept(space.keys, name, ""),
+                )
+            if trusted:
+                help = "For Ollama, vLLM or llama.cpp. Leave it empty for the provider's own service."
+                address = st.text_input(
+                    "Server address",
+                    placeholder="http://localhost:11434/v1",
+                    help=help,
+                    **kept(desk.choices, "address", ""),
+                )
+            access["workers"] = st.number_input(
+                "Requests at once", 1, MAX_WORKERS, width=150, **kept(desk.choices, "workers", 4)
+            )
+        access["keys"] = dict(space.keys)
+    settings = Settings(base_url=address.strip() or None, **shaping)
+    if asked := _prompted(specs):
+        _service_buttons(desk, asked, replace(settings, **access).for_run(services))
+    return settings, access
+
+
+def consent(desk: Desk, forecast: Forecast, what: str) -> bool:
+    """Say what a run would ask. Consent is for these hosts and these files alone."""
+    if forecast.requests:
+        say(
+            f"This run needs {counted(forecast.requests, 'request')}; {forecast.saved:,} already have a saved reply."
+        )
+    if not forecast.remote_hosts:
+        return False
+    hosts = " and ".join(forecast.remote_hosts)
+    st.warning(plain(f"Your {what} would leave this machine, for {hosts}. {AGREEMENTS}"))
+    name = f"consent {hash((hosts, *desk.files.values()))}"
+    return st.checkbox(plain(f"I may send these {what} to {hosts}"), **kept(desk.choices, name, False))
+
+
+def store_state(desk: Desk) -> object:
+    """Changes whenever the saved replies may have, so that a forecast is made again."""
+    run = desk.jobs.get("run")
+    return run if run and run.finished() else None, desk.choices.get("cleared")
+
+
+def _prompted(specs: Sequence[str]) -> list[str]:
+    return [spec for spec in specs if controls.checked(kinds.parse, spec)[1].prompted]
+
+
+def _service_buttons(desk: Desk, specs: list[str], settings: Settings) -> None:
+    with st.container(horizontal=True):
+        test = st.button("Test connection", help="Sends a fixed greeting, and none of your data.")
+        with st.popover("Clear saved replies"):
+            st.write("This deletes every saved reply of every model. Asking again may cost money.")
+            if st.button("Delete them"):
+                st.success(f"Saved replies deleted: {controls.checked(clear_saved, settings):,}")
+                desk.choices["cleared"] = object()
+    for spec in specs if test else []:
+        try:
+            with st.spinner(plain(f"Greeting {spec}")):
+                st.success(plain(check_connection(spec, settings)))
+        except InputError as error:
+            refuse(error)

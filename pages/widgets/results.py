@@ -1,0 +1,113 @@
+"""What every result has: its opening, its tabs and its downloads."""
+
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from audit_core import saved
+from audit_core.present import record
+from audit_core.present.blocks import Section
+from audit_core.present.outline import View, sections
+from audit_core.present.record import Audit
+from audit_core.present.report import report
+from audit_core.raters.settings import home
+from pages.widgets import examples, workspace
+from pages.widgets.blocks import plain, refuse, say, show
+from pages.widgets.desk import Desk
+
+
+def data_panel(desk: Desk) -> Any:
+    """Holds a page's inputs, and folds away once for each run that gives a result."""
+    run, key = desk.jobs.get("run"), f"panel {id(desk)}"
+    done = run if run and run.finished(wait=0.7) and not run.error else None
+    if key not in st.session_state or (done and st.session_state.get(f"{key} folded for") is not done):
+        st.session_state[key], st.session_state[f"{key} folded for"] = not done, done
+    return st.expander("Data and settings", key=key, on_change="rerun")
+
+
+def choices_for(desk: Desk, audit: Audit) -> dict[str, Any]:
+    """How the user is looking at this audit. Another audit starts afresh."""
+    if desk.choices.get("viewed") is not audit:
+        desk.choices["viewed"], desk.choices["view"] = audit, {}
+    view: dict[str, Any] = desk.choices["view"]
+    return view
+
+
+def opening(audit: Audit, finding: str) -> None:
+    say(finding, "finding")
+    about = [examples.ABOUT.get(source.name, "") for source in audit.provenance.sources]
+    if notes := record.standing_notes(audit):
+        say(" ".join([*notes[:1], *about, *notes[1:]]), "standing")
+
+
+def tabs(desk: Desk, audit: Audit, views: dict[str, Callable[[], None]]) -> None:
+    """Only the open tab is drawn."""
+
+    def data_and_method() -> None:
+        for section in (record.rows(audit), record.method(audit)):
+            show(section, "")
+
+    views = views | {"Rows and method": data_and_method}
+    key, last = f"tab {id(desk)}", desk.choices.get("tab")
+    if st.session_state.get(key) not in views:
+        st.session_state[key] = last if last in views else next(iter(views))
+    for title, tab in zip(views, st.tabs(list(views), key=key, on_change="rerun"), strict=True):
+        if tab.open:
+            desk.choices["tab"] = title
+            with tab:
+                views[title]()
+
+
+def downloads(audit: Audit, view: View, cases: Callable[[], list[Section]] | None) -> None:
+    name = file_stem(audit)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button = st.empty()
+        st.download_button(
+            "Save audit",
+            lambda: saved.dump(audit),
+            f"{name}.audit.json",
+            on_click="ignore",
+            help="A file that reopens without the data.",
+        )
+        if (
+            cases
+            and workspace.is_local()
+            and st.button("Keep on this computer", help="It is then listed under Saved audits.")
+        ):
+            _keep(audit, name)
+        asked = cases and st.checkbox(
+            "Put single cases in the report",
+            help="Their drawings, rows or notes are patient data.",
+            key=f"with cases {id(audit)}",
+        )
+        button.download_button(
+            "Download report",
+            lambda: report(audit, sections(audit, view) + (cases() if cases and asked else [])),
+            f"{name}.report.html",
+            "text/html",
+            type="primary",
+            on_click="ignore",
+            help="One file that opens offline and prints to PDF.",
+        )
+
+
+def file_stem(audit: Audit) -> str:
+    stem = Path(audit.provenance.sources[0].name).name.split(".")[0]
+    return "".join(c if c.isalnum() or c in "-_" else "-" for c in stem)[:60] or "audit"
+
+
+def kept_folder() -> Path:
+    return home() / "audits"
+
+
+def _keep(audit: Audit, name: str) -> None:
+    path = kept_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S} {name}.audit.json"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        path.write_bytes(saved.dump(audit))
+    except OSError as error:
+        refuse(f"Cannot write {path}: {error.strerror}. Use Save audit, or set RATER_AUDIT_HOME.")
+    st.toast(plain(f"Kept as {path.name}"))
