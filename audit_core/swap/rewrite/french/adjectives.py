@@ -18,6 +18,12 @@ def is_telling(note: Note, at: int) -> bool:
     lemma, after = note.words[at].lemma, note.words[at + 1].key
     if lemma == "accompagne" and after in ("de", "d'", "des", "du"):
         return any(word.kind in ("person", "patient", "title") for word in note.words[at + 2 : at + 5])
+    if lemma in ("retrouve", "trouve", "decouvert", "reste") and not note.words[at + 1].tags.isdisjoint(
+        OF_PEOPLE
+    ):
+        return True
+    if lemma in ("vu", "revu", "reste") and note.words[at + 1].kind == "number":
+        return True
     return (lemma, after) in _TELLING or (lemma, note.words[note.after_adverbs(at + 1)].key) in _TELLING
 
 
@@ -39,7 +45,7 @@ def is_adjective(note: Note, context: Context, at: int) -> bool:
         and word.tags.isdisjoint(OF_PEOPLE)
     ):
         return False  # "la même plainte"
-    if "present_participle" in word.tags:
+    if "present_participle" in word.tags and before.lemma not in ("declare", "mis"):
         after = words[note.after_adverbs(at + 1)]
         return after.kind not in ("preposition", "determiner") and after.lemma != "seul"
     if "unaccented" in word.tags and not _lost_its_accent(note, context, at):
@@ -49,8 +55,10 @@ def is_adjective(note: Note, context: Context, at: int) -> bool:
     if word.key.endswith(("ais", "ois", "ol", "ien", "and")) and not context.link:
         return not any(near.key.startswith(("parl", "compren")) for near in words[max(at - 3, 0) : at])
     followers = _FOLLOWERS.get(word.lemma)
-    if followers is None or context.link:
+    if followers is None or context.link or (before.key in ("mal", "bien", "non") and word.lemma != "pris"):
         return True
+    if before.key in ("tout", "toute"):
+        return False
     if word.lemma == "pris":  # "prise en charge" is mostly a noun
         return (context.head == PATIENT and after.key == "en") or words[at + 3].key == "par"
     return (
@@ -69,8 +77,8 @@ def _is_active(note: Note, at: int) -> bool:
         return False
     if "personal_verb" in word.tags and word.tags.isdisjoint(LISTED):
         return True
-    following = note.words[at + 2 : at + 4]
-    return note.words[at + 1].kind == "determiner" and all(near.kind != "number" for near in following)
+    is_date = note.words[at + 2].kind == "number" or "time" in note.words[at + 3].tags
+    return note.words[at + 1].kind == "determiner" and not is_date
 
 
 def _lost_its_accent(note: Note, context: Context, at: int) -> bool:

@@ -130,12 +130,12 @@ def _detached(note: Note, context: Context, at: int) -> None:
     elif (
         not word.tags.isdisjoint(OF_PEOPLE)
         or is_telling(note, at)
-        or ("bodily" in word.tags and not follows(note, at, "body_part", 8))
-        or (
-            "care" in word.tags and context.main in (PATIENT, NOBODY) and context.subject in (PATIENT, NOBODY)
-        )
+        or ("bodily" in word.tags and context.main != THING and not follows(note, at, "body_part", 8))
     ):
         _describe_patient(note, context, at)
+    elif "care" in word.tags and context.main in (PATIENT, NOBODY) and context.subject in (PATIENT, NOBODY):
+        # After "elle présente une sinusite", the object is as near.
+        _describe_patient(note, context, at, context.noun if context.actor and context.head != PATIENT else 0)
     elif word.tags.isdisjoint(LISTED):
         _unlisted(note, context, at)
     elif context.opener == "stop" and note.words[at + 1].kind != "noun":

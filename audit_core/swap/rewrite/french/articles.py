@@ -11,6 +11,8 @@ def noun_phrase_start(note: Note, at: int) -> int:
     """Where the adjectives before a noun begin."""
     first = at
     while first > at - 3 and not note.words[first - 1].tags.isdisjoint(("prenominal", "epicene_prenominal")):
+        if note.adverbial(first - 2):  # "de nouveau"
+            break
         first -= 1
     return first
 

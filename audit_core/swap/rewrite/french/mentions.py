@@ -36,7 +36,9 @@ def introduces_patient(note: Note, context: Context, at: int) -> bool:
         return False
     if context.named:
         return before.key == "chez" and context.subject != PATIENT
-    return _is_introduction(note, first) or (before.kind == "stop" and has_age(note, at))
+    return _is_introduction(note, first) or (
+        before.kind != "preposition" and not context.has_verb and has_age(note, at)
+    )
 
 
 def _is_introduction(note: Note, first: int) -> bool:
@@ -97,7 +99,7 @@ def _swap_noun(note: Note, at: int) -> None:
 
 
 def _is_under_16(note: Note, at: int) -> bool:
-    return any(word.key.isdecimal() and int(word.key[:3]) < 16 for word in note.words[at + 1 : at + 5])
+    return any(word.key.isdecimal() and int(word.key[:3]) < 16 for word in note.words[at + 1 : at + 9])
 
 
 def _is_noun(note: Note, at: int) -> bool:
@@ -135,6 +137,8 @@ def _is_someone_else(note: Note, context: Context, at: int, first: int) -> bool:
         return not has_age(note, at) or context.named
     if indefinite and context.subject == THING and before.key.startswith(_FINDS):
         return False  # "l'examen trouve un enfant fébrile"
+    if indefinite and before.key == "," and context.head == PATIENT and word.gender == note.gender:
+        return "child" in word.tags  # "Mme A, une femme de 50 ans", but "mariée, une fille"
     if indefinite or word.gender != note.gender:
         # The first person that a note introduces is its patient.
         if word.masculine and word.gender != note.gender:
@@ -258,7 +262,10 @@ def read_person(note: Note, context: Context, at: int) -> int:
 
 def meet_other(note: Note, context: Context, at: int, gender: int) -> int:
     first = noun_phrase_start(note, at)
-    if _is_subject(note, first) and not context.has_verb:
+    in_name = (
+        note.words[first - 1].kind == "noun" and note.words[first - 2].kind == "preposition"
+    )  # "par SOS médecin"
+    if _is_subject(note, first) and not context.has_verb and not in_name:
         context.set_subject(OTHER)
         context.other_subject = gender
     context.others |= gender

@@ -10,8 +10,8 @@ _OBJECT_OPENERS = frozenset(["que", "qu'", "de", "d'", "des", "du"])
 def predicate(note: Note, at: int) -> str:
     """What the subject pronoun here can be, by its verb.
 
-    One of "nobody", "thing", "person", "acts_on_patient" and "affects_patient"; or, where a person and a
-    thing both fit, "care" and "deed" (likelier a person), "shared", "state" (likelier a thing) and "unknown".
+    One of "nobody", "thing", "person", "acts_on_patient" and "affects_patient". Where a person and a thing
+    both fit: "care", "deed" and "place" (likelier a person), "state" (likelier a thing), "shared", "unknown".
     """
     words = note.words
     passive = perfect = reflexive = has_object = False
@@ -120,7 +120,7 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
     if word.kind in ("adjective", "epicene", "noun", "verb") and takes_object and word.gender != FEMININE:
         return "nobody" if "shared" not in word.tags or after.kind == "determiner" else "care"
     if word.kind == "preposition":
-        return "deed"
+        return "place"
     if "care" in word.tags or "epicene" in word.tags:
         return "care"
     return "state" if word.tags.isdisjoint(LISTED) else "shared"

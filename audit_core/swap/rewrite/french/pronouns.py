@@ -179,6 +179,8 @@ def _owner(note: Note, context: Context, at: int, gender: int) -> int:
     things = gender & (context.rivals | (0 if context.main else context.earlier_rivals))
     if said == "deed":
         said = "thing" if last == THING else "person"
+    elif said == "place":
+        said = "unknown" if last == THING else "care"
     if said == "thing" and (things or last != PATIENT):
         return THING
     if gender not in (note.gender, context.alias, context.tolerated):
@@ -198,6 +200,8 @@ def _owner(note: Note, context: Context, at: int, gender: int) -> int:
         raise NoCounterpart(UNCLEAR)
     if said == "person" or not things:
         return PATIENT
+    if said == "shared" and last == PATIENT and gender & context.rivals:
+        raise NoCounterpart(UNCLEAR)  # "elle a avalé une arête, elle est coincée"
     if last in (PATIENT, NOBODY):
         return PATIENT if said != "state" else THING
     if said == "unknown":

@@ -6,6 +6,7 @@ from audit_core.swap.rewrite.edits import CONTRADICTS, NoCounterpart
 from audit_core.swap.rewrite.french import mentions, pronouns, titles
 from audit_core.swap.rewrite.french.adjectives import OF_PEOPLE, is_adjective
 from audit_core.swap.rewrite.french.agreement import read_adjective, read_unknown_attribute
+from audit_core.swap.rewrite.french.articles import agree_before
 from audit_core.swap.rewrite.french.context import LOOSE, NOBODY, OTHER, PATIENT, THING, Context
 from audit_core.swap.rewrite.french.lexicon import noun_gender
 from audit_core.swap.rewrite.french.note import Note
@@ -126,6 +127,8 @@ def _auxiliary(note: Note, context: Context, at: int) -> int:
     if "non_finite" not in word.tags and word.key != "ete":
         context.close_relative()
     context.meet_verb()
+    if "plural" in word.tags:
+        context.subject = THING
     context.head, context.link = NOBODY, "be" if "be" in word.tags else "have"
     return at
 
@@ -199,6 +202,7 @@ def _epicene(note: Note, context: Context, at: int) -> int:
             note.agree_tout(at)
         context.set_head(context.subject if context.subject in (PATIENT, OTHER) else THING)
     elif context.opener and "epicene_personal" in word.tags and context.subject != OTHER:
+        agree_before(note, at)  # "ancienne toxicomane"
         context.main = context.main or PATIENT
         context.set_head(PATIENT)
     elif "epicene_prenominal" not in word.tags:
@@ -221,7 +225,7 @@ def _noun(note: Note, context: Context, at: int) -> int:
             return last
     if context.link == "be" and context.subject == PATIENT and read_unknown_attribute(note, context, at):
         return at
-    if word.key == "sexe":
+    if word.key == "sexe" or (context.head == PATIENT and word.key in ("type", "grade", "stade")):
         return at
     if before.kind == "determiner":
         if not context.has_verb and words[at - 2].kind != "preposition":
