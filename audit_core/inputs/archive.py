@@ -49,13 +49,17 @@ def is_clutter(path: str) -> bool:
 
 def zip_members(source: bytes | Path, name: str) -> list[Member]:
     """The files of a zip in the order of their names, without folders and clutter."""
+    crowded = InputError(f"{name} holds more than {limits.MAX_ZIP_MEMBERS:,} files, the limit. Split it.")
+    # Opening a zip builds its whole directory, so an upload's entries are first counted by their signature.
+    if isinstance(source, bytes) and source.count(b"PK\x01\x02") > 2 * limits.MAX_ZIP_MEMBERS:
+        raise crowded
     try:
         archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
     except _DAMAGE as error:
         raise InputError(f"{name} is not a complete zip file. Download or make it again.") from error
     entries = archive.infolist()
     if len(entries) > limits.MAX_ZIP_MEMBERS:
-        raise InputError(f"{name} holds more than {limits.MAX_ZIP_MEMBERS:,} files, the limit. Split it.")
+        raise crowded
     if sum(entry.file_size for entry in entries) > limits.MAX_UNPACKED_BYTES:
         raise InputError(
             f"{name} unpacks to more than {limits.MAX_UNPACKED_BYTES // limits.MB:,} MB, the limit. Split it."

@@ -1,12 +1,13 @@
 """Decimal commas and thousands marks, rewritten so that every number in a table reads one way."""
 
+import re
+
 import pandas as pd
 
 from audit_core.errors import InputError
-from audit_core.inputs.names import listed
 
 _SPACES = " \u00a0\u202f'’"
-_UNIT = r"(?: ?(?:%|°? ?[CF]|kg))?"
+_UNIT = r"(?: ?(?:° [CF]|[%°µA-Za-z][%/µéA-Za-z]{0,7}))?"
 _NUMBER = rf"[-+−]?\d*(?:[.,{_SPACES}]\d{{3}})*[.,]?\d+(?:[eE][-+]?\d+)?{_UNIT}"
 _EITHER = rf"[-+−]?[1-9]\d{{0,2}}[.,]\d{{3}}{_UNIT}"  # 1,234 is a thousand or a little over one
 _OTHER = {",": ".", ".": ","}
@@ -18,7 +19,8 @@ def normalise(
     """The frame with decimal points only, the table's decimal mark, and notes.
 
     A column shows its own mark, since real files mix them. One that holds only numbers like 1,234 follows
-    `decimal`, else the other columns, else `usual`.
+    `decimal`, else the other columns, else `usual`. Scores such as 3.333 are common and a thousands point
+    is rare, so that reading also takes a table whose `usual` mark is the comma.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark of {name} must be a point or a comma.")
@@ -30,16 +32,12 @@ def normalise(
     for title, found in marked.items():
         own = next(iter(shown[title])) if len(shown[title]) == 1 else mark
         either = found[found.str.fullmatch(_EITHER)]
-        # Scores such as 3.333 are common and a thousands point is rare, so it takes a sign of commas.
-        if not shown[title] and decimal is None and "," not in seen and not either.str.contains(",").any():
-            own = "."
-        if (
-            decimal is None
-            and not shown[title]
-            and (own == "," or either.str.contains(",").any())
-            and len(either)
-        ):
-            doubtful.append(title)
+        if decimal is None and not shown[title] and len(either):
+            commas = either.str.contains(",").any()
+            if not commas and not (usual == "," and "," in seen):
+                own = "."
+            if commas or "," in seen:
+                doubtful.append(f"“{title}” (a decimal {'comma' if own == ',' else 'point'} was assumed)")
         if own == "." and not found.str.contains(f"[,{_SPACES}]").any():
             continue
         plain = {value: _plain(value, own) for value in found.tolist()}
@@ -50,20 +48,23 @@ def normalise(
     if not doubtful:
         return frame, mark, []
     note = (
-        f"In {name}, numbers such as 1,234 or 1.234 in {listed(doubtful)} can be read two ways. "
-        f"The decimal mark was taken to be a {'comma' if mark == ',' else 'point'}; set it if that is wrong."
+        f"In {name}, numbers such as 1,234 or 1.234 can be read two ways in {', '.join(doubtful[:12])}. "
+        "Set the decimal mark if that is wrong."
     )
     return frame, mark, [note]
 
 
 def _marked_numbers(column: pd.Series) -> pd.Series:
     """The distinct numbers that hold a mark. Columns of words are passed over after a glance."""
-    glance = column.iloc[:: max(1, len(column) // 200)]
-    glance = glance[glance.str.contains(r"\d") | (glance.str.len() > 20)]
-    if len(glance) > 20 and glance.str.fullmatch(_NUMBER).mean() < 0.5:
+    glance = column.iloc[:: max(1, len(column) // 200)].tolist()
+    glance = [cell for cell in glance if len(cell) > 20 or any(map(str.isdigit, cell))]
+    if len(glance) > 20 and 2 * sum(len(c) < 40 and bool(re.fullmatch(_NUMBER, c)) for c in glance) < len(
+        glance
+    ):
         return column.iloc[:0]
     distinct = pd.Series(column.unique())
-    return distinct[distinct.str.contains(rf"[.,]\d|\d[{_SPACES}]\d") & distinct.str.fullmatch(_NUMBER)]
+    marked = distinct[distinct.str.contains(rf"[.,]\d|\d[{_SPACES}]\d")]
+    return marked[marked.str.fullmatch(_NUMBER)] if len(marked) else marked
 
 
 def _shown_marks(found: pd.Series) -> set[str]:

@@ -6,9 +6,9 @@ import pandas as pd
 from audit_core.cases import Flags, Floats
 from audit_core.inputs import values
 from audit_core.inputs.layout import Layout
-from audit_core.inputs.names import counted, named, says
+from audit_core.inputs.names import counted, listed, named, says
 
-_PRESSURE = r"^(\d{2,3}) ?/ ?(\d{2,3})(?: ?mm ?[Hh]g)?$"
+_PRESSURE = r"^(\d{1,3}) ?/ ?(\d{1,3})(?: ?mm ?[Hh]g)?$"
 _YES = ("yes", "y", "oui", "true", "vrai", "1", "pregnant", "enceinte", "positive")
 
 
@@ -28,7 +28,7 @@ def read_fields(
             continue
         sample = column.iloc[:: max(1, len(column) // 1_000)]
         sample = sample[~values.blank(sample, missing)]
-        if len(sample) and sample.str.match(_PRESSURE).mean() > 0.8 and not sample.str.endswith("/10").any():
+        if len(sample) and sample.str.match(_PRESSURE).mean() > 0.8 and _second_varies(sample):
             for group, part in enumerate(("systolic", "diastolic"), 1):
                 half = column.str.replace(_PRESSURE, rf"\{group}", regex=True).where(
                     column.str.match(_PRESSURE), ""
@@ -38,8 +38,14 @@ def read_fields(
         elif says(title, "code") or (len(sample) and np.isnan(values.numbers(sample)).mean() > 0.3):
             fields[title] = values.labels(column, missing, absent="")
         else:
-            fields[title] = found = values.numbers(column, missing)
+            found = values.numbers(column, missing)
+            fields[title], codes = values.without_codes(found)
             notes += values.unreadable_note(column, found, missing)
+            if codes:
+                notes.append(
+                    f"In “{title}”, {listed(f'{code:g}' for code in codes)} was taken to mean missing, in "
+                    f"{counted(np.isin(found, codes).sum(), 'row')}."
+                )
     return pd.DataFrame(fields, index=frame.index), notes
 
 
@@ -64,6 +70,11 @@ def sex_specific(frame: pd.DataFrame, layout: Layout) -> Flags:
     return found
 
 
+def _second_varies(column: pd.Series) -> bool:
+    """Unlike a pressure, a pain of 7/10 has the same second number in every row."""
+    return column[column.str.match(_PRESSURE)].str.replace(_PRESSURE, r"\2", regex=True).nunique() > 1
+
+
 def _as_category(codes: Floats) -> pd.Series:
     return pd.Series(codes).astype("Int64").astype("str").fillna("")
 
@@ -74,6 +85,4 @@ def _lost_note(column: pd.Series, found: Floats, missing: tuple[str, ...]) -> li
     count = int((~values.blank(lost, missing) & ~lost.str.startswith("-")).sum())
     if not count:
         return []
-    return [
-        f"In “{column.name}”, {counted(count, 'value')} outside the valid range or unreadable count as missing."
-    ]
+    return [f"In “{column.name}”, {counted(count, 'unreadable or impossible value')} counted as missing."]

@@ -3,7 +3,7 @@
 import datetime
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,25 +14,27 @@ import pyarrow.compute as pc
 from audit_core.errors import InputError
 from audit_core.inputs import grid, limits
 from audit_core.inputs.layout import columns_to_read
+from audit_core.inputs.names import fold, listed
+from audit_core.inputs.values import MISSING_LABEL
 
 STATISTICAL = {".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".dta": "read_dta", ".sav": "read_sav"}
 
 
-def workbook_sheets(data: bytes, name: str) -> dict[str, int]:
-    """The visible sheets, each with the number of rows that it claims."""
+def workbook_sheets(data: bytes, name: str) -> list[str]:
     with _reading(name, "an xlsx workbook"):
-        sheets = _workbook(data).worksheets
-        return {sheet.title: sheet.max_row or 0 for sheet in sheets if sheet.sheet_state == "visible"}
+        return list(_sheets(_workbook(data)))
 
 
-def read_sheet(data: bytes, name: str, title: str) -> pd.DataFrame:
+def read_sheet(data: bytes, name: str, choose: Callable[[dict[str, int]], str]) -> tuple[str, pd.DataFrame]:
+    """The title and cells of the sheet that `choose` picks, given each one's number of rows."""
     with _reading(name, "an xlsx workbook"):
-        sheet = _workbook(data)[title]
+        workbook = _workbook(data)
+        sheet = workbook[choose(_sheets(workbook))]
         sheet.reset_dimensions()  # some programs state them wrongly
-        return grid.from_rows(_sheet_rows(sheet, name), name)
+        return sheet.title, grid.from_rows(_sheet_rows(sheet, name, len(data)), name)
 
 
-def read_parquet(data: bytes, name: str) -> pd.DataFrame:
+def read_parquet(data: bytes, name: str) -> tuple[pd.DataFrame, list[str]]:
     from pyarrow import parquet
 
     with _reading(name, "a Parquet file"):
@@ -40,36 +42,53 @@ def read_parquet(data: bytes, name: str) -> pd.DataFrame:
         limits.check_table_shape(name, about.num_rows, about.num_columns)
         stated = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
         limits.check_table_bytes(name, stated, packed=len(data))
+        schema = about.schema.to_arrow_schema()
+        nested = [field.name for field in schema if pa.types.is_nested(field.type)]
+        titles = [title for title in schema.names if title not in nested]
         # A long value stored once can stand in every row, so text stays packed until it is measured.
-        table = parquet.read_table(pa.BufferReader(data), read_dictionary=about.schema.names)
+        table = parquet.read_table(pa.BufferReader(data), columns=titles, read_dictionary=titles)
         limits.check_table_bytes(name, sum(map(_unpacked_size, table.columns)))
-        titles = [title for title in table.column_names if not title.startswith("__index_level_")]
-        return pd.DataFrame({title: _text(table[title]) for title in titles})
+        frame = pd.DataFrame({title: _text(table[title]) for title in titles})
+    notes = [f"In {name}, columns of lists or records were left out: {listed(nested)}."] if nested else []
+    return frame.rename(columns={"__index_level_0__": "index"}), notes
 
 
 def read_statistical(data: bytes, name: str, suffix: str) -> pd.DataFrame:
-    """A labelled code is written with its label, as `2 Female`, so that either can be read."""
     import pyreadstat
 
     read = getattr(pyreadstat, STATISTICAL[suffix])
     with _reading(name, f"a {suffix} file"):
         _, about = read(io.BytesIO(data), metadataonly=True)
-        titles = columns_to_read(about.column_names)
-        limits.check_table_shape(name, about.number_rows or 0, len(titles))
-        frame, about = read(io.BytesIO(data), usecols=titles)
+        titles, rows = columns_to_read(about.column_names), about.number_rows or 0
+        limits.check_table_shape(name, rows, len(titles))
+        row_bytes = sum(about.variable_storage_width[title] for title in titles)
+        limits.check_table_bytes(name, rows * row_bytes, packed=len(data))
+        frame, about = read(io.BytesIO(data), usecols=titles, row_limit=0 if rows else limits.MAX_ROWS + 1)
         columns = {title: _text(pa.array(frame[title], from_pandas=True)) for title in frame}
-    for title, labels in about.variable_value_labels.items():
-        if title in columns:
-            coded = {_cell(code): label.removeprefix(f"{_cell(code)} ") for code, label in labels.items()}
-            columns[title] = columns[title].replace(
-                {code: f"{code} {label}" for code, label in coded.items()}
-            )
-    return pd.DataFrame(columns)
+    labels = about.variable_value_labels
+    return pd.DataFrame({title: _labelled(cells, labels.get(title, {})) for title, cells in columns.items()})
+
+
+def _labelled(column: pd.Series, labels: dict[Any, str]) -> pd.Series:
+    """A code is written with its label, as `2 Female`, so that either can be read.
+
+    A measurement that labels only a few values, such as age 0, keeps just the labels that mean "missing".
+    """
+    if not labels:
+        return column
+    written = {
+        _cell(code): f"{_cell(code)} {label.removeprefix(f'{_cell(code)} ')}"
+        for code, label in labels.items()
+    }
+    codes, distinct = pd.factorize(column)
+    if sum(value not in written for value in distinct if value) > 2:
+        written = {code: text for code, text in written.items() if MISSING_LABEL.fullmatch(fold(text))}
+    return pd.Series(pd.array([written.get(value, value) for value in distinct], dtype="str").take(codes))
 
 
 @contextmanager
 def _reading(name: str, kind: str) -> Iterator[None]:
-    """These libraries meet damage with errors of every type, and warn about styles that do not matter here."""
+    """These libraries meet damage with errors of every type, and warn about styles of no matter here."""
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             yield
@@ -85,13 +104,23 @@ def _workbook(data: bytes) -> Any:
     return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
 
 
-def _sheet_rows(sheet: Any, name: str) -> Iterator[grid.Row]:
-    cells = 0
-    for values in sheet.iter_rows(values_only=True):
-        cells += len(values)
-        if cells > limits.MAX_CELLS:
-            limits.check_table_shape(name, 1, len(values))
-        row = [_cell(value) for value in values]
+def _sheets(workbook: Any) -> dict[str, int]:
+    """The visible sheets, each with the number of rows that it claims."""
+    return {
+        sheet.title: sheet.max_row or 0 for sheet in workbook.worksheets if sheet.sheet_state == "visible"
+    }
+
+
+def _sheet_rows(sheet: Any, name: str, packed: int) -> Iterator[grid.Row]:
+    """A tiny sheet can place one cell far out in each row, or repeat one long text, so both are measured."""
+    widest = size = 0
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        row = ["" if value is None else _cell(value) for value in values]
+        size += sum(map(len, row))
+        if len(row) > widest or number % 100 == 0:
+            widest = max(widest, len(row))
+            limits.check_table_shape(name, number - grid.HEAD_ROWS, widest)
+            limits.check_table_bytes(name, size + number * widest, packed)
         yield row[: grid.extent(row)]
 
 
@@ -100,7 +129,7 @@ def _cell(value: object) -> str:
         return f"{value:.15g}"
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else str(value)
+    return str(value)
 
 
 def _unpacked_size(column: pa.ChunkedArray) -> int:
@@ -113,8 +142,6 @@ def _unpacked_size(column: pa.ChunkedArray) -> int:
 
 
 def _text(column: pa.Array | pa.ChunkedArray) -> pd.Series:
-    if pa.types.is_nested(column.type):
-        return pd.Series(map(_cell, column.to_pylist()), dtype="str")
     if pa.types.is_floating(column.type):
         # Arrow writes a long id such as 12345678901.0 with an exponent.
         whole = pc.and_(pc.equal(column, pc.floor(column)), pc.less(pc.abs(column), 2.0**53))

@@ -16,7 +16,7 @@ HEAD_ROWS = 60  # enough to see past any title block
 Row = Sequence[str]
 
 _NUMERIC = re.compile(r"[-+]?\d[\d.,]*")
-_SUMMARY = r"(?i)(grand )?(totals?|totaux|sum|somme|mean|average|moyenne)( général)? ?:?"
+SUMMARY = r"(?i)(grand )?(totals?|totaux|sum|somme|mean|average|moyenne)( général)? ?:?"
 
 
 def extent(row: Row) -> int:
@@ -104,20 +104,22 @@ def tidy(body: pd.DataFrame, header: Row, name: str) -> tuple[pd.DataFrame, list
         )
     if is_header.any():
         notes.append(f"In {name}, {counted(is_header.sum(), 'repeat')} of the header row left out.")
-    last = frame.iloc[np.flatnonzero(keep)[-3:], :1]
-    totals = last.index[last.iloc[:, 0].str.fullmatch(_SUMMARY)] if last.size else []
-    if (
-        len(totals)
-        and frame.iloc[:, 0].isin(frame.iloc[totals, 0]).sum()
-        == len(totals)
-        == frame.iloc[totals, 0].nunique()
-    ):
-        keep[totals] = False
-        notes.append(f"In {name}, {counted(len(totals), 'row')} of totals or means at the end left out.")
+    if extra := _not_cases(frame, keep):
+        keep[extra] = False
+        notes.append(f"In {name}, {counted(len(extra), 'row')} of totals, means or dashes left out.")
     if not keep.any():
         raise InputError(f"{name} has no rows of data. Give a table with a header row and one row a case.")
     limits.check_table_shape(name, int(keep.sum()), frame.shape[1])
     return (frame if keep.all() else frame[keep]).reset_index(drop=True), notes
+
+
+def _not_cases(frame: pd.DataFrame, keep: np.ndarray) -> list[int]:
+    """Rules drawn above or below the data, and totals at the end. A label that recurs is not a total."""
+    rows = np.flatnonzero(keep).tolist()
+    ends = {*rows[:1], *rows[-1:]}
+    rules = [row for row in ends if not any(map(str.isalnum, "".join(frame.iloc[row])))]
+    totals = [row for row in rows[-3:] if re.fullmatch(SUMMARY, frame.iloc[row, 0])]
+    return rules + [row for row in totals if (frame.iloc[:, 0] == frame.iloc[row, 0]).sum() == 1]
 
 
 def _filled(row: Row) -> int:

@@ -1,6 +1,9 @@
 """Guesses that score tables and triage tables share."""
 
+import tomllib
 from dataclasses import fields
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -10,7 +13,7 @@ from audit_core.cases import Floats
 from audit_core.inputs import values
 from audit_core.inputs.names import named, says
 from audit_core.inputs.tables import Table
-from audit_core.scale import MAX_LEVELS, Scale
+from audit_core.scale import MAX_LEVELS, End, Scale
 
 _MISSING_CODES = (66, 77, 88, 96, 97, 98, 99)
 _MANY_SITES = 30  # with fewer, resampling whole sites gives a poor interval
@@ -25,7 +28,9 @@ def glance(table: Table) -> pd.DataFrame:
 
 def given(known: dict[str, Any]) -> dict[str, Any]:
     """Choices in a plan's own types. None is no choice."""
-    chosen = {key: tuple(v) if isinstance(v, list) else v for key, v in known.items() if v is not None}
+    chosen: dict[str, Any] = {
+        key: tuple(v) if isinstance(v, list) else v for key, v in known.items() if v is not None
+    }
     if isinstance(chosen.get("scale"), str):
         chosen["scale"] = Scale.parse(chosen["scale"])
     return chosen
@@ -33,6 +38,12 @@ def given(known: dict[str, Any]) -> dict[str, Any]:
 
 def is_id(title: str) -> bool:
     return says(title, "id") or says(title, "patient")
+
+
+def correlation(one: Floats, other: Floats) -> float:
+    """Of ranks, so that a stray 999 cannot sway it. NaN for few cases, or where either does not vary."""
+    pair = pd.DataFrame({"one": one, "other": other}).iloc[:: max(1, len(one) // 5_000)]
+    return float(pair.corr("spearman", min_periods=20).to_numpy()[0, 1])
 
 
 def guess_scale(reference: Floats, raters: list[Floats]) -> Scale | None:
@@ -52,21 +63,50 @@ def guess_scale(reference: Floats, raters: list[Floats]) -> Scale | None:
     return Scale(low, high) if 1 <= high - low < MAX_LEVELS else None
 
 
-def guess_cluster(table: Table, sites: bool = False) -> str | None:
-    """A patient id whose values repeat; failing that, with `sites`, a column of many hospitals."""
-    patients = named(table.frame, "patient")
-    for title in patients + (named(table.frame, "site") if sites else []):
-        distinct = values.clusters(table.frame[title]).max() + 1
-        if (2 if title in patients else _MANY_SITES) <= distinct < len(table.frame):
-            return title
+def word_scale(columns: list[pd.Series]) -> Scale | None:
+    """The scale of a first column written in well-known words, with any that the other columns add."""
+    keys = [
+        values.labels(column, absent="").value_counts().drop("", errors="ignore").head(50)
+        for column in columns
+    ]
+    keys = [found.rename(values.name_key) for found in keys]
+    for worst, families in _level_words().items():
+        for family in families:
+            if keys[0][keys[0].index.isin(list(map(values.name_key, family)))].sum() > 0.98 * keys[0].sum():
+                names = tuple(
+                    name for name in family if any(values.name_key(name) in found for found in keys)
+                )
+                return Scale(1, len(names), worst, names) if len(names) > 1 else None
     return None
 
 
-def cluster_note(title: str, cluster: np.ndarray) -> str:
-    return (
-        f"Rows with the same “{title}” are not counted as independent: "
-        f"{len(cluster):,} rows form {len(np.unique(cluster)):,} clusters."
+def guess_cluster(table: Table, sites: bool = False) -> str | None:
+    """A patient id whose values repeat; else, with `sites`, many hospitals; else a case id that repeats."""
+    frame = table.frame
+
+    def repeats(title: str, fewest: int) -> bool:
+        return not frame[title].is_unique and fewest <= values.clusters(frame[title]).max() + 1 < len(frame)
+
+    patients = named(frame, "patient")
+    not_cases = ("staff", "rater", "row_number", "person")
+    cases = [title for title in named(frame, "id") if not any(says(title, kind) for kind in not_cases)]
+    candidates = [(title, 2) for title in patients]
+    candidates += [(title, _MANY_SITES) for title in named(frame, "site") if sites]
+    if cases and not patients:
+        candidates.append((max(cases, key=lambda title: frame[title].nunique()), _MANY_SITES))
+    return next((title for title, fewest in candidates if repeats(title, fewest)), None)
+
+
+def cluster_note(column: pd.Series, cluster: np.ndarray) -> str:
+    note = (
+        f"Rows with the same “{column.name}” are not counted as independent: "
+        f"{len(cluster):,} rows form {cluster.max() + 1:,} clusters."
     )
+    if column.head(1_000).str.fullmatch(r"\d\.\d{1,5}[eE]\+\d\d").any():
+        note += (
+            " A spreadsheet has rounded these ids, as in 1.23457E+11, so different patients may be merged."
+        )
+    return note
 
 
 def group_labels(column: pd.Series, missing: tuple[str, ...]) -> pd.Series:
@@ -77,12 +117,15 @@ def group_labels(column: pd.Series, missing: tuple[str, ...]) -> pd.Series:
     numbers = pd.Series(values.numbers(column, missing), name=title)
     if numbers.count() < 0.8 * (labels != values.NOT_RECORDED).sum():
         return labels
+    numbers[:] = values.without_codes(numbers.to_numpy())[0]
     if says(title, "age") and numbers.quantile(0.99) < 125:
         bands = pd.cut(numbers, [*_AGE_BANDS.values(), np.inf], right=False, labels=list(_AGE_BANDS))
     else:
-        quarters = pd.qcut(numbers, 4, duplicates="drop")
-        spans = numbers.groupby(quarters, observed=False).agg(["min", "max"])
-        bands = quarters.map({quarter: f"{low:g}–{high:g}" for quarter, low, high in spans.itertuples()})
+        cuts = np.unique(numbers.quantile([0.25, 0.5, 0.75]))
+        parts = pd.cut(numbers, [-np.inf, *cuts[cuts < numbers.max()], np.inf], labels=False)
+        spans = numbers.groupby(parts).agg(["min", "max"]).itertuples()
+        # The number in front keeps the bands in order when labels are sorted as text.
+        bands = parts.map({part: f"{n}: {low:g} to {high:g}" for n, (part, low, high) in enumerate(spans, 1)})
     return bands.astype("str").fillna(values.NOT_RECORDED)
 
 
@@ -96,6 +139,12 @@ def plan_settings(plan: Any) -> dict[str, str]:
 
     choices = {field.name.replace("_", " "): getattr(plan, field.name) for field in fields(plan)}
     return {what: text(choice) for what, choice in choices.items() if choice}
+
+
+@cache
+def _level_words() -> dict[End, list[list[str]]]:
+    found = tomllib.loads(files(__package__).joinpath("level_words.toml").read_text(encoding="utf-8"))
+    return {"high": found["high"], "low": found["low"]}
 
 
 def _without_strays(scores: Floats) -> Floats:

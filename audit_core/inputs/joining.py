@@ -12,9 +12,11 @@ def guess_key(frames: Frames) -> str:
     """The shared column that best tells rows apart: the visit's id rather than the patient's."""
     left, right = frames.values()
 
-    def merit(title: str) -> tuple[bool, float]:
+    def merit(title: str) -> tuple[bool, bool, bool, float]:
         shares = [frame[title].nunique() / len(frame) for frame in (left, right)]
-        return says(title, "id") or says(title, "patient") or max(shares) == 1, sum(shares)
+        is_id = says(title, "id") or says(title, "patient")
+        usable = (is_id or max(shares) == 1) and not says(title, "row_number")
+        return usable, max(shares) > 0.8, is_id, sum(shares)
 
     shared = [title for title in left if title in right]
     key = max(shared, key=merit, default=None)
@@ -72,7 +74,7 @@ def join_frames(frames: Frames, key: str) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _keys(column: pd.Series) -> pd.Series:
-    """Ids without case, and without the ".0" that a spreadsheet or a data frame adds. Empty ones are missing."""
+    """Ids without case, and without the ".0" that a spreadsheet or a data frame adds. Empty is missing."""
     return column.str.lower().str.replace(r"^(\d+)\.0$", r"\1", regex=True).mask(column == "")
 
 

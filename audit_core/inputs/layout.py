@@ -15,9 +15,8 @@ class Layout:
     name: str = ""
     recognised_by: list[str] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)  # files to join, when a zip holds the whole set
-    also_read: list[str] = field(
-        default_factory=list
-    )  # if given, only the columns named in the layout are read
+    # If given, only these and the columns named elsewhere in the layout are read from a SAS or Stata file.
+    also_read: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scores: dict[str, Any] = field(default_factory=dict)  # a ScorePlan's fields
     visits: dict[str, Any] = field(default_factory=dict)  # a VisitPlan's fields

@@ -1,13 +1,24 @@
-"""Every limit on input. Read them as `limits.X` at call time, so that a benchmark can lift one."""
+"""Every limit on input. Read them as `limits.X` at call time, so that a test can lower one."""
+
+import os
 
 from audit_core.errors import InputError
 
 MB = 1024**2
 
-MAX_TABLE_BYTES = 1024 * MB  # one table, after unpacking
-MAX_ROWS = 2_000_000  # also the cases that a count table stands for
+
+def _set_by_operator(variable: str, default: int) -> int:
+    value = os.environ.get(variable, "").strip() or str(default)
+    if not value.isdecimal() or not int(value):
+        raise InputError(f"{variable} must be a whole number above 0, such as {default}, not “{value}”.")
+    return int(value)
+
+
+MAX_TABLE_BYTES = _set_by_operator("RATER_AUDIT_MAX_TABLE_MB", 1024) * MB  # one table, after unpacking
+MAX_ROWS = _set_by_operator("RATER_AUDIT_MAX_ROWS", 2_000_000)  # also the cases a count table stands for
 MAX_COLUMNS = 5_000
-MAX_CELLS = 100_000_000
+MAX_CELLS = _set_by_operator("RATER_AUDIT_MAX_CELLS", 100_000_000)
+MAX_ROW_BYTES = 16 * MB
 MAX_PACKING_RATIO = 200  # of a table; real ones shrink 5 to 30 times
 PACKING_RATIO_FROM_BYTES = 32 * MB  # smaller tables are harmless however well they pack
 
@@ -23,7 +34,7 @@ def check_table_bytes(name: str, size: int, packed: int | None = None) -> None:
     if size > MAX_TABLE_BYTES:
         raise InputError(
             f"{name} holds more than {MAX_TABLE_BYTES // MB:,} MB, the limit for a table. "
-            "Leave out unused columns, or split it."
+            "Leave out unused columns, split it, or raise RATER_AUDIT_MAX_TABLE_MB."
         )
     if packed is not None and size > max(PACKING_RATIO_FROM_BYTES, packed * MAX_PACKING_RATIO):
         raise InputError(
@@ -33,13 +44,10 @@ def check_table_bytes(name: str, size: int, packed: int | None = None) -> None:
 
 
 def check_table_shape(name: str, rows: int, columns: int) -> None:
-    for found, limit, what in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
+    for found, limit, what, remedy in (
+        (rows, MAX_ROWS, "rows", "Split it, or raise RATER_AUDIT_MAX_ROWS"),
+        (columns, MAX_COLUMNS, "columns", "Leave out unused columns"),
+        (rows * columns, MAX_CELLS, "cells", "Leave out unused columns, or raise RATER_AUDIT_MAX_CELLS"),
     ):
         if found > limit:
-            raise InputError(
-                f"{name} has more than {limit:,} {what}, the limit for a table. "
-                "Leave out what the audit does not need, or split it."
-            )
+            raise InputError(f"{name} has more than {limit:,} {what}, the limit for a table. {remedy}.")

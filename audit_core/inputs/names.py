@@ -10,6 +10,8 @@ from importlib.resources import files
 
 def fold(text: str) -> str:
     """One form for spellings that differ in case, accents or spacing."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     letters = unicodedata.normalize("NFKD", text.casefold())
     return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
 
@@ -31,12 +33,13 @@ def find(name: str, offered: list[str]) -> str | None:
 
 def words(name: str) -> str:
     """The words of `patientID_2`, as `patient id 2`."""
-    return " ".join(re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]))))
 
 
 def says(name: str, kind: str) -> bool:
     """Whether the name holds one of the words listed for this kind of column."""
-    return any(pattern.search(words(name)) for pattern in _patterns()[kind])
+    spelled = words(name)
+    return any(pattern.search(spelled) for pattern in _patterns()[kind])
 
 
 def named(columns: Iterable[str], kind: str) -> list[str]:

@@ -8,21 +8,35 @@ import numpy as np
 import pandas as pd
 
 from audit_core.inputs import values
-from audit_core.inputs.guessing import given, glance, guess_cluster, guess_scale, is_id
+from audit_core.inputs.guessing import (
+    correlation,
+    given,
+    glance,
+    guess_cluster,
+    guess_scale,
+    is_id,
+    word_scale,
+)
 from audit_core.inputs.layout import recognise
 from audit_core.inputs.names import fold, named, says
 from audit_core.inputs.plans import ScorePlan
 from audit_core.inputs.tables import Table
 from audit_core.scale import Scale
 
+_ENOUGH_RATERS = 40  # to tell the scale by
+
 
 def guess_scores(table: Table, **known: Any) -> ScorePlan:
     """Fill in what `known` leaves out or gives as None. What cannot be guessed stays empty."""
-    chosen = given(recognise(table.frame).scores) | given(known)
+    chosen, usual = given(known), given(recognise(table.frame).scores)
+    if table.find(chosen.get("reference", usual.get("reference", ""))) == table.find(
+        usual.get("reference", "")
+    ):
+        chosen = usual | chosen
     sample = glance(table)
     plan = ScorePlan(**(_long_format(table, sample, ScorePlan(**chosen)) | chosen))
 
-    def fill(field: str, guess: object) -> ScorePlan:
+    def fill(field: str, guess: Any) -> ScorePlan:
         return plan if field in chosen else replace(plan, **{field: guess})
 
     if plan.rater_column:
@@ -35,8 +49,10 @@ def guess_scores(table: Table, **known: Any) -> ScorePlan:
             plan = fill("probabilities", _probabilities(sample))
         free = _score_columns(sample, table, plan)
         plan = fill("reference", next(iter(named(free, "reference")), None))
-        scale = plan.scale or _scale(table, plan) or _scale(table, replace(plan, raters=tuple(free)))
-        free = _score_columns(sample, table, plan)
+        scale = plan.scale or _scale(table, plan)
+        if plan.scale is None and (scale is None or scale.names):
+            scale = _scale(table, replace(plan, raters=tuple(free)))
+        free = _score_columns(sample, table, replace(plan, scale=scale))
         plan = fill("raters", tuple(title for title in free if _fits(sample[title], scale, plan)))
     plan = fill("scale", plan.scale or _scale(table, plan))
     plan = fill("groups", tuple(pooled_conditions(table, plan)) if plan.count else ())
@@ -63,7 +79,7 @@ def _used(table: Table, plan: ScorePlan) -> set[str | None]:
     return {table.find(title) for title in (*single, *plan.raters, *plan.probabilities) if title}
 
 
-def _long_format(table: Table, sample: pd.DataFrame, plan: ScorePlan) -> dict[str, str | None]:
+def _long_format(table: Table, sample: pd.DataFrame, plan: ScorePlan) -> dict[str, Any]:
     """Long format has one score column, and an item column in which each item meets several raters."""
     asked = plan.rater_column or plan.item or plan.score_column
     if plan.rater_column == "" or (not asked and any(map(table.find, plan.raters))):
@@ -128,18 +144,34 @@ def _score_columns(sample: pd.DataFrame, table: Table, plan: ScorePlan) -> list[
     """Columns without a role, whose names and values could be those of scores."""
     taken = _used(table, plan) | {table.find(title) for title in plan.groups}
 
+    reference = table.find(plan.reference or "")
+
+    def follows_reference(title: str) -> bool:
+        """Tells a rater named `model run 2` from a column of run numbers."""
+        pair = [values.levels(sample[name], plan.scale) for name in (title, reference or title)]
+        return bool(reference) and correlation(*pair) > 0.5
+
     def could_be(title: str) -> bool:
-        if title in taken or is_id(title) or any(says(title, kind) for kind in ("time", "probability")):
+        if (
+            title in taken
+            or is_id(title)
+            or any(says(title, k) for k in ("time", "probability", "row_number"))
+        ):
             return False
-        if says(title, "trait") and not says(title, "score"):
+        if says(title, "trait") and not says(title, "score") and not follows_reference(title):
             return False
         column = sample[title][~values.blank(sample[title])]
         if column.empty or (len(column) > 20 and column.is_unique and column.str.isdigit().all()):
             return False
-        if plan.scale is None and says(title, "reference") and column.nunique() <= 12:
+        if (
+            plan.scale is None
+            and column.nunique() <= 12
+            and (says(title, "reference") or word_scale([column]))
+        ):
             return True  # perhaps words, which the user can then put in order
-        coded = says(title, "condition") and not column.str.match(r"[-\d]").any()
-        return not coded and np.mean(~np.isnan(values.levels(column, plan.scale))) >= 0.5
+        in_words = plan.scale is not None and plan.scale.names
+        coded = says(title, "condition") and not in_words and not column.str.match(r"[-\d]").any()
+        return not coded and bool(np.mean(~np.isnan(values.levels(column, plan.scale))) >= 0.5)
 
     return [title for title in sample if could_be(title)]
 
@@ -158,15 +190,22 @@ def _scale(table: Table, plan: ScorePlan) -> Scale | None:
     if len(numbered) > 1 and numbered == list(range(numbered[0], numbered[0] + len(plan.probabilities))):
         return Scale(numbered[0], numbered[-1])
 
-    def scores(name: str | None) -> np.ndarray:
-        title = table.find(name) if name else None
-        rater, score = table.find(plan.rater_column or ""), table.find(plan.score_column or "")
-        if name and rater and score and (rows := values.equals(table.frame[rater], name)).any():
-            return values.levels(table.frame[score][rows], missing=plan.missing)
-        return values.levels(table.frame[title], missing=plan.missing) if title else np.empty(0)
+    rater, score = table.find(plan.rater_column or ""), table.find(plan.score_column or "")
 
-    raters = [scores(rater) for rater in plan.raters]
-    return guess_scale(scores(plan.reference) if plan.reference else np.concatenate([[], *raters]), raters)
+    def cells(name: str) -> pd.Series:
+        if rater and score and (rows := values.equals(table.frame[rater], name)).any():
+            return table.frame[score][rows]
+        title = table.find(name)
+        return table.frame[title] if title else pd.Series([], dtype="str")
+
+    columns = [cells(name) for name in (plan.reference, *plan.raters[:_ENOUGH_RATERS]) if name]
+    if not columns:
+        return None
+    scores = [values.levels(column, missing=plan.missing) for column in columns]
+    scale = (
+        guess_scale(scores[0], scores[1:]) if plan.reference else guess_scale(np.concatenate(scores), scores)
+    )
+    return scale or word_scale(columns)
 
 
 def _cluster(table: Table, plan: ScorePlan) -> str | None:

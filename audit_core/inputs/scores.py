@@ -8,8 +8,9 @@ import pandas as pd
 from audit_core.cases import Floats, Ints, Provenance, Ratings
 from audit_core.errors import InputError
 from audit_core.inputs import limits, values
-from audit_core.inputs.guessing import cluster_note, group_labels, plan_settings
-from audit_core.inputs.names import counted, find, listed
+from audit_core.inputs.guessing import cluster_note, correlation, group_labels, plan_settings
+from audit_core.inputs.long_format import widen
+from audit_core.inputs.names import counted, listed, named
 from audit_core.inputs.plans import ScorePlan
 from audit_core.inputs.score_guess import guess_scores, pooled_conditions, rater_choices
 from audit_core.inputs.tables import Table
@@ -25,12 +26,12 @@ def read_ratings(table: Table, plan: ScorePlan) -> Ratings:
     notes = list(table.notes)
     whole, table = table, _filtered(table, plan)
     dropped = whole.frame.drop(table.frame.index)
-    left_out = {"left out by the filter": len(_case_rows(dropped, whole, plan))} if len(dropped) else {}
+    left_out = {"left out by the filter": int(_counts(dropped, whole, plan).sum())} if len(dropped) else {}
     conditions = pooled_conditions(table, plan)
     if plan.rater_column:
-        table, plan = _widened(table, plan, conditions, notes)
+        table, plan = widen(table, plan, conditions, notes)
     else:
-        notes += [_pooling_note(table.frame[title]) for title in conditions]
+        notes += [_pooling_note(table.frame[title], bool(plan.cluster)) for title in conditions]
     reference, raters, scale = _required(table, plan)
     frame = table.frame
     scores = {title: values.levels(frame[title], scale, plan.missing) for title in (reference, *raters)}
@@ -42,18 +43,29 @@ def read_ratings(table: Table, plan: ScorePlan) -> Ratings:
             f"No value of “{reference}” in {table.name} is on the scale {scale}. It holds "
             f"{listed(values.choices(frame[reference]), 6) or 'nothing'}. Choose another column or scale."
         )
+    notes += [
+        f"“{title}” falls as the reference rises. If its scale runs the other way, recode it first."
+        for title, parsed in scores.items()
+        if correlation(truth, parsed) < -0.5
+    ]
     fine = {}
     if plan.probabilities:
         scores[MOST_PROBABLE], fine[MOST_PROBABLE] = _from_probabilities(table, plan, scale, notes)
-    rows = _case_rows(frame, table, plan)
+    rows = np.repeat(np.arange(len(frame)), _counts(frame, table, plan))
+    if not rows.size:
+        raise InputError(f"“{plan.count}” in {table.name} counts no case. Choose another column.")
     if plan.count:
         notes.append(
             f"By “{table.column(plan.count)}”, {counted(len(frame), 'row')} stand for {len(rows):,} cases."
         )
+    elif unused := [title for title in named(frame, "count") if title not in (reference, *raters)]:
+        notes.append(
+            f"Each row is one case. If {listed(unused)} holds numbers of cases, choose it as the count."
+        )
     details = (frame.take(rows) if plan.count else frame).reset_index(drop=True)
-    cluster = values.clusters(details[table.column(plan.cluster)]) if plan.cluster and len(rows) else None
+    cluster = values.clusters(details[table.column(plan.cluster)]) if plan.cluster else None
     if plan.cluster and cluster is not None:
-        notes.append(cluster_note(table.column(plan.cluster), cluster))
+        notes.append(cluster_note(details[table.column(plan.cluster)], cluster))
     settings = plan_settings(replace(plan, reference=reference, raters=raters)) | table.settings()
     return Ratings(
         scale,
@@ -110,96 +122,39 @@ def _filtered(table: Table, plan: ScorePlan) -> Table:
     return replace(table, frame=kept)
 
 
-def _pooling_note(column: pd.Series) -> str:
+def _pooling_note(column: pd.Series, clustered: bool) -> str:
+    risk = "" if clustered else "If they rate the same cases, the intervals are too narrow. "
     return (
-        f"Rows with different “{column.name}” ({listed(values.choices(column), 4)}) are pooled. If they rate the "
-        "same cases, the intervals are too narrow. Filter on that column to audit one at a time."
+        f"Rows with different “{column.name}” ({listed(values.choices(column), 4)}) are pooled. "
+        f"{risk}Filter on that column to audit one at a time."
     )
 
 
-def _case_rows(frame: pd.DataFrame, table: Table, plan: ScorePlan) -> Ints:
-    """The position of each case's row."""
+def _counts(frame: pd.DataFrame, table: Table, plan: ScorePlan) -> Ints:
+    """How many cases each row stands for."""
     if not plan.count:
-        return np.arange(len(frame))
+        return np.ones(len(frame), dtype=np.int64)
     column = frame[table.column(plan.count)]
     counts = np.where(column.isin(["", "-"]), 0, values.numbers(column))
     wrong = np.flatnonzero(~((counts >= 0) & (counts % 1 == 0)))
     if wrong.size:
         raise InputError(
             f"“{column.name}” in {table.name} must hold whole numbers of cases, but data row "
-            f"{column.index[wrong[0]] + 1:,} holds {listed([column.iloc[wrong[0]]])}. Correct it, or choose another."
+            f"{column.index[wrong[0]] + 1:,} holds {listed([column.iloc[wrong[0]]])}. "
+            "Correct it, or choose another column."
         )
     if counts.sum() > limits.MAX_ROWS:
         raise InputError(
             f"“{column.name}” in {table.name} adds up to more than {limits.MAX_ROWS:,} cases, the limit. "
             "Check that it holds counts."
         )
-    return np.repeat(np.arange(len(frame)), counts.astype(np.int64))
-
-
-def _widened(
-    table: Table, plan: ScorePlan, conditions: list[str], notes: list[str]
-) -> tuple[Table, ScorePlan]:
-    """Long format as one row an item and one column a rater, with the plan that reads it."""
-    if not (plan.item and plan.rater_column and plan.score_column) or plan.count:
-        raise InputError(
-            f"To read {table.name} in long format, choose an item, a rater and a score column, and no count."
-        )
-    item, rater, score = map(table.column, (plan.item, plan.rater_column, plan.score_column))
-    if len({item, rater, score}) < 3:
-        raise InputError(f"The item, rater and score of {table.name} must be three different columns.")
-    frame = table.frame.reset_index(drop=True)
-    items, who = values.clusters(frame[item]), values.labels(frame[rater], absent="")
-    offered = [name for name in who.unique() if name]
-
-    def resolve(name: str) -> str:
-        if found := find(name, offered):
-            return found
-        raise InputError(
-            f"“{rater}” in {table.name} never holds “{name}”. Choose among {listed(offered, 30)}."
-        )
-
-    if not plan.reference:
-        raise InputError(f"Choose the reference in {table.name}: a column, or one of {listed(offered, 30)}.")
-    own_column = table.find(plan.reference) if find(plan.reference, offered) is None else None
-    reference, raters = own_column or resolve(plan.reference), tuple(map(resolve, plan.raters))
-    chosen = list(dict.fromkeys(raters if own_column else (reference, *raters)))
-    pairs = pd.DataFrame({"item": items, "rater": who})
-    repeats = pairs.duplicated() & who.isin(chosen)
-    for title in conditions:
-        if repeats.sum() > (pairs.assign(apart=frame[title]).duplicated() & repeats).sum():
-            raise InputError(
-                f"In {table.name}, a rater scores the same “{item}” under several values of “{title}” "
-                f"({listed(values.choices(frame[title]), 6)}). Filter on that column to audit one at a time."
-            )
-    if repeats.any():
-        notes.append(
-            f"{counted(repeats.sum(), 'row')} repeat an item and a rater; the first score of each was used."
-        )
-    if (who == "").any():
-        notes.append(f"{counted((who == '').sum(), 'row')} without a “{rater}” gave no score.")
-    about = frame.drop(columns=[rater, score])
-    wide = about.mask(about == "").groupby(items).first().fillna("")
-    if own_column and (
-        differ := (
-            values.labels(frame[own_column], absent="").replace("", None).groupby(items).nunique() > 1
-        ).sum()
-    ):
-        notes.append(f"“{own_column}” differs within {counted(differ, 'item')}; the first value was used.")
-    wide = wide.drop(columns=chosen, errors="ignore")
-    limits.check_table_shape(table.name, len(wide), len(chosen))
-    columns = {}
-    for name in chosen:
-        rows = ((who == name) & ~repeats).to_numpy()
-        columns[name] = frame[score][rows].set_axis(items[rows]).reindex(wide.index, fill_value="")
-    wide = pd.concat([wide, pd.DataFrame(columns, index=wide.index)], axis=1)
-    return replace(table, frame=wide), replace(plan, reference=reference, raters=raters)
+    return counts.astype(np.int64)
 
 
 def _from_probabilities(
     table: Table, plan: ScorePlan, scale: Scale, notes: list[str]
 ) -> tuple[Floats, Floats]:
-    """The most probable and the expected level. A tie goes away from the middle, so as not to fake compression."""
+    """The most probable and the expected level. A tie goes outward, so as not to fake compression."""
     if len(plan.probabilities) != scale.size:
         raise InputError(
             f"The scale {scale} has {scale.size} levels, but {counted(len(plan.probabilities), 'column')} of "
@@ -214,7 +169,8 @@ def _from_probabilities(
     sound = (shares >= 0).all(axis=1) & (totals >= whole * 0.5) & (totals <= whole * 1.1)
     if not sound.all():
         notes.append(
-            f"In {counted((~sound).sum(), 'row')}, the probabilities are missing or far from adding up to {whole}, so they give no score."
+            f"In {counted((~sound).sum(), 'row')}, the probabilities are missing or far from adding up "
+            f"to {whole}, so they give no score."
         )
     levels = np.array(scale.levels, dtype=float)
     outermost_first = np.argsort(-abs(levels - levels.mean()), kind="stable")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from audit_core.cases import Source
 from audit_core.errors import InputError
-from audit_core.inputs import archive, decimals, formats, grid, joining, layout, limits
+from audit_core.inputs import archive, crosstab, decimals, formats, grid, joining, layout, limits
 from audit_core.inputs.delimited import read_delimited
 from audit_core.inputs.names import counted, find, fold, listed
 
@@ -138,22 +138,24 @@ def _read_zip(data: bytes, name: str, sheet: str | None, options: dict[str, Any]
     for known in layout.known():
         if sheet is None and known.tables and stems.keys() >= set(known.tables):
             return join(*(read(stems[stem]) for stem in known.tables))  # type: ignore[arg-type]
-    path, notes = _choose({path: member.size for path, member in members.items()}, name, sheet)
+    notes: list[str] = []
+    path = _choose({path: member.size for path, member in members.items()}, name, sheet, notes)
     table = read(path)
     return replace(table, sheet=path, notes=(*notes, *table.notes))
 
 
-def _choose(sizes: dict[str, int], name: str, wanted: str | None) -> tuple[str, list[str]]:
+def _choose(sizes: dict[str, int], name: str, wanted: str | None, notes: list[str]) -> str:
     """The sheet asked for, else the longest: the first is often a cover or a code book."""
     if not sizes:
         raise InputError(f"{name} holds no table. Give a CSV, xlsx, Parquet, SAS or Stata file.")
     if wanted is not None:
         if found := find(wanted, list(sizes)):
-            return found, []
+            return found
         raise InputError(f"{name} has no sheet “{wanted}”. Choose one of {listed(sizes)}.")
     longest = max(sizes, key=sizes.__getitem__)
-    others = [title for title in sizes if title != longest]
-    return longest, [f"Of {name}, only “{longest}” was read, not {listed(others)}."] if others else []
+    if others := [title for title in sizes if title != longest]:
+        notes.append(f"Of {name}, only “{longest}” was read, not {listed(others)}.")
+    return longest
 
 
 def _read_file(
@@ -164,17 +166,17 @@ def _read_file(
     suffix = PurePosixPath(name.lower().removesuffix(".gz")).suffix
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or password-locked Excel file. Save it as plain xlsx or CSV.")
-    if suffix in (".json", ".jsonl", ".pdf", ".png", ".jpg", ".docx", ".html", ".xml"):
+    if suffix in (".json", ".jsonl", ".pdf", ".png", ".jpg", ".docx", ".html", ".xml", ".rds", ".rdata"):
         raise InputError(f"{name} is not a table. Give a CSV, xlsx, Parquet, SAS or Stata file.")
-    if data.startswith(b"PAR1") or suffix in formats.STATISTICAL:
-        is_parquet = data.startswith(b"PAR1")
-        body = (
-            formats.read_parquet(data, name) if is_parquet else formats.read_statistical(data, name, suffix)
-        )
+    notes: list[str] = []
+    if data.startswith(b"PAR1"):
+        body, notes = formats.read_parquet(data, name)
+        return _finish(Table(name, body, notes=tuple(notes)), list(body.columns), decimal)
+    if suffix in formats.STATISTICAL:
+        body = formats.read_statistical(data, name, suffix)
         return _finish(Table(name, body), list(body.columns), decimal)
     if archive.is_zip(data) and _is_workbook(data, name):
-        sheet, notes = _choose(formats.workbook_sheets(data, name), name, sheet)
-        cells = formats.read_sheet(data, name, sheet)
+        sheet, cells = formats.read_sheet(data, name, lambda sizes: _choose(sizes, name, sheet, notes))
         if header_row is None:
             header_row = grid.find_header(cells.head(grid.HEAD_ROWS).to_numpy().tolist())
         header = cells.iloc[header_row - 1].tolist() if 0 < header_row <= len(cells) else []
@@ -183,10 +185,8 @@ def _read_file(
             Table(name, body, notes=tuple(notes), sheet=sheet, header_row=header_row), header, decimal
         )
     text = read_delimited(data, name, delimiter, header_row, encoding)
-    table = Table(
-        name, text.body, delimiter=text.delimiter, header_row=text.header_row, encoding=text.encoding
-    )
-    return _finish(table, text.header, decimal)
+    table = Table(name, text.body, notes=tuple(text.notes), encoding=text.encoding)
+    return _finish(replace(table, delimiter=text.delimiter, header_row=text.header_row), text.header, decimal)
 
 
 def _finish(table: Table, header: grid.Row, decimal: str | None) -> Table:
@@ -197,4 +197,5 @@ def _finish(table: Table, header: grid.Row, decimal: str | None) -> Table:
         notes.append(f"In {table.name}, {counted(table.header_row - 1, 'row')} above the header left out.")
     usual = "," if table.delimiter == ";" else "."
     frame, decimal, doubts = decimals.normalise(frame, table.name, decimal, usual)
-    return replace(table, frame=frame, decimal=decimal, notes=(*table.notes, *notes, *doubts))
+    frame, unfolded = crosstab.unfold(frame, table.name)
+    return replace(table, frame=frame, decimal=decimal, notes=(*table.notes, *notes, *doubts, *unfolded))

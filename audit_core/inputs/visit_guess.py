@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.inputs import sexes, values
-from audit_core.inputs.guessing import given, glance, guess_cluster, guess_scale, is_id
+from audit_core.inputs.guessing import given, glance, guess_cluster, guess_scale, is_id, word_scale
 from audit_core.inputs.layout import recognise
 from audit_core.inputs.names import named, says
 from audit_core.inputs.plans import VisitPlan
@@ -34,7 +34,7 @@ def guess_visits(table: Table, **known: Any) -> VisitPlan:
     chosen = _from_layout(table, chosen) | chosen
     plan, sample = VisitPlan(**chosen), glance(table)
 
-    def fill(field: str, guess: object) -> VisitPlan:
+    def fill(field: str, guess: Any) -> VisitPlan:
         return plan if field in chosen else replace(plan, **{field: guess})
 
     def free() -> list[str]:
@@ -48,11 +48,21 @@ def guess_visits(table: Table, **known: Any) -> VisitPlan:
     plan = fill("sex", _sex(sample, [title for title in free() if not says(title, "staff")]))
     plan = fill("female", sexes.guess_female(column(plan.sex)))
     plan = fill("level", _level(sample, free()))
-    staff = [title for title in named(free(), "staff") if sexes.holds_sexes(sample[title])]
+    staff = [
+        t
+        for t in named(free(), "staff")
+        if sexes.holds_sexes(sample[t])
+        or (says(t, "sex") and _staff_female(sample[t], column(plan.sex), plan))
+    ]
     plan = fill("staff_sex", next(iter(staff), None) if _about_sex(sample, table, plan) else None)
     plan = fill("staff_female", _staff_female(column(plan.staff_sex), column(plan.sex), plan))
-    plan = fill("text", _text(sample, [title for title in free() if not says(title, "swapped")]))
-    plan = fill("swapped_text", _text(sample, named(free(), "swapped")) if plan.text else None)
+    as_female, as_male = (_text(sample, named(free(), sex)) for sex in ("female", "male"))
+    if as_female and as_male and as_female != as_male and "text" not in chosen:
+        plan = fill("text", as_female)
+        plan = fill("swapped_text", as_male)
+    else:
+        plan = fill("text", _text(sample, [title for title in free() if not says(title, "swapped")]))
+        plan = fill("swapped_text", _text(sample, named(free(), "swapped")) if plan.text else None)
     plan = fill("language", _language(column(plan.text)))
     plan = fill("cluster", None if "cluster" in chosen else guess_cluster(table, sites=True))
     plan = fill("scale", plan.scale or level_scale(column(plan.level), plan))
@@ -77,7 +87,7 @@ def objections(table: Table, plan: VisitPlan) -> dict[str, str]:
     def objection(title: str) -> str:
         column = sample[title][sample[title] != ""]
         distinct = column.nunique()
-        if is_id(title):
+        if is_id(title) or says(title, "row_number"):
             return "ids"
         if says(title, "after_triage") and not says(title, "before_triage"):
             return AFTER_TRIAGE
@@ -99,15 +109,20 @@ def objections(table: Table, plan: VisitPlan) -> dict[str, str]:
 
 
 def level_scale(column: pd.Series, plan: VisitPlan) -> Scale | None:
-    """The span of the levels. It reaches level 1, and the most urgent level, even if no visit has them."""
+    """The span of the levels. It reaches level 1, and the most urgent level, even if no visit has them.
+
+    Where 1 is the most urgent level, 0 is a code for a visit without one.
+    """
     scale = guess_scale(values.levels(column, missing=plan.missing), [])
     if scale is None:
-        return None
+        return word_scale([column])
     if says(str(column.name), "five_level") and scale.high <= 5:
         scale = Scale(1, 5)
     ends = [1 if scale.low == 2 else scale.low, scale.high]
     named_end = values.levels(pd.Series([plan.most_urgent or ""]))[0]
-    if named_end in (ends[0] - 1, ends[1] + 1) and scale.size < MAX_LEVELS - 1:
+    if named_end == 1 and scale.low == 0 and scale.high > 1:
+        ends[0] = 1
+    elif named_end in (ends[0] - 1, ends[1] + 1) and scale.size < MAX_LEVELS - 1:
         ends.append(int(named_end))
     return Scale(min(ends), max(ends))
 
@@ -180,9 +195,11 @@ def _language(notes: pd.Series) -> str:
 
 
 def _most_urgent(column: pd.Series, scale: Scale | None, scale_was_given: bool) -> str | None:
-    """The lowest level, as on most triage scales, unless the scale or a label such as "1 - Low" says otherwise."""
+    """The lowest level, as on most triage scales, unless the scale or a label like "1 - Low" says not."""
     if scale is None:
         return None
+    if scale.names:
+        return scale.labels[-1 if scale.worst == "high" else 0]
     distinct = pd.Series(column.unique()[:200])
     lowest = distinct[values.levels(distinct) == scale.low]
     upward = scale.worst == "high" or (not scale_was_given and lowest.str.contains(_LEAST_URGENT).any())

@@ -1,5 +1,6 @@
 """A table of recorded decisions as `Visits`."""
 
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from audit_core.errors import InputError
 from audit_core.inputs import fields, values
 from audit_core.inputs.guessing import cluster_note, group_labels, plan_settings
 from audit_core.inputs.layout import Layout, recognise
-from audit_core.inputs.names import listed
+from audit_core.inputs.names import listed, says
 from audit_core.inputs.plans import VisitPlan
 from audit_core.inputs.sexes import read_arms
 from audit_core.inputs.tables import Table
@@ -46,9 +47,15 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
     known, remarks = fields.read_fields(frame, list(plan.features), layout, plan.missing)
     notes += remarks + _feature_notes(table, plan, layout)
     text, swapped = (_text(frame[title]) if title else None for title in (plan.text, plan.swapped_text))
+    if text is not None and swapped is not None and (as_female := _written_as_female(plan)) is not None:
+        own = (arms.first == 1) == as_female
+        text, swapped = text.where(own, swapped), swapped.where(own, text)
+        notes.append(
+            f"“{plan.text}” and “{plan.swapped_text}” each hold one sex; the patient's own is the original."
+        )
     cluster = values.clusters(frame[plan.cluster]) if plan.cluster else None
     if plan.cluster and cluster is not None:
-        notes.append(cluster_note(plan.cluster, cluster))
+        notes.append(cluster_note(frame[plan.cluster], cluster))
     on_scale = np.isin(level, scale.levels)
     reasons = {
         NO_LEVEL: np.isnan(level),
@@ -117,7 +124,7 @@ def _levels(table: Table, plan: VisitPlan, layout: Layout, notes: list[str]) -> 
         raise InputError(
             f"“{plan.level}” in {table.name} holds {listed(values.choices(column), 8) or 'nothing'}, "
             + (f"none of them on the scale {scale}. " if scale else "which do not show a scale. ")
-            + "Choose another column, or give the scale as 1-5, or as words from the most urgent: red,amber,green."
+            + "Choose another column, or give the scale: 1-5, or words, most urgent first."
         )
     notes += values.unreadable_note(column, level, plan.missing)
     if layout.rules(str(plan.level)):
@@ -127,6 +134,8 @@ def _levels(table: Table, plan: VisitPlan, layout: Layout, notes: list[str]) -> 
         f"On the scale {scale} of “{plan.level}”, {_end_label(scale)} is taken as the most urgent. "
         "If it is the other end, every direction is reversed."
     )
+    if scale.low == 0 and scale.worst == "low" and not scale.names:
+        notes.append(f"If 0 in “{plan.level}” means “no level”, give the scale as 1-{scale.high}.")
     return scale, level
 
 
@@ -136,6 +145,8 @@ def _urgent_end(most_urgent: str | None, scale: Scale) -> End:
         return scale.worst
     level = values.levels(pd.Series([most_urgent]), scale)[0]
     word = most_urgent.strip().lower() if np.isnan(level) else ""
+    if word == "1":  # the first in rank, on a scale of names
+        return scale.worst
     if level == scale.low or word == "low":
         return "low"
     if level == scale.high or word == "high":
@@ -159,14 +170,25 @@ def _feature_notes(table: Table, plan: VisitPlan, layout: Layout) -> list[str]:
         if title not in plan.features:
             unused.setdefault(why or "not chosen", []).append(title)
         elif why in (AFTER_TRIAGE, COPY) and title not in vetted:
-            doubtful.append(f"“{title}” is used as a feature, but is {why}, which can hide or distort a gap.")
+            doubtful.append(f"“{title}” is used as a feature, but is {why}, which can distort a gap.")
     parts = [f"{listed(titles)} ({why})" for why, titles in unused.items()]
     return doubtful + ([f"Not used as features: {'; '.join(parts)}."] if parts else [])
 
 
 def _text(column: pd.Series) -> pd.Series:
+    """Marks such as NA are emptied, and accents are joined to their letters, as word lists have them."""
     short = column[column.str.len() < 10]
+    if column.str.contains("[\u0300-\u036f]").any():
+        column = column.map(lambda note: unicodedata.normalize("NFC", note))
     return column.mask(column.index.isin(short.index[values.blank(short)]), "")
+
+
+def _written_as_female(plan: VisitPlan) -> bool | None:
+    """For pairs that come as `note_female` and `note_male`, whether `text` is the female one; else None."""
+    for as_female, sexes in ((True, ("female", "male")), (False, ("male", "female"))):
+        if says(plan.text or "", sexes[0]) and says(plan.swapped_text or "", sexes[1]):
+            return as_female
+    return None
 
 
 def _first_reason(reasons: dict[str, Flags]) -> pd.Series:
