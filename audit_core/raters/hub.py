@@ -24,6 +24,17 @@ def fast_dtype() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def mixed_precision() -> torch.autocast:
+    """For training, which bfloat16 also speeds up on a processor that has instructions for it."""
+    abilities = getattr(torch.cpu, "get_capabilities", dict)()  # older torch does not tell
+    on_cpu = device().type == "cpu" and bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
+    return torch.autocast(
+        "cuda" if device().type == "cuda" else "cpu",
+        torch.bfloat16,
+        enabled=on_cpu or fast_dtype() == torch.bfloat16,
+    )
+
+
 def load(auto_class: Any, model: str, wanted: str, **options: Any) -> Any:
     """`auto_class.from_pretrained`. `wanted` tells the user what sort of model would have done."""
     try:

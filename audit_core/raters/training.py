@@ -25,10 +25,7 @@ class LevelModel:
             self._head.weight.zero_()
             self._head.bias.copy_(torch.tensor(np.log(np.bincount(positions, minlength=size) + 1e-3)))
 
-    def _logits(self, encode: Encode, batch: Ints) -> torch.Tensor:
-        fast = hub.fast_dtype()
-        with torch.autocast("cuda", fast, enabled=fast != torch.float32):
-            features = encode(batch)
+    def _logits(self, features: torch.Tensor) -> torch.Tensor:
         return self._head(torch.nn.functional.layer_norm(features.float(), features.shape[1:]))
 
     def fit(self, encode: Encode, batches: Sequence[Ints], rate: float, progress: Progress) -> None:
@@ -41,7 +38,9 @@ class LevelModel:
         schedule = get_linear_schedule_with_warmup(optimiser, len(batches) // 10, len(batches))
         self._network.train()
         for step, batch in enumerate(batches, 1):
-            logits, truth = self._logits(encode, batch), self._positions[batch]
+            with hub.mixed_precision():
+                features = encode(batch)
+            logits, truth = self._logits(features), self._positions[batch]
             miss = logits.softmax(1) - torch.nn.functional.one_hot(truth, logits.shape[1])
             loss = torch.nn.functional.cross_entropy(logits, truth) + miss.cumsum(1).square().sum(1).mean()
             if not loss.isfinite():
@@ -58,7 +57,7 @@ class LevelModel:
         self._network.eval()
         rows = []
         for batch in batches:
-            rows.append(self._logits(encode, batch).cpu().double().softmax(1).numpy())
+            rows.append(self._logits(encode(batch)).cpu().double().softmax(1).numpy())
             progress(len(rows), len(batches), "Scoring")
         return np.concatenate(rows)
 

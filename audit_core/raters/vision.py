@@ -120,7 +120,7 @@ def _fold(
 def _jiggle(pixels: torch.Tensor) -> torch.Tensor:
     """Shift, shear and shrink a little. A flip or a turn would change the time, and so the score."""
     matrices = 1.05 * torch.eye(2, 3) + 0.1 * (torch.rand(len(pixels), 2, 3) - 0.5)
-    with torch.autocast("cuda", enabled=False):
+    with torch.autocast(pixels.device.type, enabled=False):
         grid = torch.nn.functional.affine_grid(
             matrices.to(pixels.device), list(pixels.shape), align_corners=False
         )
