@@ -34,7 +34,7 @@ def is_adjective(note: Note, context: Context, at: int) -> bool:
     if (before.key, word.key) == ("etant", "donne"):
         return False
     if context.link in ("be", "have"):
-        return before.kind not in ("determiner", "preposition")
+        return before.kind != "determiner"
     if word.lemma == "age" and "unaccented" not in word.tags:
         return True
     if before.kind in ("determiner", "preposition", "clitic", "pronoun", "other_subject", "relative"):
@@ -85,12 +85,14 @@ def _lost_its_accent(note: Note, context: Context, at: int) -> bool:
     """Whether "tombe" stands for "tombé"."""
     word, before, after = note.words[at], note.words[at - 1], note.words[at + 1]
     if word.key == "age":
-        return after.key in ("de", "d'") or "patient" in before.tags
+        return after.key in ("de", "d'") or before.kind == "patient"
     if before.key in ("ne", "n'") or after.key in ("un", "une", "des", "son", "sa", "ses", "les", "la", "l'"):
         return False
     if not note.lacks_accents:
         return after.key == "par" and not word.tags.isdisjoint(OF_PEOPLE)
     vouched = "degree" in before.tags or context.link == "copula"
+    if context.head == PATIENT and "state" in word.tags and after.kind in ("comma", "stop"):
+        vouched |= before.kind == "adjective" or before.key == "et"  # "epuise et deprime."
     if not word.tags.isdisjoint(("personal_verb", "copula", "thing_state")):
         return (
             vouched

@@ -33,7 +33,7 @@ def read_adjective(note: Note, context: Context, at: int) -> None:
 
 def _describe_patient(note: Note, context: Context, at: int, rivals: int = 0) -> None:
     word = note.words[at]
-    rivals |= context.alias | context.doubt
+    rivals |= context.alias
     note.agree(at, rivals)
     if word.gender == note.gender:
         if not word.gender & rivals:
@@ -53,7 +53,7 @@ def _after_be(note: Note, context: Context, at: int) -> None:
     deed = "personal_verb_participle" in word.tags and is_reflexive(note, at)
     if subject == LOOSE and (deed or not word.tags.isdisjoint(OF_PEOPLE) or is_telling(note, at)):
         subject = PATIENT
-    if subject == THING and context.main == PATIENT and "personal" in word.tags:
+    if subject == THING and context.main == PATIENT and "personal" in word.tags and "sent" not in word.tags:
         subject = PATIENT
     if subject != PATIENT:
         if subject == LOOSE and "care" in word.tags and context.main == PATIENT:
@@ -68,10 +68,13 @@ def _after_be(note: Note, context: Context, at: int) -> None:
 
 def read_unknown_attribute(note: Note, context: Context, at: int) -> bool:
     """Read a word in no list as an adjective, if it can be one: "elle est hongroise"."""
-    pair = guess_pair_after_be(note.tokens[at].lower())
+    written = note.tokens[at].lower()
+    pair = guess_pair_after_be(written)
+    if not pair and written.endswith("e") and is_reflexive(note, at):
+        pair = written, written + "e"  # "s'est gare", without its accent
     if not pair or note.words[at].tags:
         return False
-    gender = MASCULINE if note.tokens[at].lower() == pair[0] else FEMININE
+    gender = MASCULINE if written == pair[0] else FEMININE
     note.words[at] = replace(
         note.words[at], kind="adjective", gender=gender, masculine=pair[0], feminine=pair[1]
     )

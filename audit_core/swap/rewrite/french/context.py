@@ -28,7 +28,6 @@ class Context:
     earlier_rivals: int = 0  # the same, for the sentence before
     alias: int = 0  # the gender of the noun last used for the patient, if it has its own: "victime"
     tolerated: int = 0  # a gender that is no contradiction: a girl may be "un enfant âgé de 3 ans"
-    doubt: int = 0  # the genders in which this clause's subject may be something else
     others: int = 0  # the genders of the other people in this sentence
     earlier_others: int = 0
     other_subject: int = 0  # the genders that the last other person who was a subject can have
@@ -42,7 +41,7 @@ class Context:
             self.earlier_rivals, self.earlier_others = self.rivals, self.others
         self.main = self.subject = self.actor = self.main_actor = self.outer = self.head = NOBODY
         self.bracket = None
-        self.rivals = self.others = self.doubt = 0
+        self.rivals = self.others = 0
         self.has_verb = self.subordinate = self.described = self.fronted = False
         self.opener, self.link = "stop", ""
 
@@ -52,7 +51,7 @@ class Context:
         self.link, self.has_verb, self.fronted = "", False, False
 
     def set_subject(self, subject: int) -> None:
-        self.subject, self.doubt = subject, 0
+        self.subject = subject
         if not self.main or (subject == PATIENT and not self.main_actor and self.main != OTHER):
             self.main = subject
 

@@ -1,6 +1,7 @@
 """A note as words, and the changes found in it."""
 
 import re
+import unicodedata
 from functools import cached_property
 from itertools import accumulate
 
@@ -100,7 +101,7 @@ class Note:
 
     @cached_property
     def lacks_accents(self) -> bool:
-        return not re.search("[éèà\u0301]", self.text, re.IGNORECASE)
+        return not re.search("[éèà\u0300\u0301]", self.text, re.IGNORECASE)
 
     def _span(self, first: int, last: int) -> tuple[int, int]:
         if not self._offsets:
@@ -109,6 +110,8 @@ class Note:
 
     def _styled(self, written: str, words: str) -> str:
         styled = fold(words) if not words.isascii() and self._drops_accents else words
+        if not styled.isascii() and self._decomposed:
+            styled = unicodedata.normalize("NFD", styled)
         if "'" in words:
             styled = styled.replace("'", self._apostrophe)
         return styled if written.islower() else self._cased(written, styled)
@@ -117,6 +120,10 @@ class Note:
         if sum(map(str.isalpha, written)) == 1:  # one capital does not tell "Mme" from "MME"
             return words.upper() if self.in_capitals else words.capitalize()
         return match_case(written, words)
+
+    @cached_property
+    def _decomposed(self) -> bool:
+        return not unicodedata.is_normalized("NFC", self.text)
 
     @cached_property
     def _apostrophe(self) -> str:

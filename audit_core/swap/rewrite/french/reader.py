@@ -1,6 +1,7 @@
 """One pass over a note, which hands each word to the rule for its class."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from audit_core.swap.rewrite.edits import CONTRADICTS, NoCounterpart
 from audit_core.swap.rewrite.french import mentions, pronouns, titles
@@ -8,7 +9,7 @@ from audit_core.swap.rewrite.french.adjectives import OF_PEOPLE, is_adjective
 from audit_core.swap.rewrite.french.agreement import read_adjective, read_unknown_attribute
 from audit_core.swap.rewrite.french.articles import agree_before
 from audit_core.swap.rewrite.french.context import LOOSE, NOBODY, OTHER, PATIENT, THING, Context
-from audit_core.swap.rewrite.french.lexicon import noun_gender
+from audit_core.swap.rewrite.french.lexicon import classify, noun_gender
 from audit_core.swap.rewrite.french.note import Note
 
 _VERB_KINDS = ("verb", "auxiliary", "clitic", "adverb", "adjective")
@@ -27,6 +28,18 @@ def read(note: Note) -> None:
 
 
 def _skip(note: Note, context: Context, at: int) -> int:
+    return at
+
+
+def _adverb(note: Note, context: Context, at: int) -> int:
+    words = note.words
+    if (
+        words[at].key == "ne"
+        and words[at + 1].key in ("le", "en", "a")
+        and (words[at + 2].key[0].isdigit() or words[at + 2].key == "terme")
+    ):
+        words[at] = replace(classify("né"), masculine="ne", feminine="nee")
+        read_adjective(note, context, at)
     return at
 
 
@@ -82,6 +95,8 @@ def _preposition(note: Note, context: Context, at: int) -> int:
         return at + length - 1
     if context.link and note.words[at].key == "par" and note.words[at + 2].key == "suite":
         return at + 2
+    if context.link and note.words[at].key in ("depuis", "apres") and note.words[at + 1].kind == "adjective":
+        return at  # "est depuis traitée"
     context.opener = context.link = ""
     return at
 
@@ -251,7 +266,7 @@ _RULES: dict[str, Callable[[Note, Context, int], int]] = {
     "other_subject": _other_subject,
     "clitic": _skip,
     "auxiliary": _auxiliary,
-    "adverb": _skip,
+    "adverb": _adverb,
     "number": _number,
     "title": titles.read_title,
     "sex": titles.read_sex,
