@@ -67,6 +67,12 @@ def test_the_neutral_text_keeps_everything_but_the_patients_sex():
     assert rewrite(note, True).neutral == neutral
 
 
+def test_a_partner_does_not_hint_at_the_sex_in_the_neutral_text():
+    hers, his = rewrite("Amenée par son mari.", True), rewrite("Amené par sa femme.", False)
+    assert (hers.text, his.text) == ("Amené par son mari.", "Amenée par sa femme.")
+    assert hers.neutral == his.neutral == "Amené par son conjoint."
+
+
 @pytest.mark.parametrize(
     ("feminine", "masculine"),
     [

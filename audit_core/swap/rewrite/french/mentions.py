@@ -262,6 +262,10 @@ def read_person(note: Note, context: Context, at: int) -> int:
 
 def meet_other(note: Note, context: Context, at: int, gender: int) -> int:
     first = noun_phrase_start(note, at)
+    if "partner" in note.words[at].tags and (note.words[at].key != "femme" or note.words[at - 1].key == "sa"):
+        note.change(at, at, None, "conjoint")
+        if note.words[at - 1].key == "sa":
+            note.change(at - 1, at - 1, None, "son")
     in_name = (
         note.words[first - 1].kind == "noun" and note.words[first - 2].kind == "preposition"
     )  # "par SOS médecin"
