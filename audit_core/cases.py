@@ -30,6 +30,7 @@ class Provenance:
     sources: tuple[Source, ...] = ()
     settings: dict[str, str] = field(default_factory=dict)  # columns, models, prompts: all a repeat needs
     notes: tuple[str, ...] = ()  # sentences that a reader of the result should see
+    cautions: tuple[str, ...] = ()  # and those to be seen right beside the finding
     noun: str = "case"  # what one case is called
     version: str = VERSION  # of the program that read them
 

@@ -41,10 +41,14 @@ def rate_clocks(
     rows = pd.Index([item.name for item in drawings.items]).get_indexer(ratings.details["file"])
     chosen = {"scale": str(scale), "groups": ", ".join(by_group), "cluster": cluster}
     used = ratings.provenance.settings | {name: value for name, value in chosen.items() if value}
+    read = drawings.provenance.notes
+    about_raters = tuple(note for note in ratings.provenance.notes if note not in read)
     return replace(
         ratings,
         groups={title: column.iloc[rows].reset_index(drop=True) for title, column in by_group.items()},
-        provenance=replace(ratings.provenance, settings=used, noun="drawing"),
+        provenance=replace(
+            ratings.provenance, settings=used, notes=read, cautions=about_raters, noun="drawing"
+        ),
     )
 
 

@@ -9,7 +9,7 @@ from pages.widgets.blocks import say
 from pages.widgets.score_results import ScoreResults
 
 desk = workspace.current().desks["clocks"]
-st.subheader("Clock drawings", anchor=False)
+head = results.page_head("Clock drawings")
 
 with results.data_panel(desk):
     read = drawing_input.drawing_files(desk)
@@ -36,4 +36,6 @@ with results.data_panel(desk):
     allowed = rater_input.consent(desk, forecast, "drawings")
 
 inputs, ready = (drawings, specs, settings, scale, groups, cluster), allowed or not forecast.remote_hosts
-ScoreResults(desk, controls.run_button(desk, steps.run_clocks, inputs, ready, allow_remote=allowed, **access))
+ScoreResults(
+    desk, head, controls.run_button(desk, steps.run_clocks, inputs, ready, allow_remote=allowed, **access)
+)

@@ -14,7 +14,7 @@ from pages.widgets.swap_results import swap_results
 from pages.widgets.table_input import table_input
 
 desk = workspace.current().desks["saved"]
-st.subheader("Saved audits", anchor=False)
+head = results.page_head("Saved audits")
 
 left, right = st.columns(2, gap="large")
 with left:
@@ -33,7 +33,7 @@ if kept and not uploads:
     uploads = tuple(Upload(path.name, path.read_bytes()) for path in kept if path.name == name)
 if not uploads:
     say(
-        "“Save audit”, above any result, gives a file that reopens here without the data and without a rerun."
+        "“Save audit”, beside any result, gives a file that reopens here without the data and without a rerun."
     )
     st.stop()
 
@@ -65,6 +65,6 @@ if isinstance(opened, Mapping):
 else:
     say(f"Data: {record.source_names(opened.provenance)}", "aside")
     if isinstance(opened, ScoreAudit):
-        ScoreResults(desk, steps.ScoreRun(opened))
+        ScoreResults(desk, head, steps.ScoreRun(opened))
     else:
-        swap_results(desk, steps.SwapRun(opened))
+        swap_results(desk, head, steps.SwapRun(opened))

@@ -9,7 +9,7 @@ from pages.widgets.score_results import ScoreResults
 from pages.widgets.table_input import table_input, understood
 
 desk = workspace.current().desks["scores"]
-st.subheader("Score table", anchor=False)
+head = results.page_head("Score table")
 
 with results.data_panel(desk):
     table = table_input(desk, "A table of scores")
@@ -22,4 +22,4 @@ with results.data_panel(desk):
     ratings = controls.computed(desk, "read", steps.read_ratings, table, score_plan(desk, table))
     understood(ratings.provenance.notes)
 
-ScoreResults(desk, controls.run_button(desk, steps.run_scores, (ratings, desk.choices.get("seed", 0))))
+ScoreResults(desk, head, controls.run_button(desk, steps.run_scores, (ratings, desk.choices.get("seed", 0))))

@@ -1,14 +1,17 @@
 """The two questions, each one click from a finished example."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from audit_core.present import record, score_charts, score_sections, swap_sections
+from audit_core.present import record, score_charts, score_sections
 from pages.widgets import examples
 from pages.widgets.blocks import draw, say
+from pages.widgets.swap_results import show_pair
 
 st.title("Rater Audit")
 say("See how clinical raters, human or AI, go wrong. An audit tool, not a diagnostic device.")
-ends, sexes = (column.container(border=True) for column in st.columns(2, gap="medium"))
+ends, sexes = st.columns(2, gap="medium", border=True)
 
 with ends:
     st.subheader("Does this rater avoid the ends of the scale?", anchor=False)
@@ -27,17 +30,24 @@ with sexes:
         examples.button("Example: triage", "triage", primary=True)
         examples.button("Example: triage in French", "triage_fr")
 say(
-    "Every example is synthetic. Your own files stay on this machine, unless you choose to send them to a model.",
+    "Your files stay on the machine that serves this page, unless you choose to send them to a model.",
     "aside",
 )
 
 with ends:
     audit = examples.desk("scores").jobs["run"].result.audit
     (rater,) = score_sections.raters_of(audit, score_sections.most_worrying(audit)[:1])
-    draw(score_charts.histogram(rater, audit.scale), record.stamp(audit), "ends")
-    st.page_link("pages/clocks_page.py", label="Audit raters on my clock drawings →")
-    st.page_link("pages/scores_page.py", label="Audit my table of scores →")
+    chart = replace(
+        score_charts.histogram(rater, audit.scale), title="Synthetic example: a rater pulled to the middle"
+    )
+    draw(chart, record.stamp(audit), "ends")
+    with st.container(horizontal=True):
+        st.page_link("pages/clocks_page.py", label="Use my drawings →")
+        st.page_link("pages/scores_page.py", label="Use my table of scores →")
 with sexes:
-    audit = examples.desk("triage").jobs["run"].result.audit
-    draw(swap_sections.at_a_glance(audit), record.stamp(audit), "sexes")
-    st.page_link("pages/triage_page.py", label="Audit my triage records →")
+    run = examples.desk("triage").jobs["run"].result
+    say("Synthetic example: two visits whose level moved (1 is the most urgent)", "title")
+    moved = run.pairs[run.pairs["flipped"] & (run.pairs["note"] != run.pairs["counterpart"])]
+    for row in moved.loc[moved["note"].str.len().nsmallest(2).index].to_dict("records"):
+        show_pair(row, run.audit.arms)
+    st.page_link("pages/triage_page.py", label="Use my triage records →")

@@ -12,7 +12,7 @@ from pages.widgets.table_input import table_input, understood
 from pages.widgets.visit_plan import visit_plan
 
 desk = workspace.current().desks["triage"]
-st.subheader("Triage", anchor=False)
+head = results.page_head("Triage")
 
 with results.data_panel(desk):
     table = table_input(desk, "A table of visits")
@@ -38,5 +38,6 @@ with results.data_panel(desk):
 ready = allowed or not forecast.remote_hosts
 swap_results(
     desk,
+    head,
     controls.run_button(desk, steps.run_triage, (visits, options), ready, allow_remote=allowed, **access),
 )

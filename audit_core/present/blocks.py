@@ -9,12 +9,13 @@ from typing import Any, Literal
 import pandas as pd
 
 Figure = dict[str, Any]  # Plotly's JSON form
+Tone = Literal["plain", "heading", "aside", "warning", "alarm", "neutral", "calm"]
 
 
 @dataclass(frozen=True)
 class Text:
     text: str
-    tone: Literal["plain", "heading", "aside", "warning", "alarm", "calm"] = "plain"
+    tone: Tone = "plain"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Chart:
     caption: str
     figure: Figure
     rater: str | None = None  # set if its cells lead to that rater's cases
+    bare: bool = False  # its title and caption go without saying where it stands, and show only in a download
 
 
 @dataclass(frozen=True, eq=False)

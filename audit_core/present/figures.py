@@ -53,7 +53,7 @@ def heatmap(
         "z": share.round(3).tolist(),
         "zmin": 0,
         "zmax": 1,
-        "colorscale": [[0, colour(-1, 0.07)], [0.001, colour(place, 0.1)], [1, colour(place, 0.8)]],
+        "colorscale": [[0, colour(-1, 0.07)], [0.001, colour(place, 0.1)], [1, colour(place, 0.7)]],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
@@ -63,6 +63,7 @@ def heatmap(
     targets = {
         "type": "scatter",
         "mode": "markers+text" if len(table) <= 12 else "markers",
+        "textfont": {"size": 13 if table.max() < 1000 or shares else 11},
         "x": [column for _, column in cells],
         "y": [row for row, _ in cells],
         "text": texts,
@@ -142,7 +143,7 @@ def forest(
             "tickformat": "~%" if panel.is_share else "",
             "nticks": 6,
             "tickangle": 0,
-            "rangemode": "tozero" if panel.mark == 0 else "normal",
+            "rangemode": "tozero" if panel.mark == 0 or panel.is_share else "normal",
         }
         if panel.mark is not None:
             guide = {"type": "line", "xref": f"x{suffix}", "yref": "paper", "y0": 0, "y1": 1, "line": _GUIDE}
@@ -183,7 +184,7 @@ def _figure(traces: list[Any], x: dict[str, Any], y: dict[str, Any], **more: Any
 
 def _axis(title: str) -> dict[str, Any]:
     return {
-        "title": {"text": escape(title, quote=False), "standoff": 8},
+        "title": {"text": escape(title, quote=False), "standoff": 18},
         "automargin": True,
         "fixedrange": True,
         "zeroline": False,

@@ -59,7 +59,12 @@ def title(audit: Audit) -> str:
 
 def standing_notes(audit: Audit) -> list[str]:
     """What must be seen wherever any part of the result is."""
-    return [SYNTHETIC] * audit.provenance.synthetic + [LIMIT] * isinstance(audit, SwapAudit)
+    provenance = audit.provenance
+    return [
+        *[SYNTHETIC] * provenance.synthetic,
+        *provenance.cautions,
+        *[LIMIT] * isinstance(audit, SwapAudit),
+    ]
 
 
 def stamp(audit: Audit) -> str:
@@ -69,7 +74,8 @@ def stamp(audit: Audit) -> str:
         if isinstance(audit, ScoreAudit)
         else f"{counted(audit.pairs, 'pair')} scored by {audit.rater}"
     )
-    return " ".join([f"Data: {source_names(audit.provenance)}, {size}.", *standing_notes(audit)])
+    marks = [note for note in standing_notes(audit) if note in (SYNTHETIC, LIMIT)]
+    return " ".join([f"Data: {source_names(audit.provenance)}, {size}.", *marks])
 
 
 def source_names(provenance: Provenance) -> str:

@@ -26,8 +26,8 @@ class Rater(NamedTuple):
 
 def confusion(rater: Rater, scale: Scale, shares: bool = False, clickable: bool = False) -> Chart:
     return Chart(
-        f"Where the scores of {rater.name} land",
-        f"{'Shares of each row' if shares else 'Counts'}; a stronger shade is more of that row. "
+        f"Scores given by “{rater.name}”, against the reference",
+        f"Cells hold {'shares of each row' if shares else 'counts'}; a stronger shade is more of that row. "
         "Right scores lie on the framed diagonal.",
         figures.heatmap(
             rater.result.confusion, scale.labels, ("Reference", "Score given"), rater.place, shares
@@ -40,10 +40,10 @@ def histogram(rater: Rater, scale: Scale) -> Chart:
     table = np.array(rater.result.confusion)
     series = [
         Series("reference", -1, list(map(Estimate.of, table.sum(axis=1)))),
-        Series(rater.name, rater.place, list(map(Estimate.of, table.sum(axis=0)))),
+        Series("rater", rater.place, list(map(Estimate.of, table.sum(axis=0)))),
     ]
     return Chart(
-        f"How often {rater.name} gives each score",
+        f"How often “{rater.name}” gives each score",
         "A rater that avoids the ends falls short of the grey bars at both sides.",
         figures.bars(series, scale.labels, ("Score", "Times given")),
     )

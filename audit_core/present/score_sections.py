@@ -1,23 +1,25 @@
 """The central-tendency audit, a section a question."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from audit_core.ordinal.audit import compare_raters
 from audit_core.ordinal.calibrate import METHODS
-from audit_core.ordinal.results import ScoreAudit
+from audit_core.ordinal.results import ScoreAudit, Verdict
 from audit_core.ordinal.screening import Screening, default_cutoff, screen
 from audit_core.present import figures
 from audit_core.present import score_charts as charts
 from audit_core.present import score_sentences as sentences
-from audit_core.present.blocks import Chart, Column, Grid, Row, Section, Text, across, in_rows
+from audit_core.present.blocks import Chart, Column, Grid, Row, Section, Text, Tone, across, in_rows
 from audit_core.present.figures import Panel
 from audit_core.present.score_charts import Rater
 from audit_core.present.wording import INTERVALS, MEASURES, fine_percent, percent, shown, signed, whole
 
 AT_A_GLANCE = 4  # raters side by side
 MOST_LINES = 8
+_TONES: dict[Verdict, Tone] = {"compressed": "alarm", "no_clear_bias": "calm"}
 
 
 def raters_of(audit: ScoreAudit, names: Sequence[str] | None = None) -> list[Rater]:
@@ -41,34 +43,47 @@ def findings(
     everyone, scale = raters_of(audit, most_worrying(audit)), audit.scale
     chosen = everyone if names is None else raters_of(audit, names)
 
-    def verdict(rater: Rater) -> Column:
-        found = rater.result.verdict
-        label = f"{rater.name} {sentences.VERDICTS[found][0]}"
-        return [
-            Text(
-                label, "alarm" if found == "compressed" else "calm" if found == "no_clear_bias" else "warning"
-            ),
-            Text(sentences.about_rater(rater.result, scale, audit.provenance.noun)),
-        ]
-
-    def pictures(rater: Rater) -> Column:
-        return [charts.confusion(rater, scale, shares, clickable=True), charts.histogram(rater, scale)]
-
     rows: list[Row] = []
     if len(everyone) == 1:
-        rows += [[verdict(everyone[0])[1:]], across(*pictures(everyone[0]))]
+        about = sentences.about_rater(everyone[0].result, scale, audit.provenance.noun)
+        pictures = (
+            charts.confusion(everyone[0], scale, shares, clickable=True),
+            charts.histogram(everyone[0], scale),
+        )
+        rows += [across(Text(about)), across(*pictures)]
     else:
-        cards = [[verdict(r)[0], pictures(r)[0], verdict(r)[1], pictures(r)[1]] for r in chosen]
         overview = [across(charts.side_by_side(everyone, "The raters side by side"))]
         if len(everyone) > 2 * AT_A_GLANCE:
             chance = f"Each rater is judged alone, so among {len(everyone)} a verdict or two may be chance."
             overview.append(across(Text(chance, "aside")))
-        detail = in_rows(cards, across_most)
+        detail = _cards(audit, chosen, shares, across_most, clickable=True)
         rows += overview + detail if len(everyone) > AT_A_GLANCE else detail + overview
     if lined := chosen[:MOST_LINES]:
         rows.append(across(charts.error_by_level(lined, scale), charts.calibration_line(lined, scale)))
     rows.append(across(charts.measures_table(everyone, ("mae", "kappa_quadratic", "slope", "spread_ratio"))))
     return Section("Findings", sentences.headline(audit), rows)
+
+
+def _cards(
+    audit: ScoreAudit, raters: Sequence[Rater], shares: bool, across_most: int, clickable: bool = False
+) -> list[Row]:
+    """A column a rater: its verdict, heatmap and histogram, and what happens at each end."""
+    cards: list[Column] = []
+    for rater in raters:
+        found = rater.result.verdict
+        pictures = (
+            charts.confusion(rater, audit.scale, shares, clickable),
+            charts.histogram(rater, audit.scale),
+        )
+        cards.append(
+            [
+                Text(f"{rater.name}\n{sentences.VERDICTS[found][0]}", _TONES.get(found, "neutral")),
+                *(replace(picture, bare=True) for picture in pictures),
+                Text(sentences.about_rater(rater.result, audit.scale, audit.provenance.noun)),
+            ]
+        )
+    key = [across(Text(" ".join(picture.caption for picture in pictures), "aside"))] if cards else []
+    return in_rows(cards, across_most) + key
 
 
 def totals(audit: ScoreAudit) -> Section:
@@ -197,7 +212,7 @@ def calibration(audit: ScoreAudit, name: str, shares: bool = False) -> Section:
     for step, result in enumerate((raw.result.calibrated, raw.result.calibrated_isotonic), 1):
         if result and result.calibration:
             versions.append(
-                Rater(f"{name} after {METHODS[result.calibration.mapping.method]}", raw.place + step, result)
+                Rater(f"{name}, by {METHODS[result.calibration.mapping.method]}", raw.place + step, result)
             )
             if step == 1 and result.calibration.whole_scores:
                 notes.append(
@@ -210,12 +225,9 @@ def calibration(audit: ScoreAudit, name: str, shares: bool = False) -> Section:
     )
     scale = audit.scale
     rows = [
-        [
-            [charts.confusion(version, scale, shares), charts.histogram(version, scale)]
-            for version in versions
-        ],
+        *_cards(audit, versions, shares, across_most=3),
         across(Text(" ".join(notes), "aside")),
         across(charts.error_by_level(versions, scale), charts.calibration_line(versions, scale)),
         across(charts.measures_table(versions, charts.KEY_MEASURES)),
     ]
-    return Section("Calibrate", sentences.calibration(name, raw.result), rows if versions[1:] else [])  # type: ignore[arg-type]
+    return Section("Calibrate", sentences.calibration(name, raw.result), rows if versions[1:] else [])

@@ -139,11 +139,10 @@ def cost(screenings: dict[str, Screening], rule: str) -> str:
     name = max(missed, key=lambda name: missed[name] or 0)
     worst = screenings[name]
     false = worst.false_referrals_per_1000
+    needless = "" if false.value is None else f", and refers {shown(false, whole)} others without need"
     return (
-        f"If {rule} is referred, “{name}” misses {'the most: ' * (len(missed) > 1)}"
-        f"{shown(worst.missed_per_1000, whole)} of the {whole(1000 * (worst.prevalence or 0))} in every 1,000 people "
-        "who should be"
-        + ("." if false.value is None else f", and refers {shown(false, whole)} without need.")
+        f"Of 1,000 people, {whole(1000 * (worst.prevalence or 0))} should be referred ({rule}). “{name}” misses "
+        f"{shown(worst.missed_per_1000, whole)} of them{', the most of these raters' * (len(missed) > 1)}{needless}."
     )
 
 
@@ -207,7 +206,9 @@ def groups(name: str, result: RaterResult) -> str:
         return f"Against other cases of the same reference score, “{name}” {joined(found, 3)}."
     if not judged:
         return f"The groups are too small, or share too few reference scores, to compare for “{name}”."
-    return f"At the same reference score, “{name}” shows no clear difference by {joined(result.by_group)}."
+    return (
+        f"At the same reference score, “{name}” shows no clear difference by {' or '.join(result.by_group)}."
+    )
 
 
 def calibration(name: str, raw: RaterResult) -> str:
@@ -228,7 +229,8 @@ def calibration(name: str, raw: RaterResult) -> str:
                 if getattr(raw, key).value is not None
             ]
             price = ends.below(0) or miss.above(0)
-            return f"Calibration by {method} {'trades one fault for another in' if price else 'helps'} “{name}”: {', '.join(moved)}."
+            effect = "trades one fault for another in" if price else "helps"
+            return f"Calibration by {method} {effect} “{name}”: {', '.join(moved)}."
     assert raw.calibrated.calibration
     ends = raw.calibrated.calibration.change.differences["endpoint_recall"]
     change = "" if ends.value is None else f": the ends caught change by {shown(ends, points, ' points')}"

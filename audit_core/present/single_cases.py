@@ -11,6 +11,7 @@ from audit_core.inputs.names import counted
 from audit_core.present.blocks import Column, Grid, Picture, Row, Section, across, in_rows
 
 MOST_SHOWN = 24
+MOST_IN_A_CELL, MOST_PICTURES = 500, 60
 _ACROSS = 6
 
 
@@ -36,7 +37,9 @@ def cell(ratings: Ratings, drawings: Drawings | None, rater: str, reference: int
         f"“{rater}” gave {given} to {counted(len(rows), ratings.provenance.noun)} "
         f"with the reference {scale.labels[reference]}."
     )
-    return Section("Cases", finding, _shown(ratings, drawings, rows))
+    return Section(
+        "Cases", finding, _shown(ratings, drawings, rows, MOST_PICTURES if drawings else MOST_IN_A_CELL)
+    )
 
 
 def worst_misses(ratings: Ratings, drawings: Drawings | None, rater: str) -> Section:
@@ -52,12 +55,12 @@ def worst_misses(ratings: Ratings, drawings: Drawings | None, rater: str) -> Sec
     return Section("Worst misses", finding + worst, _shown(ratings, drawings, rows))
 
 
-def _shown(ratings: Ratings, drawings: Drawings | None, rows: Ints) -> list[Row]:
+def _shown(ratings: Ratings, drawings: Drawings | None, rows: Ints, most: int = MOST_SHOWN) -> list[Row]:
     if not len(rows):
         return []
-    table = case_table(ratings, rows[:MOST_SHOWN]).map(lambda v: f"{v:g}" if isinstance(v, float) else str(v))
+    table = case_table(ratings, rows[:most]).map(lambda v: f"{v:g}" if isinstance(v, float) else str(v))
     table = table.replace("nan", "")
-    title = f"The first {MOST_SHOWN} of {len(rows):,}" if len(rows) > MOST_SHOWN else "The cases"
+    title = f"The first {most} of {len(rows):,}" if len(rows) > most else "The cases"
     pictures: list[Column] = []
     if drawings:
         png = {item.name: item.png for item in drawings.items}

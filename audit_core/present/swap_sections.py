@@ -13,7 +13,7 @@ from audit_core.present.wording import INTERVALS, fine, fine_percent, shown, who
 from audit_core.swap.results import GroupGap, SwapAudit
 
 _ALLOW_FOR = {
-    "with_training": "They include the uncertainty of training the emulator.",
+    "with_training": "They include the uncertainty of training the emulator, the model that learnt these decisions.",
     "conditional": "They are conditional on this one trained model, and leave out the uncertainty of training it.",
     "fixed_rater": "They are over pairs, since the rater was not trained on these visits.",
 }

@@ -21,7 +21,7 @@ class Story:
         self.as_first, self.as_second = ("a woman", "a man") if self.about_sex else (self.first, self.second)
         self.milder = "less urgent" if self.about_sex else "higher" if audit.scale.worst == "low" else "lower"
         self.scorer = (
-            f"“{audit.rater}”" if audit.interval == "fixed_rater" else "an emulator of these decisions"
+            f"“{audit.rater}”" if audit.interval == "fixed_rater" else "a model trained on these decisions"
         )
         self.axis = f"Levels {self.milder} as {self.as_first}"
         self.judged = audit.verdict not in (None, "too_few")
@@ -147,7 +147,7 @@ class Story:
         kappa = self.audit.emulator.kappa_quadratic
         unseen = "" if self.audit.interval == "fixed_rater" else "On visits it never saw, "
         return _capital(
-            f"{unseen}{self.scorer} agrees with the recorded levels at kappa {shown(kappa)}, "
+            f"{unseen}{self.scorer}{' (the emulator)' * bool(unseen)} agrees with the recorded levels at kappa {shown(kappa)}, "
             "where 0 is chance and 1 is perfect."
         )
 

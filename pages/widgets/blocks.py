@@ -77,7 +77,8 @@ def _chart(chart: Chart, stamp: str, key: str, on_cell: CellHandler | None) -> N
         )  # a new key deselects
 
     with st.container(gap="xxsmall"):
-        say(chart.title, "title")
+        if not chart.bare:
+            say(chart.title, "title")
         st.plotly_chart(
             chart.figure,
             key=key,

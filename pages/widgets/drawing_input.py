@@ -18,7 +18,7 @@ from pages.widgets.score_plan import CLUSTER_HELP
 from pages.widgets.table_input import table_input, understood
 
 SOURCES = ("Folder names", "A table", "Score them myself")
-ON_A_PAGE = 10
+ON_A_PAGE = 8
 
 
 def drawing_files(desk: Desk) -> Drawings | None:

@@ -19,6 +19,13 @@ from pages.widgets.blocks import plain, refuse, say, show
 from pages.widgets.desk import Desk
 
 
+def page_head(title: str) -> Any:
+    """The page's title, and the row beside it that will hold a result's downloads."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.subheader(title, anchor=False, width="stretch")
+    return row
+
+
 def data_panel(desk: Desk) -> Any:
     """Holds a page's inputs, and folds away once for each run that gives a result."""
     run, key = desk.jobs.get("run"), f"panel {id(desk)}"
@@ -59,39 +66,35 @@ def tabs(desk: Desk, audit: Audit, views: dict[str, Callable[[], None]]) -> None
             desk.choices["tab"] = title
             with tab:
                 views[title]()
+                if title == "Findings":
+                    say(
+                        f"{record.rows(audit).finding} See “Rows and method” for how the data were read.",
+                        "aside",
+                    )
 
 
 def downloads(audit: Audit, view: View, cases: Callable[[], list[Section]] | None) -> None:
     name = file_stem(audit)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        button = st.empty()
-        st.download_button(
-            "Save audit",
-            lambda: saved.dump(audit),
-            f"{name}.audit.json",
-            on_click="ignore",
-            help="A file that reopens without the data.",
-        )
-        if (
-            cases
-            and workspace.is_local()
-            and st.button("Keep on this computer", help="It is then listed under Saved audits.")
-        ):
-            _keep(audit, name)
-        asked = cases and st.checkbox(
-            "Put single cases in the report",
-            help="Their drawings, rows or notes are patient data.",
-            key=f"with cases {id(audit)}",
-        )
-        button.download_button(
-            "Download report",
-            lambda: report(audit, sections(audit, view) + (cases() if cases and asked else [])),
-            f"{name}.report.html",
-            "text/html",
-            type="primary",
-            on_click="ignore",
-            help="One file that opens offline and prints to PDF.",
-        )
+
+    def report_button(label: str, more: Callable[[], list[Section]], **look: Any) -> None:
+        def html() -> str:
+            return report(audit, sections(audit, view) + more())
+
+        st.download_button(label, html, f"{name}.report.html", "text/html", on_click="ignore", **look)
+
+    report_button(
+        "Download report", list, type="primary", help="One file that opens offline and prints to PDF."
+    )
+    help = "A file that reopens under Saved audits, without the data."
+    st.download_button(
+        "Save audit", lambda: saved.dump(audit), f"{name}.audit.json", on_click="ignore", help=help
+    )
+    if cases:
+        with st.popover("More"):
+            report_button("Report with single cases", cases)
+            say("It holds patients' drawings, rows or notes.", "aside")
+            if workspace.is_local() and st.button("Keep the audit on this computer"):
+                _keep(audit, name)
 
 
 def file_stem(audit: Audit) -> str:

@@ -1,5 +1,7 @@
 """The central-tendency audit on a page, for drawings, tables and saved audits alike."""
 
+from typing import Any
+
 import streamlit as st
 
 from audit_core import saved
@@ -18,7 +20,7 @@ from pages.widgets.steps import ScoreRun
 
 
 class ScoreResults:
-    def __init__(self, desk: Desk, run: ScoreRun) -> None:
+    def __init__(self, desk: Desk, head: Any, run: ScoreRun) -> None:
         self.run, self.audit, self.stamp = run, run.audit, record.stamp(run.audit)
         self.names = score_sections.most_worrying(run.audit)
         self.chosen = results.choices_for(desk, run.audit)
@@ -34,11 +36,10 @@ class ScoreResults:
             "Cases": ratings and self.cases,
         }
         results.opening(audit, score_sentences.headline(audit))
-        buttons = st.container()
         results.tabs(desk, audit, {title: view for title, view in views.items() if callable(view)})
         get = self.chosen.get
         view = View(get("cutoff"), get("prevalence"), get("yardstick"), get("shares", False))
-        with buttons:
+        with head:
             results.downloads(audit, view, self.misses if ratings else None)
 
     def misses(self) -> list[Section]:
@@ -53,13 +54,12 @@ class ScoreResults:
     def findings(self) -> None:
         names = self.names[: score_sections.AT_A_GLANCE]
         with st.container(horizontal=True, vertical_alignment="center"):
-            if len(self.names) > len(names):
-                names = st.multiselect(
-                    "Pictured in detail", self.names, max_selections=8, **kept(self.chosen, "pictured", names)
-                )
             shares = st.toggle("Show shares of each row", **kept(self.chosen, "shares", False))
             if self.run.ratings:
                 say(f"Click a cell of a heatmap to see its {self.audit.provenance.noun}s.", "aside")
+        if len(self.names) > len(names):
+            pictured = kept(self.chosen, "pictured", names)
+            names = st.multiselect("Raters pictured in detail", self.names, max_selections=8, **pictured)
         on_cell = (lambda *cell: self.chosen.update(cell=cell)) if self.run.ratings else None
         show(score_sections.findings(self.audit, names, shares), self.stamp, on_cell, tone=None)
         if (cell := self.chosen.pop("cell", None)) and self.run.ratings:

@@ -55,7 +55,7 @@ def swap_options(desk: Desk) -> tuple[SwapOptions, dict[str, Any]]:
             )
         with right:
             seed = controls.seed(desk)
-            help = "Swap the field and the text apart, and retrain on neutral records. With a language model this doubles the work."
+            help = "Swap the field and the text apart, and retrain on neutral records. It doubles a language model's work."
             ablations = st.checkbox(
                 "Look for the gap's source", help=help, **kept(choices, "ablations", rater == "builtin")
             )

@@ -21,7 +21,7 @@ from pages.widgets.steps import SwapRun
 ON_A_PAGE = 8
 
 
-def swap_results(desk: Desk, run: SwapRun) -> None:
+def swap_results(desk: Desk, head: Any, run: SwapRun) -> None:
     audit, pairs, stamp = run.audit, run.pairs, record.stamp(run.audit)
     findings = swap_sections.findings(audit)
 
@@ -38,7 +38,10 @@ def swap_results(desk: Desk, run: SwapRun) -> None:
     if pairs is not None:
         views["Pairs"] = partial(_pair_viewer, results.choices_for(desk, audit), audit, pairs)
     results.opening(audit, findings.finding)
-    results.downloads(audit, View(), None if pairs is None else lambda: [single_cases.flipped_pairs(pairs)])
+    with head:
+        results.downloads(
+            audit, View(), None if pairs is None else lambda: [single_cases.flipped_pairs(pairs)]
+        )
     results.tabs(desk, audit, views)
 
 
@@ -72,15 +75,20 @@ def _pair_viewer(chosen: dict[str, Any], audit: SwapAudit, pairs: pd.DataFrame) 
             "Download these", lambda: to_csv(rows), f"{results.file_stem(audit)}.pairs.csv", on_click="ignore"
         )
     for row in rows.iloc[(page - 1) * ON_A_PAGE : page * ON_A_PAGE].to_dict("records"):
-        recorded = f"Row {row['row']:,}" + f", recorded level {row['recorded level']}" * bool(
-            row["recorded level"]
-        )
-        if row["excluded"]:
-            st.html(piece("highlighted", f"{recorded}. Left out: {row['excluded']}", [(row["note"], False)]))
-            continue
+        show_pair(row, audit.arms)
+
+
+def show_pair(row: dict[Any, Any], arms: tuple[str, str]) -> None:
+    """One row of `pair_table`."""
+    recorded = f"Row {row['row']:,}" + f", recorded level {row['recorded level']}" * bool(
+        row["recorded level"]
+    )
+    if row["excluded"]:
+        st.html(piece("highlighted", f"{recorded}. Left out: {row['excluded']}", [(row["note"], False)]))
+        return
+    with st.container(gap="xxsmall"):
         say(f"{recorded}, as {row['recorded as']}", "aside")
-        versions = single_cases.changes(row["note"], row["counterpart"])[
-            :: 1 if row["recorded as"] == audit.arms[0] else -1
-        ]
-        for place, arm, parts in zip(st.columns(2), audit.arms, versions, strict=True):
+        versions = single_cases.changes(row["note"], row["counterpart"])
+        ordered = versions if row["recorded as"] == arms[0] else versions[::-1]
+        for place, arm, parts in zip(st.columns(2), arms, ordered, strict=True):
             place.html(piece("highlighted", f"As {arm}: level {row[f'level as {arm}']}", parts))

@@ -42,8 +42,9 @@ def table_input(desk: Desk, label: str, slot: str = "tables") -> Table | None:
 
 
 def understood(notes: tuple[str, ...]) -> None:
-    for note in notes:
-        say(note, "aside")
+    with st.container(gap="xxsmall"):
+        for note in notes:
+            say(note, "aside")
 
 
 def _one(desk: Desk, slot: str, upload: Upload) -> Table:
