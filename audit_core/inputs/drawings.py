@@ -1,6 +1,7 @@
 """The one way in for drawings: images, folders and zips become small clean PNGs with their scores."""
 
 import hashlib
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
@@ -43,6 +44,7 @@ def read_drawings(
         _check_count(len(entries))
     reader = _Reader(crop)
     for done, file in enumerate(entries):
+        _check_count(done + 1)
         for _ in reader.add(file):
             progress(done, max(length_hint(entries), done + 1), "Reading drawings")
     return with_labels(reader.drawings(), labels, file_column, score_column, scale)
@@ -114,9 +116,10 @@ class _Reader:
         except InputError as error:
             self.unreadable[name] = str(error)
             return
+        blank = np.count_nonzero(np.asarray(image) < 225) < 0.001 * image.width * image.height
         png = BytesIO()
-        image.save(png, "PNG")
-        self.pictures[name] = _Picture(png.getvalue(), fingerprint(image), blank=np.min(image) > 225)
+        image.save(png, "PNG", compress_type=zlib.Z_RLE)  # the quickest, and as small for ink on white
+        self.pictures[name] = _Picture(png.getvalue(), fingerprint(image), bool(blank))
 
     def drawings(self) -> Drawings:
         """The set without scores, in the order of its names, whatever order the files came in."""
@@ -151,7 +154,7 @@ class _Reader:
         if self.with_pages:
             yield f"In {counted(self.with_pages, 'file')} of several pages, each page counts as a drawing."
         if blank := sum(picture.blank for picture in self.pictures.values()):
-            yield f"Blank, but kept: {counted(blank, 'drawing')}."
+            yield f"Blank or nearly so, but kept: {counted(blank, 'drawing')}."
 
     def _twins(self, paths: list[str]) -> tuple[list[int], list[str]]:
         sets = DisjointSet(range(len(paths)))

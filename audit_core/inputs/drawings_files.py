@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from audit_core.errors import InputError
-from audit_core.inputs import archive
+from audit_core.inputs import archive, limits
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,11 @@ def files_under(path: Path | str) -> Iterable[tuple[str, bytes]]:
     root = Path(path).resolve()
     if not root.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
+    paths = list(islice(root.rglob("*"), limits.MAX_ZIP_MEMBERS + 1)) if root.is_dir() else [root]
+    if len(paths) > limits.MAX_ZIP_MEMBERS:
+        raise InputError(f"{path} holds more than {limits.MAX_ZIP_MEMBERS:,} files, the limit. Split it.")
     files: list[File] = []
-    for found in sorted(root.rglob("*")) if root.is_dir() else [root]:
+    for found in sorted(paths):
         if archive.is_clutter("/".join(found.relative_to(root).parts)):
             continue
         name = _tidy(found.relative_to(root.parent).as_posix())

@@ -21,6 +21,7 @@ Page = Callable[[], Image.Image]
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "HEIF")
 _ENOUGH_SIDE = 2400  # pixels that keep a small clock on a whole page legible
 _SMALLEST_SIDE = 16
+_MOST_TIFF_PAGES = 5_000  # the time Pillow takes to count them grows with the square of their number
 _PDFIUM = threading.Lock()  # it must never run in two threads at once
 
 pillow_heif.register_heif_opener()
@@ -46,7 +47,7 @@ def open_pages(data: bytes) -> Iterator[list[Page]]:
         with _explained():
             image = Image.open(BytesIO(data), formats=_FORMATS)
             # Further frames of other formats are previews, depth maps or animation.
-            count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+            count = _tiff_pages(image) if image.format == "TIFF" else 1
         yield [partial(_image_page, image, index) for index in range(count)]
 
 
@@ -73,6 +74,14 @@ def _check_pixels(width: int, height: int) -> None:
         raise _too_many_pixels()
 
 
+def _tiff_pages(image: Image.Image) -> int:
+    try:
+        image.seek(_MOST_TIFF_PAGES)
+    except EOFError:
+        return getattr(image, "n_frames", 1)
+    raise InputError(f"It has more than {_MOST_TIFF_PAGES:,} pages, the limit for a TIFF. Split it.")
+
+
 def _pdf_page(document: pypdfium2.PdfDocument, index: int) -> Image.Image:
     with _PDFIUM, _explained():
         page = document[index]
@@ -95,9 +104,10 @@ def _image_page(image: Image.Image, index: int) -> Image.Image:
         if min(image.size) < _SMALLEST_SIDE:
             raise InputError(f"It is under {_SMALLEST_SIDE} pixels wide or high, too small for a drawing.")
         image.draft("L", (_ENOUGH_SIDE // 2, _ENOUGH_SIDE // 2))
-        grey = _grey(ImageOps.exif_transpose(image))
-        across, down = image.info.get("dpi", (1, 1))
-        if image.mode == "1" and down > 0 and 1.5 < across / down < 2.5:  # a fax has tall pixels
+        ImageOps.exif_transpose(image, in_place=True)
+        grey = _grey(image)
+        across, down = map(float, image.info.get("dpi", (1, 1)))
+        if image.mode == "1" and 1.5 * down < across < 2.5 * down:  # a fax has tall pixels
             return grey.resize((round(grey.width * down / across), grey.height), Image.Resampling.BOX)
         return grey
 
@@ -105,14 +115,15 @@ def _image_page(image: Image.Image, index: int) -> Image.Image:
 def _grey(image: Image.Image) -> Image.Image:
     """Pillow's own conversion would turn 16-bit grey white and a transparent ground black."""
     if image.mode.startswith(("I", "F")):
-        values = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
-        return Image.fromarray((values * (255 / (values.max() or 1))).astype(np.uint8))
+        values = image.convert("F")
+        white = max(np.nanmax(np.asarray(values)), 1e-6)
+        return values.point(lambda value: value * float(255 / white)).convert("L")
     if image.mode == "LAB":
         return image.getchannel("L")
     if not image.has_transparency_data:
         return image.convert("L")
-    ink, alpha = image.convert("RGBA").convert("LA").split()
-    page = Image.new("L", image.size, 255)
-    page.paste(ink, mask=alpha)
-    white_ink = np.min(page) > 235 and np.mean(alpha) < 64
+    layer = image if image.mode in ("RGBA", "LA") else image.convert("RGBA")
+    alpha, page = layer.getchannel("A"), Image.new("L", image.size, 255)
+    page.paste(layer.convert("L"), mask=alpha)
+    white_ink = np.asarray(page).min() > 235 and np.asarray(alpha).mean() < 64
     return ImageOps.invert(alpha) if white_ink else page

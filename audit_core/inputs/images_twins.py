@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import fft, ndimage
 from scipy.spatial import KDTree
 
 from audit_core.cases import Floats
+from audit_core.inputs.images_crop import quantile, widened
 
 _SIDE = 160
+_WAVES = np.cos(np.pi * np.outer(range(6), np.arange(0.5, _SIDE)) / _SIDE)  # of a cosine transform
 _CANDIDATES = 6
 _STRAY_PIXELS = 3
+_INK = np.clip(4 * (238 - np.arange(256)), 0, 255).tolist()  # by grey: pencil counts as much as print
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +31,13 @@ class Fingerprint:
 
 
 def fingerprint(image: Image.Image) -> Fingerprint:
-    ink = _centred(image.point(lambda grey: np.clip(4 * (238 - grey), 0, 255)))  # pencil counts as much as print
-    strong = np.percentile(ink[ink > 0], 80) if ink.any() else 1
-    waves = fft.dctn(ink.astype(float))[:6, :6].ravel()
+    ink = _centred(image.point(_INK))
+    strong = quantile(ink[ink > 0], 0.8) if ink.any() else 1
+    waves = (_WAVES @ ink @ _WAVES.T).ravel()
     return Fingerprint(
         waves[1:] / (waves[0] + 1),
         np.packbits(ink > 0.25 * strong),
-        np.packbits(ndimage.maximum_filter(ink, 3) > 0.04 * strong),
+        np.packbits(widened(ink) > 0.04 * strong),
     )
 
 
@@ -57,12 +59,15 @@ def copies(prints: Sequence[Fingerprint]) -> Iterator[tuple[int, int]]:
 def _centred(ink: Image.Image) -> NDArray[np.uint8]:
     """A small map of the ink, placed and scaled by its moments, which a stray speck hardly moves."""
     centre, variance = [], 1.0
+    pixels = np.asarray(ink)
     for axis in 0, 1:
-        profile = np.asarray(ink).sum(axis=axis) + 1e-6
+        profile = pixels.sum(axis=axis, dtype=np.uint32) + 1e-6
         places = np.arange(len(profile)) + 0.5
         centre.append(np.average(places, weights=profile))
         variance += np.average((places - centre[-1]) ** 2, weights=profile)
     box = np.tile(centre, 2) + 1.7 * np.sqrt(variance) * np.array([-1, -1, 1, 1])
     corner = np.floor(box[:2])
     square = ink.crop((*corner, *np.ceil(box[2:])))  # unlike resize, crop may reach past the edges
-    return np.asarray(square.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR, tuple(box - np.tile(corner, 2))))
+    return np.asarray(
+        square.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR, tuple(box - np.tile(corner, 2)))
+    )
