@@ -10,12 +10,13 @@ import numpy as np
 from audit_core.cases import Drawings, Provenance
 from audit_core.errors import InputError
 from audit_core.inputs import values
-from audit_core.inputs.labels_names import IMAGE_SUFFIX, NHATS, folder_scores, match_labels
+from audit_core.inputs.labels_names import IMAGE_SUFFIX, NHATS, folder_scores, match_labels, of_another_round
 from audit_core.inputs.names import counted, listed, says, squeeze, words
 from audit_core.inputs.tables import Table, read_table
 from audit_core.scale import Scale
 
 SHULMAN = Scale(0, 5)
+_REPEATED_CODE = re.compile(r"^(-?\d+) +(?=\1\b)")  # a Stata code before a label that starts with it too
 
 Outcome = float | str  # a score, or why there is none
 
@@ -36,10 +37,11 @@ def guess_label_columns(table: Table) -> tuple[str | None, str | None]:
         [c for c in columns if says(c, "id") or says(c, "patient")],
         columns[:1] if len(columns) == 2 else [],
     )
+    if nhats := [c for c in columns if re.fullmatch(NHATS["score_column"], squeeze(c))]:
+        return file, _best(nhats)
     others = [c for c in columns if c != file and not says(c, "id")]
     numeric = [c for c in others if np.isfinite(values.levels(head[c])).any()] or others
     score = _best(
-        [c for c in columns if re.fullmatch(NHATS["score_column"], squeeze(c))],
         [c for c in numeric if says(c, "reference") or squeeze(c) == "score"],
         [c for c in numeric if re.search(r"\b(shulman|cdt|clock|horloge)\b", words(c))],
         [c for c in numeric if says(c, "score")],
@@ -107,17 +109,31 @@ def _from_table(
     files = frame[file_column].tolist()
     # The top folder is put back because it may be all that tells two labels apart.
     paths = [f"{drawings.folder or '?'}/{item.name}" for item in drawings.items]
-    matches = match_labels(files, paths, [item.twin for item in drawings.items])
+    elsewhere = [of_another_round(path, score_column) for path in paths]
+    if all(elsewhere):
+        raise InputError(
+            f"Column “{score_column}” of {table.name} holds the scores of one NHATS round, but "
+            f"“{paths[0]}” and the other drawings are from another. Give their own round's score file."
+        )
+    own = [
+        (path, item.twin)
+        for path, item, skip in zip(paths, drawings.items, elsewhere, strict=True)
+        if not skip
+    ]
+    found = iter(match_labels(files, *zip(*own, strict=True)))
+    matches = [[] if skip else next(found) for skip in elsewhere]
     if all(rows == [] for rows in matches):
         raise InputError(
             f"No value in column “{file_column}” of {table.name} names a drawing: it has {listed(files, 3)}, "
             f"but the drawings are {listed((item.name for item in drawings.items), 3)}. "
             "Choose another column, or correct the names."
         )
-    scores = values.levels(frame[score_column], scale)
-    blank = values.blank(frame[score_column])
+    cells = frame[score_column].str.replace(_REPEATED_CODE, "", regex=True)
+    scores, blank = values.levels(cells, scale), values.blank(cells)
 
-    def outcome(rows: list[int] | None) -> Outcome:
+    def outcome(rows: list[int] | None, other_round: bool) -> Outcome:
+        if other_round:
+            return "from another round than the scores"
         if rows is None:
             return "one label fits several drawings; add the folder or page to it"
         if not rows:
@@ -134,7 +150,9 @@ def _from_table(
     notes += _scale_doubt({scores[row] for row in used if scores[row] >= 0}, scale)
     settings = {"file column": file_column, "score column": score_column, **table.settings()}
     own_rows = [next((r for r in rows if not blank[r]), rows[0]) if rows else -1 for rows in matches]
-    scored = _scored(drawings, list(map(outcome, matches)), Provenance(table.sources, settings, tuple(notes)))
+    scored = _scored(
+        drawings, list(map(outcome, matches, elsewhere)), Provenance(table.sources, settings, tuple(notes))
+    )
     return replace(
         scored, labels=frame.reindex(own_rows, fill_value="").reset_index(drop=True), unmatched=unmatched
     )

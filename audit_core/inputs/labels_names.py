@@ -6,14 +6,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from audit_core.inputs.names import fold
+from audit_core.inputs.names import fold, squeeze
 from audit_core.scale import Scale
 
 # The layout of the National Health and Aging Trends Study, as patterns for whole lower-case names.
 NHATS = {
     "file": r"(?P<id>[1-9]\d{5,})(?:_v\d+)?",
     "id_column": r"spid",
-    "score_column": r"cg\d+dclkdraw",
+    "score_column": r"cg(?P<round>\d+)dclkdraw",
+    "round_in_folder": r"(?<![a-z\d])(?:r|round)[ _-]?(?P<round>\d{1,2})(?![a-z\d])",
 }
 
 IMAGE_SUFFIX = r"\.(?:png|jpe?g|jfif|tiff?|bmp|webp|gif|hei[cf]|pdf)"
@@ -38,7 +39,8 @@ class _Path:
 
     @classmethod
     def parse(cls, text: str) -> "_Path":
-        *folders, file = re.split(r" *[/\\]+ *", unicodedata.normalize("NFC", text.strip()).casefold())
+        spaced = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+        *folders, file = re.split(r" ?[/\\][ /\\]*", spaced)
         match = _FILE.fullmatch(file)
         assert match  # every part of the pattern is optional
         stem, suffix, page = match.groupdict("").values()
@@ -53,6 +55,13 @@ class _Path:
 def patient(name: str) -> str | None:
     """The participant that an NHATS file name stands for."""
     return _Path.parse(name).patient
+
+
+def of_another_round(name: str, score_column: str) -> bool:
+    """Whether the folders name another NHATS round than the column does. Every round uses the same ids."""
+    column = re.fullmatch(NHATS["score_column"], squeeze(score_column))
+    rounds = re.findall(NHATS["round_in_folder"], "/".join(_Path.parse(name).folders)) if column else []
+    return bool(column and rounds and int(rounds[-1]) != int(column["round"]))
 
 
 def match_labels(labels: Sequence[str], names: Sequence[str], twins: Sequence[int]) -> list[list[int] | None]:
@@ -72,8 +81,9 @@ def match_labels(labels: Sequence[str], names: Sequence[str], twins: Sequence[in
                 by_ending[(*path.folders[start:], file)].append(index)
 
     def find(label: _Path) -> tuple[tuple[int, bool], list[int]]:
-        for suffix in label.suffix, "":
-            key = (*label.folders, label.stem + suffix + label.page)
+        whole_number = re.sub(r"^(\d+)\.0+$", r"\1", label.stem)  # as a numeric id is often exported
+        for stem, suffix in (label.stem, label.suffix), (label.stem, ""), (whole_number, ""):
+            key = (*label.folders, stem + suffix + label.page)
             for start in range(len(key)):
                 if found := (by_whole if start else by_ending).get(key[start:]):
                     return (len(key) - start, bool(suffix)), found
