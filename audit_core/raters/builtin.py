@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from functools import cache
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from audit_core.cases import Drawing, Floats
 from audit_core.errors import InputError
+from audit_core.inputs.images_crop import clean
 from audit_core.progress import Progress, silent
 from audit_core.raters.clock_features import clock_features
 from audit_core.raters.ordinal_head import OrdinalModel, out_of_fold, reference_positions
@@ -16,7 +18,9 @@ from audit_core.scale import Scale
 from audit_core.synthetic.clocks import SCORES, draw_clock
 
 MIN_LABELLED = 60
-_GENERATED_PER_SCORE = 40
+GENERATED = 900
+# Drawing and measuring that many takes too long to wait for. To write the file again, run this module.
+FEATURES_FILE = Path(__file__).with_name("generated_clock_features.npy")
 
 
 def rate(
@@ -46,7 +50,6 @@ def rate(
             "Each drawing was rated by a model that had seen neither it nor a copy of it."
         )
         return out_of_fold(features, drawings, scale, seed), note
-    progress(0, 1, "Fitting a model on generated clocks")
     probabilities = _generated_model().probabilities(features)
     note = (
         "builtin used a model fitted on generated (synthetic) clocks set to ten past eleven, with Shulman "
@@ -55,9 +58,17 @@ def rate(
     return probabilities if scale.worst == "low" else probabilities[:, ::-1], note
 
 
+def generated_features(index: int) -> Floats:
+    """One row of `FEATURES_FILE`: a generated clock with the score `index % 6`, cleaned as an upload is."""
+    rng = np.random.default_rng([1, index])  # not the samples' seed, so that no sample is trained on
+    return clock_features(clean(draw_clock(index % len(SCORES), rng), crop=True))
+
+
 @cache
 def _generated_model() -> OrdinalModel:
-    rng = np.random.default_rng(1)  # not the samples' seed, so that no sample is trained on
-    scores = np.repeat(SCORES, _GENERATED_PER_SCORE)
-    features = np.array([clock_features(draw_clock(score, rng)) for score in scores])
-    return OrdinalModel(features, scores, len(SCORES))
+    features = np.load(FEATURES_FILE).astype(float)
+    return OrdinalModel(features, np.arange(len(features)) % len(SCORES), len(SCORES))
+
+
+if __name__ == "__main__":
+    np.save(FEATURES_FILE, np.array([generated_features(index) for index in range(GENERATED)], np.float16))

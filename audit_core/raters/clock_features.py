@@ -10,6 +10,7 @@ from PIL import Image
 from scipy import ndimage
 
 from audit_core.cases import Flags, Floats
+from audit_core.inputs.images_crop import widened
 
 Points = NDArray[np.complex128]  # x + iy, with y running down the page
 
@@ -47,14 +48,14 @@ def clock_features(image: Image.Image) -> Floats:
 def _ink(image: Image.Image) -> Flags:
     """The marks, without dust, scaled to fill a square of one size."""
     grey = image.convert("L")
-    threshold = 255 - max(20, 0.3 * (255 - int(np.min(grey))))
-    marks = grey.point(lambda value: 255 * (value < threshold))
+    threshold = 255 - max(20, 0.3 * (255 - int(np.asarray(grey).min())))
+    marks = grey.point((255 * (np.arange(256) < threshold)).tolist())
     zoom = _SIDE / max(marks.size)
-    labels, _ = ndimage.label(ndimage.maximum_filter(_fitted(marks, zoom), 3))
+    labels, _ = ndimage.label(widened(_fitted(marks, zoom)))
     boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(labels)])
     if not len(boxes):
         return np.zeros((_SIDE, _SIDE), dtype=bool)
-    sizes = np.bincount(labels.ravel())[1:]
+    sizes = np.bincount(labels[labels > 0])[1:]
     if sizes.max() > sizes.sum() / 3:  # one mark dominates, so distant writing must not shrink it
         main = boxes[sizes.argmax()]
         gaps = np.maximum(main[:2] - boxes[:, 2:], boxes[:, :2] - main[2:]).max(axis=1)
@@ -69,11 +70,14 @@ def _fitted(marks: Image.Image, zoom: float) -> Flags:
     size = max(round(marks.width * zoom), 1), max(round(marks.height * zoom), 1)
     ink = np.asarray(marks.resize(size, Image.Resampling.BOX)) > 35
     labels, _ = ndimage.label(ink, _NEIGHBOURS)
-    return ink & (np.bincount(labels.ravel()) > 4)[labels]
+    marked = labels[ink]
+    kept = np.zeros_like(ink)
+    kept[ink] = np.bincount(marked)[marked] > 4
+    return kept
 
 
 def _points(mask: Flags) -> Points:
-    rows, columns = np.nonzero(mask)
+    rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
     return columns + 1j * rows
 
 
@@ -85,9 +89,9 @@ class _Dial:
     """The outline: the outer edge of the widest mark, or of all marks if none spans the drawing."""
 
     def __init__(self, ink: Flags) -> None:
-        edge = ink & ~ndimage.binary_erosion(ink)
+        edge = ink & (widened(~ink, 3, 1) | widened(~ink, 1, 3))
         self.pen = max(2 * ink.sum() / max(edge.sum(), 1) - 0.5, 1.5)
-        labels, _ = ndimage.label(ndimage.maximum_filter(ink, 3))
+        labels, _ = ndimage.label(widened(ink))
         spans = [min(labels[box].shape) for box in ndimage.find_objects(labels)]
         widest = max(spans, default=0) / _SIDE
         points = _points(ink & (labels == np.argmax(spans) + 1) if widest > 0.62 else ink)
@@ -125,14 +129,18 @@ class _Dial:
 def _find_hands(ink: Flags, dial: _Dial) -> tuple[complex, Floats]:
     """The point near the centre from which the longest strokes radiate, and their reach along each spoke."""
     near = _points(ink)
-    near = near[np.argsort(np.abs(near - dial.centre), kind="stable")]
     near = near[np.abs(near - dial.centre) < 0.35 * dial.radius]
-    hubs = np.append(near[:: len(near) // 40 + 1], dial.centre)
-    probes = hubs[:, None, None] + _RAYS[:, None] * _STEPS * dial.radius
-    rows, columns = (np.clip(part + 0.5, 0, _SIDE - 1).astype(np.intp) for part in (probes.imag, probes.real))
-    inked = ndimage.maximum_filter(ink, 3)[rows, columns]
+    near = near[np.argsort(np.abs(near - dial.centre), kind="stable")]
+    hubs = np.append(near[:: len(near) // 40 + 1], np.round(dial.centre))
+    page = np.pad(widened(ink), _SIDE)  # so that no probe falls outside
+    starts, probes = (
+        (points.imag * len(page) + points.real).astype(np.intp)
+        for points in (hubs + _SIDE * (1 + 1j), np.round(_STEPS[:, None] * _RAYS * dial.radius))
+    )
+    inked = page.take(probes[:, None] + starts[:, None], mode="clip")  # by step, hub and spoke
     # A hand may skip a little, as where it leaves a ring drawn at the hub.
-    reach = (inked * (np.cumsum(~inked, axis=2) <= 3)).sum(axis=2) * (_STEPS[1] - _STEPS[0])
+    unbroken = np.cumsum(~inked, axis=0, dtype=np.uint8) <= 3
+    reach = (inked & unbroken).sum(axis=0, dtype=np.uint8) * (_STEPS[1] - _STEPS[0])
     apart = _hours_apart(_HOURS, _HOURS[reach.argmax(axis=1), None])
     second = np.where((apart > 0.7) & (apart < 5.3), reach, 0).max(axis=1)
     best = np.argmax(reach.max(axis=1) + second - np.abs(hubs - dial.centre) / dial.radius)
@@ -197,7 +205,7 @@ def _numerals(points: Points, dial: _Dial) -> Points:
     rows, columns = points.imag.astype(int), points.real.astype(int)
     mask = np.zeros((_SIDE, _SIDE), dtype=bool)
     mask[rows, columns] = True
-    clump = ndimage.label(ndimage.maximum_filter(mask, (3, 5)), _NEIGHBOURS)[0][rows, columns]
+    clump = ndimage.label(widened(mask, 5, 3), _NEIGHBOURS)[0][rows, columns]
     sizes = np.bincount(clump)
     large = sizes > 0.07 * dial.radius * dial.pen
     centres = (np.bincount(clump, columns) + 1j * np.bincount(clump, rows))[large] / sizes[large]
