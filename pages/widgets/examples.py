@@ -39,7 +39,7 @@ def button(label: str, name: str, primary: bool = False) -> None:
         page = name.removesuffix("_fr")
         with st.spinner("Auditing the sample"):
             workspace.replace_desk(page, desk(name))
-        st.switch_page(f"pages/{page}_page.py")
+        st.switch_page(f"pages/{page}.py")
 
 
 @cache

@@ -5,11 +5,11 @@ import streamlit as st
 from audit_core.present import record, score_charts, score_sections, score_sentences, swap_sections
 from audit_core.present.blocks import Section, Text, across
 from audit_core.present.swap_sentences import Story
-from pages.widgets import controls, steps, workspace
+from pages.widgets import controls, navigation, steps
 from pages.widgets.blocks import say, show
 from pages.widgets.controls import kept
 
-desk = workspace.current().desks["learn"]
+desk = navigation.enter("learn")
 chosen = desk.choices
 st.subheader("Learn", anchor=False)
 lessons = ["Good totals can hide bad ends", "A small gap vanishes in a small sample"]

@@ -5,10 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from audit_core.present import record, score_charts, score_sections
-from pages.widgets import examples
+from pages.widgets import examples, navigation
 from pages.widgets.blocks import draw, say
 from pages.widgets.swap_results import show_pair
 
+navigation.enter("start")
 st.title("Rater Audit")
 say("See how clinical raters, human or AI, go wrong. An audit tool, not a diagnostic device.")
 ends, sexes = st.columns(2, gap="medium", border=True)
@@ -42,12 +43,12 @@ with ends:
     )
     draw(chart, record.stamp(audit), "ends")
     with st.container(horizontal=True):
-        st.page_link("pages/clocks_page.py", label="Use my drawings →")
-        st.page_link("pages/scores_page.py", label="Use my table of scores →")
+        st.page_link("pages/clocks.py", label="Use my drawings →")
+        st.page_link("pages/scores.py", label="Use my table of scores →")
 with sexes:
     run = examples.desk("triage").jobs["run"].result
     say("Synthetic example: two visits whose level moved (1 is the most urgent)", "title")
     moved = run.pairs[run.pairs["flipped"] & (run.pairs["note"] != run.pairs["counterpart"])]
     for row in moved.loc[moved["note"].str.len().nsmallest(2).index].to_dict("records"):
         show_pair(row, run.audit.arms)
-    st.page_link("pages/triage_page.py", label="Use my triage records →")
+    st.page_link("pages/triage.py", label="Use my triage records →")

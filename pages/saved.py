@@ -6,14 +6,14 @@ from audit_core.ordinal.results import Mapping, ScoreAudit
 from audit_core.present import record
 from audit_core.present.corrected import with_mapping
 from audit_core.present.export import to_csv
-from pages.widgets import controls, results, steps, workspace
+from pages.widgets import controls, navigation, results, steps, workspace
 from pages.widgets.blocks import say
 from pages.widgets.desk import Upload
 from pages.widgets.score_results import ScoreResults
 from pages.widgets.swap_results import swap_results
 from pages.widgets.table_input import table_input
 
-desk = workspace.current().desks["saved"]
+desk = navigation.enter("saved")
 head = results.page_head("Saved audits")
 
 left, right = st.columns(2, gap="large")

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.widgets import controls, examples, results, steps, workspace
+from pages.widgets import controls, examples, navigation, results, steps
 from pages.widgets.blocks import say
 from pages.widgets.score_plan import score_plan
 from pages.widgets.score_results import ScoreResults
 from pages.widgets.table_input import table_input, understood
 
-desk = workspace.current().desks["scores"]
+desk = navigation.enter("scores")
 head = results.page_head("Score table")
 
 with results.data_panel(desk):

@@ -4,11 +4,19 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.widgets import controls, drawing_input, examples, rater_input, results, steps, workspace
+from pages.widgets import (
+    controls,
+    drawing_input,
+    examples,
+    navigation,
+    rater_input,
+    results,
+    steps,
+)
 from pages.widgets.blocks import say
 from pages.widgets.score_results import ScoreResults
 
-desk = workspace.current().desks["clocks"]
+desk = navigation.enter("clocks")
 head = results.page_head("Clock drawings")
 
 with results.data_panel(desk):

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.widgets import controls, examples, rater_input, results, steps, workspace
+from pages.widgets import controls, examples, navigation, rater_input, results, steps
 from pages.widgets.blocks import say
 from pages.widgets.swap_options import swap_options
 from pages.widgets.swap_results import swap_results
 from pages.widgets.table_input import table_input, understood
 from pages.widgets.visit_plan import visit_plan
 
-desk = workspace.current().desks["triage"]
+desk = navigation.enter("triage")
 head = results.page_head("Triage")
 
 with results.data_panel(desk):
