@@ -51,6 +51,7 @@ def read_delimited(
             f"{name} is not a table in {encoding or 'a known format'}. Save it as CSV (UTF-8) or xlsx."
         )
     text = text.replace("\0", "")  # padding from fixed-width database fields
+    delimiter = "\t" if delimiter in ("tab", r"\t") else delimiter
     if hint := re.match(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', text, re.IGNORECASE):
         delimiter, text = delimiter or hint[1], text[hint.end() :]
     if delimiter is not None and (len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n'):
@@ -87,15 +88,11 @@ def _head(text: str, delimiter: str) -> list[list[str]]:
 
 
 def _fit(head: list[list[str]]) -> tuple[float, float]:
-    """The longest run of rows that this delimiter splits without leaving a stray quote, then all such rows.
+    """The longest run of rows that this delimiter splits, then all such rows, both as shares.
 
-    Both are shares. A mark that only stands inside values breaks its run at the header.
+    A mark that only stands inside values breaks its run at the header.
     """
-    split = [
-        len(row) > 1 and not any(cell.endswith('"') and cell.count('"') % 2 for cell in row)
-        for row in head
-        if grid.extent(row)
-    ]
+    split = [len(row) > 1 for row in head if grid.extent(row)]
     longest = max((sum(run) for _, run in groupby(split)), default=0)
     return longest / max(len(split), 1), sum(split) / max(len(split), 1)
 

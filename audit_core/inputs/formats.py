@@ -22,15 +22,14 @@ STATISTICAL = {".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".dta": "read
 
 def workbook_sheets(data: bytes, name: str) -> list[str]:
     with _reading(name, "an xlsx workbook"):
-        return list(_sheets(_workbook(data)))
+        return [sheet.title for sheet in _visible(_workbook(data))]
 
 
 def read_sheet(data: bytes, name: str, choose: Callable[[dict[str, int]], str]) -> tuple[str, pd.DataFrame]:
     """The title and cells of the sheet that `choose` picks, given each one's number of rows."""
     with _reading(name, "an xlsx workbook"):
         workbook = _workbook(data)
-        sheet = workbook[choose(_sheets(workbook))]
-        sheet.reset_dimensions()  # some programs state them wrongly
+        sheet = workbook[choose({sheet.title: _length(sheet) for sheet in _visible(workbook)})]
         return sheet.title, grid.from_rows(_sheet_rows(sheet, name, len(data)), name)
 
 
@@ -104,11 +103,16 @@ def _workbook(data: bytes) -> Any:
     return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
 
 
-def _sheets(workbook: Any) -> dict[str, int]:
-    """The visible sheets, each with the number of rows that it claims."""
-    return {
-        sheet.title: sheet.max_row or 0 for sheet in workbook.worksheets if sheet.sheet_state == "visible"
-    }
+def _visible(workbook: Any) -> list[Any]:
+    return [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+
+
+def _length(sheet: Any) -> int:
+    """The filled rows. The size a sheet claims is often wrong: it only ranks long ones, and is then reset."""
+    claimed = sheet.max_row or 0
+    sheet.reset_dimensions()
+    filled = sum(any(row) for row in sheet.iter_rows(max_row=300, max_col=30, values_only=True))
+    return max(filled, claimed) if filled > 200 else filled
 
 
 def _sheet_rows(sheet: Any, name: str, packed: int) -> Iterator[grid.Row]:

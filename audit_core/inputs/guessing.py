@@ -58,6 +58,9 @@ def guess_scale(reference: Floats, raters: list[Floats]) -> Scale | None:
 
     while low > 0 and in_use(low - 1):
         low -= 1
+    if low == 0 and all(in_use(level) and level in reference for level in (-1, -2)):  # not just a code
+        while in_use(low - 1) and low - 1 in reference:
+            low -= 1
     while in_use(high + 1):
         high += 1
     return Scale(low, high) if 1 <= high - low < MAX_LEVELS else None

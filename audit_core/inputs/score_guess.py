@@ -181,6 +181,8 @@ def _fits(column: pd.Series, scale: Scale | None, plan: ScorePlan) -> bool:
     own = scores[~np.isnan(scores)]
     if scale is None or not own.size:
         return own.size > 0
+    if scale.size > 3 and not scale.names and np.isin(own, (0, 1)).all():
+        return False  # a yes or a no
     own = own[((own >= scale.low) | (own > -1)) & (own != 99) & (own != 999)]
     return own.size > 0 and np.mean((own >= scale.low - 1) & (own <= scale.high + 1)) >= 0.8
 

@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from audit_core.inputs import sexes, values
-from audit_core.inputs.guessing import given, glance, guess_cluster, guess_scale, is_id, word_scale
+from audit_core.inputs.guessing import (
+    correlation,
+    given,
+    glance,
+    guess_cluster,
+    guess_scale,
+    is_id,
+    word_scale,
+)
 from audit_core.inputs.layout import recognise
 from audit_core.inputs.names import named, says
 from audit_core.inputs.plans import VisitPlan
@@ -84,6 +92,12 @@ def objections(table: Table, plan: VisitPlan) -> dict[str, str]:
     sex, level = (table.find(name or "") for name in (plan.sex, plan.level))
     about_sex = _about_sex(sample, table, plan)
 
+    levels = values.levels(sample[level], plan.scale) if level else np.empty(0)
+
+    def tracks_level(column: pd.Series) -> bool:
+        """No single sign at triage follows the level as closely as a second opinion on it does."""
+        return column.nunique() <= 12 and abs(correlation(levels, values.levels(column))) > 0.8
+
     def objection(title: str) -> str:
         column = sample[title][sample[title] != ""]
         distinct = column.nunique()
@@ -96,7 +110,7 @@ def objections(table: Table, plan: VisitPlan) -> dict[str, str]:
         marks_sex = any(says(title, kind) for kind in ("sex", "marks_sex", "pregnancy"))
         if (about_sex and marks_sex) or (sex and _tells(sample[title], sample[sex])):
             return COPY
-        if level and _tells(sample[title], sample[level]):
+        if level and (_tells(sample[title], sample[level]) or tracks_level(sample[title])):
             return AFTER_TRIAGE
         if sample[title].nunique() < 2 and table.frame[title].nunique() < 2:
             return "the same in every row"

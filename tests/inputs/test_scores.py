@@ -21,7 +21,7 @@ def long(panel):
 
 
 def test_columns_are_guessed_and_fractions_kept(panel, ratings):
-    other = panel.assign(age=panel.index + 30, site=panel.index % 2, error=panel["first"] - panel.reference)
+    other = panel.assign(age=panel.index + 30, frail=panel.index % 2, error=panel["first"] - panel.reference)
     found = ratings(other.rename(columns={"first": "model run 2"}))
     assert (found.scale, list(found.scores), found.cluster) == (Scale(0, 5), ["model run 2", "second"], None)
     np.testing.assert_array_equal(found.scores["second"], panel.second)
@@ -35,6 +35,10 @@ def test_stray_codes_do_not_stretch_the_scale_and_reach_the_audit(panel, ratings
     np.testing.assert_array_equal(found.scores["first"][2:5], [7, np.nan, np.nan])
     assert "1 value could not be read, the first in data row 4" in said(found)
     assert "refused" not in said(found)
+
+
+def test_a_scale_may_reach_below_zero(panel, ratings):
+    assert ratings(panel[["reference", "first"]] - 2).scale == Scale(-2, 3)
 
 
 def test_a_missing_code_on_the_scale_can_be_declared(panel, ratings):

@@ -146,6 +146,21 @@ def test_a_short_row_is_pointed_out():
     assert "line 3" in read("a,b,c\n1,2,3\n4,5\n7,8,9\n").notes[0]
 
 
+def test_the_delimiter_and_encoding_can_be_given():
+    data = "a,b\tc\n흉통,x\t2\n".encode("cp949")
+    assert read(data, delimiter="tab", encoding="cp949").frame.to_dict("list") == {
+        "a,b": ["흉통,x"],
+        "c": ["2"],
+    }
+    with pytest.raises(InputError, match="no-such"):
+        read(data, encoding="no-such")
+
+
+def test_empty_rows_do_not_make_a_sheet_the_longest():
+    data = workbook(cover=[["Read me"], *[[None]] * 50, ["Thanks"]], data=[["a"], [1], [2]])
+    assert read(data, "t.xlsx").sheet == "data"
+
+
 def test_a_sheet_can_be_chosen():
     data = workbook(long=[["a"], [1], [2]], short=[["b"], [3]])
     assert sheet_names(data, "t.xlsx") == ["long", "short"]

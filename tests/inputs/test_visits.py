@@ -70,6 +70,7 @@ def test_every_unusable_row_has_a_reason(ward, visits):
 def test_only_what_was_known_at_triage_is_a_feature(ward, visits):
     late = {"disposition": ward.index % 3, "los_hours": ward.age / 7, "arrived": "2024-01-05 10:00"}
     copies = {"band": ward.acuity.map(dict(enumerate("-abcde"))), "ward_type": ward.sex == "F"}
+    copies["review"] = ward.acuity + (ward.index % 4 == 0)
     found = visits(ward.assign(**late, **copies, prior_admissions=ward.index % 4))
     assert list(found.fields) == ["age", "temperature", "prior_admissions"]
     assert all(f"“{title}”" in said(found) for title in late | copies)
