@@ -26,7 +26,7 @@ def fast_dtype() -> torch.dtype:
 
 def mixed_precision() -> torch.autocast:
     """For training, which bfloat16 also speeds up on a processor that has instructions for it."""
-    abilities = getattr(torch.cpu, "get_capabilities", dict)()  # older torch does not tell
+    abilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()  # not in older torch
     on_cpu = device().type == "cpu" and bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
     return torch.autocast(
         "cuda" if device().type == "cuda" else "cpu",

@@ -93,8 +93,9 @@ def test_finetune_learns_and_copes_with_rare_levels_and_unlabelled_drawings(tiny
 
 
 @pytest.mark.parametrize("kind", ["probe", "finetune"])
-def test_a_drawings_own_label_never_reaches_the_model_that_scores_it(tiny_vit, kind):
+def test_a_drawings_own_label_never_reaches_the_model_that_scores_it(tiny_vit, kind, monkeypatch):
     """Scores are random and every drawing has a copy, so only a leak could beat chance."""
+    monkeypatch.setattr("audit_core.raters.vision.EPOCHS", 25)  # enough to learn drawings by heart
     rng = np.random.default_rng(0)
     blots = [Image.fromarray(rng.integers(0, 256, (2, 2), np.uint8)).resize((32, 32)) for _ in range(24)]
     once = drawings_of(blots, [0, 1, 2, 3, 4, 5] * 4)
