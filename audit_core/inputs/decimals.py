@@ -56,6 +56,8 @@ def normalise(
 
 def _marked_numbers(column: pd.Series) -> pd.Series:
     """The distinct numbers that hold a mark. Columns of words are passed over after a glance."""
+    if column.str.isdecimal().all():
+        return column.iloc[:0]
     glance = column.iloc[:: max(1, len(column) // 200)].tolist()
     glance = [cell for cell in glance if len(cell) > 20 or any(map(str.isdigit, cell))]
     if len(glance) > 20 and 2 * sum(len(c) < 40 and bool(re.fullmatch(_NUMBER, c)) for c in glance) < len(

@@ -88,7 +88,8 @@ def guess_cluster(table: Table, sites: bool = False) -> str | None:
     frame = table.frame
 
     def repeats(title: str, fewest: int) -> bool:
-        return not frame[title].is_unique and fewest <= values.clusters(frame[title]).max() + 1 < len(frame)
+        rows = frame[title].str.lower().value_counts()
+        return len(rows) >= fewest and not values.blank(rows.index[rows > 1][:50].to_series()).all()
 
     patients = named(frame, "patient")
     not_cases = ("staff", "rater", "row_number", "person")
