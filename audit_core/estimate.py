@@ -34,6 +34,9 @@ class Estimate:
     def below(self, mark: float) -> bool:
         return self.high is not None and self.high < mark
 
+    def covers(self, mark: float) -> bool:
+        return self.low is not None and not (self.above(mark) or self.below(mark))
+
     @property
     def sign(self) -> int:
         """The side of zero that the whole interval is on, or 0."""

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 from joblib import Parallel, delayed
 
-from audit_core.estimate import Estimate
 from audit_core.inputs.tables import read_table
 from audit_core.inputs.visits import guess_visits, read_visits
 from audit_core.swap.audit import audit_swap
@@ -32,10 +31,6 @@ def simulated_audit(seed: int, **cohort: Any) -> SwapAudit:
     return audit_swap(read_visits(table, guess_visits(table, groups=("site",))), SwapOptions(ablations=True))
 
 
-def covers(estimate: Estimate, truth: float) -> bool:
-    return estimate.low is not None and not (estimate.above(truth) or estimate.below(truth))
-
-
 def one_run(seed: int, **cohort: Any) -> dict[str, Any]:
     audit, truth = simulated_audit(seed, **cohort), cohort.get("gap", 0)
     assert audit.channels
@@ -46,8 +41,8 @@ def one_run(seed: int, **cohort: Any) -> dict[str, Any]:
         "raw difference": audit.raw_difference.value,
         "gap found": audit.verdict != "no_clear_gap",
         "found by pairs alone": audit.pairs_only_shift.sign != 0,
-        "shift covered": covers(audit.mean_shift, truth),
-        "net gap covered": covers(audit.net_gap, truth),
+        "shift covered": audit.mean_shift.covers(truth),
+        "net gap covered": audit.net_gap.covers(truth),
         "field": audit.channels.field_only.sign != 0,
         "text": audit.channels.text_only.sign != 0,
         "concordance": audit.concordance.contrast.sign != 0,

@@ -76,7 +76,7 @@ def _labelled(column: pd.Series, labels: dict[Any, str]) -> pd.Series:
     if not labels:
         return column
     written = {
-        _cell(code): f"{_cell(code)} {label.removeprefix(f'{_cell(code)} ')}"
+        _cell(code): f"{_cell(code)} {label.strip().removeprefix(f'{_cell(code)} ')}"
         for code, label in labels.items()
     }
     codes, distinct = pd.factorize(column)

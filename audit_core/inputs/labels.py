@@ -16,7 +16,6 @@ from audit_core.inputs.tables import Table, read_table
 from audit_core.scale import Scale
 
 SHULMAN = Scale(0, 5)
-_REPEATED_CODE = re.compile(r"^(-?\d+) +(?=\1\b)")  # a Stata code before a label that starts with it too
 
 Outcome = float | str  # a score, or why there is none
 
@@ -128,7 +127,7 @@ def _from_table(
             f"but the drawings are {listed((item.name for item in drawings.items), 3)}. "
             "Choose another column, or correct the names."
         )
-    cells = frame[score_column].str.replace(_REPEATED_CODE, "", regex=True)
+    cells = frame[score_column]
     scores, blank = values.levels(cells, scale), values.blank(cells)
 
     def outcome(rows: list[int] | None, other_round: bool) -> Outcome:

@@ -50,7 +50,7 @@ def by_group(
         gaps = {}
         for measure, values in measures.errors(part).items():
             draws = _gap_within_levels(part.counts, others, values)
-            error = np.nanstd(draws) if np.isfinite(draws[0]) else np.nan
+            error = float(np.nanstd(draws)) if np.isfinite(draws[0]) else np.nan
             fewest = min(part.units, units - part.units)
             enough = fewest >= measures.FEWEST_FOR_A_MEAN
             gaps[measure] = (

@@ -46,4 +46,6 @@ def resample(reference: Ints, raters: list[Ints], size: int, cluster: Ints | Non
         for part in np.array_split(counts[1:], 1 + RESAMPLES * len(copies) // _DRAWS_AT_ONCE):
             part[:] = rng.multinomial(n_units, copies / n_units, len(part)) @ kinds
     tables = counts.reshape(-1, len(raters), size, size)
-    return [Tables(tables[:, i], np.count_nonzero(np.bincount(unit[rows]))) for i, rows in enumerate(scored)]
+    return [
+        Tables(tables[:, i], int(np.count_nonzero(np.bincount(unit[rows])))) for i, rows in enumerate(scored)
+    ]

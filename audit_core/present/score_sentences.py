@@ -36,7 +36,7 @@ def headline(audit: ScoreAudit) -> str:
         ((name, result),) = audit.raters.items()
         size = f", by {number(abs(result.mean_error.value or 0))} of a level on average"
         return f"“{name}” {VERDICTS[result.verdict][0]}{size * result.verdict.startswith('shifted')}."
-    parts = []
+    parts: list[str] = []
     for verdict, (one, several) in VERDICTS.items():
         names = [name for name, result in audit.raters.items() if result.verdict == verdict]
         if names:
@@ -233,5 +233,5 @@ def calibration(name: str, raw: RaterResult) -> str:
             return f"Calibration by {method} {effect} “{name}”: {', '.join(moved)}."
     assert raw.calibrated.calibration
     ends = raw.calibrated.calibration.change.differences["endpoint_recall"]
-    change = "" if ends.value is None else f": the ends caught change by {shown(ends, points, ' points')}"
-    return f"Calibration does not clearly help “{name}”{change}."
+    size = "" if ends.value is None else f": the ends caught change by {shown(ends, points, ' points')}"
+    return f"Calibration does not clearly help “{name}”{size}."

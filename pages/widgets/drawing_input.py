@@ -31,7 +31,10 @@ def drawing_files(desk: Desk) -> Drawings | None:
             **kept(desk.choices, "upload", "Images, PDFs or a zip"),
         )
     as_folder = desk.choices.get("upload") == "A folder"
-    help = "PNG, JPEG, TIFF, BMP, WebP, HEIC or scanned PDF. Photos and whole pages are cropped to the clock, which does not de-identify them."
+    help = (
+        "PNG, JPEG, TIFF, BMP, WebP, HEIC or scanned PDF. Photos and whole pages are cropped to the clock, "
+        "which does not de-identify them."
+    )
     uploads = controls.files(
         desk, "drawings", "Clock drawings", "directory" if as_folder else True, help=help
     )
