@@ -1,5 +1,7 @@
 """A language model, fine-tuned with LoRA, as the emulator."""
 
+from itertools import count
+
 import numpy as np
 
 from audit_core.groups import assign_folds
@@ -20,6 +22,7 @@ def fine_tune(
     fold = assign_folds(len(recorded), pairs.cluster, seed, FOLDS)
     scored = Scored(pairs.female, {}, {})
     runs: list[list[Arm]] = [arms, ["neutral"]] if neutral else [arms]
+    numbers = count(1)
     for run in runs:  # trains on the first of its versions
         texts = np.array([write_records(pairs, arm) for arm in run], dtype=object)
         expected, stretched = np.zeros((2, *texts.shape))
@@ -34,10 +37,15 @@ def fine_tune(
                 size,
                 distinct.tolist(),
                 seed=seed,
-                progress=progress,
+                progress=_labelled(progress, f"model {next(numbers)} of {FOLDS * len(runs)}"),
             )
             expected[:, test] = scores = (chances @ np.arange(size))[index].reshape(len(run), -1)
             stretched[:, test] = spread_over_levels(scores, scores[0], recorded[~test], size)
         scored.expected.update(zip(run, expected, strict=True))
         scored.level.update(zip(run, nearest_level(stretched, size), strict=True))
     return scored
+
+
+def _labelled(progress: Progress, label: str) -> Progress:
+    """Each model counts its steps from zero, so the user needs to know how many are still to come."""
+    return lambda done, total, stage: progress(done, total, f"{stage} ({label})")

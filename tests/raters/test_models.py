@@ -4,14 +4,19 @@ from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
 from audit_core.cases import Drawing, Drawings
 from audit_core.errors import InputError
+from audit_core.inputs.tables import read_table
+from audit_core.inputs.visits import guess_visits, read_visits
 from audit_core.raters.panel import forecast, rate_drawings
 from audit_core.raters.runner import Forecast, ask_texts
 from audit_core.raters.settings import Settings
+from audit_core.swap.audit import audit_swap
+from audit_core.swap.scoring import SwapOptions
 from audit_core.synthetic.clocks import draw_clock
 
 pytestmark = pytest.mark.models
@@ -48,6 +53,23 @@ def tiny_vit(tmp_path, monkeypatch):
     (tmp_path / "preprocessor_config.json").write_text(
         '{"image_processor_type": "ViTImageProcessor", "size": 32}'
     )
+    return tmp_path
+
+
+@pytest.fixture
+def tiny_llama(tmp_path, monkeypatch):
+    """SmolLM2's tokenizer and architecture, with one small layer of random weights."""
+    import torch
+    import transformers
+
+    monkeypatch.setattr("audit_core.raters.lora.RATE", 5e-3)
+    monkeypatch.setattr("audit_core.raters.lora.MAX_EPOCHS", 20)
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(TEXT_MODEL)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.LlamaConfig(vocab_size=len(tokenizer), **sizes)
+    transformers.LlamaModel(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
     return tmp_path
 
 
@@ -121,3 +143,16 @@ def test_lora_learns_recorded_levels_and_scores_equal_texts_equally():
     assert list(probabilities[:3].argmax(axis=1)) == [0, 1, 2]
     assert np.allclose(probabilities.sum(axis=1), 1)
     assert np.array_equal(probabilities[0], probabilities[-1])
+
+
+def test_the_lora_emulator_learns_a_planted_gap_and_draws_no_verdict(tiny_llama):
+    """Every woman is two levels less urgent than every man, and only the sex field tells them apart."""
+    frame = pd.DataFrame({"sex": ["female", "male"] * 24, "triage_level": [4, 2] * 24})
+    frame["note"] = np.random.default_rng(0).choice(["Cough.", "Fever.", "Rash."], len(frame))
+    table = read_table(frame.to_csv(index=False).encode(), "visits.csv")
+    visits = read_visits(table, guess_visits(table, text="note"))
+    stages = set()
+    audit = audit_swap(visits, SwapOptions(f"finetune:{tiny_llama}"), lambda *report: stages.add(report[2]))
+    assert audit.mean_shift.value == pytest.approx(2, abs=0.2)
+    assert (audit.interval, audit.verdict, audit.detectable_shift) == ("conditional", None, None)
+    assert {"Training (model 1 of 2)", "Training (model 2 of 2)"} <= stages
