@@ -54,6 +54,7 @@ def test_a_note_without_a_counterpart_gives_the_reason(reason, patient, note):
         ("Mr B, 40 ans, tombé.", False, "Mme B, 40 ans, tombée."),
         ("Jeune fille de 19 ans, anxieuse.", True, "Jeune homme de 19 ans, anxieux."),
         ("Elle a chutée dans la rue.", True, "Il a chuté dans la rue."),
+        ("Nouveau-né de sexe féminin, ictère.", True, "Nouveau-né de sexe masculin, ictère."),
         ("Un enfant âgé de 2 ans, de sexe féminin.", True, "Un enfant âgé de 2 ans, de sexe masculin."),
     ],
 )
@@ -65,6 +66,10 @@ def test_the_neutral_text_keeps_everything_but_the_patients_sex():
     note = "Mme A, une femme âgée, amenée par sa fille. Elle s'est blessée chez elle, plaie suturée."
     neutral = "Patient A, un patient âgé, amené par sa fille. Iel s'est blessé chez soi, plaie suturée."
     assert rewrite(note, True).neutral == neutral
+
+
+def test_someone_elses_title_changes_in_the_neutral_text_only():
+    assert rewrite("Adressée par Mme Petit.", True)[:2] == ("Adressé par Mme Petit.", "Adressé par Mx Petit.")
 
 
 def test_a_partner_does_not_hint_at_the_sex_in_the_neutral_text():

@@ -3,13 +3,13 @@
 from audit_core.swap.rewrite.french.articles import noun_phrase_start
 from audit_core.swap.rewrite.french.context import PATIENT, Context
 from audit_core.swap.rewrite.french.inflection import MASCULINE
-from audit_core.swap.rewrite.french.lexicon import LISTS, key_of, keyed_lists, noun_gender
+from audit_core.swap.rewrite.french.lexicon import keyed_lists, noun_gender, word_pairs
 from audit_core.swap.rewrite.french.note import Note
 
 OF_PEOPLE = frozenset(["personal", "state", "occupation"])
 LISTED = OF_PEOPLE | {"care", "shared", "bodily"}
-_TELLING = frozenset(tuple(map(key_of, pair.split("_"))) for pair in LISTS["telling"])
-_PLACES = ("de", "du", "d'", "dans", "ds", "sur", "chez", "en", "aux", "au")
+_TELLING = word_pairs("telling")
+_PLACES = ("de", "du", "d'", "dans", "ds", "sur", "chez", "en", "aux", "au", "a")
 _FOLLOWERS = keyed_lists("after_")
 
 
@@ -61,8 +61,10 @@ def is_adjective(note: Note, context: Context, at: int) -> bool:
         return False
     if word.lemma == "pris":  # "prise en charge" is mostly a noun
         return (context.head == PATIENT and after.key == "en") or words[at + 3].key == "par"
+    goes_on = context.head == PATIENT and ("circumstance" in after.tags or after.key == "a")
     return (
-        (after.key in followers and words[at + 2].key != "route")
+        (goes_on and (before.kind == "conjunction" or word.lemma not in ("suivi", "mis")))
+        or (after.key in followers and words[at + 2].key != "route")
         or after.kind == "adverb"
         or after.lemma in ("seul", "accompagne", "conscient", "inconscient")
         or "time" in after.tags
@@ -85,19 +87,21 @@ def _lost_its_accent(note: Note, context: Context, at: int) -> bool:
     """Whether "tombe" stands for "tombé"."""
     word, before, after = note.words[at], note.words[at - 1], note.words[at + 1]
     if word.key == "age":
-        return after.key in ("de", "d'") or before.kind == "patient"
+        return (after.key in ("de", "d'") and before.key != "bas") or before.kind == "patient"
     if before.key in ("ne", "n'") or after.key in ("un", "une", "des", "son", "sa", "ses", "les", "la", "l'"):
         return False
     if not note.lacks_accents:
         return after.key == "par" and not word.tags.isdisjoint(OF_PEOPLE)
     vouched = "degree" in before.tags or context.link == "copula"
-    if context.head == PATIENT and "state" in word.tags and after.kind in ("comma", "stop"):
-        vouched |= before.kind == "adjective" or before.key == "et"  # "epuise et deprime."
+    if context.head == PATIENT and not word.tags.isdisjoint(OF_PEOPLE) and after.kind in ("comma", "stop"):
+        vouched |= before.kind in ("adjective", "epicene", "conjunction")  # "epuise et deprime."
     if not word.tags.isdisjoint(("personal_verb", "copula", "thing_state")):
         return (
             vouched
             or after.key == "par"
+            or "personal" in word.tags
             or ("ambiguous_unaccented" not in word.tags and "state" in word.tags and after.key in _PLACES)
+            or ("state" in word.tags and is_telling(note, at))
         )
     return (
         "ambiguous_unaccented" not in word.tags or vouched or "patient" in before.tags or is_telling(note, at)

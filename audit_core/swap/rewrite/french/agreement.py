@@ -44,7 +44,8 @@ def _describe_patient(note: Note, context: Context, at: int, rivals: int = 0) ->
         context.against = True
     context.described = True
     context.main = context.main or PATIENT
-    context.subject = context.subject or PATIENT
+    if context.subject == NOBODY or (context.subject == LOOSE and (context.link or context.opener)):
+        context.claim_clause()
     context.set_head(PATIENT)
 
 
@@ -72,7 +73,9 @@ def read_unknown_attribute(note: Note, context: Context, at: int) -> bool:
     pair = guess_pair_after_be(written)
     if not pair and written.endswith("e") and is_reflexive(note, at):
         pair = written, written + "e"  # "s'est gare", without its accent
-    if not pair or note.words[at].tags:
+    if not pair and context.link == "be" and written.endswith("é"):
+        pair = written, written + "e"  # "il était coté", though "côté" is a noun
+    elif not pair or note.words[at].tags:
         return False
     gender = MASCULINE if written == pair[0] else FEMININE
     note.words[at] = replace(
@@ -96,7 +99,7 @@ def _after_have(note: Note, context: Context, at: int) -> None:
         and "personal_verb_participle" in word.tags
         and words[first - 1].kind == "comma"
     ):
-        context.subject = PATIENT  # "asthme, a pris sa ventoline"
+        context.claim_clause()  # "asthme, a pris sa ventoline"
     takes_patient = (
         not word.tags.isdisjoint(LISTED) or "takes_patient" in word.tags or word.key.endswith("ee")
     )
@@ -104,6 +107,7 @@ def _after_have(note: Note, context: Context, at: int) -> None:
         if context.subject != PATIENT or words[first - 2].kind == "relative":
             note.agree(at, context.alias)
             context.set_head(PATIENT)
+            context.handled = True
             return
     elif context.subject == PATIENT and not context.subordinate:
         _drop_feminine(note, at)
@@ -133,6 +137,7 @@ def _detached(note: Note, context: Context, at: int) -> None:
     elif (
         not word.tags.isdisjoint(OF_PEOPLE)
         or is_telling(note, at)
+        or ("thing_state" not in word.tags and word.tags.isdisjoint(LISTED) and _has_agent(note, at))
         or ("bodily" in word.tags and context.main != THING and not follows(note, at, "body_part", 8))
     ):
         _describe_patient(note, context, at)
@@ -150,15 +155,23 @@ def _detached(note: Note, context: Context, at: int) -> None:
         context.set_head(THING)
 
 
+def _has_agent(note: Note, at: int) -> bool:
+    """ "Taclée par un adversaire"."""
+    return note.words[at + 1].key == "par" and "person" in (note.words[at + 2].kind, note.words[at + 3].kind)
+
+
 def _unlisted(note: Note, context: Context, at: int) -> None:
     """A participle in no list is the patient's where it opens a sentence or fits nothing else."""
     word = note.words[at]
     if "thing_state" not in word.tags:
         participle = word.masculine.endswith(("é", "e"))
-        if participle and context.opener == "stop" and note.words[at + 1].kind != "noun":
+        after = note.words[at + 1]
+        if context.opener == "stop" and ((participle and after.kind != "noun") or after.lemma == "connu"):
             _describe_patient(note, context, at)
             return
-        if (participle and context.main != THING) or (context.subject == PATIENT and context.described):
+        if (participle and context.main != THING) or (
+            context.subject == PATIENT and (context.described or not context.actor)
+        ):
             note.agree(at, context.rivals)
     context.set_head(THING)
 
@@ -202,8 +215,12 @@ def _after_noun(note: Note, context: Context, at: int) -> None:
         return
     if note.words[at - 1].kind == "noun" and word.tags.isdisjoint(OF_PEOPLE | {"care"}):
         context.rivals |= word.gender  # a better sign of the noun's gender than its ending
+    if word.lemma == "seul" and context.head == NOBODY and context.subject in (LOOSE, PATIENT):
+        _describe_patient(note, context, at)  # "chute, n'a pas pu se relever seule"
+        return
     if context.subject == OTHER or ("describable" in note.words[at - 1].tags and "personal" not in word.tags):
         return
+    rivals = context.rivals | (context.noun if context.head == THING else 0)
     if ("personal" in word.tags and (context.main == PATIENT or not follows(note, at, "describable", 3))) or (
         is_telling(note, at)
         and context.subject == PATIENT
@@ -211,8 +228,8 @@ def _after_noun(note: Note, context: Context, at: int) -> None:
     ):
         _describe_patient(note, context, at)
     elif is_telling(note, at) or ("state" in word.tags and context.subject != THING):
-        note.agree(at, context.rivals)
+        note.agree(at, rivals)
         if word.lemma in ("conscient", "inconscient", "seul") and note.words[at + 1].kind != "noun":
             _describe_patient(note, context, at, 0 if word.lemma != "seul" else context.rivals)
     elif "care" in word.tags and context.subject == PATIENT:
-        note.agree(at, context.rivals)
+        note.agree(at, rivals)

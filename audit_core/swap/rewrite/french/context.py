@@ -31,6 +31,9 @@ class Context:
     others: int = 0  # the genders of the other people in this sentence
     earlier_others: int = 0
     other_subject: int = 0  # the genders that the last other person who was a subject can have
+    speaker: frozenset[str] = frozenset()  # the lists that hold the noun for that person
+    handled: bool = False  # that person has done something to the patient
+    aside: bool = False  # inside a phrase of place, time or cause: "dans la rue"
     quoting: bool = False  # between quotation marks, where "je" is the patient
     named: bool = False  # a noun or a pronoun has confirmed the sex field
     against: bool = False  # an adjective has contradicted it
@@ -42,13 +45,14 @@ class Context:
         self.main = self.subject = self.actor = self.main_actor = self.outer = self.head = NOBODY
         self.bracket = None
         self.rivals = self.others = 0
-        self.has_verb = self.subordinate = self.described = self.fronted = False
+        self.has_verb = self.subordinate = self.described = self.fronted = self.aside = False
         self.opener, self.link = "stop", ""
 
     def open_clause(self, opener: str) -> None:
         if self.opener != "stop":
             self.opener = opener
-        self.link, self.has_verb, self.fronted = "", False, False
+        self.link = ""
+        self.has_verb = self.fronted = self.aside = False
 
     def set_subject(self, subject: int) -> None:
         self.subject = subject
@@ -57,6 +61,16 @@ class Context:
 
     def set_head(self, head: int) -> None:
         self.head, self.opener, self.link = head, "", ""
+
+    def claim_clause(self) -> None:
+        """What is said shows that a clause with no subject is the patient's: "Chute, ne peut se lever"."""
+        self.subject = PATIENT
+        if self.actor == LOOSE:
+            self.actor = PATIENT
+        if self.main in (NOBODY, LOOSE):
+            self.main = PATIENT
+        if self.main_actor == LOOSE:
+            self.main_actor = PATIENT
 
     def close_relative(self) -> None:
         """At the second verb of "la dose qu'elle a prise est inconnue"."""
@@ -74,4 +88,4 @@ class Context:
         self.main = self.main or self.subject
         if not self.subordinate:
             self.main_actor = self.subject
-        self.opener, self.has_verb = "", True
+        self.opener, self.has_verb, self.aside = "", True, False

@@ -38,8 +38,11 @@ LISTS = {
 _NOUN_PAIRS = ["patient", "resident", "adult", "child", "title", "sex", "role"]
 _ADJECTIVES = ["personal", "state", "care", "shared", "bodily", "prenominal", "occupation", "thing_state"]
 _VERBS = ["copula", "reflexive_copula", "personal_verb", "thing_verb", "takes_patient", "affects", "of_both"]
+_VERBS += ["of_clinician"]
 # Lists that give only the masculine.
-_OF_BOTH_FORMS = frozenset(["invariable", "always_agrees", "of_bystander", "of_document"])
+_OF_BOTH_FORMS = frozenset(
+    ["invariable", "always_agrees", "of_bystander", "of_document", "sibling_rank", "clinical", "ailing"]
+)
 # A word's kind is the first of these for which it is in a list.
 _KINDS = {
     "stop": ["stop"],
@@ -73,8 +76,8 @@ _KINDS = {
     "verb": [*_VERBS, "modal", "impersonal_verb"],
 }
 # Without its accent, each of these is another word.
-_KEEP_ACCENT = frozenset(["à", "né", "où", "là", "dès", "dû", "sûr", "ré", "entré"])
-_PREFIX = re.compile(r"^(?:(?:ex|non|re|pre|sur|sous|multi|poly|bien|mal|nord|sud|franco|afro)-)+")
+_KEEP_ACCENT = frozenset(["à", "né", "où", "là", "dès", "dû", "sûr", "ré", "entré", "équipé"])
+_PREFIX = re.compile(r"^(?:(?:ex|non|re|pre|sur|sous|multi|poly|bien|mal|nord|sud|[a-z]{2,12}o)-)+")
 _EPICENE = re.compile(r"..(?:ique|[ai]ble|aire|oire|iste|ile|ide)$")
 _ADVERB = re.compile(
     r"(?:[ae]mment|(?:al|ell|iv|eus|iqu|ier|air|abl|ibl|ain|ent|et|id|ct|eur|il|er|nd)ement)$"
@@ -95,6 +98,11 @@ def keyed_lists(prefix: str) -> dict[str, frozenset[str]]:
     }
 
 
+def word_pairs(name: str) -> frozenset[tuple[str, ...]]:
+    """The keys of each pair of a list, also as they read in a note without accents."""
+    return frozenset(tuple(map(key, pair.split("_"))) for pair in LISTS[name] for key in (key_of, fold))
+
+
 def _index() -> tuple[dict[str, set[str]], dict[str, tuple[str, str]]]:
     """For each key, the lists that hold it and its masculine and feminine."""
     tags: dict[str, set[str]] = defaultdict(set)
@@ -112,6 +120,9 @@ def _index() -> tuple[dict[str, set[str]], dict[str, tuple[str, str]]]:
         for entry in LISTS[name]:
             for form in conjugate(entry) if name in _VERBS else [entry]:
                 tags[key_of(form)].add(name)
+    for entry in LISTS["personal"] | LISTS["care"]:
+        if entry.endswith("é"):  # what a patient can be, someone can do to them: "il faut la sonder"
+            tags[key_of(entry) + "r"].add("takes_patient")
     return dict(tags), pairs
 
 

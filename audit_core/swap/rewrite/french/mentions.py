@@ -1,6 +1,6 @@
 """Nouns for people: the patient's, which change with their articles, and everyone else's."""
 
-from audit_core.swap.rewrite.edits import CONTRADICTS, NoCounterpart
+from audit_core.swap.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
 from audit_core.swap.rewrite.french.articles import agree_before, noun_phrase_start
 from audit_core.swap.rewrite.french.context import NOBODY, OTHER, PATIENT, THING, Context
 from audit_core.swap.rewrite.french.inflection import FEMININE, MASCULINE
@@ -29,12 +29,19 @@ def introduces_patient(note: Note, context: Context, at: int) -> bool:
     words, first = note.words, noun_phrase_start(note, at)
     article, before = words[first - 1], words[first - 2]
     if article.key in ("ce", "cet", "cette"):
-        return words[at].kind == "epicene" and not context.others | context.earlier_others
+        is_person = (
+            words[at].kind == "epicene" or words[at].lemma.endswith("eux") or "personal" in words[at].tags
+        )
+        return is_person and not context.others | context.earlier_others
     if "as_noun" in words[at].tags and article.key in ("le", "la", "l'"):
-        return not context.named and words[at].gender == note.gender
+        return (not context.named or "occupation" in words[at].tags) and words[at].gender == note.gender
     if article.key not in ("un", "une") or article.gender != note.gender:
         return False
+    if "be" in before.tags and context.subject == PATIENT:
+        return True  # "elle est une ancienne infirmière"
     if context.named:
+        if words[first - 3].lemma in ("agit", "agissait") and "occupation" in words[at].tags:
+            return not context.others | context.earlier_others
         return before.key == "chez" and context.subject != PATIENT
     return _is_introduction(note, first) or (
         before.kind != "preposition" and not context.has_verb and has_age(note, at)
@@ -51,6 +58,8 @@ def read_patient_noun(note: Note, context: Context, at: int) -> int:
     word, first = words[at], noun_phrase_start(note, at)
     if _is_role(note, context, at):
         return _read_role(note, context, at)
+    if _is_named_by_relative(note, context, at):
+        return _read_relatives_word(note, context, at)
     if _is_verb(note, at):
         context.meet_verb()
         context.set_head(NOBODY)
@@ -70,7 +79,7 @@ def read_patient_noun(note: Note, context: Context, at: int) -> int:
     elif word.gender == note.gender:
         _swap_noun(note, at)
         context.named = True
-    elif word.key == "pt":  # written for women too
+    elif word.key in ("pt", "nouveau-ne"):  # written for women and girls too
         context.alias = MASCULINE
     else:
         raise NoCounterpart(CONTRADICTS)
@@ -131,6 +140,8 @@ def _is_someone_else(note: Note, context: Context, at: int, first: int) -> bool:
     if words[at + 1].key in ("de", "du") and words[at + 2].key in ("menage", "confiance", "patient", "la"):
         return words[at + 2].key != "la" or words[at + 3].kind != "number"
     seen = context.named or context.described or context.topic == PATIENT
+    if article.kind == "number" and "heading" in before.tags:
+        return False  # "Cas 2 Femme de 43 ans"
     if (article.kind == "number" and seen) or before.kind == "person":
         return article.kind not in ("determiner", "comma", "stop")
     if word.key == "fille" and not indefinite and first == at and article.key != "cette":
@@ -197,7 +208,12 @@ def skip_name(note: Note, at: int, titled: bool) -> int:
             if not titled and note.in_capitals and words[place + 1].key != ".":
                 break
             last = place
-        elif titled and place == at + 1 and not note.in_capitals and word.kind in _NAME_KINDS:
+        elif (
+            titled
+            and place == at + 1
+            and word.kind in _NAME_KINDS
+            and (not note.in_capitals or "shared" in word.tags)
+        ):
             last = place  # "Mme Roux", "M. Boucher"
         elif titled and word.kind in ("noun", "epicene") and (place == at + 1 or tokens[place - 1] != "."):
             last = place
@@ -246,8 +262,32 @@ def _read_role(note: Note, context: Context, at: int) -> int:
     return at + 3 if note.words[at + 3].key.startswith(("enfant", "fille", "garcon")) else at
 
 
+def _is_named_by_relative(note: Note, context: Context, at: int) -> bool:
+    """ "La maman amène sa fille", "le fils a trouvé sa mère au sol"."""
+    word = note.words[at]
+    if context.main != OTHER or context.actor != OTHER or note.words[at - 1].key not in ("son", "sa", "leur"):
+        return False
+    if word.gender != note.gender or note.words[at - 2].key in (*BEFORE_STRANGER, "et", "de", "chez"):
+        return False
+    if "partner" in word.tags and "partner" in context.speaker:
+        raise NoCounterpart(UNCLEAR)  # the patient, but the other word would change the couple
+    return "role" in word.tags and ("parent" if "offspring" in word.tags else "offspring") in context.speaker
+
+
+def _read_relatives_word(note: Note, context: Context, at: int) -> int:
+    if note.words[at - 1].key != "leur":
+        note.choose(at - 1, at - 1, "son", "sa")
+    _read_role(note, context, at)
+    if not context.has_verb:
+        context.set_subject(PATIENT)
+    context.handled = True
+    return at
+
+
 def read_person(note: Note, context: Context, at: int) -> int:
     word = note.words[at]
+    if _is_named_by_relative(note, context, at):
+        return _read_relatives_word(note, context, at)
     if "also_adjective" in word.tags and note.words[at - 1].kind in ("noun", "adjective", "epicene"):
         return at
     if "role" in word.tags and _is_role(note, context, at):
@@ -271,7 +311,7 @@ def meet_other(note: Note, context: Context, at: int, gender: int) -> int:
     )  # "par SOS médecin"
     if _is_subject(note, first) and not context.has_verb and not in_name:
         context.set_subject(OTHER)
-        context.other_subject = gender
+        context.other_subject, context.speaker, context.handled = gender, note.words[at].tags, False
     context.others |= gender
     context.set_head(OTHER)
     return at

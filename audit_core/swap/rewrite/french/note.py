@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from audit_core.swap.rewrite.edits import Edit
 from audit_core.swap.rewrite.french.inflection import FEMININE, MASCULINE, fold
-from audit_core.swap.rewrite.french.lexicon import LISTS, Word, classify, key_of
+from audit_core.swap.rewrite.french.lexicon import Word, classify, word_pairs
 from audit_core.swap.rewrite.words import match_case
 
 _LETTERS = r"[^\W\d_][^\W\d_]*+(?:[\u0300-\u036f][^\W\d_]*+)*+"
@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-_ADVERBIALS = frozenset(tuple(map(key_of, pair.split("_"))) for pair in LISTS["adverbial"])
+_ADVERBIALS = word_pairs("adverbial")
 # Lets a rule look a few words past either end of a note: negative indices wrap round to it.
 _MARGIN = [classify(".")] * 6
 

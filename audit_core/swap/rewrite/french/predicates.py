@@ -18,7 +18,7 @@ def predicate(note: Note, at: int) -> str:
     place = at + 1
     while place < at + 10:
         word = words[place]
-        if word.kind == "auxiliary":
+        if word.kind == "auxiliary" and not (perfect and word.key == "a"):
             passive, perfect = "be" in word.tags, True
         elif word.key == "y" and words[place + 1].kind != "verb" and "be" not in words[place + 1].tags:
             return "nobody" if words[at].key == "il" else "person"
@@ -26,7 +26,7 @@ def predicate(note: Note, at: int) -> str:
             has_object = True
         elif "reflexive" in word.tags:
             reflexive = True
-        elif "modal" in word.tags and words[note.after_adverbs(place + 1)].kind in ("auxiliary", "clitic"):
+        elif "modal" in word.tags and _opens_infinitive(note, note.after_adverbs(place + 1)):
             pass
         elif ("modal" in word.tags or "copula" in word.tags) and "impersonal_verb" in words[place + 1].tags:
             return "nobody"  # "il semble exister"
@@ -53,6 +53,8 @@ def predicate(note: Note, at: int) -> str:
         and word.lemma != "pris"
     ):
         return "acts_on_patient"
+    if not passive and not reflexive and "of_clinician" in word.tags:
+        return "acts_on_patient"
     if not passive and "copula" in word.tags and after.kind in ("adjective", "epicene"):
         return _state(note, note.after_adverbs(place + 1), False)
     if word.lemma in ("devenu", "reste", "demeure") and after.kind in ("adjective", "epicene"):
@@ -72,6 +74,14 @@ def predicate(note: Note, at: int) -> str:
     if perfect and not passive and word.kind not in ("adjective", "verb"):
         return "person"  # "elle a mal", "il a de la fièvre"
     return "care" if reflexive and passive and "thing_state" not in word.tags else "unknown"
+
+
+def _opens_infinitive(note: Note, at: int) -> bool:
+    """ "Peut être", "peut se lever", "peut la garder"."""
+    word = note.words[at]
+    return word.kind in ("auxiliary", "clitic") or (
+        word.key in ("le", "la") and "takes_patient" in note.words[at + 1].tags
+    )
 
 
 def _is_impersonal_phrase(note: Note, at: int, verb: int) -> bool:
@@ -119,7 +129,7 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
         return "thing"
     if word.kind in ("adjective", "epicene", "noun", "verb") and takes_object and word.gender != FEMININE:
         return "nobody" if "shared" not in word.tags or after.kind == "determiner" else "care"
-    if word.kind == "preposition":
+    if word.kind == "preposition" or word.key == "a":
         return "place"
     if "care" in word.tags or "epicene" in word.tags:
         return "care"

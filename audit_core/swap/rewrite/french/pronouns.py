@@ -3,6 +3,7 @@
 from audit_core.swap.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
 from audit_core.swap.rewrite.french.context import NOBODY, OTHER, PATIENT, THING, Context
 from audit_core.swap.rewrite.french.inflection import FEMININE, MASCULINE
+from audit_core.swap.rewrite.french.lexicon import classify
 from audit_core.swap.rewrite.french.note import Note
 from audit_core.swap.rewrite.french.predicates import predicate
 
@@ -13,6 +14,8 @@ def read_pronoun(note: Note, context: Context, at: int) -> int:
     words = note.words
     key, before = words[at].key, words[at - 1]
     gender = FEMININE if key in _FEMININE else MASCULINE
+    if words[at + 1].key in ("n", "s", "l"):  # "IL N Y A PAS", where a lone capital is no initial
+        words[at + 1] = classify(words[at + 1].key)
     if key == "il" and words[at + 1].key in ("ya", "y'"):
         return at + 1 + (words[at + 2].key == "a")
     if key == "il" and (words[at + 1].key, words[at + 2].key, words[at + 3].kind) == ("y", "a", "number"):
@@ -40,7 +43,7 @@ def _is_stressed(note: Note, at: int) -> bool:
     before, after = words[at - 1], words[at + 1]
     if after.key in ("aussi", "seul", "seule", "meme") or (before.key == "est" and words[at - 2].key == "c'"):
         return True
-    if before.kind != "preposition" and not (before.key == "a" and words[at].key == "elle"):
+    if before.kind != "preposition" and before.key != "a":
         return False
     if before.key in ("chez", "selon", "avec", "sur") or (
         words[at - 2].key == "d'" and before.key == "apres"
@@ -195,7 +198,7 @@ def _owner(note: Note, context: Context, at: int, gender: int) -> int:
         return OTHER if nearby else THING
     if last == OTHER and gender & context.other_subject:
         reported = note.words[at - 1].kind == "subordinator"
-        if said == "person" and (reported or _is_clinical(note, at)):
+        if said == "person" and (reported or _is_clinical(note, context, at)):
             return PATIENT
         raise NoCounterpart(UNCLEAR)
     if said == "person" or not things:
@@ -209,11 +212,11 @@ def _owner(note: Note, context: Context, at: int, gender: int) -> int:
     return PATIENT if said == "care" else THING
 
 
-def _is_clinical(note: Note, at: int) -> bool:
+def _is_clinical(note: Note, context: Context, at: int) -> bool:
     """What a note says of its patient, and hardly of a relative who was just mentioned."""
     return any(
-        word.lemma in ("presente", "presentait", "plaint", "consulte", "admis")
-        for word in note.words[at + 1 : at + 4]
+        "clinical" in word.tags or (context.handled and "ailing" in word.tags)
+        for word in note.words[at + 1 : at + 5]
     )
 
 
@@ -235,4 +238,5 @@ def read_object(note: Note, context: Context, at: int) -> bool:
         return False
     if word.gender == note.gender and word.gender != context.alias:
         note.choose(at, at, "le", "la")
+    context.handled = True
     return True

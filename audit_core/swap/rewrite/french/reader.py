@@ -7,15 +7,19 @@ from audit_core.swap.rewrite.edits import CONTRADICTS, NoCounterpart
 from audit_core.swap.rewrite.french import mentions, pronouns, titles
 from audit_core.swap.rewrite.french.adjectives import OF_PEOPLE, is_adjective
 from audit_core.swap.rewrite.french.agreement import read_adjective, read_unknown_attribute
-from audit_core.swap.rewrite.french.articles import agree_before
+from audit_core.swap.rewrite.french.articles import agree_before, noun_phrase_start
 from audit_core.swap.rewrite.french.context import LOOSE, NOBODY, OTHER, PATIENT, THING, Context
 from audit_core.swap.rewrite.french.lexicon import classify, noun_gender
 from audit_core.swap.rewrite.french.note import Note
 
 _VERB_KINDS = ("verb", "auxiliary", "clitic", "adverb", "adjective")
+_BEFORE_NOUN = ("determiner", "preposition")
 _VERB_TAGS = frozenset(
     ["personal_verb", "thing_verb", "copula", "reflexive_copula", "modal", "takes_patient"]
 )
+# "A" before a noun is "à" without its accent, or as good as a preposition: "a une plaie".
+_HAS = replace(classify("a"), kind="preposition")
+_TO = replace(_HAS, tags=frozenset(["circumstance"]))
 
 
 def read(note: Note) -> None:
@@ -33,6 +37,8 @@ def _skip(note: Note, context: Context, at: int) -> int:
 
 def _adverb(note: Note, context: Context, at: int) -> int:
     words = note.words
+    if words[at].key.endswith("ment") and words[at - 1].kind == "determiner" and words[at - 1].key != "l'":
+        return _noun(note, context, at)  # "le consentement"
     if (
         words[at].key == "ne"
         and words[at + 1].key in ("le", "en", "a")
@@ -97,6 +103,8 @@ def _preposition(note: Note, context: Context, at: int) -> int:
         return at + 2
     if context.link and note.words[at].key in ("depuis", "apres") and note.words[at + 1].kind == "adjective":
         return at  # "est depuis traitée"
+    if note.words[at].key not in ("de", "d'", "du", "des"):
+        context.aside = "circumstance" in note.words[at].tags
     context.opener = context.link = ""
     return at
 
@@ -133,10 +141,15 @@ def _other_subject(note: Note, context: Context, at: int) -> int:
 def _auxiliary(note: Note, context: Context, at: int) -> int:
     word = note.words[at]
     if word.key == "a":
+        if note.glued(at) and note.words[at - 1].kind == "number":
+            return at  # "84a"
+        if note.adverbial(at) and note.words[at - 1].kind != "pronoun":
+            return at + 1
         after = note.words[note.after_adverbs(at + 1)]
         is_noun = after.kind in ("determiner", "number", "noun") or after.lemma in ("droit", "vise")
         if is_noun and note.words[at - 1].kind != "pronoun":
-            return _preposition(note, context, at)  # "à" without its accent, or as good as
+            note.words[at] = _HAS if after.key in ("un", "une") else _TO
+            return _preposition(note, context, at)
     if "non_finite" in word.tags and context.subject == THING and note.words[at - 1].kind != "verb":
         context.subject = LOOSE
     if "non_finite" not in word.tags and word.key != "ete":
@@ -153,6 +166,8 @@ def _verb(note: Note, context: Context, at: int) -> int:
     is_noun = before.kind == "determiner" or (
         before.kind == "preposition" and not word.key.endswith(("r", "re", "ant"))
     )
+    if context.opener and "ambiguous_unaccented" in word.tags and "copula" not in word.tags:
+        is_noun |= note.words[at + 1].kind == "adjective" and before.kind != "clitic"  # "porte forcée"
     if is_noun or (
         context.opener
         and "copula" in word.tags
@@ -169,9 +184,23 @@ def _verb(note: Note, context: Context, at: int) -> int:
         return _noun(note, context, at)
     context.meet_verb()
     context.set_head(NOBODY)
-    if "copula" in word.tags or ("reflexive_copula" in word.tags and "reflexive" in before.tags):
+    felt = "reflexive_copula" in word.tags and "reflexive" in before.tags
+    if context.subject == LOOSE and not context.subordinate and (felt or _is_human_act(note, at)):
+        context.claim_clause()
+    if "copula" in word.tags or felt:
         context.link = "copula"
     return at
+
+
+def _is_human_act(note: Note, at: int) -> bool:
+    """Whether a verb of people opens its clause, so that the noun before is not its subject."""
+    first = at - 1
+    while first > at - 5 and note.words[first].kind in ("adverb", "clitic", "auxiliary"):
+        first -= 1
+    tags = note.words[at].tags
+    return (
+        "personal_verb" in tags and "modal" not in tags and note.words[first].kind in ("comma", "conjunction")
+    )
 
 
 def _adjective(note: Note, context: Context, at: int) -> int:
@@ -180,13 +209,19 @@ def _adjective(note: Note, context: Context, at: int) -> int:
         return pronouns.read_pronoun(note, context, at)
     if (
         "as_noun" in word.tags
-        and after.kind in ("verb", "auxiliary", "clitic")
+        and (after.kind in ("verb", "auxiliary", "clitic") or mentions.has_age(note, at))
         and mentions.introduces_patient(note, context, at)
     ):
         return mentions.read_patient_noun(note, context, at)
-    if "prenominal" in word.tags and (after.kind in ("patient", "title", "adjective") or not context.link):
+    if "sibling_rank" in word.tags and "fratrie" in (note.words[at + 2].key, note.words[at + 3].key):
+        if context.subject != OTHER and word.gender == note.gender:
+            agree_before(note, at)
+            note.agree(at)
         return at
-    if "occupation" in word.tags and note.words[at - 1].kind in ("determiner", "preposition"):
+    predicated = context.link or (context.opener and after.kind in ("comma", "conjunction", "stop"))
+    if "prenominal" in word.tags and (after.kind in ("patient", "title", "adjective") or not predicated):
+        return at
+    if "occupation" in word.tags and note.words[noun_phrase_start(note, at) - 1].kind in _BEFORE_NOUN:
         if mentions.introduces_patient(note, context, at):
             return mentions.read_patient_noun(note, context, at)
         if context.link != "be":
@@ -210,7 +245,7 @@ def _epicene(note: Note, context: Context, at: int) -> int:
     is_person = "epicene_personal" in word.tags or (word.key == "jeune" and mentions.has_age(note, at))
     if is_person and mentions.introduces_patient(note, context, at):
         return mentions.read_patient_noun(note, context, at)
-    if note.words[at - 1].kind in ("determiner", "preposition") and "epicene_prenominal" not in word.tags:
+    if note.words[at - 1].kind in _BEFORE_NOUN and "epicene_prenominal" not in word.tags:
         return _noun(note, context, at)
     if context.link:
         if context.subject == PATIENT and not context.alias:
@@ -238,7 +273,11 @@ def _noun(note: Note, context: Context, at: int) -> int:
         last = titles.read_letter(note, context, at)
         if last is not None:
             return last
-    if context.link == "be" and context.subject == PATIENT and read_unknown_attribute(note, context, at):
+    if (
+        context.link in ("be", "copula")
+        and context.subject == PATIENT
+        and read_unknown_attribute(note, context, at)
+    ):
         return at
     if word.key == "sexe" or (context.head == PATIENT and word.key in ("type", "grade", "stade")):
         return at
@@ -248,7 +287,8 @@ def _noun(note: Note, context: Context, at: int) -> int:
     elif context.opener:
         context.set_subject(LOOSE)
     context.noun = before.gender if before.kind == "determiner" and before.gender else noun_gender(word)
-    context.rivals |= context.noun
+    if not context.aside or "body_part" in word.tags:
+        context.rivals |= context.noun
     context.head = THING
     context.opener = context.link = ""
     return at

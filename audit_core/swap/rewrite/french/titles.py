@@ -31,6 +31,7 @@ def read_title(note: Note, context: Context, at: int) -> int:
     names_other = before.key in BEFORE_STRANGER or "person" in (before.kind, words[at - 2].kind)
     names_other |= before.key == "de" and words[at - 2].lemma in ("accompagne", "presence", "compagnie")
     if (names_other and before.kind != "stop") or (gender != note.gender and context.named and context.main):
+        note.change(at, last, None, "mx")
         return skip_name(note, meet_other(note, context, at, gender) + dotted, titled=True)
     if gender != note.gender:
         raise NoCounterpart(CONTRADICTS)
