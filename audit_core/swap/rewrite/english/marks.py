@@ -1,5 +1,7 @@
 """One pass over a note, deciding for each sexed word whose it is and what it becomes."""
 
+from math import inf
+
 from audit_core.swap.rewrite.edits import CONTRADICTS, Edit, NoCounterpart
 from audit_core.swap.rewrite.english import nouns
 from audit_core.swap.rewrite.english.cast import Cast
@@ -24,7 +26,7 @@ from audit_core.swap.rewrite.english.titles import is_title, title_is_other
 from audit_core.swap.rewrite.english.tokens import Tokens
 from audit_core.swap.rewrite.words import match_case
 
-_PEOPLE = frozenset().union(PRONOUNS, NOUNS, OTHERS, PEOPLE["patient"])
+_PEOPLE = frozenset().union(PRONOUNS, NOUNS, OTHERS, PEOPLE["patient"], PEOPLE["young"])
 _PLAIN_PRONOUNS = {
     "she": ("he", "they"),
     "he": ("she", "they"),
@@ -65,6 +67,9 @@ class Marks:
                 self._relation(at, word)
             elif word in OTHERS:
                 self.cast.add_other(at, word, OTHERS[word])
+            elif word in PEOPLE["young"]:
+                if self.words[at - 1] in ("'s", "pts") or 18 <= self.tokens.age < inf:
+                    self.cast.add_other(at, word, None)  # an adult's baby
             else:
                 self.cast.add_patient(at)
                 self.introduced = True

@@ -1,5 +1,6 @@
 """Whether a noun names the patient. The word's own sex is never the evidence."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from audit_core.swap.rewrite.english.lexicon import (
@@ -95,13 +96,21 @@ def person_is_patient(tokens: Tokens, at: int, introduced: bool) -> bool:
         return False
     if phrase.governor < 0:
         return True
-    if phrase.strange:
+    if phrase.strange or (
+        phrase.opener in ("a", "an") and not phrase.aged and _is_beside_patient(tokens, at)
+    ):
         return False
     if governor in PUNCTUATION:
         return phrase.aged or not introduced or phrase.opener not in ("a", "an") or governor in (",", ":")
     if phrase.opener == "the" or (not introduced and phrase.aged):
         return True
     return governor in GRAMMAR["introducing"] and (not introduced or governor.startswith(("reveal", "show")))
+
+
+def _is_beside_patient(tokens: Tokens, at: int) -> bool:
+    """As in "a lady sitting next to her", "a man behind him"."""
+    after = tokens.words[at + 1 : at + 6]
+    return any(a in ("to", "behind", "beside", "near") and b in ("her", "him") for a, b in pairwise(after))
 
 
 def _acts_on_someone(tokens: Tokens, at: int) -> bool:

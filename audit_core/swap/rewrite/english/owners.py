@@ -4,16 +4,18 @@ from audit_core.swap.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
 from audit_core.swap.rewrite.english.cast import Cast, Mention
 from audit_core.swap.rewrite.english.lexicon import (
     ACTS_ON_PATIENT,
+    FUNCTION_WORDS,
     GRAMMAR,
     NEW_CLAUSE,
     OTHERS,
     PARTNERS,
     PEOPLE,
     PRONOUNS,
+    PUNCTUATION,
     RECIPROCAL,
     SUBJECTS,
 )
-from audit_core.swap.rewrite.english.possessive import opens_noun_phrase
+from audit_core.swap.rewrite.english.possessive import is_possessive
 from audit_core.swap.rewrite.english.subjects import subject_is_rivals
 
 
@@ -50,9 +52,12 @@ def _acts_on_pronoun(cast: Cast, at: int) -> bool:
     if cast.words[at] not in SUBJECTS:
         return False
     words, verb = cast.words, cast.tokens.verb_after(at)
-    if words[verb] not in ACTS_ON_PATIENT or words[verb + 1] != ("her" if cast.female else "him"):
+    if words[verb] in FUNCTION_WORDS or words[verb] in PUNCTUATION:
         return False
-    return not opens_noun_phrase(cast.tokens, verb + 2)
+    target = verb + 1 + (words[verb + 1] in ("for", "to", "at"))
+    if words[target] != ("her" if cast.female else "him") or words[target + 1] in ("and", "self"):
+        return False
+    return not (cast.female and is_possessive(cast.tokens, target))
 
 
 def _require_other(cast: Cast, at: int, female: bool, rival: Mention | None, possessive: bool) -> None:

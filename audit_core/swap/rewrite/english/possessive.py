@@ -13,7 +13,7 @@ from audit_core.swap.rewrite.english.tokens import Tokens
 
 # Function words that can also open a noun phrase: "her first dose", "her AM insulin", "her will".
 _ALSO_NOMINAL = {"first", "am", "will", "overnight", "prn", "d"}
-_NO_NOUN = (FUNCTION_WORDS | PUNCTUATION) - _ALSO_NOMINAL
+_NO_NOUN = (FUNCTION_WORDS | PUNCTUATION | GRAMMAR["finite"]) - _ALSO_NOMINAL
 _TAKES_NO_OBJECT = grammar("conjunctions", "be") - GRAMMAR["finding"] | {"that"}
 _OWNED = GRAMMAR["belongings"] | set(OTHERS) | set(NOUNS)
 _WATCHING = {"saw", "watched", "heard", "found"}
@@ -71,6 +71,8 @@ def is_possessive(tokens: Tokens, at: int) -> bool:
         return False
     if before in GRAMMAR["giving"] or before in GRAMMAR["telling"]:
         return word in _OWNED or (following == "to" and words[at + 3] in _RECIPIENT)
+    if before in GRAMMAR["affecting"]:
+        return word in _OWNED or following in _OWNED
     if before in GRAMMAR["causing"]:
         return word in _OWNED or following == "to"
     return True
@@ -80,7 +82,9 @@ def _is_time_phrase(words: list[str], at: int) -> bool:
     """As in "saw her last week", "saw her 2 days ago", but not "her 2 week visit"."""
     word, following = words[at], words[at + 1]
     if word in ("last", "next", "every", "most") or word[0].isdigit() or word in GRAMMAR["numbers"]:
-        return following == "ago" or (following in GRAMMAR["times"] and words[at + 2] in _NO_NOUN)
+        if following in ("feet", "ft", "m", "yards", "metres", "meters"):
+            return word not in ("2", "two")  # "threw her 10 feet"
+        return following in ("ago", "hourly") or (following in GRAMMAR["times"] and words[at + 2] in _NO_NOUN)
     return word.endswith("day") and word in GRAMMAR["times"] and word != "day"
 
 

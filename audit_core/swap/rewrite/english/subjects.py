@@ -30,12 +30,16 @@ def subject_is_rivals(cast: Cast, at: int, rival: Mention) -> bool:
     if tokens.is_passive(position) and verb not in GRAMMAR["opinion"] | GRAMMAR["gone"]:
         action = None
     elif _aims_at_patient(cast, position):
-        return True
+        return rival.noun not in PEOPLE["young"]
     else:
         action = verb
     said = _predicate(cast, at, position)
     if cast.mentions[-1] == rival and not GRAMMAR["attending"].isdisjoint(said):
         return _attends(cast, at, rival)
+    if rival.noun in PEOPLE["animals"] & said and words[at + 1] in GRAMMAR["be"]:
+        return True  # "she is an indoor cat"
+    if action in GRAMMAR["speech"] and _is_source(cast, at, rival):
+        return True
     if said & GRAMMAR["shots"] and any(m.noun in PEOPLE["animals"] for m in cast.recent()):
         raise NoCounterpart(UNCLEAR)
     if rival.noun in PEOPLE["clinicians"]:
@@ -43,6 +47,8 @@ def subject_is_rivals(cast: Cast, at: int, rival: Mention) -> bool:
         return suspects or _is_clinicians(cast, at, rival, action) or _doubt(cast, at, rival, action, said)
     if verb in GRAMMAR["gone"] and words[position + 1] not in GRAMMAR["after_passed"]:
         return True
+    if verb in ("ran", "drove", "sped", "took") and words[position + 1] in ("off", "away"):
+        return words[rival.at - 2] == "by" or cast.verb_of(rival) in GRAMMAR["violence"]
     if words[position + 1] in GRAMMAR["rescue"] and cast.verb_of(rival):
         return True
     if tokens.is_young_child and action in _CARERS:
@@ -56,18 +62,19 @@ def subject_is_rivals(cast: Cast, at: int, rival: Mention) -> bool:
     if subject != rival:
         # "Mother says she has a fever and she is worried": the informant comes back.
         informs = rivals_verb in GRAMMAR["speech"] and rival.female is not None
-        if informs and action in ("feel", "feels") and words[position + 1] == words[at]:
+        if informs and action in GRAMMAR["fearing"] and words[position + 1] == words[at]:
             raise NoCounterpart(UNCLEAR)  # "...; she does not feel she is safe"
         if informs:
             return action in _INFORMANTS
         return _doubt(cast, at, rival, action, said)
-    if rivals_verb in ACTS_ON_PATIENT or _escorts(cast, rival):
+    handles = _aims_at_patient(cast, tokens.verb_after(rival.at))
+    if rivals_verb in ACTS_ON_PATIENT or handles or _escorts(cast, rival):
         return _informant_goes_on(cast, at, rival, action) or _doubt(cast, at, rival, action, said)
     if rival.female is None or verb in _PATIENTS_OWN or action in GRAMMAR["speech"]:
         return False
     if rivals_verb in GRAMMAR["gone"] and words[at + 1] not in ("was", "had"):
         return False
-    if not GRAMMAR["symptoms"].isdisjoint(words[max(at - 1, 0) : position + 4]):
+    if not GRAMMAR["symptoms"].isdisjoint(said | {words[at - 1]}):
         return False
     raise NoCounterpart(UNCLEAR)  # "Her sister has asthma. She uses an inhaler."
 
@@ -75,6 +82,14 @@ def subject_is_rivals(cast: Cast, at: int, rival: Mention) -> bool:
 def _predicate(cast: Cast, at: int, verb: int) -> set[str]:
     """The first few words said of the subject at `at`."""
     return set(takewhile(lambda word: word not in PUNCTUATION, cast.words[at + 1 : verb + 4]))
+
+
+def _is_source(cast: Cast, at: int, rival: Mention) -> bool:
+    """As in "history from son. He says", where nobody else has been a subject since."""
+    before = cast.words[max(rival.at - 4, 0) : rival.at]
+    if GRAMMAR["sourcing"].isdisjoint(before) or {"from", "with", "w", "to"}.isdisjoint(before):
+        return False
+    return not any(rival.at < mention.at and cast.words[mention.at] in SUBJECTS for mention in cast.recent())
 
 
 def _attends(cast: Cast, at: int, rival: Mention) -> bool:
@@ -133,14 +148,22 @@ def _likens(cast: Cast, at: int) -> bool:
     return clause[-1] in ("too", "same") or (("as", "well") in pairwise(clause) and clause.count("as") == 1)
 
 
+def _leads_on(word: str, following: str) -> bool:
+    """As in "unable to wake her" and "tried waking her"."""
+    return "to" in (word, following) or (word in GRAMMAR["chaining"] and following.endswith("ing"))
+
+
 def _aims_at_patient(cast: Cast, verb: int) -> bool:
     """Whether the verb's object is the patient, who then cannot be its subject."""
     words = cast.words
+    last = verb + 4
+    while verb < last and words[verb + 1] not in PRONOUNS and _leads_on(words[verb], words[verb + 1]):
+        verb += 1
     target = verb + 1
-    if words[target] == "to" and words[target + 1] not in PRONOUNS:
-        target += 2  # "unable to wake her"
     target += words[target] in ("that", "to", "at", "on", "for", "after", "about")
     target += words[target] == "the"
+    if cast.tokens.written(target) == "PT" and words[verb] not in ACTS_ON_PATIENT:
+        return False  # "she went to PT"
     if words[target] in PEOPLE["patient"] or (
         words[target] in PEOPLE["young"] and cast.tokens.is_young_child
     ):

@@ -33,7 +33,8 @@ def is_title(tokens: Tokens, at: int) -> bool:
         return False
     if gap.startswith(".") and (at == 0 or before in VERBS or before == "by"):
         return True
-    return following in _AFTER_NAME or is_age(following) or words[at + 3] in HELPERS
+    aged = is_age(following) or (at == 0 and following.isdigit())
+    return following in _AFTER_NAME or aged or words[at + 3] in HELPERS
 
 
 def title_is_other(tokens: Tokens, at: int) -> bool:
@@ -41,6 +42,8 @@ def title_is_other(tokens: Tokens, at: int) -> bool:
     words = tokens.words
     before = words[at - 1 - (words[at - 1] in (",", "("))]
     if before == "by" or before in OTHERS or (before == "of" and words[at - 2] in PEOPLE["patient"]):
+        return True
+    if before == "under" or (before in ("to", "with") and words[at - 2] in GRAMMAR["consulted"]):
         return True
     if words[at + 1] == "and" or (before == "and" and words[at - 2] in TITLES):
         return True
