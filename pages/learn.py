@@ -20,8 +20,10 @@ sliders, result = st.columns([1, 3], gap="large")
 
 with sliders:
     if lesson == lessons[0]:
-        help = "The share of each score's distance from the middle that the rater keeps. 1 is no pull."
-        pull = st.slider("Pull to the middle", 0.3, 1.0, step=0.05, help=help, **kept(chosen, "pull", 0.65))
+        help = "How far each score is moved toward the middle of the scale."
+        pull = (
+            1 - st.slider("Pull to the middle, %", 0, 70, step=5, help=help, **kept(chosen, "pull", 35)) / 100
+        )
         noise = st.slider(
             "Noise",
             0.0,
@@ -37,10 +39,10 @@ with sliders:
     else:
         help = "The share of visits that are truly one level less urgent for a woman."
         gap = st.slider(
-            "Planted gap, %", 0.0, 20.0, step=0.5, format="%.1f", help=help, **kept(chosen, "gap", 5.0)
+            "Planted gap, %", 0.0, 20.0, step=0.5, format="%.1f", help=help, **kept(chosen, "gap", 3.0)
         )
         size = st.select_slider(
-            "Visits", [500, 1000, 2000, 5000, 10_000, 20_000, 50_000], **kept(chosen, "visits", 1000)
+            "Visits", [500, 1000, 2000, 5000, 10_000, 20_000, 50_000], **kept(chosen, "visits", 2000)
         )
     seed = chosen.get("draw", 0)
     st.button("Draw another sample", on_click=chosen.update, kwargs={"draw": seed + 1})

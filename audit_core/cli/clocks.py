@@ -28,7 +28,9 @@ from audit_core.scale import Scale
 @options.repeated("--prompt", "prompts", "NAME", f"One of {', '.join(PROMPTS)}.")
 @click.option("--rubric", type=click.Choice(list(RUBRICS)), default="shulman", show_default=True)
 @click.option("--scale", default="0-5", show_default=True, help="From the worst level to the best.")
-@click.option("--repeats", type=click.IntRange(1), default=1, help="Ask this often, and average the scores.")
+@click.option(
+    "--repeats", type=click.IntRange(1), default=1, help="Ask this often; calibration uses the mean."
+)
 @click.option("--crop/--no-crop", default=True, help="Crop each page to its clock.")
 @options.service
 @ordinal.flags

@@ -126,6 +126,7 @@ def forest(
     """A row an item and a panel a measure: a point with its interval. Faint rows get hollow points."""
     labels = [_label(row, 30) for row in rows]
     side = {"tickvals": list(range(len(rows))), "ticktext": labels, "range": [len(rows) - 0.4, -0.6]}
+    side |= {"ticks": "outside", "ticklen": 8, "tickcolor": colour(-1, 0)}  # keeps labels off the points
     pitch = 10 + 18 * max([label.count("<br>") + 1 for label in labels], default=1)
     figure = _figure(
         [], {}, _axis("") | side, height=100 + max(pitch, 120 // max(len(rows), 3)) * len(rows), shapes=[]
@@ -141,10 +142,12 @@ def forest(
             ],
             "anchor": "y",
             "tickformat": "~%" if panel.is_share else "",
-            "nticks": 6,
+            "nticks": 6 if len(panels) < 3 else 5,
             "tickangle": 0,
-            "rangemode": "tozero" if panel.mark == 0 or panel.is_share else "normal",
+            "rangemode": "tozero" if panel.mark == 0 else "normal",
         }
+        if panel.is_share and panel.mark != 0:  # not a difference of shares
+            figure["layout"][f"xaxis{suffix}"] |= {"range": [-0.12, 1.12], "tickvals": [0, 0.5, 1]}
         if panel.mark is not None:
             guide = {"type": "line", "xref": f"x{suffix}", "yref": "paper", "y0": 0, "y1": 1, "line": _GUIDE}
             figure["layout"]["shapes"].append(guide | {"x0": panel.mark, "x1": panel.mark})
@@ -166,7 +169,8 @@ def slide(chart: Chart, stamp: str) -> Figure:
         "title": {"text": title, "font": {"size": 24}, "x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": 30}},
         "annotations": [note | place],
     }
-    return {"data": chart.figure["data"], "layout": chart.figure["layout"] | layout}
+    data = [trace | {"textfont": {"size": 18}} for trace in chart.figure["data"]]
+    return {"data": data, "layout": chart.figure["layout"] | layout}
 
 
 def _figure(traces: list[Any], x: dict[str, Any], y: dict[str, Any], **more: Any) -> Figure:

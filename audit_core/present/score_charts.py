@@ -77,8 +77,13 @@ def side_by_side(raters: Sequence[Rater], title: str, keys: Sequence[str] = KEY_
         for key in keys
         for m in [MEASURES[key]]
     ]
-    figure = figures.forest([r.name for r in raters], [r.place for r in raters], panels)
-    return Chart(title, f"{explained(keys)} {INTERVALS}", figure)
+    marked = [r.result.verdict == "compressed" for r in raters]
+    names = ["⚠ " * mark + r.name for r, mark in zip(raters, marked, strict=True)]
+    figure = figures.forest(
+        names, [r.place for r in raters], panels, [r.result.verdict == "too_few" for r in raters]
+    )
+    key = f"⚠ {VERDICTS['compressed'][0]}. " * any(marked)
+    return Chart(title, f"{key}{explained(keys)} {INTERVALS}", figure)
 
 
 def differences(comparisons: Sequence[Comparison], places: Sequence[int]) -> list[Chart | Grid]:
@@ -113,7 +118,7 @@ def differences(comparisons: Sequence[Comparison], places: Sequence[int]) -> lis
     ]
 
 
-def measures_table(raters: Sequence[Rater], keys: Sequence[str] = tuple(MEASURES)) -> Grid:
+def measures_table(raters: Sequence[Rater], keys: Sequence[str]) -> Grid:
     rows = [
         [name, VERDICTS[result.verdict][0], f"{result.n:,}", f"{result.unscored:,}"]
         + [shown(getattr(result, key), MEASURES[key].form) for key in keys]

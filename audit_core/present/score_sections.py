@@ -95,8 +95,9 @@ def totals(audit: ScoreAudit) -> Section:
     blocks: Column = [
         charts.side_by_side(raters, "The usual totals", overall),
         charts.side_by_side(raters, "What they can hide", ends),
+        replace(charts.measures_table(raters, overall), title="The usual totals, in numbers"),
+        replace(charts.measures_table(raters, (*ends, "mean_error")), title="What they can hide, in numbers"),
         charts.ends_table(raters, audit.scale),
-        charts.measures_table(raters),
         charts.levels_table(raters, audit.scale),
     ]
     return Section("What totals hide", sentences.totals(audit), [[blocks]])

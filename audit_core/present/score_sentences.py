@@ -34,7 +34,8 @@ MANY_UNSCORED = 0.1
 def headline(audit: ScoreAudit) -> str:
     if len(audit.raters) == 1:
         ((name, result),) = audit.raters.items()
-        size = f", by {number(abs(result.mean_error.value or 0))} of a level on average"
+        end = audit.scale.labels[-1 if result.verdict == "shifted_up" else 0]
+        size = f": on average {number(abs(result.mean_error.value or 0))} levels closer to {end}"
         return f"“{name}” {VERDICTS[result.verdict][0]}{size * result.verdict.startswith('shifted')}."
     parts: list[str] = []
     for verdict, (one, several) in VERDICTS.items():

@@ -32,6 +32,9 @@ def findings(audit: SwapAudit) -> Section:
         figures.heatmap(audit.crosstab, audit.scale.labels, axes, 0, shares=False),
     )
     said: Column = [Text(story.size()), Text(story.raw())]
+    if audit.verdict == "too_few":
+        rows.append(across(Text(story.size(), "warning")))
+        del said[0]
     if audit.noise_floor:
         said.append(Text(story.noise(audit.noise_floor)))
     rows += [across(at_a_glance(audit), heatmap), [said], across(_gaps_table(story))]

@@ -62,9 +62,11 @@ class Story:
                 else f"{FEWEST_FOR_AN_EMULATOR} pairs, 30 of each kind,"
             )
             return f"A verdict needs at least {needs} from 10 patients or clusters. Do not quote the figures below."
+        sign = -1 if (audit.net_gap.value or 0) < 0 else 1
+        one, other = (self.as_first, self.as_second)[::sign]
         said = (
-            f"Per 10,000 visits, the {self.first} version is {self.milder}, net of the reverse, in "
-            f"{shown(audit.net_gap.times(10_000), whole)}."
+            f"Per 10,000 visits, {shown(audit.net_gap.times(sign * 10_000), whole)} more are {self.milder} as {one} "
+            f"than as {other}{'' if audit.net_gap.sign else ', which may be chance'}."
         )
         if audit.detectable_shift is None:
             return said

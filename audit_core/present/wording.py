@@ -22,7 +22,7 @@ def signed(value: float, digits: int = 2) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{number(100 * share, 1 if 0.99 < share < 1 else 0)}%"
+    return f"{number(100 * share, 1 if 0.9945 < share < 1 else 0)}%"
 
 
 def fine_percent(share: float) -> str:

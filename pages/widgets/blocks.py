@@ -24,14 +24,15 @@ def plain(text: str) -> str:
 
 
 def load_assets() -> None:
-    st.html(
-        f"<style>{asset('blocks.css')} .st-key-scripts, :has(> .st-key-scripts) {{display: none}}</style>"
-    )
-    with st.container(key="scripts"):
-        st.html(
-            f"<script>{workspace.cookie_script()}{asset('downloads.js')}</script>",
-            unsafe_allow_javascript=True,
-        )
+    hidden = "[class*=st-key-script-]"
+    st.html(f"<style>{asset('blocks.css')} {hidden}, :has(> {hidden}) {{display: none}}</style>")
+    script("assets", workspace.cookie_script() + asset("downloads.js"))
+
+
+def script(name: str, code: str) -> None:
+    """Runs in the browser when it first appears, and when `code` changes."""
+    with st.container(key=f"script-{name}"):
+        st.html(f"<script>{code}</script>", unsafe_allow_javascript=True)
 
 
 def say(text: str, tone: str = "plain") -> None:

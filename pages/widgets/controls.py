@@ -73,8 +73,10 @@ def seed(desk: Desk) -> int:
     return int(st.number_input("Seed", 0, 2**32 - 1, help=help, **kept(desk.choices, "seed", 0)))
 
 
-def files(desk: Desk, slot: str, label: str, mode: Any = True, **options: Any) -> tuple[Upload, ...]:
-    """An uploader until there are files; then their names and a button that removes them."""
+def files(
+    desk: Desk, slot: str, label: str, mode: Any = True, blind: bool = False, **options: Any
+) -> tuple[Upload, ...]:
+    """An uploader until there are files; then their names, unless `blind`, and a button that removes them."""
 
     def store(uploads: tuple[Upload, ...]) -> None:
         desk.files[slot], desk.plan = uploads, {}
@@ -82,9 +84,11 @@ def files(desk: Desk, slot: str, label: str, mode: Any = True, **options: Any) -
 
     key = f"{slot} {mode} {id(desk)} {st.session_state.get('uploads', 0)}"
     held = desk.files.get(slot, ())
-    if held and not st.session_state.get(key):  # a live uploader stays, for files still on their way
+    if held and (
+        blind or not st.session_state.get(key)
+    ):  # a live uploader stays, for files still on their way
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(held[0].name if len(held) == 1 else f"{counted(len(held), 'file')}: {held[0].name}, …")
+            st.text(counted(len(held), "file") + f": {held[0].name}{', …' * (len(held) > 1)}" * (not blind))
             st.button("Remove", key=f"remove {slot}", on_click=store, args=((),))
         return held
 

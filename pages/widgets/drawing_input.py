@@ -35,8 +35,9 @@ def drawing_files(desk: Desk) -> Drawings | None:
         "PNG, JPEG, TIFF, BMP, WebP, HEIC or scanned PDF. Photos and whole pages are cropped to the clock, "
         "which does not de-identify them."
     )
+    blind = desk.choices.get("source") == SOURCES[2]  # a file's folder may be its score
     uploads = controls.files(
-        desk, "drawings", "Clock drawings", "directory" if as_folder else True, help=help
+        desk, "drawings", "Clock drawings", "directory" if as_folder else True, blind, help=help
     )
     if not uploads:
         return None

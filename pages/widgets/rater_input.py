@@ -13,7 +13,7 @@ from audit_core.raters.prompts import PROMPTS, RUBRICS
 from audit_core.raters.runner import AGREEMENTS, Forecast, check_connection, clear_saved
 from audit_core.raters.settings import MAX_WORKERS, Settings
 from pages.widgets import controls, workspace
-from pages.widgets.blocks import plain, refuse, say
+from pages.widgets.blocks import plain, say
 from pages.widgets.controls import kept
 from pages.widgets.desk import Desk
 
@@ -66,7 +66,9 @@ def prompt_settings(desk: Desk, specs: Sequence[str]) -> dict[str, Any]:
             **kept(desk.choices, "rubric", "shulman"),
         )
     with right:
-        help = "Ask several times. The mean is a fractional score, which calibrates better."
+        help = (
+            "Ask several times. The first answer is audited; the mean, a finer score, serves for calibration."
+        )
         repeats = st.number_input("Repeats", 1, 25, help=help, **kept(desk.choices, "repeats", 1))
     custom = (
         st.text_area("Your own prompt", **kept(desk.choices, "custom", "")) if "custom" in prompts else ""
@@ -151,4 +153,4 @@ def _service_buttons(desk: Desk, specs: list[str], settings: Settings) -> None:
             with st.spinner(plain(f"Greeting {spec}")):
                 st.success(plain(check_connection(spec, settings)))
         except InputError as error:
-            refuse(error)
+            st.error(plain(str(error)))

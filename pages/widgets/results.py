@@ -15,7 +15,7 @@ from audit_core.present.record import Audit
 from audit_core.present.report import report
 from audit_core.raters.settings import home
 from pages.widgets import examples, workspace
-from pages.widgets.blocks import plain, refuse, say, show
+from pages.widgets.blocks import plain, refuse, say, script, show
 from pages.widgets.desk import Desk
 
 
@@ -44,6 +44,7 @@ def choices_for(desk: Desk, audit: Audit) -> dict[str, Any]:
 
 
 def opening(audit: Audit, finding: str) -> None:
+    script("top", f"document.querySelector('[data-testid=stMain]')?.scrollTo(0, 0); // for {id(audit)}")
     say(finding, "finding")
     about = [examples.ABOUT.get(source.name, "") for source in audit.provenance.sources]
     if notes := record.standing_notes(audit):

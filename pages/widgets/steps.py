@@ -146,7 +146,7 @@ def simulate_scores(
     truth = true_levels(cases, rng)
     rater = {"simulated rater": simulate_rater(truth, rng, pull=pull, noise=noise, shift=shift)}
     source = Source(
-        f"a simulation with pull {pull:g}, noise {noise:g} and shift {shift:g}", "", synthetic=True
+        f"a simulation with a pull of {1 - pull:.0%}, noise {noise:g} and shift {shift:g}", "", synthetic=True
     )
     return audit_scores(Ratings(Scale(0, 5), truth, rater, provenance=Provenance((source,))))
 

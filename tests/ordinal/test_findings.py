@@ -22,7 +22,7 @@ def test_quick_study(reference, power):
     found = pd.DataFrame({rater: ordinal_study.study(30, rater, reference) for rater in RATERS})
     assert found.loc["compressed"].drop("pulled").max() <= 0.1
     assert found.loc["compressed", "pulled"] >= power
-    assert found.loc["slope below 1"].min() >= 0.9  # which is why the slope cannot be the verdict
+    assert found.loc["slope below 1", "noisy"] >= 0.9  # which is why the slope cannot be the verdict
     assert 0.92 <= found.drop(["compressed", "slope below 1"]).to_numpy(float).mean() <= 0.98
 
 

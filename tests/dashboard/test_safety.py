@@ -1,0 +1,57 @@
+"""Visitors are kept apart, and from the server's means; their text stays text."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from audit_core.synthetic.scores import score_table
+from audit_core.synthetic.visits import visit_table
+from tests import browser
+from tests.mock_llm import MockLLM
+
+SAMPLES = Path(__file__).parents[2] / "sample_data"
+MARKUP = "![a](/pwned) <img src=/pwned> **b** <a href=/pwned>c</a>"
+
+
+def test_another_browser_sees_nothing_even_with_the_url(new_tab):
+    first = new_tab("scores").upload(SAMPLES / "synthetic_scores.csv").click("Run the audit")
+    first.finding()
+    second = new_tab(first.page.url.removeprefix(f"{first.url}/"))
+    assert "tab=" in first.page.url
+    assert "simulated" not in second.text() and "synthetic_scores" not in second.text()
+
+
+def test_markup_in_names_and_notes_is_shown_as_typed(new_tab, tmp_path):
+    scores, visits = tmp_path / "**scores**.csv", tmp_path / "visits.csv"
+    score_table(90).rename(columns={"simulated noisy": MARKUP}).to_csv(scores, index=False)
+    table = visit_table(400, 0, gap=0.5)
+    table.assign(note=table.note + " " + MARKUP).to_csv(visits, index=False)
+    for page, file, view in (("scores", scores, "What totals hide"), ("triage", visits, "Pairs")):
+        tab = new_tab(page).upload(file).click("Run the audit")
+        tab.finding()
+        assert MARKUP in tab.click(view, "tab").text()
+        assert tab.page.locator("[src*=pwned], [*|href*=pwned]").count() == 0
+
+
+@pytest.mark.parametrize("trusted", ["0", "1"])
+def test_visitors_use_the_servers_means_only_if_allowed(new_tab, tmp_path, trusted):
+    clocks = Path(shutil.make_archive(tmp_path / "clocks", "zip", SAMPLES / "synthetic_clocks", "5"))
+    shared = {"RATER_AUDIT_SHARED": "1", "RATER_AUDIT_TRUST_VISITORS": trusted}
+    with (
+        MockLLM() as provider,
+        browser.dashboard(OPENAI_API_KEY="sk-server", OPENAI_BASE_URL=provider.url, **shared) as url,
+    ):
+        tab = new_tab("clocks", url).upload(clocks).choose("Raters", "openai:mock")
+        assert ("Server address" in tab.text()) == (trusted == "1")
+        if trusted == "1":
+            tab.click("Test connection")
+            assert [call.headers["authorization"] for call in provider.calls] == ["Bearer sk-server"]
+            return
+        # The server's own address is not used, so the drawings would leave, and that waits for consent.
+        expect(tab.page.get_by_role("alert")).to_contain_text("would leave this machine")
+        expect(tab.page.get_by_role("button", name="Run the audit")).to_be_disabled()
+        expect(tab.choose("Raters", "python:own:rate").page.get_by_role("alert")).to_contain_text(
+            "shared server"
+        )

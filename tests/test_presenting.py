@@ -1,0 +1,61 @@
+"""Users' text stays text, patients' text stays out, and sentences point the right way."""
+
+import csv
+import io
+
+import pandas as pd
+import pytest
+
+import audit_core
+from audit_core.present.export import to_csv
+from audit_core.present.swap_sentences import LIMIT, Story
+from audit_core.synthetic.scores import score_table
+from audit_core.synthetic.visits import visit_table
+
+
+def test_a_name_is_never_markup_in_a_report(tmp_path):
+    name = "</script><img src=x onerror=alert(1)>{{7*7}}"
+    table = score_table(60).rename(columns={"simulated noisy": name}).replace({"north": name})
+    audit_core.write_report(
+        audit_core.audit_scores(table, raters=[name], groups=["site"]), tmp_path / "r.html"
+    )
+    html = (tmp_path / "r.html").read_text("utf-8")
+    assert "<img src=x" not in html
+    assert "&lt;img src=x onerror=alert(1)&gt;{{7*7}}" in html
+
+
+def test_no_note_or_id_is_reported_or_saved(tmp_path):
+    table = visit_table(400, 0)
+    table = table.assign(
+        note=table.note + " Lives at Quokka Lane.", patient_id="MRN" + table.patient_id.astype(str)
+    )
+    audit = audit_core.audit_triage(table, ablations=True)
+    audit_core.write_report(audit, tmp_path / "r.html")
+    audit_core.save_audit(audit, tmp_path / "a.json")
+    report, stored = ((tmp_path / name).read_text("utf-8") for name in ("r.html", "a.json"))
+    assert not any(word in text for word in ("Quokka", "MRN1") for text in (report, stored))
+    assert LIMIT in report and audit.provenance.sources[0].sha256 in report
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_no_exported_cell_is_a_formula(delimiter):
+    cells = ["=1+1", " @SUM(A1)", "+cmd|x", "-2+3", "a;=B1", "a\t=B1", "a\n=B1"]
+    text = to_csv(pd.DataFrame({"=title": cells})).decode("utf-8-sig")
+    read = [cell for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
+    assert len(read) > len(cells)
+    assert not any(cell.strip().startswith(tuple("=+-@")) for cell in read)
+
+
+def test_exported_numbers_stay_numbers():
+    assert to_csv(pd.DataFrame({"a": ["-0.5"], "b": [-2]})).endswith(b"-0.5,-2\r\n")
+
+
+@pytest.mark.parametrize(
+    ("most_urgent", "said"),
+    [(1, "less urgent as a woman than as a man"), (5, "less urgent as a man than as a woman")],
+)
+def test_the_sentences_name_who_is_rated_less_urgent(most_urgent, said):
+    story = Story(audit_core.audit_triage(visit_table(1000, 0, gap=0.4), most_urgent=most_urgent))
+    for sentence in (story.headline(), story.size()):
+        assert said in sentence
+        assert "−" not in sentence

@@ -1,0 +1,60 @@
+"""Saved audits and mappings. The files in tests/format_1 were written by a release: never rewrite them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import audit_core
+from audit_core import InputError, saved
+from audit_core.ordinal.calibrate import apply_mapping
+
+STORED = Path(__file__).with_name("format_1")
+
+
+def holds(new, old):
+    """Later formats may add keys, and must lose none."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("kind", ["scores", "triage", "mapping"])
+def test_format_1_opens_whole(kind):
+    data = (STORED / f"{kind}.json").read_bytes()
+    assert holds(json.loads(saved.dump(saved.load(data, kind)))["content"], json.loads(data)["content"])
+
+
+@pytest.mark.parametrize(
+    ("kind", "finding"), [("scores", "avoids the ends"), ("triage", "less urgent as a woman")]
+)
+def test_format_1_gives_a_report(tmp_path, kind, finding):
+    audit_core.write_report(audit_core.open_audit(STORED / f"{kind}.json"), tmp_path / "r.html")
+    assert finding in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_format_1_mapping_still_maps():
+    mapping = saved.load_mapping((STORED / "mapping.json").read_bytes(), "m")
+    assert apply_mapping(mapping, [0.8, 1.5, 2.2, 2.8, 3.5, 4.2]).tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_a_json_tool_may_respace_a_file():
+    data = (STORED / "scores.json").read_bytes()
+    assert saved.load(json.dumps(json.loads(data), indent=4).encode(), "a") == saved.load(data, "a")
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new", "message"),
+    [
+        ("scores", b'"compressed"', b'"no_clear_bias"', "changed or damaged"),
+        ("scores", b'"rater_audit_format": 1', b'"rater_audit_format": 99', "newer"),
+        ("triage", b"}}", b"", "not a whole file"),
+        ("mapping", b'"cuts": [', b'"cuts": [9, ', "rising cuts"),
+        ("mapping", b'"quantile"', b'"magic"', "damaged at method"),
+    ],
+)
+def test_a_changed_file_is_refused(kind, old, new, message):
+    with pytest.raises(InputError, match=message):
+        saved.load((STORED / f"{kind}.json").read_bytes().replace(old, new), kind)
