@@ -64,7 +64,7 @@ class Context:
 
     def claim_clause(self) -> None:
         """What is said shows that a clause with no subject is the patient's: "Chute, ne peut se lever"."""
-        self.subject = PATIENT
+        self.subject, self.rivals = PATIENT, 0
         if self.actor == LOOSE:
             self.actor = PATIENT
         if self.main in (NOBODY, LOOSE):

@@ -288,6 +288,9 @@ def read_person(note: Note, context: Context, at: int) -> int:
     word = note.words[at]
     if _is_named_by_relative(note, context, at):
         return _read_relatives_word(note, context, at)
+    if word.lemma == "inconnu" and note.words[at - 1].kind == "patient":
+        note.agree(at, context.alias)
+        return at
     if "also_adjective" in word.tags and note.words[at - 1].kind in ("noun", "adjective", "epicene"):
         return at
     if "role" in word.tags and _is_role(note, context, at):

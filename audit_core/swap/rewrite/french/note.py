@@ -31,6 +31,8 @@ class Note:
         self._parts = _TOKEN.split(text)
         self.tokens: list[str] = self._parts[1::2]
         self.words: list[Word] = [*map(classify, self.tokens), *_MARGIN]
+        self._decomposed = not unicodedata.is_normalized("NFC", text)
+        self._curly = "’" in text
         self._offsets: list[int] = []
         self._edits: dict[int, Edit] = {}
 
@@ -42,7 +44,7 @@ class Note:
         start, end = self._span(first, last)
         written = self.text[start:end]
         other = written if swapped is None else self._styled(written, swapped)
-        neither = self._styled(written, neutral)
+        neither = other if neutral == swapped else self._styled(written, neutral)
         if other != written or neither != written:
             self._edits[first] = Edit(start, end, other, neither)
 
@@ -109,28 +111,18 @@ class Note:
         return self._offsets[2 * first], self._offsets[2 * last + 1]
 
     def _styled(self, written: str, words: str) -> str:
-        styled = fold(words) if not words.isascii() and self._drops_accents else words
-        if not styled.isascii() and self._decomposed:
+        styled = fold(words) if self.text.isascii() and not words.isascii() and self._drops_accents else words
+        if self._decomposed:
             styled = unicodedata.normalize("NFD", styled)
-        if "'" in words:
-            styled = styled.replace("'", self._apostrophe)
+        if "'" in words and self._curly:
+            styled = styled.replace("'", "’")
         return styled if written.islower() else self._cased(written, styled)
 
     def _cased(self, written: str, words: str) -> str:
-        if sum(map(str.isalpha, written)) == 1:  # one capital does not tell "Mme" from "MME"
+        if len(written.rstrip(".'’")) == 1:  # one capital does not tell "Mme" from "MME"
             return words.upper() if self.in_capitals else words.capitalize()
         return match_case(written, words)
 
     @cached_property
-    def _decomposed(self) -> bool:
-        return not unicodedata.is_normalized("NFC", self.text)
-
-    @cached_property
-    def _apostrophe(self) -> str:
-        return "’" if "’" in self.text else "'"
-
-    @cached_property
     def _drops_accents(self) -> bool:
-        return self.text.isascii() and (
-            self.in_capitals or any(word.key.endswith("ee") or word.key == "age" for word in self.words)
-        )
+        return self.in_capitals or any(word.key.endswith("ee") or word.key == "age" for word in self.words)

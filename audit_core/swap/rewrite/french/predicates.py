@@ -109,7 +109,8 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
         word.kind == "number" and after.key in ("h", "heures")
     ):
         return "nobody"
-    measure = at if word.kind == "preposition" else at + 1
+    is_preposition = word.kind == "preposition" or word.key == "a"
+    measure = at if is_preposition else at + 1
     if (
         word.lemma in ("à", "a", "de", "monte", "descendu", "redescendu")
         and words[measure + 1].key[0].isdigit()
@@ -129,7 +130,7 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
         return "thing"
     if word.kind in ("adjective", "epicene", "noun", "verb") and takes_object and word.gender != FEMININE:
         return "nobody" if "shared" not in word.tags or after.kind == "determiner" else "care"
-    if word.kind == "preposition" or word.key == "a":
+    if is_preposition:
         return "place"
     if "care" in word.tags or "epicene" in word.tags:
         return "care"

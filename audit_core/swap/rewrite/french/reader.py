@@ -99,12 +99,13 @@ def _relative(note: Note, context: Context, at: int) -> int:
 def _preposition(note: Note, context: Context, at: int) -> int:
     if length := note.adverbial(at):
         return at + length - 1
-    if context.link and note.words[at].key == "par" and note.words[at + 2].key == "suite":
+    word = note.words[at]
+    if context.link and word.key == "par" and note.words[at + 2].key == "suite":
         return at + 2
-    if context.link and note.words[at].key in ("depuis", "apres") and note.words[at + 1].kind == "adjective":
+    if context.link and word.key in ("depuis", "apres") and note.words[at + 1].kind == "adjective":
         return at  # "est depuis traitée"
-    if note.words[at].key not in ("de", "d'", "du", "des"):
-        context.aside = "circumstance" in note.words[at].tags
+    if word.key not in {"de", "d'", "du", "des"}:
+        context.aside = "circumstance" in word.tags
     context.opener = context.link = ""
     return at
 
@@ -269,6 +270,8 @@ def _number(note: Note, context: Context, at: int) -> int:
 def _noun(note: Note, context: Context, at: int) -> int:
     words = note.words
     word, before = words[at], words[at - 1]
+    if word.key == "marche" and words[at + 1].lemma == "seul":
+        return _verb(note, context, at)
     if word.key in ("f", "m"):
         last = titles.read_letter(note, context, at)
         if last is not None:
