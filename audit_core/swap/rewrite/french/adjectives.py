@@ -68,6 +68,7 @@ def is_adjective(note: Note, context: Context, at: int) -> bool:
         or after.kind == "adverb"
         or after.lemma in ("seul", "accompagne", "conscient", "inconscient")
         or "time" in after.tags
+        or (word.lemma == "vu" and words[at + 2].key == "fois")
         or ("patient" in before.tags and after.kind != "determiner")
     )
 

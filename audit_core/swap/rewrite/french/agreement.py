@@ -51,7 +51,9 @@ def _describe_patient(note: Note, context: Context, at: int, rivals: int = 0) ->
 
 def _after_be(note: Note, context: Context, at: int) -> None:
     word, subject = note.words[at], context.subject
-    deed = "personal_verb_participle" in word.tags and is_reflexive(note, at)
+    deed = is_reflexive(note, at) and (
+        "personal_verb_participle" in word.tags or (not word.tags and _opens_clause(note, at))
+    )
     if subject == LOOSE and (deed or not word.tags.isdisjoint(OF_PEOPLE) or is_telling(note, at)):
         subject = PATIENT
     if subject == THING and context.main == PATIENT and "personal" in word.tags and "sent" not in word.tags:
@@ -65,6 +67,11 @@ def _after_be(note: Note, context: Context, at: int) -> None:
         context.set_head(NOBODY)
     else:
         _describe_patient(note, context, at)
+
+
+def _opens_clause(note: Note, at: int) -> bool:
+    """ "Otalgie, s'est baignée": the comma parts the verb from the noun before."""
+    return note.words[first_auxiliary(note, at) - 2].kind == "comma"
 
 
 def read_unknown_attribute(note: Note, context: Context, at: int) -> bool:

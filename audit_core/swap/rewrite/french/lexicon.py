@@ -77,7 +77,7 @@ _KINDS = {
 }
 # Without its accent, each of these is another word.
 _KEEP_ACCENT = frozenset(["à", "né", "où", "là", "dès", "dû", "sûr", "ré", "entré", "équipé"])
-_PREFIX = re.compile(r"^(?:(?:ex|non|re|pre|sur|sous|multi|poly|bien|mal|nord|sud|[a-z]{2,12}o)-)+")
+_PREFIX = re.compile(r"^(?:(?:ex|non|re|pre|sur|sous|multi|poly|demi|semi|bien|mal|nord|sud|[a-z]{2,12}o)-)+")
 _EPICENE = re.compile(r"..(?:ique|[ai]ble|aire|oire|iste|ile|ide)$")
 _ADVERB = re.compile(
     r"(?:[ae]mment|(?:al|ell|iv|eus|iqu|ier|air|abl|ibl|ain|ent|et|id|ct|eur|il|er|nd)ement)$"

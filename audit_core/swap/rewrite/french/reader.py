@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from audit_core.swap.rewrite.edits import CONTRADICTS, NoCounterpart
+from audit_core.swap.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
 from audit_core.swap.rewrite.french import mentions, pronouns, titles
 from audit_core.swap.rewrite.french.adjectives import OF_PEOPLE, is_adjective
 from audit_core.swap.rewrite.french.agreement import read_adjective, read_unknown_attribute
@@ -270,6 +270,12 @@ def _number(note: Note, context: Context, at: int) -> int:
 def _noun(note: Note, context: Context, at: int) -> int:
     words = note.words
     word, before = words[at], words[at - 1]
+    if (
+        word.key in ("patients", "patientes")
+        and before.kind == "number"
+        and words[at - 2].kind == "determiner"
+    ):
+        raise NoCounterpart(UNCLEAR)  # "les deux patients": the text is about several
     if word.key == "marche" and words[at + 1].lemma == "seul":
         return _verb(note, context, at)
     if word.key in ("f", "m"):
