@@ -44,7 +44,7 @@ with sliders:
         size = st.select_slider(
             "Visits", [500, 1000, 2000, 5000, 10_000, 20_000, 50_000], **kept(chosen, "visits", 2000)
         )
-    seed = chosen.get("draw", 0)
+    seed = chosen.get("draw", 1)
     st.button("Draw another sample", on_click=chosen.update, kwargs={"draw": seed + 1})
     with st.container(border=True):
         say("Published, not measured here", "title")

@@ -1,6 +1,7 @@
 """A dashboard on a free loopback port, and a Chromium tab that uses it as a person would."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -60,7 +61,7 @@ class Tab:
             viewport={"width": size[0], "height": size[1]}, **look
         ).new_page()
         self.page.set_default_timeout(90_000)
-        self.page.route(lambda address: not address.startswith((url, "file:", "data:", "blob:")), self._block)
+        self.page.route(re.compile(rf"^(?!{re.escape(url)}|file:|data:|blob:)"), self._block)
 
     def _block(self, route: Any) -> None:
         self.outside.append(route.request.url)

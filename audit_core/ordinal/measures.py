@@ -1,4 +1,4 @@
-"""Measures of a count table, computed on all its resamples at once. Formulas: docs/methods.md."""
+"""Measures of a count table, computed on all its resamples at once. Formulas: docs/methods-scores.md."""
 
 import numpy as np
 

@@ -141,6 +141,7 @@ def forest(
                 (i + 1 - 0.08 * (i < len(panels) - 1)) / len(panels),
             ],
             "anchor": "y",
+            "side": "top" if len(rows) > 12 else "bottom",  # or it would be off the screen
             "tickformat": "~%" if panel.is_share else "",
             "nticks": 6 if len(panels) < 3 else 5,
             "tickangle": 0,
@@ -158,6 +159,7 @@ def slide(chart: Chart, stamp: str) -> Figure:
     """The chart with its title, caption and source drawn in, to stand alone."""
     title, caption = _wrapped(chart.title, 70), _wrapped(f"{chart.caption} {stamp}", 125)
     above, below = 60 + 32 * (title.count("<br>") + 1), 105 + 22 * (caption.count("<br>") + 1)
+    above += 70 * (chart.figure["layout"]["xaxis"].get("side") == "top")
     plot = max(chart.figure["layout"]["height"], 420)
     note = {"text": caption, "showarrow": False, "align": "left", "font": {"size": 15, "color": "#555"}}
     place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -85}

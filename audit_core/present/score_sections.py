@@ -39,7 +39,10 @@ def findings(
     shares: bool = False,
     across_most: int = AT_A_GLANCE,
 ) -> Section:
-    """`names` are the raters pictured in detail; the comparison and the table always hold all."""
+    """`names` are the raters pictured in detail; the comparison and the table always hold all.
+
+    With more raters than are seen at a glance, the comparison is the first row.
+    """
     everyone, scale = raters_of(audit, most_worrying(audit)), audit.scale
     chosen = everyone if names is None else raters_of(audit, names)
 
@@ -52,10 +55,11 @@ def findings(
         )
         rows += [across(Text(about)), across(*pictures)]
     else:
-        overview = [across(charts.side_by_side(everyone, "The raters side by side"))]
+        compared: Column = [charts.side_by_side(everyone, "The raters side by side")]
         if len(everyone) > 2 * AT_A_GLANCE:
             chance = f"Each rater is judged alone, so among {len(everyone)} a verdict or two may be chance."
-            overview.append(across(Text(chance, "aside")))
+            compared.append(Text(chance, "aside"))
+        overview: list[Row] = [[compared]]
         detail = _cards(audit, chosen, shares, across_most, clickable=True)
         rows += overview + detail if len(everyone) > AT_A_GLANCE else detail + overview
     if lined := chosen[:MOST_LINES]:

@@ -3,8 +3,15 @@
 from audit_core.estimate import Estimate
 from audit_core.inputs.names import counted
 from audit_core.present.wording import fine, fine_percent, joined, number, quoted, reach, shown, whole
-from audit_core.swap.audit import FEWEST_FOR_AN_EMULATOR
-from audit_core.swap.results import Channels, Concordance, GroupGap, Neutralised, NoiseFloor, SwapAudit
+from audit_core.swap.results import (
+    FEWEST_FOR_AN_EMULATOR,
+    Channels,
+    Concordance,
+    GroupGap,
+    Neutralised,
+    NoiseFloor,
+    SwapAudit,
+)
 
 LIMIT = (
     "This describes what is in the records and raises hypotheses. It does not establish how anyone behaved "

@@ -16,10 +16,9 @@ from audit_core.swap import prompted
 from audit_core.swap.cautions import cautions
 from audit_core.swap.gaps import Analysis, auc, detectable
 from audit_core.swap.pairs import notes_of
-from audit_core.swap.results import SwapAudit, Verdict
+from audit_core.swap.results import FEWEST_FOR_AN_EMULATOR, SwapAudit, Verdict
 from audit_core.swap.scoring import Scoring, SwapOptions, score_pairs
 
-FEWEST_FOR_AN_EMULATOR = 300
 _NOBODY = np.zeros(0, np.int64)
 
 

@@ -1,4 +1,4 @@
-"""Gaps between the two versions, with intervals from each visit's influence. Formulas: docs/methods.md."""
+"""Gaps between the two versions, with intervals from each visit's influence. Formulas: docs/methods-swap.md."""
 
 import numpy as np
 import pandas as pd

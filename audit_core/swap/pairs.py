@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, cpu_count, delayed
 
 from audit_core.cases import Flags, Floats, Ints, Visits
 from audit_core.progress import Progress
@@ -14,7 +15,7 @@ from audit_core.swap.rewrite import Rewrite, rewrite_notes
 from audit_core.swap.rewrite.edits import SEX_SPECIFIC
 
 Rewriter = Callable[[list[str], list[bool], str], list[Rewrite]]
-NOTES_AT_ONCE = 20_000
+NOTES_AT_ONCE, NOTES_FOR_A_PROCESS = 10_000, 25_000
 WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -80,11 +81,7 @@ def make_pairs(visits: Visits, terms: Sequence[str], rewriter: Rewriter, progres
             return_index=True,
             return_inverse=True,
         )
-        rewrites = []
-        for start in range(0, len(first), NOTES_AT_ONCE):
-            progress(start, len(first), "Rewriting the notes")
-            part = rows[first[start : start + NOTES_AT_ONCE]]
-            rewrites += rewriter(notes.iloc[part].tolist(), visits.female[part].tolist(), visits.language)
+        rewrites = _rewritten(visits, rows[first], rewriter, progress)
 
     place = np.full(len(notes), len(rewrites))
     place[rows] = index
@@ -93,6 +90,21 @@ def make_pairs(visits: Visits, terms: Sequence[str], rewriter: Rewriter, progres
         for part in range(3)
     )
     return Pairs(visits, excluded.where(excluded != "", reason), swapped, neutral)
+
+
+def _rewritten(visits: Visits, rows: Ints, rewriter: Rewriter, progress: Progress) -> list[Rewrite]:
+    """The rules are plain Python, so only more processes make them faster. A model has its own workers."""
+    notes, rewrites = notes_of(visits), list[Rewrite]()
+    jobs = min(len(rows) // NOTES_FOR_A_PROCESS, cpu_count()) if rewriter is rewrite_notes else 1
+    parallel = Parallel(jobs, return_as="generator") if jobs > 1 else Parallel(1, "sequential", "generator")
+    progress(0, len(rows), "Rewriting the notes")
+    for part in parallel(
+        delayed(rewriter)(notes.iloc[some].tolist(), visits.female[some].tolist(), visits.language)
+        for some in np.array_split(rows, 1 + len(rows) // NOTES_AT_ONCE)
+    ):
+        rewrites += part
+        progress(len(rewrites), len(rows), "Rewriting the notes")
+    return rewrites
 
 
 def screen_visits(visits: Visits, terms: Sequence[str]) -> pd.Series:

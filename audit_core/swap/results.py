@@ -11,6 +11,7 @@ from audit_core.estimate import Estimate
 from audit_core.ordinal.results import RaterResult
 from audit_core.scale import Scale
 
+FEWEST_FOR_AN_EMULATOR = 300  # pairs, for a verdict
 Verdict = Literal["female_less_urgent", "male_less_urgent", "no_clear_gap", "too_few"]
 # What the intervals allow for: new visits and retraining on them; new visits, given one trained model;
 # new visits, for a rater that was not trained on these.

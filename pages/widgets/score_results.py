@@ -57,11 +57,15 @@ class ScoreResults:
             shares = st.toggle("Show shares of each row", **kept(self.chosen, "shares", False))
             if self.run.ratings:
                 say(f"Click a cell of a heatmap to see its {self.audit.provenance.noun}s.", "aside")
-        if len(self.names) > len(names):
+        many, overview = len(self.names) > len(names), st.container()
+        if many:
             pictured = kept(self.chosen, "pictured", names)
             names = st.multiselect("Raters pictured in detail", self.names, max_selections=8, **pictured)
         on_cell = (lambda *cell: self.chosen.update(cell=cell)) if self.run.ratings else None
-        show(score_sections.findings(self.audit, names, shares), self.stamp, on_cell, tone=None)
+        rows = score_sections.findings(self.audit, names, shares).rows
+        with overview:
+            show(Section("Overview", "", rows[:many]), self.stamp, tone=None)
+        show(Section("Findings", "", rows[many:]), self.stamp, on_cell, tone=None)
         if (cell := self.chosen.pop("cell", None)) and self.run.ratings:
             section = single_cases.cell(self.run.ratings, self.run.drawings, *cell)
             st.dialog("In this cell", width="large")(show)(section, self.stamp)

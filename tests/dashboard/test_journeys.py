@@ -104,12 +104,14 @@ def test_a_run_outlives_a_refresh_and_resumes_after_a_stop(new_tab, clocks, tmp_
         tab.page.get_by_text("29 of 120").wait_for()
         tab.page.reload()
         tab.page.get_by_role("button", name="Stop").last.click()
-        tab.page.get_by_text("replies so far are saved").wait_for()
+        tab.page.get_by_text("Stopping").wait_for()
         go_on.set()
+        tab.page.get_by_text("replies so far are saved").wait_for()
+        assert len(server.calls) < 40
         tab.settle().click("Run the audit").finding()
     file = tab.download("Save audit", tmp_path)
     assert audit_core.open_audit(file).raters["openai:mock"].n == 120
-    assert len(server.calls) <= 120 + 4  # those in flight at the stop
+    assert len(server.calls) == 120
     assert server.calls[0].headers["authorization"] == "Bearer sk-secret"
     assert "sk-secret" not in file.read_text()
 

@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import roc_auc_score
 
 from audit_core import InputError
 from audit_core.progress import silent
+from audit_core.swap import pairs
 from audit_core.swap.audit import audit_swap, pair_table
+from audit_core.swap.features import _words
 from audit_core.swap.gaps import auc
 from audit_core.swap.rewrite.edits import SEX_SPECIFIC
 from audit_core.swap.scoring import SwapOptions, score_pairs
@@ -137,6 +140,19 @@ def test_few_visits_give_no_verdict(visits_of, cohort, rows):
 def test_one_level_is_nothing_to_learn(visits_of, cohort):
     with pytest.raises(InputError, match="same level"):
         audit_swap(visits_of(cohort.assign(triage_level=3), scale="1-5", level="triage_level"))
+
+
+def test_words_match_scikit_learn():
+    texts = ["Douleur à l'ÉPAULE, épaule\u00a0d_1 37,5°C", "", " a\tpain;pain\n", "?"]
+    theirs = CountVectorizer(binary=True).fit_transform(texts)
+    np.testing.assert_array_equal(_words(pd.Index(texts)).toarray(), theirs.toarray())
+
+
+def test_notes_rewritten_in_several_processes_keep_their_order(visits_of, cohort, monkeypatch):
+    alone = audit_swap(visits_of(cohort))
+    monkeypatch.setattr(pairs, "NOTES_AT_ONCE", 100)
+    monkeypatch.setattr(pairs, "NOTES_FOR_A_PROCESS", 600)
+    assert audit_swap(visits_of(cohort)) == alone
 
 
 def test_auc_matches_scikit_learn():
