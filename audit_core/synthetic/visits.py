@@ -44,13 +44,15 @@ def visit_table(
     systolic = rng.normal(128 - 8 * female + 0.2 * (age - 50), 19).round()
     spo2 = (100 - rng.gamma(2, 1.1 + 0.4 * np.maximum(urgency, 0))).round()
     pain = np.clip(rng.normal(4.3 + 0.7 * female, 2.5), 0, 10).round()
+    # Pain that was not recorded must not count, or sex would stand in for it and add to the planted gap.
+    pain[np.random.default_rng([seed, 1]).random(n) < 0.08] = np.nan
     severity = (
         urgency
         + 0.009 * (age - 52)
         + 0.025 * np.maximum(pulse - 90, 0)
         + 0.025 * np.maximum(105 - systolic, 0)
         + 0.12 * np.maximum(95 - spo2, 0)
-        + 0.07 * (pain - 5)
+        + 0.07 * np.nan_to_num(pain - 5)
         + frailty
         + rng.normal(0, 0.45, n)
     )
@@ -71,7 +73,7 @@ def visit_table(
             "pulse": pulse.astype(int),
             "systolic": systolic.astype(int),
             "spo2": spo2.astype(int),
-            "pain": pd.Series(pain).mask(rng.random(n) < 0.08).astype("Int64"),
+            "pain": pd.array(pain, dtype="Int64"),
             "site": rng.choice(["north", "south", "harbour"], n, p=[0.45, 0.35, 0.2]),
             "nurse_sex": np.where(female_nurse, "female", "male"),
             "note": [_note(words, language, *case) for case in cases],
