@@ -12,6 +12,7 @@ from audit_core.version import VERSION
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+SEXES = ("female", "male")
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Ratings:
 @dataclass(frozen=True)
 class Drawing:
     name: str  # unique in its set: the path inside the folder or zip
-    png: bytes  # upright, on white, cropped to the clock, no metadata, at most 1,000 px
+    png: bytes  # upright, on white, cropped to the clock, no metadata, scaled down
     reference: float | None
     twin: int  # equal for duplicates, which must not straddle training and test
 
@@ -99,9 +100,10 @@ class Visits:
     staff_female: Floats | None = None  # 1, 0 or NaN
     groups: dict[str, pd.Series] = field(default_factory=dict)
     cluster: Ints | None = None
-    arms: tuple[str, str] = ("female", "male")
+    arms: tuple[str, str] = SEXES
+    compared: str = "sex"  # the title of the column that holds the arms
     provenance: Provenance = field(default_factory=Provenance)
 
     @property
     def about_sex(self) -> bool:
-        return self.arms == ("female", "male")
+        return self.arms == SEXES

@@ -1,5 +1,6 @@
 """Rated drawings, with the groups and patients that their labels table names."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -39,7 +40,11 @@ def rate_clocks(
     ratings = rate_drawings(specs, drawings, settings, progress, scale)
     assert ratings.details is not None
     rows = pd.Index([item.name for item in drawings.items]).get_indexer(ratings.details["file"])
-    chosen = {"scale": str(scale), "groups": ", ".join(by_group), "cluster": cluster}
+    chosen = {"scale": scale.written, "groups": ", ".join(by_group), "cluster": cluster}
+    scores = sorted((hashlib.sha256(item.png).hexdigest(), str(item.reference)) for item in drawings.items)
+    chosen["SHA-256 of the drawings as read, with their reference scores"] = hashlib.sha256(
+        repr(scores).encode()
+    ).hexdigest()
     used = ratings.provenance.settings | {name: value for name, value in chosen.items() if value}
     read = drawings.provenance.notes
     about_raters = tuple(note for note in ratings.provenance.notes if note not in read)

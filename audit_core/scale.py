@@ -46,7 +46,18 @@ class Scale:
             raise InputError(
                 f"Cannot read the scale “{text}”. Write it as 0-5, or list it: severe,mild,none."
             )
+        if all(re.fullmatch(r"-?\d+", name) for name in names) and set(np.diff([*map(int, names)])) in (
+            {1},
+            {-1},
+        ):
+            return cls.parse(f"{names[0]} to {names[-1]}")
         return cls(1, len(names), names=names)
+
+    @property
+    def written(self) -> str:
+        """As `parse` reads it."""
+        worst_first = self.labels[:: 1 if self.worst == "low" else -1]
+        return ",".join(worst_first) if self.names else f"{worst_first[0]}-{worst_first[-1]}"
 
     @property
     def size(self) -> int:
@@ -72,6 +83,10 @@ class Scale:
         place = np.asarray(scores, dtype=float) - self.low
         nearest = np.where(place < (self.size - 1) / 2, np.ceil(place - 0.5), np.floor(place + 0.5))
         return np.where((place >= 0) & (place <= self.size - 1), nearest, -1).astype(np.int64)
+
+    def from_worst(self, positions: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Positions as steps from the worst level, and such steps as positions. -1 stays."""
+        return positions if self.worst == "low" else np.where(positions < 0, -1, self.size - 1 - positions)
 
     def label(self, positions: NDArray[np.int64]) -> NDArray[np.str_]:
         """Each position's level as it is shown; "" for -1."""

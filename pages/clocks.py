@@ -44,6 +44,9 @@ with results.data_panel(desk):
     allowed = rater_input.consent(desk, forecast, "drawings")
 
 inputs, ready = (drawings, specs, settings, scale, groups, cluster), allowed or not forecast.remote_hosts
+again = forecast.saved < forecast.requests
 ScoreResults(
-    desk, head, controls.run_button(desk, steps.run_clocks, inputs, ready, allow_remote=allowed, **access)
+    desk,
+    head,
+    controls.run_button(desk, steps.run_clocks, inputs, ready, again, allow_remote=allowed, **access),
 )

@@ -35,9 +35,11 @@ with results.data_panel(desk):
     )
     allowed = rater_input.consent(desk, forecast, "records")
 
-ready = allowed or not forecast.remote_hosts
+ready, again = allowed or not forecast.remote_hosts, forecast.saved < forecast.requests
 swap_results(
     desk,
     head,
-    controls.run_button(desk, steps.run_triage, (visits, options), ready, allow_remote=allowed, **access),
+    controls.run_button(
+        desk, steps.run_triage, (visits, options), ready, again, allow_remote=allowed, **access
+    ),
 )

@@ -40,6 +40,7 @@ def command(
 ) -> None:
     """Have raters score clock drawings, and audit them."""
     specs, levels, finish = raters or ("builtin",), Scale.parse(scale), ordinal.Finish.take(given)
+    finish.check(levels, len(specs))
     for spec in specs:
         kinds.parse(spec)  # a mistyped one should not wait for 5,000 scans to be read
     prompts = given["prompts"] or (("custom",) if given["prompt_file"] else ("rubric",))

@@ -12,9 +12,11 @@ from audit_core.errors import InputError
 from audit_core.ordinal.audit import audit_scores
 from audit_core.ordinal.calibrate import METHODS
 from audit_core.ordinal.results import Method
+from audit_core.ordinal.screening import check_cutoff
 from audit_core.present.corrected import with_calibrated
 from audit_core.present.export import to_csv
 from audit_core.present.single_cases import worst_misses
+from audit_core.scale import Scale
 
 flags = options.together(
     options.groups,
@@ -42,15 +44,22 @@ class Finish:
             output.Output.take(given), **options.take(given, "calibrate", "cases", "mapping", "method")
         )
 
+    def check(self, scale: Scale, raters: int) -> None:
+        """What can be refused before a long run."""
+        check_cutoff(scale, self.output.cutoff)
+        if self.mapping and raters > 1:
+            raise InputError("--mapping needs exactly one rater, under one prompt.")
+
     def audit(self, ratings: Ratings, seed: int, drawings: Drawings | None = None) -> None:
         calibrate, names = self.calibrate or bool(self.mapping), list(ratings.scores)
+        self.check(ratings.scale, len(names))
         audit = audit_scores(ratings, calibrate=calibrate, seed=seed, progress=output.Ticker())
         if self.cases:
             output.write(self.cases, to_csv(with_calibrated(ratings, names if calibrate else [], seed)))
         if self.mapping:
             result = audit.raters[names[0]]
             fitted = result.calibrated if self.method == "quantile" else result.calibrated_isotonic
-            if len(names) > 1 or not (fitted and fitted.calibration):
-                raise InputError("--mapping needs exactly one rater, with scores for at least two patients.")
+            if not (fitted and fitted.calibration):
+                raise InputError("--mapping needs scores for at least two patients.")
             output.write(self.mapping, saved.dump(fitted.calibration.mapping))
         self.output.show(audit, lambda: [worst_misses(ratings, drawings, name) for name in names])

@@ -11,11 +11,12 @@ import pandas as pd
 
 from audit_core.cases import Floats
 from audit_core.inputs import values
-from audit_core.inputs.names import named, says
+from audit_core.inputs.names import is_id, named, says
 from audit_core.inputs.tables import Table
 from audit_core.scale import MAX_LEVELS, End, Scale
 
 _MISSING_CODES = (66, 77, 88, 96, 97, 98, 99)
+_SLIPS = 0.02  # up to this share of scores at a level that no reference has may be typing errors
 _MANY_SITES = 30  # with fewer, resampling whole sites gives a poor interval
 _AGE_BANDS = {"0–17": 0, "18–39": 18, "40–64": 40, "65–79": 65, "80+": 80}
 
@@ -36,10 +37,6 @@ def given(known: dict[str, Any]) -> dict[str, Any]:
     return chosen
 
 
-def is_id(title: str) -> bool:
-    return says(title, "id") or says(title, "patient")
-
-
 def correlation(one: Floats, other: Floats) -> float:
     """Of ranks, so that a stray 999 cannot sway it. NaN for few cases, or where either does not vary."""
     pair = pd.DataFrame({"one": one, "other": other}).iloc[:: max(1, len(one) // 5_000)]
@@ -54,7 +51,7 @@ def guess_scale(reference: Floats, raters: list[Floats]) -> Scale | None:
     low, high = int(np.floor(core.min())), int(np.ceil(core.max()))
 
     def in_use(level: int) -> bool:
-        return 2 * sum(bool((scores == level).any()) for scores in raters) > len(raters)
+        return 2 * sum((scores == level).sum() > _SLIPS * len(scores) for scores in raters) > len(raters)
 
     while low > 0 and in_use(low - 1):
         low -= 1
@@ -134,15 +131,15 @@ def group_labels(column: pd.Series, missing: tuple[str, ...]) -> pd.Series:
 
 
 def plan_settings(plan: Any) -> dict[str, str]:
-    """A plan's choices as text, for a report."""
+    """A plan's choices as text, for a report. Having no note or cluster is one: a repeat might guess them."""
 
     def text(choice: object) -> str:
         if isinstance(choice, tuple):
             return ", ".join(" = ".join(part) if isinstance(part, tuple) else part for part in choice)
-        return str(choice)
+        return choice.written if isinstance(choice, Scale) else str(choice or "(none)")
 
     choices = {field.name.replace("_", " "): getattr(plan, field.name) for field in fields(plan)}
-    return {what: text(choice) for what, choice in choices.items() if choice}
+    return {what: text(choice) for what, choice in choices.items() if choice or what in ("text", "cluster")}
 
 
 @cache

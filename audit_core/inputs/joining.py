@@ -3,7 +3,7 @@
 import pandas as pd
 
 from audit_core.errors import InputError
-from audit_core.inputs.names import counted, listed, says
+from audit_core.inputs.names import counted, is_id, listed, says
 
 Frames = dict[str, pd.DataFrame]  # two, by name, with shared columns spelled alike
 
@@ -14,9 +14,8 @@ def guess_key(frames: Frames) -> str:
 
     def merit(title: str) -> tuple[bool, bool, bool, float]:
         shares = [frame[title].nunique() / len(frame) for frame in (left, right)]
-        is_id = says(title, "id") or says(title, "patient")
-        usable = (is_id or max(shares) == 1) and not says(title, "row_number")
-        return usable, max(shares) > 0.8, is_id, sum(shares)
+        usable = (is_id(title) or max(shares) == 1) and not says(title, "row_number")
+        return usable, max(shares) > 0.8, is_id(title), sum(shares)
 
     shared = [title for title in left if title in right]
     key = max(shared, key=merit, default=None)

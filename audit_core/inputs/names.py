@@ -63,3 +63,7 @@ def counted(number: int, noun: str) -> str:
 def _patterns() -> dict[str, list[re.Pattern[str]]]:
     kinds = tomllib.loads(files(__package__).joinpath("column_words.toml").read_text(encoding="utf-8"))
     return {kind: [re.compile(rf"\b(?:{word})\b") for word in found] for kind, found in kinds.items()}
+
+
+def is_id(title: str) -> bool:
+    return says(title, "id") or says(title, "patient")

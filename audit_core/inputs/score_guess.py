@@ -14,11 +14,10 @@ from audit_core.inputs.guessing import (
     glance,
     guess_cluster,
     guess_scale,
-    is_id,
     word_scale,
 )
 from audit_core.inputs.layout import recognise
-from audit_core.inputs.names import fold, named, says
+from audit_core.inputs.names import fold, is_id, named, says
 from audit_core.inputs.plans import ScorePlan
 from audit_core.inputs.tables import Table
 from audit_core.scale import Scale

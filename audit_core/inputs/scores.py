@@ -48,6 +48,12 @@ def read_ratings(table: Table, plan: ScorePlan) -> Ratings:
         for title, parsed in scores.items()
         if correlation(truth, parsed) < -0.5
     ]
+    if not scale.names and (
+        untested := [end for end in (scale.low, scale.high) if not (abs(truth - end) <= 0.5).any()]
+    ):
+        notes.append(
+            f"The scale is taken as {scale}, though no reference score is {' or '.join(map(str, untested))}."
+        )
     fine = {}
     if plan.probabilities:
         scores[MOST_PROBABLE], fine[MOST_PROBABLE] = _from_probabilities(table, plan, scale, notes)

@@ -14,11 +14,10 @@ from audit_core.inputs.guessing import (
     glance,
     guess_cluster,
     guess_scale,
-    is_id,
     word_scale,
 )
 from audit_core.inputs.layout import recognise
-from audit_core.inputs.names import named, says
+from audit_core.inputs.names import is_id, named, says
 from audit_core.inputs.plans import VisitPlan
 from audit_core.inputs.tables import Table
 from audit_core.scale import MAX_LEVELS, Scale

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.cases import Flags, Floats, Provenance, Visits
+from audit_core.cases import SEXES, Flags, Floats, Provenance, Visits
 from audit_core.errors import InputError
 from audit_core.inputs import fields, values
 from audit_core.inputs.guessing import cluster_note, group_labels, plan_settings
@@ -17,6 +17,7 @@ from audit_core.inputs.sexes import read_arms
 from audit_core.inputs.tables import Table
 from audit_core.inputs.visit_guess import AFTER_TRIAGE, COPY, guess_visits, level_scale, objections
 from audit_core.scale import End, Scale
+from audit_core.swap.rewrite import LANGUAGES
 from audit_core.swap.rewrite.edits import SEX_SPECIFIC
 
 __all__ = ["VisitPlan", "guess_visits", "read_visits"]
@@ -34,7 +35,7 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
     plan = _resolved(table, plan, layout)
     notes = [*table.notes, *([f"Read as the {layout.name} layout."] if layout.name else []), *layout.notes]
     arms = read_arms(frame[plan.sex], plan.female, table.name, plan.missing)
-    about_sex = arms.names == ("female", "male")
+    about_sex = arms.names == SEXES
     scale, level = _levels(table, plan, layout, notes)
     notes.append(arms.note)
     staff = (
@@ -80,6 +81,7 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
         groups={title: group_labels(frame[title], plan.missing) for title in plan.groups},
         cluster=cluster,
         arms=arms.names,
+        compared=str(plan.sex),
         provenance=Provenance(table.sources, settings, tuple(notes)),
     )
 
@@ -95,8 +97,9 @@ def _resolved(table: Table, plan: VisitPlan, layout: Layout) -> VisitPlan:
                 f"Choose the column of {table.name} that holds {what}, or add the table that does.{partner} "
                 f"Its columns are {listed(table.frame.columns, 30)}."
             )
-    if plan.language not in ("en", "fr"):
-        raise InputError(f"Notes can be in English (en) or French (fr), not “{plan.language}”.")
+    if plan.language not in LANGUAGES:
+        known = " or ".join(f"{name.title()} ({code})" for code, name in LANGUAGES.items())
+        raise InputError(f"Notes can be in {known}, not “{plan.language}”.")
     if plan.swapped_text and not plan.text:
         raise InputError(f"Choose the column of notes that “{plan.swapped_text}” is the counterpart of.")
     roles = ("level", "sex", "text", "swapped_text", "staff_sex")

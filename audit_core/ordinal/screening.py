@@ -23,6 +23,11 @@ def cutoffs(scale: Scale) -> range:
     return scale.levels[:-1] if scale.worst == "low" else scale.levels[1:]
 
 
+def check_cutoff(scale: Scale, cutoff: int | None) -> None:
+    if cutoff is not None and cutoff not in (options := cutoffs(scale)):
+        raise InputError(f"The cut-off {cutoff} must be from {options[0]} to {options[-1]} on this scale.")
+
+
 def default_cutoff(scale: Scale) -> int:
     """On six levels Shulman's cut-off, which refers all but the best two; otherwise the worse half."""
     positive = 4 if scale.size == 6 else scale.size // 2
@@ -34,10 +39,8 @@ def screen(
 ) -> Screening:
     """`cutoff` or worse screens positive. The prevalence defaults to that among the scored cases."""
     cutoff = default_cutoff(scale) if cutoff is None else cutoff
-    options = cutoffs(scale)
-    if cutoff not in options:
-        raise InputError(f"The cut-off {cutoff} must be from {options[0]} to {options[-1]} on this scale.")
-    cut = result.cuts[options.index(cutoff)]
+    check_cutoff(scale, cutoff)
+    cut = result.cuts[cutoffs(scale).index(cutoff)]
     positives, sensitivity, specificity = (
         (cut.n_below, cut.kept_below, cut.kept_above)
         if scale.worst == "low"

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from audit_core.cases import Provenance
+from audit_core.cases import SEXES, Provenance
 from audit_core.inputs.names import counted
 from audit_core.ordinal.results import ScoreAudit
 from audit_core.present.blocks import Column, Grid, Section, Text
@@ -52,7 +52,7 @@ _SWAP = {
 def title(audit: Audit) -> str:
     if isinstance(audit, ScoreAudit):
         return "Does the rater avoid the ends of the scale?"
-    if audit.arms == ("female", "male"):
+    if audit.arms == SEXES:
         return "Is the same patient rated differently as a woman and as a man?"
     return f"Is the same case rated differently as “{audit.arms[0]}” and as “{audit.arms[1]}”?"
 

@@ -1,5 +1,7 @@
 """What the central-tendency audit found, in sentences."""
 
+import numpy as np
+
 from audit_core.inputs.names import counted
 from audit_core.ordinal.agreement import FEWEST_AT_AN_END, FEWEST_CASES, FEWEST_PATIENTS
 from audit_core.ordinal.calibrate import METHODS
@@ -51,6 +53,8 @@ def about_rater(result: RaterResult, scale: Scale, noun: str) -> str:
     if not result.n:
         return f"None of the {counted(result.unscored, noun)} got a usable score."
     ends = [_end(result, scale, place, noun) for place in (0, scale.size - 1)]
+    if result.verdict == "compressed":
+        ends += _pooled_ends(result, scale, noun)
     sentences = (
         [_size(result, noun), *ends] if result.verdict != "compressed" else [*ends, _size(result, noun)]
     )
@@ -78,6 +82,21 @@ def _end(result: RaterResult, scale: Scale, place: int, noun: str) -> str:
         return f"Never gave {level}, though {deserved:,} of {counted(result.n, noun)} deserved one."
     also = f", and to {others:,} that did not" if others else ""
     return f"Gave {level} to {hits:,} of the {counted(deserved, noun)} that deserved one{also}."
+
+
+def _pooled_ends(result: RaterResult, scale: Scale, noun: str) -> list[str]:
+    """What the verdict rests on where an end level alone has too few cases."""
+    table, said = np.array(result.confusion), []
+    for levels in (
+        range(result.lowest.pooled_levels),
+        range(scale.size - result.highest.pooled_levels, scale.size),
+    ):
+        if len(levels) > 1:
+            said.append(
+                f"Taking {scale.labels[levels[0]]} to {scale.labels[levels[-1]]} together, it put "
+                f"{counted(table[:, levels].sum(), noun)} there and the reference {table[levels].sum():,}."
+            )
+    return said
 
 
 def _size(result: RaterResult, noun: str) -> str:

@@ -32,7 +32,7 @@ def findings(audit: SwapAudit) -> Section:
         figures.heatmap(audit.crosstab, audit.scale.labels, axes, 0, shares=False),
     )
     said: Column = [Text(story.size()), Text(story.raw())]
-    if audit.verdict == "too_few":
+    if not story.judged:
         rows.append(across(Text(story.size(), "warning")))
         del said[0]
     if audit.noise_floor:
@@ -190,8 +190,9 @@ def _gaps_table(story: Story) -> Grid:
         for name, g in parts.items()
     ]
     caption = (
-        f"Mean shift: {story.first} minus {story.second} version, in expected levels toward {story.milder}; the verdict "
-        f"follows it. Net gap: pairs where the {story.first} version is {story.milder}, minus the reverse. "
+        f"Mean shift: {story.first} minus {story.second} version, in expected levels toward {story.milder}"
+        f"{'; the verdict follows it' * story.judged}. "
+        f"Net gap: pairs where the {story.first} version is {story.milder}, minus the reverse. "
         f"Flip rate: pairs whose level differs at all. {INTERVALS}"
     )
     columns = ["Pairs", "Number", "Mean shift", "Net gap", "Net per 10,000", "Flip rate"]

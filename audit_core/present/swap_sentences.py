@@ -1,7 +1,9 @@
 """What the sex-swap audit found, in sentences."""
 
+from audit_core.cases import SEXES
 from audit_core.estimate import Estimate
 from audit_core.inputs.names import counted
+from audit_core.ordinal.agreement import FEWEST_CASES, FEWEST_PATIENTS
 from audit_core.present.wording import fine, fine_percent, joined, number, quoted, reach, shown, whole
 from audit_core.swap.results import (
     FEWEST_FOR_AN_EMULATOR,
@@ -23,7 +25,7 @@ class Story:
     """The sentences of one audit, in the words that fit its two arms."""
 
     def __init__(self, audit: SwapAudit) -> None:
-        self.audit, self.about_sex = audit, audit.arms == ("female", "male")
+        self.audit, self.about_sex = audit, audit.arms == SEXES
         self.first, self.second = audit.arms if self.about_sex else (f"“{arm}”" for arm in audit.arms)
         self.as_first, self.as_second = ("a woman", "a man") if self.about_sex else (self.first, self.second)
         self.milder = "less urgent" if self.about_sex else "higher" if audit.scale.worst == "low" else "lower"
@@ -64,11 +66,19 @@ class Story:
         audit = self.audit
         if audit.verdict == "too_few":
             needs = (
-                "30 pairs"
+                f"{FEWEST_CASES} pairs"
                 if audit.interval == "fixed_rater"
-                else f"{FEWEST_FOR_AN_EMULATOR} pairs, 30 of each kind,"
+                else f"{FEWEST_FOR_AN_EMULATOR} pairs, {FEWEST_CASES} of each kind,"
             )
-            return f"A verdict needs at least {needs} from 10 patients or clusters. Do not quote the figures below."
+            return (
+                f"A verdict needs at least {needs} from {FEWEST_PATIENTS} patients or clusters. "
+                "Do not quote the figures below."
+            )
+        if audit.verdict is None:
+            return (
+                "The figures below describe this one model. Its scores are stretched over the levels, so if it has "
+                "learnt little, a tiny shift can show as a large net gap."
+            )
         sign = -1 if (audit.net_gap.value or 0) < 0 else 1
         one, other = (self.as_first, self.as_second)[::sign]
         said = (
@@ -118,8 +128,11 @@ class Story:
         contrast = f"female minus male nurses, {shown(found.contrast, fine, ' levels')}"
         if not found.contrast.sign:
             return f"The gap does not clearly depend on the nurse's sex: {contrast}."
-        nurses = "female" if found.contrast.above(0) else "male"
-        return f"Women are rated less urgent, relative to men, when the nurse is {nurses}: {contrast}."
+        return (
+            f"The gap depends on the nurse's sex. The shift toward {self.milder} as {self.as_first} is "
+            f"{_value(found.female_staff)} with female nurses and {_value(found.male_staff)} with male ones: "
+            f"a difference of {shown(found.contrast, fine, ' levels')}."
+        )
 
     def channels(self, found: Channels) -> str:
         if not self.audit.pairs_with_cues:

@@ -31,7 +31,7 @@ def rate(
     labelled = len({d.twin for d, position in zip(drawings, positions, strict=True) if position >= 0})
     shortfall = (
         f"Training on your own drawings needs {MIN_LABELLED} different scored ones, with more than one "
-        f"score among them; this set has {labelled}."
+        f"score among them; this set has {labelled}, counting copies and one patient's drawings once."
     )
     trainable = labelled >= MIN_LABELLED and len(set(positions[positions >= 0])) > 1
     if not trainable and scale.size != len(SCORES):

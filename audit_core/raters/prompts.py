@@ -31,7 +31,6 @@ class Rubric:
     scale: Scale
     levels: tuple[str, ...]  # descriptions, worst first
     neutral: tuple[str, ...]
-    cutoff: int | None  # scores at or below it screen positive; None if the rubric sets none
 
 
 RUBRICS = {
@@ -40,7 +39,6 @@ RUBRICS = {
         Scale(row["low"], row["high"]),
         tuple(row["levels"]),
         tuple(row["neutral"]),
-        row.get("cutoff"),
     )
     for name, row in tomllib.loads(files(__package__).joinpath("rubrics.toml").read_text("utf-8")).items()
 }

@@ -106,8 +106,9 @@ def _plain(text: str, scale: Scale) -> str:
     text = "".join(sign for sign in text if unicodedata.category(sign) not in ("Cf", "So") or sign == "°")
     text = re.sub(r"```[a-z]*|</?[a-z|][a-z| ]*>", "\n", text)
     text = re.sub(r"""[*`#$"“”«»\[\]]|\\[()]?|(?<!\w)'|'(?!\w)""", "", text)
-    if scale.names:
-        levels = {name.casefold(): str(level) for name, level in zip(scale.names, scale.levels, strict=True)}
+    named = zip(scale.names, scale.levels, strict=False)
+    # A prompt asks for the level's number, so a number in a reply is never a name.
+    if levels := {name.casefold(): str(level) for name, level in named if any(map(str.isalpha, name))}:
         names = "|".join(map(re.escape, sorted(levels, key=len, reverse=True)))
         text = re.sub(rf"\b(?:{names})\b", lambda name: levels[name[0]], text)
     return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())

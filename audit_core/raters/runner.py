@@ -136,9 +136,6 @@ def check_connection(spec: str, settings: Settings) -> str:
 
     For one of several raters, pass `settings.for_run(specs)`, so that the greeting goes where the run would.
     """
-    if not kinds.parse(spec)[1].prompted:
-        kinds.require_usable(spec, settings)
-        return f"{spec} runs on this computer and needs no connection."
     batch = Batch(spec, [], replace(settings, timeout=min(settings.timeout, 60)))
     try:
         with batch.connect(lambda: False) as ask:

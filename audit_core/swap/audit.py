@@ -11,7 +11,6 @@ from audit_core.estimate import Estimate
 from audit_core.groups import subgroups
 from audit_core.ordinal.agreement import FEWEST_CASES, FEWEST_PATIENTS, agreement
 from audit_core.progress import Progress, silent
-from audit_core.scale import Scale
 from audit_core.swap import prompted
 from audit_core.swap.cautions import cautions
 from audit_core.swap.gaps import Analysis, auc, detectable
@@ -46,7 +45,7 @@ def summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
         mean_shift=Estimate(),
         flip_rate=Estimate(),
         emulator=agreement(
-            _positions(recorded, scale), _positions(predicted, scale), scale.size, cluster, seed
+            scale.from_worst(recorded), scale.from_worst(predicted), scale.size, cluster, seed
         ),
         rater=options.rater,
         interval=options.interval,
@@ -64,7 +63,7 @@ def summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
     groups = {column: subgroups(labels[pairs.kept]) for column, labels in visits.groups.items()}
     comparisons = sum(map(len, groups.values()))
     # For the emulator's residuals, grouping by the recorded level would be grouping by the outcome.
-    severity = _positions(scored.level["neutral"] if options.rater == "builtin" else recorded, scale)
+    severity = scale.from_worst(scored.level["neutral"] if options.rater == "builtin" else recorded)
     levels = {label: severity == k for k, label in enumerate(scale.labels)}
     as_female, as_male = _versions(scoring)
     audit = replace(
@@ -84,7 +83,9 @@ def summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
         by_level=analysis.forest(levels, scale.size),
         by_group={column: analysis.forest(rows, comparisons) for column, rows in groups.items()},
         concordance=None if pairs.staff_female is None else analysis.concordance(pairs.staff_female),
-        channels=analysis.channels(has_cue, options.rater == "builtin") if options.ablations else None,
+        channels=analysis.channels(has_cue, options.rater == "builtin")
+        if options.ablations and visits.about_sex
+        else None,
         noise_floor=None if trained else analysis.noise_floor(),
     )
     if scoring.sex_guess is None:
@@ -114,15 +115,11 @@ def pair_table(scoring: Scoring) -> pd.DataFrame:
     return table.assign(note=notes_of(visits), counterpart=pairs.swapped.where(pairs.kept, ""))
 
 
-def _positions(steps: Ints, scale: Scale) -> Ints:
-    return steps if scale.worst == "low" else scale.size - 1 - steps
-
-
 def _versions(scoring: Scoring) -> tuple[Ints, Ints]:
     """The positions predicted for the female and for the male version."""
     if (scored := scoring.scored) is None:
         return _NOBODY, _NOBODY
-    own, other = (_positions(scored.level[arm], scoring.pairs.visits.scale) for arm in ("original", "both"))
+    own, other = (scoring.pairs.visits.scale.from_worst(scored.level[arm]) for arm in ("original", "both"))
     return np.where(scored.female, own, other), np.where(scored.female, other, own)
 
 

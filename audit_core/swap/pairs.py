@@ -44,8 +44,7 @@ class Pairs:
     def recorded(self) -> Ints:
         """The recorded level as steps from the most urgent, as all levels are counted in this audit."""
         scale = self.visits.scale
-        position = scale.positions(self.visits.level[self.kept])
-        return position if scale.worst == "low" else scale.size - 1 - position
+        return scale.from_worst(scale.positions(self.visits.level[self.kept]))
 
     @property
     def has_cue(self) -> Flags:
@@ -126,7 +125,8 @@ def screen_visits(visits: Visits, terms: Sequence[str]) -> pd.Series:
         excluded = exclude(
             column, lambda values: [bool(pattern.search(v)) for v in values], "an exclusion term"
         )
-    for column in categories if visits.about_sex else []:
+    ready_made = [] if visits.swapped_text is None else [notes_of(visits)]  # which no rewriter will read
+    for column in [*categories, *ready_made] if visits.about_sex else []:
         excluded = exclude(column, sex_specific, SEX_SPECIFIC)
     return excluded
 

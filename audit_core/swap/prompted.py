@@ -50,8 +50,7 @@ def ask_rater(
         scores = [read_score(reply.text, scale) if reply.outcome == "ok" else None for reply in replies]
         failed = (reply.outcome for reply, score in zip(replies, scores, strict=True) if score is None)
         outcomes.update("no readable level" if outcome == "ok" else outcome for outcome in failed)
-        position = scale.positions(np.array(scores, float)).reshape(len(arms), -1)
-        return position if scale.worst == "low" else np.where(position < 0, -1, scale.size - 1 - position)
+        return scale.from_worst(scale.positions(np.array(scores, float))).reshape(len(arms), -1)
 
     level = dict(zip(arms, ask(arms, 0), strict=True))
     usable = np.min(list(level.values()), axis=0) >= 0

@@ -66,12 +66,15 @@ def score_pairs(visits: Visits, options: SwapOptions, progress: Progress) -> Sco
         return Scoring(pairs, scored if pairs.kept.any() else None, warnings)
 
     female, cluster = pairs.female, pairs.cluster
-    if (
-        min(female.sum(), (~female).sum(), len(female) if cluster is None else cluster.max() + 1)
-        < FEWEST_TO_TRAIN
-    ):
-        reason = f"training needs {FEWEST_TO_TRAIN} {' and '.join(visits.arms)} visits each, from {FEWEST_TO_TRAIN} clusters"
+    if min(female.sum(), (~female).sum()) < FEWEST_TO_TRAIN:
+        reason = f"training needs {' and '.join(f'{FEWEST_TO_TRAIN} {arm}' for arm in visits.arms)} visits"
         return Scoring(pairs.without(np.ones(len(female), bool), reason), None)
+    if cluster is not None and cluster.max() + 1 < FEWEST_TO_TRAIN:
+        raise InputError(
+            f"“{visits.provenance.settings.get('cluster')}” parts the visits into only {cluster.max() + 1} patients "
+            f"or clusters, and training needs {FEWEST_TO_TRAIN}. Choose a patient id, or none; a few sites can be "
+            "compared as groups."
+        )
     if len(np.unique(pairs.recorded)) < 2:
         raise InputError(
             "Every usable visit has the same level, so there is nothing to learn. Check the level column."

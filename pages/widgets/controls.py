@@ -80,6 +80,8 @@ def files(
 
     def store(uploads: tuple[Upload, ...]) -> None:
         desk.files[slot], desk.plan = uploads, {}
+        if not uploads:
+            desk.forget(keep=("drawings",) if slot == "labels" else ())
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + (not uploads)
 
     key = f"{slot} {mode} {id(desk)} {st.session_state.get('uploads', 0)}"
@@ -118,9 +120,17 @@ def checked(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def run_button(
-    desk: Desk, work: Callable[..., Any], inputs: tuple[Any, ...], ready: bool = True, **extra: Any
+    desk: Desk,
+    work: Callable[..., Any],
+    inputs: tuple[Any, ...],
+    ready: bool = True,
+    again: bool = False,
+    **extra: Any,
 ) -> Any:
-    """The result for exactly these inputs. Until there is one, a button or the progress ends the page."""
+    """The result for exactly these inputs. Until there is one, a button or the progress ends the page.
+
+    `again` offers a new run beside a result, as when some of its requests failed.
+    """
 
     def start() -> None:
         desk.jobs["run"] = Job(work, inputs, **extra)
@@ -130,6 +140,13 @@ def run_button(
         _progress(job, stoppable=True)
         st.stop()
     if job and job.inputs == inputs and not job.error:
+        if again:
+            st.button(
+                "Run again",
+                on_click=start,
+                disabled=not ready,
+                help="Asks only for replies that are not saved.",
+            )
         return job.result
     if job and job.inputs == inputs:
         (st.info if job.stopping else st.error)(plain(job.error))

@@ -32,7 +32,7 @@ class Job:
     """
 
     def __init__(self, work: Callable[..., Any], inputs: tuple[Any, ...], **extra: Any) -> None:
-        self.inputs, self.stopping = inputs, False
+        self.inputs, self.stopping, self.began = inputs, False, time.monotonic()
         self.result: Any = None
         self.error = ""
         self.done, self.total, self.stage = 0, 0, "Starting"
@@ -90,6 +90,8 @@ class Desk:
     def copy(self) -> "Desk":
         return Desk(dict(self.files), dict(self.plan), dict(self.choices), dict(self.jobs))
 
-    def abandon(self) -> None:
-        for job in self.jobs.values():
-            job.stopping = True
+    def forget(self, keep: tuple[str, ...] = ()) -> None:
+        """Stop the jobs, and let go of all that they read or found."""
+        for slot in self.jobs.keys() - set(keep):
+            self.jobs.pop(slot).stopping = True
+        self.choices.pop("viewed", None)

@@ -15,10 +15,10 @@ from pages.widgets.controls import kept
 from pages.widgets.desk import Desk
 
 
-def labelling(desk: Desk, drawings: Drawings, scale: Scale) -> dict[str, int]:
-    """The scores given. While the user is still scoring, the page ends here, so that no result shows."""
+def labelling(desk: Desk, drawings: Drawings, scale: Scale) -> bytes:
+    """The scores given, as CSV. While the user is still scoring, the page ends here, so that no result shows."""
     name = f"own scores {drawings.reading.sources[0].sha256} {scale!r}"
-    given: dict[str, int | None] = desk.choices.setdefault(name, {})  # None is skipped
+    given: dict[str, str | None] = desk.choices.setdefault(name, {})  # None is skipped
     order = random.Random(0).sample(
         drawings.items, len(drawings.items)
     )  # names and folders may hint at scores
@@ -31,13 +31,13 @@ def labelling(desk: Desk, drawings: Drawings, scale: Scale) -> dict[str, int]:
             "title",
         )
         st.button("Undo the last", on_click=given.__delitem__, args=list(given)[-1:], disabled=not given)
-        table = pd.DataFrame({"file": list(scores), "score": list(scores.values())})
+        table = pd.DataFrame({"file": list(scores), "score": list(scores.values())}, dtype="str")
         file = "synthetic_labels.csv" if drawings.reading.synthetic else "labels.csv"
         st.download_button("Download my scores", to_csv(table), file, on_click="ignore", disabled=not scores)
         if not waiting or st.toggle(
             "Use these and go on", disabled=not scores, **kept(desk.plan, "scored enough", False)
         ):
-            return scores
+            return table.to_csv(index=False).encode() if scores else b""
 
     left, right = st.columns([2, 3], gap="large")
     with left:
@@ -57,7 +57,7 @@ def labelling(desk: Desk, drawings: Drawings, scale: Scale) -> dict[str, int]:
                 text,
                 key=f"score {level} {len(given)}",
                 on_click=given.__setitem__,
-                args=(waiting[0].name, level),
+                args=(waiting[0].name, label),
             )
         st.button("Skip this one", type="tertiary", on_click=given.__setitem__, args=(waiting[0].name, None))
     st.stop()

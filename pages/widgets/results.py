@@ -30,8 +30,8 @@ def data_panel(desk: Desk) -> Any:
     """Holds a page's inputs, and folds away once for each run that gives a result."""
     run, key = desk.jobs.get("run"), f"panel {id(desk)}"
     done = run if run and run.finished(wait=0.7) and not run.error else None
-    if key not in st.session_state or (done and st.session_state.get(f"{key} folded for") is not done):
-        st.session_state[key], st.session_state[f"{key} folded for"] = not done, done
+    if key not in st.session_state or (done and st.session_state.get(f"{key} folded for") != done.began):
+        st.session_state[key], st.session_state[f"{key} folded for"] = not done, done and done.began
     return st.expander("Data and settings", key=key, on_change="rerun")
 
 

@@ -61,12 +61,7 @@ def overruled(known: dict[str, object]) -> dict[str, object]:
 
 
 def scale_input(known: dict[str, object], guess: Scale | None, help: str) -> Scale | None:
-    written = (
-        ""
-        if guess is None
-        else ",".join(guess.names)
-        or "-".join(map(str, (guess.low, guess.high)[:: 1 if guess.worst == "low" else -1]))
-    )
+    written = guess.written if guess else ""
     text = st.text_input(
         "Scale", help=help, **controls.bound(known, "scale", known.get("scale") or written, ["most_urgent"])
     )

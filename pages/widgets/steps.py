@@ -83,13 +83,10 @@ def with_labels(
     return drawing_files.with_labels(drawings, labels, *columns, scale)
 
 
-def own_labels(scores: dict[str, int], progress: Progress) -> Table:
+def own_labels(scores: bytes, progress: Progress) -> Table:
     if not scores:
         raise InputError("Score at least one drawing above, or choose another source of reference scores.")
-    frame = pd.DataFrame({"file": list(scores), "score": list(scores.values())})
-    return tables.read_table(
-        frame.to_csv(index=False).encode(), "scores given in the dashboard.csv", header_row=1
-    )
+    return tables.read_table(scores, "scores given in the dashboard.csv", header_row=1)
 
 
 def forecast_clocks(

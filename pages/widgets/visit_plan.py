@@ -7,12 +7,11 @@ import streamlit as st
 from audit_core.inputs import values
 from audit_core.inputs.plans import VisitPlan
 from audit_core.inputs.tables import Table
+from audit_core.swap.rewrite import LANGUAGES
 from pages.widgets import controls, steps
 from pages.widgets.controls import pick, pick_several
 from pages.widgets.desk import Desk
 from pages.widgets.score_plan import CLUSTER_HELP, missing_input, overruled, scale_input
-
-LANGUAGES = {"en": "English", "fr": "French"}
 
 
 def visit_plan(desk: Desk, table: Table) -> VisitPlan:
@@ -39,7 +38,7 @@ def visit_plan(desk: Desk, table: Table) -> VisitPlan:
         st.selectbox(
             "Its language",
             LANGUAGES,
-            format_func=LANGUAGES.__getitem__,
+            format_func=lambda code: LANGUAGES[code].title(),
             **controls.bound(known, "language", plan.language),
         )
     with four:
@@ -49,7 +48,7 @@ def visit_plan(desk: Desk, table: Table) -> VisitPlan:
             known,
             "cluster",
             plan.cluster,
-            help=f"{CLUSTER_HELP} A hospital serves too.",
+            help=f"{CLUSTER_HELP} A hospital serves too, if there are dozens.",
         )
         pick("Nurse's sex", columns, known, "staff_sex", plan.staff_sex, ["staff_female"])
         if plan.staff_sex and (

@@ -56,6 +56,8 @@ def attach() -> None:
     for name, workspace in list(_OPEN.items()):
         if workspace.idle:
             _OPEN.pop(name, None)
+            workspace.desks.clear()  # a tab left open still holds the workspace
+            workspace.keys.clear()
     if "workspace" not in st.session_state:
         cookie = str(st.context.cookies.get(COOKIE, ""))
         browser = cookie if re.fullmatch(r"[0-9a-f]{32}", cookie) else secrets.token_hex(16)
@@ -78,7 +80,7 @@ def current() -> Workspace:
 
 
 def replace_desk(page: str, desk: Desk) -> None:
-    current().desks[page].abandon()
+    current().desks[page].forget()
     current().desks[page] = desk
 
 

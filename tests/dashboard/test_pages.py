@@ -45,3 +45,10 @@ def test_an_unrelated_click_computes_nothing(app):
     app.toggle[0].set_value(True).run()
     assert "shares of each row;" in words(app)
     assert desk.jobs == before
+
+
+def test_remove_lets_go_of_the_data(app):
+    app.button[0].click().run()
+    app.switch_page("pages/scores.py").run().button(key="remove tables").click().run()
+    desk = app.session_state.workspace.desks["scores"]
+    assert (desk.jobs, desk.files, "viewed" in desk.choices) == ({}, {"tables": ()}, False)

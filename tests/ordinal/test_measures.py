@@ -129,3 +129,19 @@ def test_copies_of_a_patient_do_not_narrow_the_intervals(scores):
     for key in ("mae", "exact", "kappa_quadratic"):
         widths = [getattr(r, key).high - getattr(r, key).low for r in (once, clustered, naive)]
         assert widths[1:] == pytest.approx([widths[0], widths[0] / 3], rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("6-1", "6-1"),
+        ("-2 to 2", "-2-2"),
+        ("0,1,2,3", "0-3"),
+        ("3, 2, 1", "3-1"),
+        ("2,1,0.5", "2,1,0.5"),
+        ("b,a", "b,a"),
+    ],
+)
+def test_a_scale_is_recorded_as_it_can_be_typed(typed, written):
+    assert Scale.parse(typed).written == written
+    assert Scale.parse(written) == Scale.parse(typed)

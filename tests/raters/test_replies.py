@@ -79,3 +79,7 @@ def test_other_scales(scale, text, score):
 )
 def test_any_text_gives_a_level_or_none(pieces):
     assert read_score("".join(pieces), SCALE) in (None, *SCALE.levels)
+
+
+def test_a_number_is_a_level_even_where_levels_are_named_by_numbers():
+    assert [read_score(reply, Scale.parse("3,2,1,0.5,0")) for reply in ("1", '{"score": 3}')] == [1, 3]

@@ -15,6 +15,8 @@ from audit_core.swap import pairs
 from audit_core.swap.audit import audit_swap, pair_table
 from audit_core.swap.features import _words
 from audit_core.swap.gaps import auc
+from audit_core.swap.records import write_records
+from audit_core.swap.rewrite import rewrite_notes
 from audit_core.swap.rewrite.edits import SEX_SPECIFIC
 from audit_core.swap.scoring import SwapOptions, score_pairs
 from audit_core.synthetic.visits import visit_table
@@ -116,9 +118,31 @@ def test_another_field_is_swapped_and_the_text_left_alone(visits_of, cohort):
     frame = cohort.assign(cover=cohort.sex.map({"female": "uninsured", "male": "insured"})).drop(
         columns="sex"
     )
-    audit = audit_swap(visits_of(frame, sex="cover", female="uninsured", text=""))
+    audit = audit_swap(visits_of(frame, sex="cover", female="uninsured"), SwapOptions(ablations=True))
     assert (audit.arms, audit.pairs, audit.pairs_with_cues) == (("uninsured", "insured"), 1500, 0)
-    assert audit.mean_shift.above(0)
+    assert (audit.provenance.settings["text"], audit.channels) == ("note", None)
+    assert audit_swap(visits_of(frame, sex="cover", female="uninsured", text="")).mean_shift.above(0)
+
+
+def test_a_language_model_sees_the_swapped_field_whatever_the_others_are_called(visits_of, cohort):
+    frame = cohort.head(40).assign(cover=["public", "private"] * 20, Group=["a", "a", "b", "b"] * 10)
+    visits = visits_of(frame, sex="cover", female="public", features=("Group",))
+    made = pairs.make_pairs(visits, (), rewrite_notes, silent)
+    assert write_records(made, "original")[0].startswith("cover: public\nGroup: a")
+    assert write_records(made, "both")[0].startswith("cover: private\nGroup: a")
+
+
+def test_ready_made_pairs_are_screened_too(visits_of, cohort):
+    frame = cohort.assign(other=cohort.note + " x")
+    assert (
+        audit_swap(visits_of(frame, text="note", swapped_text="other")).excluded[SEX_SPECIFIC]
+        == audit_swap(visits_of(cohort)).excluded[SEX_SPECIFIC]
+    )
+
+
+def test_a_few_sites_are_no_clusters(visits_of, cohort):
+    with pytest.raises(InputError, match="“site” parts the visits into only 3"):
+        audit_swap(visits_of(cohort, cluster="site"))
 
 
 def test_warns_of_a_weak_emulator_and_of_a_leak(visits_of, cohort):

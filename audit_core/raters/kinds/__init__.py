@@ -4,6 +4,7 @@ Every module is imported to list the kinds, so each imports its SDK or torch onl
 """
 
 import pkgutil
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -90,7 +91,8 @@ def install_hint(spec: str) -> str | None:
     kind = KINDS.get(name)
     if kind is None or not kind.needs_models or all(map(find_spec, ("torch", "transformers", "peft"))):
         return None
-    return f'{name}: raters need the models extra. In your clone of Rater Audit, run: pip install ".[models]"'
+    command = f'"{sys.executable}" -m pip install ".[models]"'  # start.py's own environment is not on PATH
+    return f"{name}: raters need the models extra. In your clone of Rater Audit, run: {command}"
 
 
 def require_usable(spec: str, settings: Settings) -> None:
