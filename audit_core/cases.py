@@ -102,6 +102,8 @@ class Visits:
     cluster: Ints | None = None
     arms: tuple[str, str] = SEXES
     compared: str = "sex"  # the title of the column that holds the arms
+    warnings: tuple[str, ...] = ()
+    emulator_warnings: tuple[str, ...] = ()  # these matter only to a model trained on the visits
     provenance: Provenance = field(default_factory=Provenance)
 
     @property

@@ -90,3 +90,23 @@ def test_a_verdict_on_pooled_ends_says_so():
 def test_the_nurse_sentence_gives_both_gaps():
     audit = audit_core.audit_triage(visit_table(4000, 0, gap=0.2, where="male nurse"), most_urgent=5)
     assert re.search(r"and −0\.[45]\d+ with male ones", Story(audit).concordance(audit.concordance))
+
+
+@pytest.mark.parametrize(
+    ("rater", "caution"),
+    [
+        (lambda scores: scores + 1, "only the raters ever give 6"),
+        (lambda scores: scores * 20, "runs from 0 to 100"),
+        (lambda scores: scores / 5, "runs from 0 to 1."),
+        (lambda scores: scores.where(scores.between(1, 4)), "cases at the ends"),
+    ],
+)
+def test_a_rater_on_another_scale_or_silent_at_the_ends_gets_a_caution(rater, caution):
+    table = score_table()
+    audit = audit_core.audit_scores(table.assign(model=rater(table["simulated faithful"])), raters=["model"])
+    assert any(caution in said for said in audit.provenance.cautions)
+
+
+def test_a_rater_named_model_is_no_long_format():
+    table = score_table().rename(columns={"simulated noisy": "model", "simulated lenient": "score"})
+    assert "model" in audit_core.audit_scores(table.assign(case=table.index // 2)).raters

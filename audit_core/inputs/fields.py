@@ -9,6 +9,7 @@ from audit_core.inputs.layout import Layout
 from audit_core.inputs.names import counted, listed, named, says
 
 _PRESSURE = r"^(\d{1,3}) ?/ ?(\d{1,3})(?: ?mm ?[Hh]g)?$"
+_YEAR = r"(?:^|\D)(19\d\d|20\d\d)(?:\D|$)"
 _YES = ("yes", "y", "oui", "true", "vrai", "1", "pregnant", "enceinte", "positive")
 
 
@@ -28,14 +29,21 @@ def read_fields(
             continue
         sample = column.iloc[:: max(1, len(column) // 1_000)]
         sample = sample[~values.blank(sample, missing)]
-        if len(sample) and sample.str.match(_PRESSURE).mean() > 0.8 and _second_varies(sample):
+        if holds_birth_years(sample):
+            years = column.str.extract(_YEAR, expand=False).fillna("")
+            fields[f"{title} (year)"] = values.numbers(years)
+        elif len(sample) and sample.str.match(_PRESSURE).mean() > 0.8 and _second_varies(sample):
             for group, part in enumerate(("systolic", "diastolic"), 1):
                 half = column.str.replace(_PRESSURE, rf"\{group}", regex=True).where(
                     column.str.match(_PRESSURE), ""
                 )
                 fields[f"{title} ({part})"] = found = values.numbers(half)
             notes += values.unreadable_note(column, found, missing)
-        elif says(title, "code") or (len(sample) and np.isnan(values.numbers(sample)).mean() > 0.3):
+        elif (
+            says(title, "code")
+            or says(title, "complaint")
+            or (len(sample) and np.isnan(values.numbers(sample)).mean() > 0.3)
+        ):
             fields[title] = values.labels(column, missing, absent="")
         else:
             found = values.numbers(column, missing)
@@ -66,8 +74,23 @@ def sex_specific(frame: pd.DataFrame, layout: Layout) -> Flags:
                 found |= (codes >= low) & (codes <= high)
     for title in named(frame, "pregnancy"):
         if not values.equals(frame[title], "2").any():  # among 1 and 2, either may be "yes"
-            found |= values.by_value(frame[title], lambda value: value in _YES) > 0
+            found |= is_yes(frame[title])
     return found
+
+
+def is_yes(column: pd.Series) -> Flags:
+    return values.by_value(column, lambda value: value in _YES) > 0
+
+
+def holds_birth_years(column: pd.Series) -> bool:
+    return says(str(column.name), "birth") and column.str.extract(_YEAR, expand=False).notna().mean() > 0.8
+
+
+def is_free_text(column: pd.Series) -> bool:
+    """Phrases that seldom repeat, which as categories would teach nothing."""
+    sample = column[column != ""].head(20_000)
+    phrases = sample.head(500).str.contains(r"[A-Za-z]{2}\S*\s+\S").mean() > 0.5
+    return bool(phrases and (sample.map(sample.value_counts()) < 3).mean() > 0.3)
 
 
 def _second_varies(column: pd.Series) -> bool:

@@ -89,7 +89,7 @@ def guess_cluster(table: Table, sites: bool = False) -> str | None:
         return len(rows) >= fewest and not values.blank(rows.index[rows > 1][:50].to_series()).all()
 
     patients = named(frame, "patient")
-    not_cases = ("staff", "rater", "row_number", "person")
+    not_cases = ("staff", "rater", "row_number", "person", "complaint")
     cases = [title for title in named(frame, "id") if not any(says(title, kind) for kind in not_cases)]
     candidates = [(title, 2) for title in patients]
     candidates += [(title, _MANY_SITES) for title in named(frame, "site") if sites]

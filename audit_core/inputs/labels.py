@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -146,6 +147,16 @@ def _from_table(
     notes = [f"Reference scores came from column “{score_column}” of the labels table.", *table.notes]
     if unmatched:
         notes.append(f"{counted(len(unmatched), 'row')} of the labels table matched no single drawing.")
+    padded = {
+        PurePosixPath(item.name).stem.lstrip("0")
+        for item, rows in zip(drawings.items, matches, strict=True)
+        if rows == []
+    }
+    if lost := [file for file in unmatched if file.isdigit() and file in padded]:
+        notes.append(
+            f"{counted(len(lost), 'label')}, such as “{lost[0]}”, would match but for leading zeros, which spreadsheets "
+            "drop. Store that column as text, with the zeros."
+        )
     notes += _scale_doubt({scores[row] for row in used if scores[row] >= 0}, scale)
     settings = {"file column": file_column, "score column": score_column, **table.settings()}
     own_rows = [next((r for r in rows if not blank[r]), rows[0]) if rows else -1 for rows in matches]

@@ -88,6 +88,9 @@ def _long_format(table: Table, sample: pd.DataFrame, plan: ScorePlan) -> dict[st
     if rater is None:
         return {}
     free = [title for title in _score_columns(sample, table, plan) if title != rater]
+    own = values.levels(sample[rater])
+    if not asked and any(correlation(own, values.levels(sample[t])) > 0.3 for t in named(free, "reference")):
+        return {}  # a column of one rater's scores, named `model` or the like
     free = [title for title in free if not says(title, "reference")] or free
     score = plan.score_column or next(iter(named(free, "score")), free[0] if len(free) == 1 else None)
 
@@ -206,6 +209,8 @@ def _scale(table: Table, plan: ScorePlan) -> Scale | None:
     scale = (
         guess_scale(scores[0], scores[1:]) if plan.reference else guess_scale(np.concatenate(scores), scores)
     )
+    if scale and says(plan.reference or "", "high_is_worst"):
+        return replace(scale, worst="high")
     return scale or word_scale(columns)
 
 

@@ -48,12 +48,12 @@ def read_ratings(table: Table, plan: ScorePlan) -> Ratings:
         for title, parsed in scores.items()
         if correlation(truth, parsed) < -0.5
     ]
-    if not scale.names and (
-        untested := [end for end in (scale.low, scale.high) if not (abs(truth - end) <= 0.5).any()]
-    ):
-        notes.append(
-            f"The scale is taken as {scale}, though no reference score is {' or '.join(map(str, untested))}."
-        )
+    cautions = tuple(
+        f"The scale is taken as {scale}, but only the raters ever give {end}. Are they on the reference's scale?"
+        for end in (scale.low, scale.high)
+        if not (scale.names or (abs(truth - end) <= 0.5).any())
+        and any(np.mean(own == end) > 0.05 for own in scores.values())
+    )
     fine = {}
     if plan.probabilities:
         scores[MOST_PROBABLE], fine[MOST_PROBABLE] = _from_probabilities(table, plan, scale, notes)
@@ -84,7 +84,7 @@ def read_ratings(table: Table, plan: ScorePlan) -> Ratings:
         cluster=cluster,
         details=details,
         left_out=left_out,
-        provenance=Provenance(table.sources, settings, tuple(notes)),
+        provenance=Provenance(table.sources, settings, tuple(notes), cautions),
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.inputs import sexes, values
+from audit_core.inputs.fields import holds_birth_years, is_free_text
 from audit_core.inputs.guessing import (
     correlation,
     given,
@@ -100,11 +101,14 @@ def objections(table: Table, plan: VisitPlan) -> dict[str, str]:
     def objection(title: str) -> str:
         column = sample[title][sample[title] != ""]
         distinct = column.nunique()
-        if is_id(title) or says(title, "row_number"):
+        complaint = says(title, "complaint")
+        if holds_birth_years(column):
+            return ""
+        if (is_id(title) and not complaint) or says(title, "row_number"):
             return "ids"
         if says(title, "after_triage") and not says(title, "before_triage"):
             return AFTER_TRIAGE
-        if says(title, "time") or column.str.match(_TIMESTAMP).mean() > 0.5:
+        if (says(title, "time") and not says(title, "age")) or column.str.match(_TIMESTAMP).mean() > 0.5:
             return "dates and times"
         marks_sex = any(says(title, kind) for kind in ("sex", "marks_sex", "pregnancy"))
         if (about_sex and marks_sex) or (sex and _tells(sample[title], sample[sex])):
@@ -115,7 +119,9 @@ def objections(table: Table, plan: VisitPlan) -> dict[str, str]:
             return "the same in every row"
         if distinct > max(20, 0.5 * len(column)) and not column.str.match(r"[-+]?\d*[./]\d").any():
             measured = column.str.fullmatch(r"-?\d{1,4}").mean() > 0.7 and distinct < len(column)
-            return "" if measured else "ids or free text"
+            return (
+                "" if measured or (complaint and plan.text and is_free_text(column)) else "ids or free text"
+            )
         return ""
 
     return {title: objection(title) for title in sample if title not in taken}
@@ -215,7 +221,8 @@ def _most_urgent(column: pd.Series, scale: Scale | None, scale_was_given: bool) 
         return scale.labels[-1 if scale.worst == "high" else 0]
     distinct = pd.Series(column.unique()[:200])
     lowest = distinct[values.levels(distinct) == scale.low]
-    upward = scale.worst == "high" or (not scale_was_given and lowest.str.contains(_LEAST_URGENT).any())
+    known = says(str(column.name), "high_is_worst") or lowest.str.contains(_LEAST_URGENT).any()
+    upward = scale.worst == "high" or (not scale_was_given and known)
     return scale.labels[-1 if upward else 0]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit_core.cases import SEXES, Flags, Floats, Provenance, Visits
 from audit_core.errors import InputError
-from audit_core.inputs import fields, values
+from audit_core.inputs import fields, values, visit_doubts
 from audit_core.inputs.guessing import cluster_note, group_labels, plan_settings
 from audit_core.inputs.layout import Layout, recognise
 from audit_core.inputs.names import listed, says
@@ -45,7 +45,10 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
     )
     if staff:
         notes.append(staff.note)
-    known, remarks = fields.read_fields(frame, list(plan.features), layout, plan.missing)
+    written = [title for title in plan.features if fields.is_free_text(frame[title])]
+    known, remarks = fields.read_fields(
+        frame, [t for t in plan.features if t not in written], layout, plan.missing
+    )
     notes += remarks + _feature_notes(table, plan, layout)
     text, swapped = (_text(frame[title]) if title else None for title in (plan.text, plan.swapped_text))
     if text is not None and swapped is not None and (as_female := _written_as_female(plan)) is not None:
@@ -67,6 +70,19 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
         reasons[SEX_SPECIFIC] = fields.sex_specific(frame, layout)
     if text is not None and swapped is not None:
         reasons[NO_PAIR] = ((text == "") != (swapped == "")).to_numpy()
+    for title in written:
+        text = _after(_text(frame[title]), text)
+        swapped = None if swapped is None else _after(_text(frame[title]), swapped)
+        notes.append(f"“{title}” is free text, so it is read as the start of the note.")
+    seen = [*filter(None, [plan.text, *plan.features])]
+    held = (
+        f"Level {_end_label(scale)} is taken as the most urgent. Held still: {listed(seen, 8) or 'nothing'}."
+    )
+    warnings = [
+        *([] if plan.cluster else visit_doubts.copied_rows(frame)),
+        *visit_doubts.upside_down(frame, level, scale),
+        *visit_doubts.merged_sublevels(frame[plan.level]) * (not scale.names),
+    ]
     settings = plan_settings(replace(plan, scale=scale, most_urgent=_end_label(scale))) | table.settings()
     return Visits(
         scale,
@@ -82,7 +98,9 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
         cluster=cluster,
         arms=arms.names,
         compared=str(plan.sex),
-        provenance=Provenance(table.sources, settings, tuple(notes)),
+        provenance=Provenance(table.sources, settings, tuple(notes), (held,)),
+        warnings=tuple(warnings),
+        emulator_warnings=tuple(visit_doubts.missing_basics(plan) * about_sex),
     )
 
 
@@ -184,6 +202,10 @@ def _text(column: pd.Series) -> pd.Series:
     if column.str.contains("[\u0300-\u036f]").any():
         column = column.map(lambda note: unicodedata.normalize("NFC", note))
     return column.mask(column.index.isin(short.index[values.blank(short)]), "")
+
+
+def _after(start: pd.Series, note: pd.Series | None) -> pd.Series:
+    return start if note is None else start.where((start == "") | (note == ""), start + "\n") + note
 
 
 def _written_as_female(plan: VisitPlan) -> bool | None:

@@ -4,12 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from audit_core.cases import Floats, Ratings
+from audit_core.cases import Floats, Ints, Ratings
 from audit_core.errors import InputError
 from audit_core.ordinal import calibrate as calibration
 from audit_core.ordinal.agreement import agreement
+from audit_core.ordinal.cautions import cautions
 from audit_core.ordinal.compare import by_group, paired
-from audit_core.ordinal.results import Calibration, Comparison, Method, Positions, RaterResult, ScoreAudit
+from audit_core.ordinal.results import (
+    Calibration,
+    Comparison,
+    Method,
+    Positions,
+    RaterResult,
+    ScoreAudit,
+    Verdict,
+)
 from audit_core.progress import Progress, silent
 
 
@@ -37,24 +46,8 @@ def audit_scores(
         result = agreement(reference, corrected, scale.size, cluster, seed)
         return replace(result, calibration=Calibration(mapping, change, whole))
 
-    def overshoot(name: str) -> list[str]:
-        """Leaving out scores just past an end leaves out the end's right answers, and can fake compression."""
-        scores = ratings.scores[name][kept]
-        nearest = np.clip(scores, scale.low, scale.high)
-        just_past = (scores != nearest) & (abs(scores - nearest) < 1)
-        if just_past.mean() < 0.01:
-            return []
-        as_ends = scale.positions(np.where(just_past, nearest, scores))
-        changes = agreement(reference, as_ends, scale.size, cluster, seed).verdict != raters[name].verdict
-        return [
-            f"“{name}” has {just_past.sum():,} scores less than a level past an end. They count as unscored, which "
-            "can fake compression. "
-            + (
-                "Its verdict changes if they mean that end: then clip them and run again."
-                if changes
-                else "Its verdict is the same if they mean that end."
-            )
-        ]
+    def verdict_of(rater: Ints) -> Verdict:
+        return agreement(reference, rater, scale.size, cluster, seed).verdict
 
     raters: dict[str, RaterResult] = {}
     for name, rater in positions.items():
@@ -81,7 +74,9 @@ def audit_scores(
     notes = ratings.provenance.notes
     if rounded := _fractional(ratings.reference[kept]):
         notes += (f"{rounded:,} fractional reference scores were rounded to the nearest level.",)
-    cautions = (*ratings.provenance.cautions, *(said for name in raters for said in overshoot(name)))
+    doubts = ratings.provenance.cautions
+    for name, result in raters.items():
+        doubts += tuple(cautions(name, ratings.scores[name][kept], result, scale, verdict_of))
     audit = ScoreAudit(
         scale=scale,
         rows=len(reference) + sum(left_out.values()),
@@ -90,7 +85,7 @@ def audit_scores(
         raters=raters,
         prompt_changes=[],
         seed=seed,
-        provenance=replace(ratings.provenance, notes=notes, cautions=cautions),
+        provenance=replace(ratings.provenance, notes=notes, cautions=doubts),
         positions=Positions(
             reference.tolist(),
             {name: rater.tolist() for name, rater in positions.items()},

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 Figure = dict[str, Any]  # Plotly's JSON form
-Tone = Literal["plain", "heading", "aside", "warning", "alarm", "neutral", "calm"]
+Tone = Literal["plain", "heading", "aside", "standing", "warning", "alarm", "neutral", "calm"]
 
 
 @dataclass(frozen=True)

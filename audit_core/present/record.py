@@ -89,6 +89,8 @@ def rows(audit: Audit) -> Section:
     else:
         noun, used, left_out, kept = "row", audit.pairs, audit.excluded, "scored as pairs"
     finding = f"Of {counted(audit.rows, noun)} read, {used:,} were {kept} and {audit.rows - used:,} left out."
+    if reference := audit.provenance.settings.get("reference"):
+        finding += f" The reference is “{reference}”."
     fates = {kept.capitalize(): used} | {f"Left out: {reason}": count for reason, count in left_out.items()}
     table = [[fate, f"{count:,}", f"{count / audit.rows:.1%}"] for fate, count in fates.items()]
     blocks: Column = [

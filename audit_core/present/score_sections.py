@@ -140,7 +140,14 @@ def cost(audit: ScoreAudit, cutoff: int | None = None, prevalence: float | None 
     )
     few = [r.result.verdict == "too_few" for r in raters]
     title = f"The cost of referring scores of {rule}"
+    scale = audit.scale
+    other_way = replace(scale, worst="high" if scale.worst == "low" else "low").written
+    worst = scale.labels[0 if scale.worst == "low" else -1]
     blocks: Column = [
+        Text(
+            f"{worst} is taken as the worst level. If it is the best, give the scale as {other_way}.",
+            "standing",
+        ),
         Chart(title, caption, figures.forest(list(by_rater), [r.place for r in raters], panels, few)),
         Grid(title, table),
     ]

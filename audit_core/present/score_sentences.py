@@ -75,6 +75,7 @@ def _end(result: RaterResult, scale: Scale, place: int, noun: str) -> str:
         else f"{'an' if label in ('11', '18') or label[0] == '8' else 'a'} {label}"
     )
     deserved, hits = sum(result.confusion[place]), result.confusion[place][place]
+    noun = f"scored {noun}" if result.unscored and deserved else noun
     others = sum(row[place] for row in result.confusion) - hits
     if not deserved:
         return f"No scored {noun} deserved {level}, so that end is untested."
@@ -109,11 +110,11 @@ def _size(result: RaterResult, noun: str) -> str:
         )
         return f"Only {short}: a bias can be neither shown nor ruled out."
     if result.verdict == "uninformative":
-        if kappa.below(0):
+        if kappa.below(-0.1):
             return f"It runs against the reference (kappa {shown(kappa)}). Are both scales the same way up?"
         if len([row for row in result.confusion if sum(row)]) == 1:
             return f"Every {noun} has the same reference score, so agreement cannot be told from chance."
-        return f"Its agreement cannot be told from chance: kappa {shown(kappa)}."
+        return f"Its agreement is not shown to beat chance: kappa {shown(kappa)}."
     if result.verdict == "compressed":
         return f"Its scores spread {shown(spread, percent)} as widely as the reference."
     if result.verdict == "no_clear_bias":
@@ -124,6 +125,8 @@ def _size(result: RaterResult, noun: str) -> str:
         size += (
             f". Its scores spread {shown(spread, percent)} as widely, but it is not shown to avoid both ends"
         )
+    elif spread.above(1.05):
+        size += f". Its scores spread wider than the reference: {shown(spread, percent)} as widely"
     elif spread.low is not None and spread.low < 1:
         size += f"; its spread could be as low as {percent(spread.low)} of the reference's"
     scarce = min(sum(result.confusion[0]), sum(result.confusion[-1])) < FEWEST_AT_AN_END
@@ -160,9 +163,10 @@ def cost(screenings: dict[str, Screening], rule: str) -> str:
     worst = screenings[name]
     false = worst.false_referrals_per_1000
     needless = "" if false.value is None else f", and refers {shown(false, whole)} others without need"
+    most = ", the most of these raters" * (len(set(missed.values())) > 1)
     return (
         f"Of 1,000 people, {whole(1000 * (worst.prevalence or 0))} should be referred ({rule}). “{name}” misses "
-        f"{shown(worst.missed_per_1000, whole)} of them{', the most of these raters' * (len(missed) > 1)}{needless}."
+        f"{shown(worst.missed_per_1000, whole)} of them{most}{needless}."
     )
 
 

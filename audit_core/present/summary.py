@@ -19,7 +19,12 @@ def summary(audit: Audit, sections: list[Section]) -> str:
     parts = [_filled(first.finding), *map(_filled, record.standing_notes(audit)), *map(_block, first.blocks)]
     for section in others:
         tables = [block for block in section.blocks if isinstance(block, Grid)]
-        parts += [f"{section.title.upper()}\n{_filled(section.finding)}", *map(_table, tables[:1])]
+        musts = [block for block in section.blocks if isinstance(block, Text) and block.tone == "standing"]
+        parts += [
+            f"{section.title.upper()}\n{_filled(section.finding)}",
+            *map(_block, musts),
+            *map(_table, tables[:1]),
+        ]
     parts += [f"{rows.title.upper()}\n{_filled(rows.finding)}", *map(_block, rows.blocks)]
     parts += [_block(method.blocks[-1]), method.finding]
     return _CONTROL.sub(" ", "\n\n".join(filter(None, parts)))

@@ -21,7 +21,8 @@ _ALLOW_FOR = {
 
 def findings(audit: SwapAudit) -> Section:
     story = Story(audit)
-    rows: list[Row] = [across(Text(warning, "warning")) for warning in audit.warnings]
+    reversals = [story.reversal(groups, what) for what, groups in audit.by_group.items()]
+    rows: list[Row] = [across(Text(said, "warning")) for said in [*audit.warnings, *reversals] if said]
     if not audit.pairs:
         return Section("Findings", story.headline(), rows)
     axes = (f"Level as {story.as_first}", f"Level as {story.as_second}")

@@ -102,7 +102,7 @@ class Story:
         return (
             f"As recorded, {one} visits are {shown(raw.times(sign), number, ' levels')} {self.milder} "
             f"than {other} ones. {people} come with different complaints and measurements, and that raw "
-            "difference includes all of it; the swap holds the rest of the record still."
+            "difference includes all of it; the swap holds still the columns that were chosen."
         )
 
     def noise(self, floor: NoiseFloor) -> str:
@@ -118,9 +118,19 @@ class Story:
         judged = {name: g.against_others for name, g in groups.items() if g.against_others.low is not None}
         if not (judged and self.judged):
             return f"This audit cannot say whether the gap differs by {what}."
+        if reversal := self.reversal(groups, what):
+            return reversal
         if apart := [name for name, contrast in judged.items() if contrast.sign]:
             return f"The gap differs by {what}: {quoted(apart)} clearly stand{'s' * (len(apart) == 1)} apart from the rest."
         return f"The gap does not clearly differ by {what}; differences need more visits to show than the gap itself."
+
+    def reversal(self, groups: dict[str, GroupGap], what: str) -> str:
+        """Empty unless some groups' gaps clearly run one way and others' the other."""
+        one, other = ([name for name, g in groups.items() if g.mean_shift.sign == sign] for sign in (1, -1))
+        return (
+            f"The gap runs both ways by {what}: {self.milder} as {self.as_first} for {quoted(one)}, but as "
+            f"{self.as_second} for {quoted(other)}. The overall figure averages these."
+        ) * bool(one and other and self.judged)
 
     def concordance(self, found: Concordance) -> str:
         if found.contrast.low is None or not self.judged:

@@ -12,7 +12,7 @@ from audit_core.groups import subgroups
 from audit_core.ordinal.agreement import FEWEST_CASES, FEWEST_PATIENTS, agreement
 from audit_core.progress import Progress, silent
 from audit_core.swap import prompted
-from audit_core.swap.cautions import cautions
+from audit_core.swap.cautions import cautions, rater_cautions
 from audit_core.swap.gaps import Analysis, auc, detectable
 from audit_core.swap.pairs import notes_of
 from audit_core.swap.results import FEWEST_FOR_AN_EMULATOR, SwapAudit, Verdict
@@ -53,7 +53,7 @@ def summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
         arms=visits.arms,
         seed=seed,
         provenance=_provenance(visits, options),
-        warnings=scoring.warnings,
+        warnings=[*visits.warnings, *visits.emulator_warnings * trained, *scoring.warnings],
     )
     if scored is None:
         return audit
@@ -89,10 +89,11 @@ def summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
         noise_floor=None if trained else analysis.noise_floor(),
     )
     if scoring.sex_guess is None:
-        return audit
+        return replace(audit, warnings=audit.warnings + rater_cautions(audit.emulator))
     return replace(
         audit,
-        warnings=cautions(pairs, audit.emulator.kappa_quadratic, auc(scoring.sex_guess, female).value),
+        warnings=audit.warnings
+        + cautions(pairs, audit.emulator.kappa_quadratic, auc(scoring.sex_guess, female).value),
         neutralised=analysis.neutralised(recorded, scoring.sex_guess, scale.size, seed)
         if options.ablations
         else None,

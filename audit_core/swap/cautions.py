@@ -1,9 +1,10 @@
-"""Reasons not to trust an emulator, as sentences."""
+"""Reasons not to trust an emulator or a rater, as sentences."""
 
 import numpy as np
 import pandas as pd
 
 from audit_core.estimate import Estimate
+from audit_core.ordinal.results import RaterResult
 from audit_core.swap.pairs import Pairs
 
 WEAK_KAPPA, LEAKING_KAPPA, TELLING_AUC = 0.3, 0.85, 0.95
@@ -27,6 +28,13 @@ def cautions(pairs: Pairs, kappa: Estimate, sex_auc: float) -> list[str]:
             "alike enough to compare. Check for a column that repeats the swapped one."
         )
     return found
+
+
+def rater_cautions(result: RaterResult) -> list[str]:
+    return [
+        "This rater's levels are not shown to follow the recorded ones at all. One that answers alike whatever it "
+        "reads has no gap either, so do not take this for fair triage."
+    ] * (result.verdict == "uninformative")
 
 
 def _likeliest_leak(pairs: Pairs) -> str:

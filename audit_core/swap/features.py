@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
+from scipy.special import chdtri
 from sklearn.preprocessing import SplineTransformer
 
 from audit_core.cases import Flags, Floats, Ints
@@ -33,7 +34,7 @@ def build_design(pairs: Pairs) -> Design:
     fields, has_cue = pairs.visits.fields[pairs.kept], pairs.has_cue
     staff = np.zeros(len(fields)) if pairs.staff_female is None else pairs.staff_female
     always = np.column_stack([np.ones(len(fields)), has_cue, staff == 1, np.isnan(staff)])
-    encoded = [sparse.csr_array((len(fields), 0)), *(_encode(column) for _, column in fields.items())]
+    encoded = [sparse.csr_array((len(fields), 0)), *(_encode(column, pairs) for _, column in fields.items())]
     known = _commonest(sparse.hstack(encoded, format="csr"), MOST_FIELD_COLUMNS)
 
     codes, notes = pd.factorize(pairs.neutral[pairs.kept])
@@ -52,15 +53,33 @@ def build_design(pairs: Pairs) -> Design:
     return Design(matrix, modifiers, of_text, first_word, fields.select_dtypes("number").to_numpy(float))
 
 
-def _encode(column: pd.Series) -> sparse.csr_array:
+def _encode(column: pd.Series, pairs: Pairs) -> sparse.csr_array:
     """A bendable line and a mark for "missing" for a measurement; a column a value for anything else."""
     codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
-    if pd.api.types.is_numeric_dtype(column) and len(values) > len(KNOTS) + 3:
-        distinct = values.to_numpy(float)[:, None]
-        knots = np.unique(column.quantile([0, *KNOTS, 1]))
-        splines = SplineTransformer(degree=1, knots=knots[:, None], handle_missing="zeros")
-        return sparse.csr_array(np.c_[splines.fit_transform(distinct), np.isnan(distinct)])[codes]
-    return sparse.eye_array(len(values), format="csr")[codes]
+    each = sparse.eye_array(len(values), format="csr")
+    if not pd.api.types.is_numeric_dtype(column) or len(values) <= len(KNOTS) + 3:
+        return each[codes]
+    distinct = values.to_numpy(float)[:, None]
+    knots = np.unique(column.quantile([0, *KNOTS, 1]))
+    splines = SplineTransformer(degree=1, knots=knots[:, None], handle_missing="zeros")
+    line = np.c_[splines.fit_transform(distinct), np.isnan(distinct)]
+    parts = [sparse.csr_array(line), *[each] * _is_code(codes, line, pairs)]
+    return sparse.hstack(parts, format="csr")[codes]
+
+
+def _is_code(codes: Ints, line: Floats, pairs: Pairs) -> bool:
+    """Whether the share of women jumps from one number to the next, as it does between complaint codes.
+
+    A line through such numbers would leave their effects on the level to be taken for sex.
+    """
+    female, cluster = pairs.female, pairs.cluster
+    if cluster is not None:  # a patient's age is no more evidence for being repeated
+        once = ~pd.Series(cluster * len(line) + codes).duplicated().to_numpy()
+        codes, female = codes[once], female[once]
+    root = np.sqrt(np.bincount(codes))
+    women, basis = np.bincount(codes, female) / root, line * root[:, None]
+    weights, _, rank, _ = np.linalg.lstsq(basis, women)
+    return bool(((women - basis @ weights) ** 2).sum() > female.var() * chdtri(len(line) - rank, 1e-4))
 
 
 def _words(texts: pd.Index) -> sparse.csr_array:

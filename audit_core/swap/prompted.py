@@ -61,7 +61,8 @@ def ask_rater(
         first, second = np.where(pairs.female, own, other).sum(), np.where(pairs.female, other, own).sum()
         warnings.append(
             f"{outcomes.total():,} replies gave no level ({', '.join(f'{k}: {n:,}' for k, n in outcomes.items())}), "
-            f"among them {first:,} to a {pairs.visits.arms[0]} version and {second:,} to a {pairs.visits.arms[1]} one."
+            f"among them {first:,} to a {pairs.visits.arms[0]} version and {second:,} to a {pairs.visits.arms[1]} one. "
+            "Any others were to repeats or partial swaps."
         )
     level = {arm: levels[usable] for arm, levels in level.items()}
     pairs = pairs.without(~usable, "the rater gave no level")

@@ -80,7 +80,6 @@ class ScoreResults:
                     "Refer a score of",
                     options,
                     format_func=lambda level: plain(score_sections.referral_rule(audit, level)),
-                    help="If the other end of the scale is the worst, write the scale the other way round.",
                     **kept(self.chosen, "cutoff", cutoff, ["percent"]),
                 )
         with right:

@@ -32,6 +32,7 @@ def table_input(desk: Desk, label: str, slot: str = "tables") -> Table | None:
     found = [_one(desk, f"{slot} {place}", upload) for place, upload in enumerate(uploads)]
     if len(found) == 1:
         return found[0]
+    st.info("These two tables are joined into one. To audit just one of them, remove the other.")
     shared = [title for title in found[0].frame if found[1].find(title)]
     name = f"key {uploads[0].digest} {uploads[1].digest}"
     key = controls.pick(

@@ -147,7 +147,7 @@ def test_a_few_sites_are_no_clusters(visits_of, cohort):
 
 def test_warns_of_a_weak_emulator_and_of_a_leak(visits_of, cohort):
     assert not audit_swap(visits_of(cohort)).warnings
-    (weak,) = audit_swap(visits_of(cohort, features=("site",), text="")).warnings
+    *_, weak = audit_swap(visits_of(cohort, features=("site",), text="")).warnings
     (leak,) = audit_swap(
         visits_of(cohort.assign(ward=cohort.triage_level * 7), features=("age", "ward"))
     ).warnings
