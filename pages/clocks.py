@@ -19,7 +19,7 @@ from pages.widgets.score_results import ScoreResults
 desk = navigation.enter("clocks")
 head = results.page_head("Clock drawings")
 
-with results.data_panel(desk):
+with controls.data_panel(desk):
     read = drawing_input.drawing_files(desk)
     if read is None:
         say(

@@ -11,7 +11,7 @@ from pages.widgets.table_input import table_input, understood
 desk = navigation.enter("scores")
 head = results.page_head("Score table")
 
-with results.data_panel(desk):
+with controls.data_panel(desk):
     table = table_input(desk, "A table of scores")
     if table is None:
         say(

@@ -14,7 +14,7 @@ from pages.widgets.visit_plan import visit_plan
 desk = navigation.enter("triage")
 head = results.page_head("Triage")
 
-with results.data_panel(desk):
+with controls.data_panel(desk):
     table = table_input(desk, "A table of visits")
     if table is None:
         say(

@@ -119,6 +119,15 @@ def checked(function: Callable[..., Any], *arguments: Any) -> Any:
         refuse(error)
 
 
+def data_panel(desk: Desk) -> Any:
+    """Holds a page's inputs, and folds away once for each run that gives a result."""
+    run, key = desk.jobs.get("run"), f"panel {id(desk)}"
+    done = run if run and run.finished(wait=0.7) and not run.error else None
+    if key not in st.session_state or (done and st.session_state.get(f"{key} folded for") != done.began):
+        st.session_state[key], st.session_state[f"{key} folded for"] = not done, done and done.began
+    return st.expander("Data and settings", key=key, on_change="rerun")
+
+
 def run_button(
     desk: Desk,
     work: Callable[..., Any],
@@ -136,10 +145,12 @@ def run_button(
         desk.jobs["run"] = Job(work, inputs, **extra)
 
     job = desk.jobs.get("run")
-    if job and not job.finished(wait=0.7):
+    if job and not job.finished():
         _progress(job, stoppable=True)
         st.stop()
     if job and job.inputs == inputs and not job.error:
+        if st.session_state[f"panel {id(desk)} folded for"] != job.began:
+            st.rerun()  # it finished after the panel was drawn
         if again:
             st.button(
                 "Run again",

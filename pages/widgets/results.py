@@ -26,15 +26,6 @@ def page_head(title: str) -> Any:
     return row
 
 
-def data_panel(desk: Desk) -> Any:
-    """Holds a page's inputs, and folds away once for each run that gives a result."""
-    run, key = desk.jobs.get("run"), f"panel {id(desk)}"
-    done = run if run and run.finished(wait=0.7) and not run.error else None
-    if key not in st.session_state or (done and st.session_state.get(f"{key} folded for") != done.began):
-        st.session_state[key], st.session_state[f"{key} folded for"] = not done, done and done.began
-    return st.expander("Data and settings", key=key, on_change="rerun")
-
-
 def choices_for(desk: Desk, audit: Audit) -> dict[str, Any]:
     """How the user is looking at this audit. Another audit starts afresh."""
     if desk.choices.get("viewed") is not audit:
