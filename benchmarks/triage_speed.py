@@ -13,7 +13,7 @@ from pathlib import Path
 
 from audit_core.synthetic.visits import visit_table
 
-# Timed inside its own process, which keeps this one small and the peaks below true.
+# Timed inside a process of its own, without start-up or reading.
 BASELINE = """
 import sys, time, pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
