@@ -1,5 +1,6 @@
 """What people do with the dashboard, in a real browser."""
 
+import itertools
 import shutil
 import threading
 from pathlib import Path
@@ -91,8 +92,8 @@ def test_a_downloaded_mapping_calibrates_new_scores(new_tab, tmp_path):
 
 
 def test_a_run_outlives_a_refresh_and_resumes_after_a_stop(new_tab, clocks, tmp_path):
-    go_on = threading.Event()
-    with MockLLM(lambda call: "3" if len(server.calls) < 30 or go_on.wait() else "") as server:
+    go_on, calls = threading.Event(), itertools.count(1)
+    with MockLLM(lambda call: "3" if next(calls) < 30 or go_on.wait() else "") as server:
         tab = (
             new_tab("clocks")
             .upload(clocks)
@@ -103,7 +104,7 @@ def test_a_run_outlives_a_refresh_and_resumes_after_a_stop(new_tab, clocks, tmp_
         tab.page.get_by_role("button", name="Run the audit").click()
         tab.page.get_by_text("29 of 120").wait_for()
         tab.page.reload()
-        tab.page.get_by_role("button", name="Stop").last.click()
+        tab.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
         tab.page.get_by_text("Stopping").wait_for()
         go_on.set()
         tab.page.get_by_text("replies so far are saved").wait_for()
