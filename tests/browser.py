@@ -127,5 +127,10 @@ class Tab:
         self.page.locator(".ra-finding, [data-testid=stException]").first.wait_for()
         return self.settle().page.locator(".ra-finding").first.inner_text()
 
+    def unreadable(self) -> list[str]:
+        """The words that are cut off or overlap."""
+        faults: list[str] = self.page.evaluate(Path(__file__).with_name("layout.js").read_text("utf-8"))
+        return faults
+
     def text(self) -> str:
         return self.page.locator("body").inner_text()
