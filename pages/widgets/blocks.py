@@ -12,6 +12,11 @@ from rater_audit.report.figures import single_panels
 from rater_audit.report.html_report import asset, piece
 
 _NO_TOOLBAR = {"displayModeBar": False}
+_PAGE_CSS = """
+[data-testid=stMainBlockContainer] { padding-inline: clamp(1rem, 4vw, 5rem); }
+[class*=st-key-script-], :has(> [class*=st-key-script-]) { display: none; }
+:has(> [data-testid=stMultiSelect]) { min-width: min(100%, 16rem); }
+"""
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, icons and emoji even of escaped text; an invisible word joiner parts their syntax.
 _STILL_MARKUP = re.compile(r":(?=//|[\w/+-]+:)|www(?=\.)|@(?=\w)", re.IGNORECASE)
@@ -23,9 +28,7 @@ def escape_markdown(text: str) -> str:
 
 
 def load_assets() -> None:
-    hidden = "[class*=st-key-script-]"
-    margins = "[data-testid=stMainBlockContainer] {padding-inline: clamp(1rem, 4vw, 5rem)}"
-    st.html(f"<style>{asset('blocks.css')} {margins} {hidden}, :has(> {hidden}) {{display: none}}</style>")
+    st.html(f"<style>{asset('blocks.css')} {_PAGE_CSS}</style>")
     run_script("assets", workspace.cookie_script() + asset("downloads.js"))
 
 
