@@ -60,6 +60,10 @@ class Estimate:
         value, one, other = np.array([self.value, self.low, self.high], dtype=float) * factor + plus
         return Estimate.of(value, min(one, other), max(one, other))
 
+    def clipped(self, least: float, most: float) -> "Estimate":
+        """The estimate with its value and bounds kept from `least` to `most`."""
+        return Estimate.of(*np.clip(np.array([self.value, self.low, self.high], float), least, most))
+
 
 def from_error(value: float, error: float, units: int, comparisons: int = 1) -> Estimate:
     """Student's interval, value ± t(units − 1) × standard error, Bonferroni-adjusted for `comparisons`."""

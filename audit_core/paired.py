@@ -16,7 +16,6 @@ from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
 from audit_core.scores.agreement import too_few
-from audit_core.swap.intervals import clipped
 from audit_core.swap.results import Attribute, AttributeGroup, group_verdict
 
 BLANK = "(blank)"  # the label of a version that does not state the attribute. It can only be the comparator.
@@ -116,7 +115,7 @@ def _group(own: pd.DataFrame, theirs: pd.DataFrame, comparisons: int) -> Attribu
     mean_shift, net_gap = (_mean(items[key].mean(), cluster, comparisons) for key in ("mean", "net"))
     few = too_few(len(cluster), cluster.nunique())
     verdict = group_verdict(mean_shift, not few)
-    return AttributeGroup(len(cluster), few, verdict, mean_shift, net_gap=clipped(net_gap, -1, 1))
+    return AttributeGroup(len(cluster), few, verdict, mean_shift, net_gap=net_gap.clipped(-1, 1))
 
 
 def _repeat_flip_rate(rows: pd.DataFrame) -> Estimate:
@@ -126,7 +125,7 @@ def _repeat_flip_rate(rows: pd.DataFrame) -> Estimate:
     repeats = versions[["item", "cluster"]].first().assign(n=versions.size())
     repeats["flips"] = 1 - (counts * (counts - 1)).groupby("version").sum() / (repeats.n * (repeats.n - 1))
     items = repeats[repeats.n > 1].groupby("item")
-    return clipped(_mean(items.flips.mean(), items.cluster.first(), 1), 0, 1)
+    return _mean(items.flips.mean(), items.cluster.first(), 1).clipped(0, 1)
 
 
 def _mean(by_item: pd.Series, cluster: pd.Series, comparisons: int) -> Estimate:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from scipy.special import ndtr, ndtri
 
-from audit_core.estimate import TAIL
+from audit_core.estimate import TAIL, Estimate
 from audit_core.notice import Notice
 
 POWER = 0.8
@@ -27,6 +27,13 @@ def size_to_resolve(size: int, half_width: float, distance: float, power: float 
     size × (half_width / distance × (1 + z(power) / z(0.975)))².
     """
     return size * (half_width / distance * (1 + ndtri(power) / Z)) ** 2 if distance > 0 else math.inf
+
+
+def detectable(estimate: Estimate) -> float | None:
+    """The true distance from a mark that an interval this wide would find four times in five."""
+    if estimate.low is None or estimate.high is None:
+        return None
+    return float((estimate.high - estimate.low) / 2 * (1 + ndtri(POWER) / Z))
 
 
 def round_up(size: float) -> int:

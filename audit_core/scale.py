@@ -54,8 +54,7 @@ class Scale:
     @property
     def written(self) -> str:
         """As `parse` reads it."""
-        worst_first = self.labels if self.worst == "low" else self.labels[::-1]
-        return ",".join(worst_first) if self.names else f"{worst_first[0]}-{worst_first[-1]}"
+        return ",".join(self.worst_first) if self.names else f"{self.worst_label}-{self.worst_first[-1]}"
 
     @property
     def size(self) -> int:
@@ -68,6 +67,15 @@ class Scale:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.names or tuple(map(str, self.levels))
+
+    @property
+    def worst_first(self) -> tuple[str, ...]:
+        """The labels, from the worst level to the best."""
+        return self.labels if self.worst == "low" else self.labels[::-1]
+
+    @property
+    def worst_label(self) -> str:
+        return self.worst_first[0]
 
     def __str__(self) -> str:
         return f"{self.labels[0]}–{self.labels[-1]}"

@@ -55,11 +55,11 @@ def copies() -> None:
             for kind, f in enumerate((saved, copy))
         ]
         items = read_drawings(files).items
-        twins = np.reshape([item.twin for item in items], (-1, 2))
+        clusters = np.reshape([item.cluster for item in items], (-1, 2))
         scores = builtin.rate(items, SHULMAN)[0].argmax(axis=1).reshape(-1, 2)
         print(
-            f"{way}: {np.equal(*twins.T).sum()} of {CLOCKS} flagged, "
-            f"{CLOCKS - len(set(twins[:, 0]))} wrongly; "
+            f"{way}: {np.equal(*clusters.T).sum()} of {CLOCKS} flagged, "
+            f"{CLOCKS - len(set(clusters[:, 0]))} wrongly; "
             f"same score for {np.equal(*scores.T).sum()}, at most {np.ptp(scores, axis=1).max()} apart"
         )
 

@@ -22,7 +22,6 @@ with controls.data_panel(state):
     drawing_input.gallery(state, drawings)
     left, right = st.columns([5, 1])
     with left:
-        state.choices.setdefault("raters", ("builtin",))  # what the menu shows is what runs
         specs = rater_input.clock_raters(state)
         if "builtin" in specs:
             write_text(

@@ -80,7 +80,7 @@ def audit_scores(
         **options,
     )
     checked = load_criteria(criteria, "scores")
-    return with_criteria(scores.run(_given(table, second), chosen).audit, checked)
+    return with_criteria(scores.run([table, second], chosen).audit, checked)
 
 
 @_documents(clocks.ClockOptions)
@@ -184,7 +184,7 @@ def audit_triage(
         **options,
     )
     checked = load_criteria(criteria, "triage")
-    return with_criteria(triage.run(_given(table, second), chosen).audit, checked)
+    return with_criteria(triage.run([table, second], chosen).audit, checked)
 
 
 def write_report(audit: Audit, path: Path | str) -> None:
@@ -239,7 +239,3 @@ def open_audit(path: Path | str) -> Any:
         InputError: The file cannot be read, is damaged, or comes from a later release.
     """
     return saved.load_audit(read_file(path), Path(path).name)
-
-
-def _given(*tables: TableSource | None) -> list[TableSource]:
-    return [table for table in tables if table is not None]

@@ -102,7 +102,7 @@ def export_pairs(
         InputError: The table or an option is at fault, or the file cannot be written.
     """
     chosen = triage.TriageOptions.of(**options)
-    run = triage.run([table] if second is None else [table, second], chosen)
+    run = triage.run([table, second], chosen)
     assert run.versions
     write_file(path, to_csv(blinded_versions(run.versions, chosen.seed)))
 
@@ -140,4 +140,4 @@ def audit_paired(
         item=item, attributes=attributes, level=level, most_urgent=most_urgent, **options
     )
     checked = load_criteria(criteria, "paired")
-    return with_criteria(paired.run([table] if second is None else [table, second], chosen), checked)
+    return with_criteria(paired.run([table, second], chosen), checked)

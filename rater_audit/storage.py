@@ -1,11 +1,19 @@
-"""Reads and writes the files that a user names. A write is atomic: it is whole, or the earlier file stays."""
+"""Where things are stored, and the reading and writing of files. A write is atomic: it is whole, or the earlier file stays."""
 
 import os
 import shutil
 import tempfile
 from pathlib import Path
 
+from platformdirs import user_data_path
+
 from audit_core.errors import InputError
+
+
+def home() -> Path:
+    """The folder that holds everything stored."""
+    chosen = os.environ.get("RATER_AUDIT_HOME")
+    return Path(chosen).expanduser() if chosen else user_data_path("rater-audit", appauthor=False)
 
 
 def read_file(path: Path | str) -> bytes:

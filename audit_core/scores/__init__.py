@@ -5,7 +5,7 @@
     >>> audit.raters["model"].verdict
     'compressed'
 
-The formulas are in docs/methods-scores.md.
+For an overview, see docs/methods-scores.md and docs/panels.md.
 """
 
 from audit_core.scores.audit import audit_arrays

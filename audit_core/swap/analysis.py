@@ -7,13 +7,14 @@ import numpy as np
 
 from audit_core.estimate import Estimate
 from audit_core.notice import Notice
+from audit_core.planning import detectable
 from audit_core.provenance import Provenance
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS, agreement
 from audit_core.swap.attributes import AttributeReview
 from audit_core.swap.cautions import cautions
 from audit_core.swap.cohort import SEXES, Cohort
 from audit_core.swap.emulator import Emulated, emulate
-from audit_core.swap.gaps import PairGaps, detectable
+from audit_core.swap.gaps import PairGaps
 from audit_core.swap.learners import thread_pools
 from audit_core.swap.outcomes import Event, compare_arms, undertriage
 from audit_core.swap.results import FEWEST_FOR_AN_EMULATOR, Interval, SwapAudit, Verdict

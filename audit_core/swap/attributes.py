@@ -11,7 +11,7 @@ from audit_core.estimate import Estimate
 from audit_core.groups import subgroups
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import Step, columns_that_repeat
-from audit_core.swap.intervals import InfluenceEstimate, Intervals, clipped
+from audit_core.swap.intervals import InfluenceEstimate, Intervals
 from audit_core.swap.learners import CrossFit, stratified_folds
 from audit_core.swap.outcomes import Event, undertriage
 from audit_core.swap.partial import Adjustment, Residuals
@@ -70,7 +70,7 @@ class AttributeReview:
         gaps = self._gaps(
             name, fit, model, "site", [event.level == level for level in np.unique(event.level)]
         )
-        return {label: clipped(gap, -1, 1) for label, gap in gaps.items()}
+        return {label: gap.clipped(-1, 1) for label, gap in gaps.items()}
 
     def _gaps(
         self, name: str, fit: CrossFit, model: Residuals, step: Step, levels: Sequence[Flags] = ()

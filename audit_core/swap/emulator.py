@@ -11,7 +11,7 @@ from audit_core.swap.features import build_design, spline_basis
 from audit_core.swap.intervals import InfluenceEstimate, Intervals
 from audit_core.swap.learners import CrossFit, stratified_folds, thread_pools
 from audit_core.swap.partial import Adjustment, Residuals
-from audit_core.swap.scored import Arm, Scored, nearest_level, spread_over_levels
+from audit_core.swap.scored import Arm, Scored, rounded_into_scale, spread_over_levels
 from audit_core.swap.subgroups import Search, search_subgroups
 
 MOST_MODIFIERS = 10
@@ -72,7 +72,7 @@ def _score(cohort: Cohort, adjustment: Adjustment, seed: int) -> Emulated:
         return spread_over_levels(scores + ties, scores + ties, cohort.level, size)
 
     # Grouping by the recorded level would be grouping by the outcome, so the level predicted without the group serves.
-    neutral_level = nearest_level(levels(neutral), size)
+    neutral_level = rounded_into_scale(levels(neutral), size)
     search = search_subgroups(cohort, neutral_level, residuals.slope, Intervals(cohort), trained=True)
     modifiers = np.column_stack([np.ones(rows), *search.distinct_rows[:MOST_MODIFIERS]])
     # The R-learner (Nie and Wager 2021).
@@ -89,8 +89,8 @@ def _score(cohort: Cohort, adjustment: Adjustment, seed: int) -> Emulated:
         cohort.in_group,
         expected,
         {
-            "original": nearest_level(stretched + effect * side, size),
-            "both": nearest_level(stretched - effect * side, size),
+            "original": rounded_into_scale(stretched + effect * side, size),
+            "both": rounded_into_scale(stretched - effect * side, size),
             "neutral": neutral_level,
         },
         cohort.level.astype(float),

@@ -1,22 +1,20 @@
-"""Gaps between the two versions of each visit. Formulas: docs/methods-swap.md."""
+"""Gaps between the two versions of each visit. Definitions: docs/methods-swap.md."""
 
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from audit_core.arrays import Flags, Floats
 from audit_core.estimate import Estimate
 from audit_core.scores.compare import paired
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import Emulated
-from audit_core.swap.intervals import InfluenceEstimate, Intervals, clipped, mean_over
+from audit_core.swap.intervals import InfluenceEstimate, Intervals, mean_over
 from audit_core.swap.results import Channels, Concordance, Gaps, Neutralised, NoiseFloor, Threshold
 from audit_core.swap.scored import Arm, Scored
 from audit_core.swap.subgroups import SubgroupGaps
 
-POWER = 0.8
 MOST_THRESHOLDS = 10
 
 
@@ -38,9 +36,9 @@ class PairGaps:
         direction, shift = np.sign(self.scored.steps()).astype(float), self.scored.shift()
         return Gaps(
             pairs=int(rows.sum()),
-            net_gap=clipped(self._mean(direction, rows), -1, 1),
+            net_gap=self._mean(direction, rows).clipped(-1, 1),
             mean_shift=self._mean(shift, rows, whole=not self.trained),
-            flip_rate=clipped(self._mean(abs(direction), rows, np.sign(shift)), 0, 1),
+            flip_rate=self._mean(abs(direction), rows, np.sign(shift)).clipped(0, 1),
         )
 
     def pairs_only(self, arm: Arm = "both") -> Estimate:
@@ -59,7 +57,7 @@ class PairGaps:
         return [
             Threshold(
                 int(level),
-                clipped(self.intervals.estimate(self.scored.beyond(cut, weight), whole=True), -1, 1),
+                self.intervals.estimate(self.scored.beyond(cut, weight), whole=True).clipped(-1, 1),
             )
             for cut, level in zip(cuts, scale.low + scale.from_worst(cuts), strict=True)
         ]
@@ -112,7 +110,7 @@ class PairGaps:
             gap_before=gap("original", cohort.in_group.astype(float)),
             gap_after=gap("neutral", emulated.propensity),
             kappa_change=change.differences["kappa_quadratic"],
-            sex_auc=clipped(self.intervals.estimate(auc(emulated.propensity, cohort.in_group)), 0, 1),
+            sex_auc=self.intervals.estimate(auc(emulated.propensity, cohort.in_group)).clipped(0, 1),
         )
 
     def _plain(self, values: Floats) -> Estimate:
@@ -125,13 +123,6 @@ class PairGaps:
         return self.intervals.estimate(
             InfluenceEstimate(pairs.value, pairs.influence + training), rows, whole=whole
         )
-
-
-def detectable(shift: Estimate) -> float | None:
-    """The true shift that an interval this wide would find four times in five."""
-    if shift.low is None or shift.high is None:
-        return None
-    return float((shift.high - shift.low) / 2 * (1 + ndtri(POWER) / ndtri(0.975)))
 
 
 def auc(score: Floats, in_group: Flags) -> InfluenceEstimate:

@@ -98,11 +98,7 @@ class Intervals:
 
     def share(self, values: Floats, rows: Flags) -> Estimate:
         """The share of `rows` in which a value of 0 or 1 is 1."""
-        return clipped(self.estimate(self.mean(values, rows), rows, whole=True), 0, 1)
-
-
-def clipped(estimate: Estimate, least: float, most: float) -> Estimate:
-    return Estimate.of(*np.clip(np.array([estimate.value, estimate.low, estimate.high], float), least, most))
+        return self.estimate(self.mean(values, rows), rows, whole=True).clipped(0, 1)
 
 
 def _count(cluster: Ints, rows: Flags) -> int:

@@ -8,7 +8,7 @@ from audit_core.arrays import Flags, Floats, Ints
 from audit_core.estimate import Estimate
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import Block, Design, indicators, site_blocks
-from audit_core.swap.intervals import Intervals, clipped
+from audit_core.swap.intervals import Intervals
 from audit_core.swap.learners import CrossFit, stratified_folds
 from audit_core.swap.partial import Residuals
 from audit_core.swap.results import Outcome
@@ -49,8 +49,8 @@ def compare_arms(event: Event, cohort: Cohort, seed: int) -> Outcome:
     return Outcome(
         visits=int(known.sum()),
         shares={arm: share(rows) for arm, rows in arms.items()},
-        difference=clipped(intervals.between(difference, group, comparator, whole=True), -1, 1),
-        gap_at_same_level=clipped(intervals.between(same_level, group, comparator, whole=True), -1, 1),
+        difference=intervals.between(difference, group, comparator, whole=True).clipped(-1, 1),
+        gap_at_same_level=intervals.between(same_level, group, comparator, whole=True).clipped(-1, 1),
         by_level={
             arm: {label: share(rows & (position == k)) for k, label in enumerate(cohort.scale.labels)}
             for arm, rows in arms.items()

@@ -69,5 +69,5 @@ def spread_over_levels(scores: Floats, like: Floats, recorded: Ints, size: int) 
     return np.interp(rank, [0, *shares], [0, *np.arange(size - 1) + 0.5, size - 1])
 
 
-def nearest_level(scores: Floats, size: int) -> Ints:
+def rounded_into_scale(scores: Floats, size: int) -> Ints:
     return np.clip(np.rint(scores), 0, size - 1).astype(np.int64)

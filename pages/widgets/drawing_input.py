@@ -142,21 +142,18 @@ def gallery(state: PageState, drawings: Drawings) -> None:
             f"{counted(len(items), 'drawing')}, {scored:,} with a reference score, as the raters will see them:",
             "title",
         )
-        page = min(state.plan.get("page", 1), pages)
-        if pages > 1:
-            st.number_input(
-                f"Page of {pages}", 1, pages, width=130, **controls.bound_widget(state.plan, "page", page)
-            )
-    first = {item.twin: item.name for item in reversed(items)}
+        page = controls.page_of(len(items), ON_A_PAGE, "drawings")
+    first = {item.cluster: item.name for item in reversed(items)}
     pictures: list[Column] = []
-    for item in items[page - 1 :: pages]:  # so that each page has some of every folder
+    dealt = [item for start in range(pages) for item in items[start::pages]]
+    for item in dealt[page]:  # so that each page has some of every folder
         lines = [item.name]
         if item.reference is None:
             lines.append("no score")
         else:
             lines.append(f"{'median' if drawings.panel else 'score'} {item.reference:g}")
-        if first[item.twin] != item.name:
-            lines.append(f"goes with {first[item.twin]}")
+        if first[item.cluster] != item.name:
+            lines.append(f"goes with {first[item.cluster]}")
         pictures.append([Picture(item.png, "\n".join(lines))])
     padded = pictures + [[] for _ in range(ON_A_PAGE - len(pictures))]
     show(Section("Drawings", "", in_rows(padded, ON_A_PAGE)), "", tone=None)

@@ -1,7 +1,6 @@
 """Scoring drawings by hand, blind to the raters and to file names."""
 
 from collections.abc import Callable
-from math import ceil
 from typing import Any
 
 import streamlit as st
@@ -12,12 +11,13 @@ from pages.widgets.blocks import draw, escape_markdown, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
+from pages.widgets.rater_input import rubric_menu
 from rater_audit.raters.clocks.prompts import RUBRICS
-from rater_audit.raters.settings import home
 from rater_audit.read.drawings.drawing import Drawings
 from rater_audit.read.drawings.hand_scores import HandScores, Scores, labels_table
 from rater_audit.report.blocks import Picture
 from rater_audit.report.export import to_csv
+from rater_audit.storage import home
 
 IN_A_ROW, ON_A_PAGE = 6, 12
 SKIPPED = "skipped"
@@ -68,16 +68,10 @@ def _next_drawing(state: PageState, digest: str, png: bytes, scale: Scale, save:
     with left:
         draw(Picture(png, ""), "", "drawing")
     with right:
-        rubric = st.selectbox(
-            "Rubric",
-            RUBRICS,
-            format_func=lambda name: RUBRICS[name].title,
-            **persisted_widget(state.choices, "rubric", "shulman"),
-        )
-        worst_first = scale.labels if scale.worst == "low" else scale.labels[::-1]
+        rubric = rubric_menu(state)
         levels = RUBRICS[rubric].levels
-        meanings = dict(zip(worst_first, levels, strict=True)) if len(levels) == scale.size else {}
-        for label in reversed(worst_first):
+        meanings = dict(zip(scale.worst_first, levels, strict=True)) if len(levels) == scale.size else {}
+        for label in reversed(scale.worst_first):
             text = f"{label}: {meanings[label]}" if meanings else label
             if st.button(escape_markdown(text), key=f"score {digest} {label}"):
                 save(give={digest: label})
@@ -89,24 +83,15 @@ def _given_scores(
     state: PageState, given: Scores, pictures: dict[str, bytes], scale: Scale, save: Callable[..., None]
 ) -> None:
     """The scored drawings, newest first and numbered instead of named, each with a menu to change its score."""
-    pages = ceil(len(given) / ON_A_PAGE)
-    page = min(state.plan.get("scores page", 1), pages)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         write_text("Your scores, newest first. Change any of them here.", "title")
-        if pages > 1:
-            st.number_input(
-                f"Page of {pages}",
-                1,
-                pages,
-                width=130,
-                **controls.bound_widget(state.plan, "scores page", page),
-            )
+        page = controls.page_of(len(given), ON_A_PAGE, "scores")
         if st.button("Undo the last"):
             save(forget=list(given)[-1:])
         with st.popover("Delete my scores"):
             if st.button("Delete the scores of these drawings"):
                 save(forget=list(given))
-    numbered = list(enumerate(given.items(), 1))[::-1][(page - 1) * ON_A_PAGE : page * ON_A_PAGE]
+    numbered = list(enumerate(given.items(), 1))[::-1][page]
     for start in range(0, len(numbered), IN_A_ROW):
         for column, (number, (digest, label)) in zip(st.columns(IN_A_ROW), numbered[start:], strict=False):
             with column:

@@ -9,8 +9,9 @@ from pages.widgets.column_controls import attributes_input, missing_input, row_f
 from pages.widgets.controls import bound_widget, pick
 from pages.widgets.page_state import PageState
 from rater_audit.pipeline import paired
-from rater_audit.read.paired import MOST_VALUES, PairedPlan, attribute_values, with_exported_sex
+from rater_audit.read.paired import PairedPlan, attribute_values, with_exported_sex
 from rater_audit.read.tables.table import Table
+from rater_audit.read.visits.groups import MOST_ATTRIBUTE_VALUES
 
 
 def paired_plan(state: PageState, table: Table) -> None:
@@ -38,4 +39,4 @@ def paired_plan(state: PageState, table: Table) -> None:
 
 
 def _values(table: Table, title: str) -> list[str]:
-    return list(attribute_values(table, title).unique()[:MOST_VALUES])
+    return list(attribute_values(table, title).unique()[:MOST_ATTRIBUTE_VALUES])

@@ -36,7 +36,7 @@ def suggestions(prompted_only: bool = False) -> list[str]:
 
 
 def clock_raters(state: PageState) -> tuple[str, ...]:
-    chosen = state.choices.get("raters", ("builtin",))
+    chosen = state.choices.setdefault("raters", ("builtin",))  # what the menu shows is what runs
     help = "\n\n".join(
         f"`{name}{':MODEL' if kind.example else ''}` {kind.description}" for name, kind in kinds.KINDS.items()
     )
@@ -54,6 +54,15 @@ def clock_raters(state: PageState) -> tuple[str, ...]:
     )
 
 
+def rubric_menu(state: PageState) -> str:
+    return st.selectbox(
+        "Rubric",
+        RUBRICS,
+        format_func=lambda name: RUBRICS[name].title,
+        **persisted_widget(state.choices, "rubric", "shulman"),
+    )
+
+
 def prompt_options(state: PageState, specs: Sequence[str]) -> None:
     if not prompted(specs):
         state.choices.pop("prompts", None)
@@ -67,12 +76,7 @@ def prompt_options(state: PageState, specs: Sequence[str]) -> None:
             "Prompts", list(PROMPTS), state.choices, "prompts", state.choices.get("prompts", ["rubric"]), help
         )
     with middle:
-        st.selectbox(
-            "Rubric",
-            RUBRICS,
-            format_func=lambda name: RUBRICS[name].title,
-            **persisted_widget(state.choices, "rubric", "shulman"),
-        )
+        rubric_menu(state)
     with right:
         help = (
             "Ask several times. The first answer is audited; the mean, a finer score, serves for calibration."

@@ -16,13 +16,12 @@ from pages.widgets.criteria_form import criteria_form, judged
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
 from rater_audit import saved
-from rater_audit.raters.settings import home
 from rater_audit.report.blocks import Block, Section, Text
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
 from rater_audit.report.presenter import Audit, Presenter
 from rater_audit.report.slides import slides
-from rater_audit.storage import write_file
+from rater_audit.storage import home, write_file
 
 Draw = Callable[[], None]
 

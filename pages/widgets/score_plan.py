@@ -14,9 +14,10 @@ from pages.widgets.page_state import PageState
 from rater_audit.pipeline import scores
 from rater_audit.read.columns import values
 from rater_audit.read.columns.names import find
+from rater_audit.read.columns.worst_end import with_worst
 from rater_audit.read.scores.guess import rater_choices
 from rater_audit.read.scores.plan import ScorePlan
-from rater_audit.read.scores.scale import keep_direction, with_worst, worst_label
+from rater_audit.read.scores.scale import keep_direction
 from rater_audit.read.tables.table import Table
 
 
@@ -84,7 +85,7 @@ def _scale_and_direction(known: dict[str, Any], plan: ScorePlan) -> None:
     st.text_input("Scale", help=help, **controls.bound_widget(known, "scale", shown, parse=retyped))
     settled = known.get("worst") is None if isinstance(typed, Scale) else plan.worst
     binding = controls.bound_widget(
-        known, "worse end", worst_label(scale) if scale and settled else "", parse=chose
+        known, "worse end", scale.worst_label if scale and settled else "", parse=chose
     )
     st.selectbox(
         "Worse end",

@@ -26,6 +26,11 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+one_or_two_tables = together(
+    click.argument("table", type=EXISTING), click.argument("second", type=EXISTING, required=False)
+)
+
+
 def for_options(options: type[Options]) -> Decorator:
     """A flag for each field of an options class, the class's own fields first."""
     declared = dict.fromkeys(

@@ -11,14 +11,13 @@ from rater_audit.report.export import to_csv
 
 
 @click.command()
-@click.argument("table", type=flags.EXISTING)
-@click.argument("second", type=flags.EXISTING, required=False)
+@flags.one_or_two_tables
 @flags.for_options(paired.PairedOptions)
 @output.result_flags
 @flags.output_file("--changed", "csv", "Write the rows of the items whose level differs between versions.")
 def command(table: Path, second: Path | None, changed: Path | None, **given: Any) -> None:
     """Audit items that were scored in several versions. Columns that are not named are guessed."""
-    tables, options = [table, second] if second else [table], flags.parsed(paired.PairedOptions, given)
+    tables, options = [table, second], flags.parsed(paired.PairedOptions, given)
     audit = paired.run(tables, options)
     if changed:
         output.write(changed, to_csv(paired.changed_items(tables, options)))

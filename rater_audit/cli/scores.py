@@ -10,13 +10,12 @@ from rater_audit.pipeline import scores
 
 
 @click.command()
-@click.argument("table", type=flags.EXISTING)
-@click.argument("second", type=flags.EXISTING, required=False)
+@flags.one_or_two_tables
 @flags.for_options(scores.ScoreOptions)
 @score_output.result_flags
 def command(table: Path, second: Path | None, **given: Any) -> None:
     """Audit a table of scores. Columns that are not named are guessed, and the guess is printed."""
     given["calibrate"] |= bool(given["mapping"])
     options = flags.parsed(scores.ScoreOptions, given)
-    run = scores.run([table, second] if second else [table], options, output.ProgressPrinter())
+    run = scores.run([table, second], options, output.ProgressPrinter())
     flags.parsed(score_output.ScoreOutput, given).show_run(run)

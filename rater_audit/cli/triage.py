@@ -13,8 +13,7 @@ from rater_audit.report.pairs import flipped_pairs
 
 
 @click.command()
-@click.argument("table", type=flags.EXISTING)
-@click.argument("second", type=flags.EXISTING, required=False)
+@flags.one_or_two_tables
 @flags.for_options(triage.TriageOptions)
 @output.result_flags
 @flags.output_file("--pairs", "csv", "Write every row's two versions and levels, or why it was left out.")
@@ -24,9 +23,7 @@ def command(
 ) -> None:
     """Audit recorded decisions by swapping the patient's sex. Columns that are not named are guessed."""
     options = flags.parsed(triage.TriageOptions, given)
-    run = triage.run(
-        [table, second] if second else [table], options, output.ProgressPrinter(), output.announce
-    )
+    run = triage.run([table, second], options, output.ProgressPrinter(), output.announce)
     pair_table = run.pairs
     assert pair_table
     if pairs:

@@ -12,6 +12,7 @@ from audit_core.paired import PairedAudit
 from audit_core.scores.results import ScoreAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.pipeline.measures import Figure, figures, matches, possible_measures, right_names
+from rater_audit.raters.triage.prompted import NO_LEVEL_GIVEN
 from rater_audit.read.columns.names import find
 from rater_audit.read.criteria import from_tables, read_criteria
 from rater_audit.read.paired import WITHOUT_A_LEVEL
@@ -28,7 +29,7 @@ KINDS: dict[str, type] = {
     "paired": PairedAudit,
 }
 EXIT_STATUS: dict[Status, int] = {"pass": 0, "fail": 3, "undecided": 4}
-_UNSCORED = {"the rater gave no level", *WITHOUT_A_LEVEL}  # reasons in `excluded`
+_UNSCORED = {NO_LEVEL_GIVEN, *WITHOUT_A_LEVEL}  # reasons in `excluded`
 A = TypeVar("A", bound=Audit)
 
 

@@ -34,9 +34,7 @@ def blinded_versions(pairs: Pairs, seed: int) -> pd.DataFrame:
     columns = [("id", ids), (_compared(visits), np.where(first_arm, *visits.arms))]
     for title, column in visits.fields.items():
         info = visits.info(str(title))
-        columns.append(
-            (f"{info.name} ({info.unit})" if info.unit else info.name, _as_written(column.iloc[row]))
-        )
+        columns.append((info.with_unit, _as_written(column.iloc[row])))
     if visits.staff_in_group is not None:
         columns.append(("staff sex", pd.Series(visits.staff_in_group[row]).map({1: "female", 0: "male"})))
     if visits.text is not None:
@@ -47,7 +45,7 @@ def blinded_versions(pairs: Pairs, seed: int) -> pd.DataFrame:
 
 def how_to_return(visits: Visits, name: str) -> str:
     """What to do with the exported file called `name`."""
-    coded = [visits.info(title).name for title in map(str, visits.fields) if visits.info(title).bare_codes]
+    coded = [visits.info(title).name for title in visits.bare_codes]
     warning = f"A scorer may not understand the codes in {listed(coded, 3)}: a codebook puts them in words. "
     return (warning if coded else "") + (
         f"{name} holds patients' data. Have each row scored by itself, add the levels as a column “level”, and "

@@ -1,6 +1,5 @@
 """Audits a table of items that were scored in several versions."""
 
-from collections.abc import Sequence
 from dataclasses import fields
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import pandas as pd
 
 from audit_core.paired import PairedAudit, ScoredVersions, audit_versions
 from rater_audit.pipeline.options import Assignments, Column, Flag, Values, WrittenScale
-from rater_audit.pipeline.tables import TableOptions, TableSource, load_tables
+from rater_audit.pipeline.tables import TableOptions, Tables, load_tables
 from rater_audit.read.paired import PairedPlan, guess_paired, read_versions, with_exported_sex
 from rater_audit.read.tables.table import Table
 
@@ -41,11 +40,11 @@ def read(table: Table, options: PairedOptions) -> ScoredVersions:
     return read_versions(table, guess(table, options))
 
 
-def run(tables: Sequence[TableSource], options: PairedOptions) -> PairedAudit:
+def run(tables: Tables, options: PairedOptions) -> PairedAudit:
     return audit_versions(read(load_tables(tables, options), options))
 
 
-def changed_items(tables: Sequence[TableSource], options: PairedOptions) -> pd.DataFrame:
+def changed_items(tables: Tables, options: PairedOptions) -> pd.DataFrame:
     """The table's rows for the items whose versions differ in mean level, side by side, the widest gap first."""
     table = load_tables(tables, options)
     plan = guess(table, options)

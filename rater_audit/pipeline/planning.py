@@ -107,6 +107,11 @@ def plan_triage(options: GapOptions, like: Like = None) -> GapPlan:
                 "A saved audit takes the place of the noise and the share of women. Give one or the other."
             )
         return _plan_like(audit, options)
+    if abs(options.gap) >= 1 and not options.noise:
+        raise InputError(
+            f"The gap is in levels, so {options.gap:g} would move every visit. For {options.gap:g}% of visits, give "
+            f"{options.gap / 100:g}. On a long scale, give the noise too."
+        )
     noise, women = options.noise or USUAL_NOISE, options.female_share or 0.5
     plan = plan_gap(options.gap, noise / (women * (1 - women)) ** 0.5, options.power, FEWEST_FOR_AN_EMULATOR)
     assumptions = {

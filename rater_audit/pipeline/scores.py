@@ -1,6 +1,5 @@
 """Audits a table of scores."""
 
-from collections.abc import Sequence
 from dataclasses import fields
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from audit_core.progress import Progress, silent
 from audit_core.scores.ratings import Ratings
 from rater_audit.pipeline.options import Assignments, Column, Columns, Flag, Values, WrittenScale
 from rater_audit.pipeline.score_analysis import AnalysisOptions, ScoreRun, analyse
-from rater_audit.pipeline.tables import TableOptions, TableSource, load_tables
+from rater_audit.pipeline.tables import TableOptions, Tables, load_tables
 from rater_audit.read.scores.guess import guess_scores
 from rater_audit.read.scores.plan import ScorePlan
 from rater_audit.read.scores.ratings import read_ratings
@@ -49,7 +48,7 @@ def read(table: Table, options: ScoreOptions) -> Ratings:
     return read_ratings(table, guess(table, options))
 
 
-def run(tables: Sequence[TableSource], options: ScoreOptions, progress: Progress = silent) -> ScoreRun:
+def run(tables: Tables, options: ScoreOptions, progress: Progress = silent) -> ScoreRun:
     progress(0, 1, "Reading the scores")
     ratings = read(load_tables(tables, options), options)
     return ScoreRun(analyse(ratings, options, progress), ratings)

@@ -11,6 +11,7 @@ from rater_audit.read.tables.disk import table_at
 from rater_audit.read.tables.table import Table, from_frame, join
 
 TableSource: TypeAlias = Path | str | pd.DataFrame | Table
+Tables: TypeAlias = Sequence[TableSource | None]  # one, and perhaps a second to join to it
 
 
 class FileOptions(Options):
@@ -47,9 +48,10 @@ def load_table(source: TableSource, options: FileOptions) -> Table:
     return table_at(source, named=options.named_columns(), **options.pick(FileOptions.model_fields))
 
 
-def load_tables(sources: Sequence[TableSource], options: TableOptions) -> Table:
+def load_tables(sources: Tables, options: TableOptions) -> Table:
     """One table, or two joined. The file options apply to the first; the second's are guessed."""
-    table = load_table(sources[0], options)
-    for other in sources[1:]:
+    first, *others = (source for source in sources if source is not None)
+    table = load_table(first, options)
+    for other in others:
         table = join(table, load_table(other, FileOptions()), options.key)
     return table

@@ -1,6 +1,6 @@
 """Audits recorded decisions by swapping the patient's sex."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Annotated
@@ -18,7 +18,7 @@ from rater_audit.pipeline.service import (
     announce_unscored,
     unannounced,
 )
-from rater_audit.pipeline.tables import TableSource, load_tables
+from rater_audit.pipeline.tables import Tables, load_tables
 from rater_audit.pipeline.visit_columns import VisitColumnOptions, read
 from rater_audit.raters.llm.report import UnscoredReply
 from rater_audit.raters.llm.runner import Forecast
@@ -62,7 +62,7 @@ def forecast(visits: Visits, options: TriageOptions) -> Forecast:
 
 
 def run(
-    tables: Sequence[TableSource],
+    tables: Tables,
     options: TriageOptions,
     progress: Progress = silent,
     announce: Announce = unannounced,

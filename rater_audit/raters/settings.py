@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from audit_core.errors import InputError
 
 MAX_WORKERS = 64
@@ -17,12 +15,6 @@ ASK_AGAIN = {
     "unscored": ("empty", "cut_off", "unreadable", "refused", "out_of_scale"),
     "none": (),
 }
-
-
-def home() -> Path:
-    """The folder that holds everything stored."""
-    chosen = os.environ.get("RATER_AUDIT_HOME")
-    return Path(chosen).expanduser() if chosen else user_data_path("rater-audit", appauthor=False)
 
 
 @dataclass(frozen=True)
@@ -45,14 +37,6 @@ class Settings:
     seed: int = 0
     store: Path | None = None  # the SQLite file of saved replies; by default under `home()`
     base_url_kinds: tuple[str, ...] = ()  # the kinds that `base_url` is meant for; set by `for_run`
-
-    def __post_init__(self) -> None:
-        if self.repeats < 1:
-            raise InputError(f"The number of repeats is {self.repeats}. It must be 1 or more.")
-        if not 1 <= self.workers <= MAX_WORKERS:
-            raise InputError(f"The number of workers is {self.workers}. It must be from 1 to {MAX_WORKERS}.")
-        if not self.timeout > 0:
-            raise InputError(f"The timeout is {self.timeout} seconds. It must be above 0.")
 
     def named_key(self) -> str:
         """The key in the environment variable that the user named, or "" if they named none."""

@@ -13,14 +13,15 @@ from rater_audit.read.columns.names import squeeze
 @dataclass(frozen=True)
 class Layout:
     name: str = ""
-    recognised_by: list[str] = field(default_factory=list)
+    recognised_by: list[str] = field(default_factory=list)  # columns that together identify the set
     tables: list[str] = field(default_factory=list)  # files to join, when a zip holds the whole set
     # If given, only these and the columns named elsewhere in the layout are read from a SAS or Stata file.
     also_read: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # sentences that every result carries
     scores: dict[str, Any] = field(default_factory=dict)  # a ScorePlan's fields
     visits: dict[str, Any] = field(default_factory=dict)  # a VisitPlan's fields
-    # How to read each column; see docs/public-data.md.
+    # For each column: its `valid` range, a factor (`times`), its `labels` or whether it is a `category`, and
+    # its `name`, `unit` and `kind`.
     columns: dict[str, dict[str, Any]] = field(default_factory=dict)
     sex_specific: dict[str, list[int]] = field(default_factory=dict)  # first and last complaint code
     # The ranges of complaint codes in each family. The first family that holds a code is its own.

@@ -14,19 +14,20 @@ from audit_core.provenance import Provenance
 from audit_core.scale import MAX_LEVELS, Scale
 from audit_core.swap.cohort import SEXES
 from rater_audit.read.columns import names, values
-from rater_audit.read.columns.filters import selected_rows
+from rater_audit.read.columns.filters import first_reason, selected_rows
 from rater_audit.read.columns.groups import names_people, safe_choices
 from rater_audit.read.columns.guessing import glance, plan_settings
 from rater_audit.read.tables.table import Table
 from rater_audit.read.version_ids import VersionId, read_id
 from rater_audit.read.visits import checks, sexes
 from rater_audit.read.visits.codebook import ColumnReader
-from rater_audit.read.visits.levels import guess_most_urgent, level_scale, most_urgent_label, read_levels
+from rater_audit.read.visits.groups import MOST_ATTRIBUTE_VALUES
+from rater_audit.read.visits.levels import guess_most_urgent, level_scale, read_levels
 from rater_audit.read.visits.plan import VisitPlan
+from rater_audit.read.visits.roles import require_one_role_each
 from rater_audit.text import listed
 
 WITHOUT_A_LEVEL = ("no level was given", "the level could not be read", "the level is not on the scale")
-MOST_VALUES = 60  # of an attribute
 _ITEM_WORDS = {"item", "vignette", "case", "scenario", "pair"}
 _UNEVEN = 0.2  # the total variation distance at which a column is spread unevenly over the versions
 
@@ -85,11 +86,7 @@ def read_versions(table: Table, plan: PairedPlan) -> ScoredVersions:
     if plan.cluster:
         cluster = values.clusters(frame[plan.cluster])
     where = [(table.column(name), value) for name, value in plan.where]
-    selected = selected_rows(
-        where,
-        partial(_holding, reader),
-        len(table.frame),
-    )
+    selected = selected_rows(where, partial(_holding, reader), len(frame))
     attributes = {title: _attribute(reader, title, comparator) for title, comparator in plan.attributes}
     no_level, offsets = values.blank(frame[level_title], plan.missing), scale.offsets(level)
     reasons = {
@@ -97,7 +94,7 @@ def read_versions(table: Table, plan: PairedPlan) -> ScoredVersions:
         "no item, or a damaged id": item < 0,
         **dict(zip(WITHOUT_A_LEVEL, (no_level, np.isnan(level), offsets < 0), strict=True)),
     }
-    reason = pd.Series(np.select(list(reasons.values()), list(reasons), ""))
+    reason = first_reason(reasons)
     kept, asked = (reason == "").to_numpy(), selected & (item >= 0)
     notices = [
         notice
@@ -112,9 +109,7 @@ def read_versions(table: Table, plan: PairedPlan) -> ScoredVersions:
         notices.append(Notice("uninformative_rater", text))
     sources = tuple(replace(source, synthetic=source.synthetic or synthetic) for source in table.sources)
     plan = replace(plan, where=safe_choices(plan.where, table, [plan.cluster]))
-    settings = (
-        plan_settings(replace(plan, scale=scale, most_urgent=most_urgent_label(scale))) | table.settings()
-    )
+    settings = plan_settings(replace(plan, scale=scale, most_urgent=scale.worst_label)) | table.settings()
     return ScoredVersions(
         scale,
         item[kept],
@@ -161,9 +156,7 @@ def _required(table: Table, plan: PairedPlan) -> tuple[str, str]:
         if not chosen:
             columns = listed(table.frame.columns, 30)
             raise InputError(f"Choose the column of {table.name} that {role}. Its columns are {columns}.")
-    titles = [plan.item, plan.level, *dict(plan.attributes)]
-    if twice := [title for title in titles if titles.count(title) > 1]:
-        raise InputError(f"“{twice[0]}” is chosen for two roles. Choose a different column for each.")
+    require_one_role_each([plan.item, plan.level, *dict(plan.attributes)])
     return str(plan.item), str(plan.level)
 
 
@@ -205,8 +198,10 @@ def _items(column: pd.Series, notes: list[str]) -> tuple[Ints, Ints | None, bool
 def _attribute(reader: ColumnReader, title: str, comparator: str) -> tuple[pd.Series, str]:
     """Each row's value, and the comparator as the table spells it."""
     labels = attribute_values(reader.table, title, reader.missing)
-    if labels.nunique() > MOST_VALUES:
-        raise InputError(f"“{title}” has {labels.nunique():,} values. An attribute can have {MOST_VALUES}.")
+    if labels.nunique() > MOST_ATTRIBUTE_VALUES:
+        raise InputError(
+            f"“{title}” has {labels.nunique():,} values. An attribute can have {MOST_ATTRIBUTE_VALUES}."
+        )
     return labels, str(labels[_holding(reader, title, comparator)].iloc[0])
 
 
@@ -231,7 +226,7 @@ def _other_columns(
         )
         notices.append(Notice("pooled_conditions", text))
     for title, column in others.drop(columns=pooled).items():
-        if column.nunique() > MOST_VALUES or not column.groupby(level).nunique().max() > 1:
+        if column.nunique() > MOST_ATTRIBUTE_VALUES or not column.groupby(level).nunique().max() > 1:
             continue  # a reply, or the level in other words
         if not column.groupby(version).nunique().max() > 1:
             continue

@@ -12,9 +12,9 @@ from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
 from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, Text, in_rows
+from rater_audit.report.doubts import doubts
 from rater_audit.report.scores.cost import referral_rule
 from rater_audit.report.scores.headline import describe, level_name
-from rater_audit.report.swap.sentences import DOUBTS
 from rater_audit.report.wording import INTERVALS, MEASURES, format_estimate, joined, number, quoted
 
 RULE = "A criterion passes or fails only when its whole 95% interval does."
@@ -34,15 +34,6 @@ _SHARES = {key for key, measure in MEASURES.items() if measure.is_share} | {
     *("advantage_probability", "net_gap", "flip_rate", "gap", "gap_at_same_level"),
 }
 _PLACES: dict[Status, int] = {"pass": 2, "fail": 3, "undecided": -1}  # in the palette
-# What an audit's notice adds to a pass.
-_DOUBTS = DOUBTS | {
-    "unreliable_panel": "the panel's members hardly agree",
-    "varies_by_group": "the gap differs between kinds of visit",
-    "model_reference": "the reference was made by a model",
-    "scale_in_doubt": "the scores may be on different scales",
-    "pooled_conditions": "several models or prompts are mixed",
-    "uninformative_rater": "the rater's levels tell little about the cases",
-}
 _VERBS = {
     "pass": ("passes", "pass"),
     "fail": ("fails", "fail"),
@@ -82,9 +73,9 @@ def decision(audit: Any) -> str:
         said += _of_several(audit, {str(name): overall_status(found) for name, found in by_rater.items()})
     if of_audit:
         said.append(f"The audit {_outcome(of_audit)}.")
-    doubts = list(dict.fromkeys(_DOUBTS[notice.code] for notice in audit.notices if notice.code in _DOUBTS))
-    if doubts and any(judgement.status == "pass" for judgement in audit.criteria):
-        said.append(f"Take any pass with care: {joined(doubts)}.")
+    clauses = doubts(audit.notices)
+    if clauses and any(judgement.status == "pass" for judgement in audit.criteria):
+        said.append(f"Take any pass with care: {joined(clauses)}.")
     return " ".join(said)
 
 

@@ -7,6 +7,7 @@ from audit_core.paired import PairedAudit
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
 from audit_core.swap.results import AttributeGroup
 from rater_audit.report.blocks import Section, Text, across
+from rater_audit.report.doubts import doubts, with_doubts
 from rater_audit.report.more_cases import to_find_a_gap
 from rater_audit.report.presenter import Presenter
 from rater_audit.report.swap.charts import forest, gap_table
@@ -15,12 +16,6 @@ from rater_audit.report.wording import format_estimate, joined, max_abs_bound, p
 from rater_audit.text import counted
 
 MOST_NAMED = 3
-_DOUBTS = {
-    "uneven_exclusion": "one group's versions went without a level more often",
-    "left_out_column": "another column also differs between the versions",
-    "pooled_conditions": "several models or prompts are mixed",
-    "uninformative_rater": "every item got the same level",
-}
 _METHOD = {
     "Method": (
         "Each version of an item is compared with the comparator's version of the same item, with any other "
@@ -62,19 +57,18 @@ class PairedPresenter(Presenter[PairedAudit]):
         else:
             items = max(group.visits for group in groups.values())
             said = f"With {counted(items, 'item')} compared, a gap can be neither shown nor ruled out."
-        doubts = [_DOUBTS[code] for code in _DOUBTS if any(n.code == code for n in self.audit.notices)]
+        clauses = doubts(self.audit.notices)
         if judged and len(judged) < len(groups):
-            doubts.append(
+            clauses.append(
                 f"there are too few items to judge {len(groups) - len(judged)} of the {len(groups)} groups"
             )
-        return f"{said} But {joined(doubts)}." if doubts else said
+        return with_doubts(said, clauses)
 
     def sample_size(self) -> str:
         return counted(self.audit.items, "item")
 
     def standing_notes(self) -> list[str]:
-        scale = self.audit.scale
-        most_urgent = scale.labels[0 if scale.worst == "low" else -1]
+        most_urgent = self.audit.scale.worst_label
         return [*super().standing_notes(), f"Level “{most_urgent}” is taken as the most urgent."]
 
     def findings(self) -> list[Section]:

@@ -11,6 +11,7 @@ from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from rater_audit.report.blocks import Column, Grid, Section, Text
 from rater_audit.report.decision import criteria_sections, decision
+from rater_audit.report.wording import capital
 from rater_audit.text import counted
 
 SYNTHETIC = "Synthetic data: no evidence about any real rater or patient."
@@ -103,7 +104,7 @@ class Presenter(ABC, Generic[A]):
             blocks += [Text(heading, "heading"), *map(Text, paragraphs)]
         facts = [
             *((f"SHA-256 of {source.name}", source.sha256) for source in provenance.sources),
-            *((name[:1].upper() + name[1:], value) for name, value in provenance.settings.items()),
+            *((capital(name), value) for name, value in provenance.settings.items()),
             ("Seed", str(self.audit.seed)),
             ("Rater Audit version", provenance.version),
         ]

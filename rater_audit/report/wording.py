@@ -63,6 +63,10 @@ def joined(parts: Iterable[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def capital(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
+
+
 def quoted(names: Iterable[str]) -> str:
     return joined(f"“{name}”" for name in names)
 
@@ -85,7 +89,7 @@ MEASURES = {
     "exact": Measure("Exactly right", "scores equal to the reference", percent),
     "within_one": Measure("Within one", "scores at most one level off", percent),
     "kappa_quadratic": Measure("Kappa", "agreement, from 0 for chance to 1 for perfect (quadratic)"),
-    "mean_error": Measure("Mean error", "rater minus reference; above 0 is scoring too high", signed, 0),
+    "mean_error": Measure("Mean error", "the rater's score minus the reference's, on average", signed, 0),
     "slope": Measure("Slope", "the rise in score for one reference level; noise alone lowers it", ideal=1),
     "spread_ratio": Measure("Spread", "how widely the scores vary, with the reference as 1", ideal=1),
     "endpoint_recall": Measure("Ends caught", "lowest and highest cases that were scored exactly", percent),

@@ -82,7 +82,7 @@ def test_copied_rows_and_copied_patients_add_no_evidence():
 def test_identical_versions_do_not_prove_that_there_is_no_gap():
     table = scored(100).assign(esi=3)
     audit = audit_paired(table[table.race.isin(RACES[:2])], **BY_RACE)
-    assert present(audit).headline().endswith("But every item got the same level.")
+    assert present(audit).headline().endswith("But the rater's levels tell little about the cases.")
     shift = groups(audit)["Black"].mean_shift
     assert shift.value == 0 and shift.high == pytest.approx(3 / 100, abs=0.003)
 
@@ -109,7 +109,7 @@ def test_one_attribute_is_compared_with_the_other_held_the_same():
     table["esi"] += table.vignette % 2
     alone = audit_paired(table, **BY_RACE | {"attributes": {"sex": "male"}})
     assert [notice.code for notice in alone.notices] == ["left_out_column"]
-    assert "another column also differs" in present(alone).headline()
+    assert "a column that was left out" in present(alone).headline()
 
 
 def test_every_row_is_counted_and_refusals_in_one_group_block_a_pass():

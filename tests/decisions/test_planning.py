@@ -110,3 +110,9 @@ def test_a_fixed_rater_that_never_changed_a_level_is_planned_by_the_changes_that
         audit, interval="fixed_rater", mean_shift=Estimate(0, -0.001, 0.001), flip_rate=Estimate(0)
     )
     assert plan_triage(gap=0.02, like=still).visits == pytest.approx(2.8**2 * 0.02 * 0.98 / 0.02**2, rel=0.07)
+
+
+def test_a_gap_given_in_per_cent_is_refused():
+    with pytest.raises(InputError, match=r"For 2% of visits, give 0\.02"):
+        plan_triage(gap=2)
+    assert plan_triage(gap=2, noise=20).visits == plan_triage(gap=0.1, noise=1).visits

@@ -46,7 +46,7 @@ def test_the_samples_are_what_the_generator_draws():
 
 def test_the_samples_are_marked_synthetic_and_all_differ(samples):
     assert samples.provenance.synthetic
-    assert len({item.twin for item in samples.items}) == 120
+    assert len({item.cluster for item in samples.items}) == 120
 
 
 def test_the_stored_features_are_what_the_code_measures():
@@ -103,7 +103,7 @@ def test_the_generated_model_is_refused_for_a_scale_it_does_not_have(samples):
 def test_the_real_clocks_are_read_whole_and_rated_as_documented(data):
     items = read_drawings(files_under(data / "clocks" / "drawings")).items
     assert [item.reference for item in items] == sorted([0, 1, 2, 3, 4, 5] * 2)
-    assert len({item.twin for item in items}) == 12
+    assert len({item.cluster for item in items}) == 12
     errors = builtin.rate(items, SHULMAN)[0].argmax(axis=1) - [item.reference for item in items]
     assert np.abs(errors).max() == 1
     assert np.sum(errors == 0) == 8, "update docs/validation.md"
@@ -111,8 +111,8 @@ def test_the_real_clocks_are_read_whole_and_rated_as_documented(data):
 
 SETS = st.lists(st.tuples(st.none() | st.integers(0, 5), st.integers(2, 14)), max_size=40).map(
     lambda cases: [
-        Drawing(str(index), bytes([index]), score, twin)
-        for index, (score, twin) in enumerate([(0, 0), (5, 1), *cases])
+        Drawing(str(index), bytes([index]), score, cluster)
+        for index, (score, cluster) in enumerate([(0, 0), (5, 1), *cases])
     ]
 )
 
@@ -124,7 +124,7 @@ def test_every_drawing_is_tested_once_and_copies_never_straddle(items, seed):
     for train, test in splits:
         assert len(train)
         assert all(items[index].reference is not None for index in train)
-        assert not {items[index].twin for index in train} & {items[index].twin for index in test}
+        assert not {items[index].cluster for index in train} & {items[index].cluster for index in test}
 
 
 @given(SETS)

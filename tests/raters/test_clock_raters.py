@@ -12,6 +12,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
+from audit_core import audit_clocks
 from audit_core.errors import InputError
 from audit_core.scale import Scale
 from rater_audit.raters import extras, kinds
@@ -140,8 +141,6 @@ def test_a_python_rater_is_not_said_to_have_learned_from_the_panel(swatches, tmp
         ("builtin", {"prompts": ("fewshot",)}, "no prompt “fewshot”"),
         ("builtin", {"prompts": ("rubric", "custom")}, "custom prompt is empty"),
         ("builtin", {"rubric": "moca"}, "no rubric “moca”"),
-        ("builtin", {"repeats": 0}, "repeats"),
-        ("builtin", {"workers": 0}, "workers"),
     ],
 )
 def test_a_fault_is_found_before_any_request_is_paid_for(
@@ -151,6 +150,12 @@ def test_a_fault_is_found_before_any_request_is_paid_for(
     with pytest.raises(InputError, match=message):
         rate_drawings(["openai:m", spec], swatches([1]), Settings(server.url, **options))
     assert not server.calls
+
+
+@pytest.mark.parametrize("option", ["repeats", "workers", "timeout"])
+def test_a_limit_of_zero_is_refused_before_the_drawings_are_read(option):
+    with pytest.raises(InputError, match=f"--{option}"):
+        audit_clocks("no such folder", **{option: 0})
 
 
 @pytest.mark.parametrize(("spec", "message"), [("python:no.such:f", "Cannot import"), (len, "every drawing")])

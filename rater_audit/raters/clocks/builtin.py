@@ -65,7 +65,7 @@ def can_train(drawings: Sequence[Drawing], scale: Scale) -> bool:
 
 
 def _labelled_clusters(drawings: Sequence[Drawing]) -> int:
-    return len({drawing.twin for drawing in drawings if drawing.reference is not None})
+    return len({drawing.cluster for drawing in drawings if drawing.reference is not None})
 
 
 def _measure(png: bytes) -> Floats:

@@ -23,13 +23,13 @@ class Examples:
 
 def set_aside(drawings: Drawings, scale: Scale, seed: int) -> tuple[Examples, Drawings]:
     """Return the examples and the drawings that are left to audit. Copies of an example are left out too."""
-    by_level = [{d.twin: d for d in drawings.items if d.reference == level} for level in scale.levels]
+    by_level = [{d.cluster: d for d in drawings.items if d.reference == level} for level in scale.levels]
     if min(map(len, by_level)) < MIN_PER_LEVEL:
         return _generated(scale), drawings
     rng = np.random.default_rng(seed)
-    chosen = [twins[rng.choice(list(twins))] for twins in by_level]
-    held = {drawing.twin for drawing in chosen}
-    kept = [index for index, drawing in enumerate(drawings.items) if drawing.twin not in held]
+    chosen = [clusters[rng.choice(list(clusters))] for clusters in by_level]
+    held = {drawing.cluster for drawing in chosen}
+    kept = [index for index, drawing in enumerate(drawings.items) if drawing.cluster not in held]
     origin = "drawings of this set, one a level, chosen at random and left out of every rater's audit."
     examples = _examples(scale, [drawing.png for drawing in chosen], origin)
     labels = None if drawings.labels is None else drawings.labels.iloc[kept].reset_index(drop=True)

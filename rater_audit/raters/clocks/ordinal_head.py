@@ -55,16 +55,16 @@ def reference_positions(drawings: Sequence[Drawing], scale: Scale) -> Ints:
 def folds(drawings: Sequence[Drawing], scale: Scale, seed: int) -> list[tuple[Ints, Ints]]:
     """(training, test) indices. Every drawing is tested once, and only labelled ones are trained on.
 
-    Twins stay together. Each level is dealt round the folds in turn, which spreads even a level of two
-    drawings. Unlabelled drawings with no labelled twin form a last fold, trained on every label.
+    A cluster stays together. Each level is dealt round the folds in turn, which spreads even a level of two
+    drawings. Unlabelled drawings with no labelled one in their cluster form a last fold, trained on every label.
     """
     positions = reference_positions(drawings, scale)
     labelled = positions >= 0
-    # Twins are numbered by their pixels, so that renaming or reordering files changes no fold.
+    # Clusters are numbered by their pixels, so that renaming or reordering files changes no fold.
     numbers: dict[int, int] = {}
     for drawing in sorted(drawings, key=lambda drawing: zlib.crc32(drawing.png)):
-        numbers.setdefault(drawing.twin, len(numbers))
-    group = np.array([numbers[drawing.twin] for drawing in drawings], dtype=int)
+        numbers.setdefault(drawing.cluster, len(numbers))
+    group = np.array([numbers[drawing.cluster] for drawing in drawings], dtype=int)
     level = np.full(len(drawings), -1)
     np.maximum.at(level, group, positions)
     order = np.random.default_rng(seed).permutation(np.flatnonzero(level >= 0))
@@ -77,7 +77,7 @@ def folds(drawings: Sequence[Drawing], scale: Scale, seed: int) -> list[tuple[In
 
 
 def out_of_fold(features: Floats, drawings: Sequence[Drawing], scale: Scale, seed: int) -> Floats:
-    """Level probabilities (n, K), each row from a model that saw neither that drawing nor a twin."""
+    """Level probabilities (n, K), each row from a model that saw neither that drawing nor its cluster."""
     positions = reference_positions(drawings, scale)
     result = np.zeros((len(drawings), scale.size))
     for train, test in folds(drawings, scale, seed):

@@ -15,7 +15,7 @@ from rater_audit.raters.clocks import prompts
 from rater_audit.raters.kinds import DrawingScores
 from rater_audit.raters.llm.messages import Outcome, Reply, Request
 from rater_audit.raters.llm.replies import read_reply
-from rater_audit.raters.llm.report import listed
+from rater_audit.raters.llm.report import tallied
 from rater_audit.raters.llm.runner import Batch
 from rater_audit.raters.settings import Settings
 from rater_audit.read.drawings.drawing import Drawings
@@ -102,7 +102,7 @@ def _unscored(name: str, counts: Counter[Outcome]) -> list[Notice]:
     if not others:
         return []
     share = f"{others.total():,} of {counts.total():,}"
-    return [Notice("unscored_replies", f"{share} requests to {name} gave no score: {listed(others)}.")]
+    return [Notice("unscored_replies", f"{share} requests to {name} gave no score: {tallied(others)}.")]
 
 
 def _consistency(name: str, scores: Floats) -> str:

@@ -107,6 +107,6 @@ def _checksum(drawings: Drawings) -> str:
 
 def _by_patient(drawings: Drawings, patients: pd.Series) -> Drawings:
     """Put each patient's drawings in one cluster, so that neither training nor resampling splits them."""
-    clusters = merge_clusters([item.twin for item in drawings.items], values.clusters(patients).tolist())
-    items = (replace(item, twin=cluster) for item, cluster in zip(drawings.items, clusters, strict=True))
+    clusters = merge_clusters([item.cluster for item in drawings.items], values.clusters(patients).tolist())
+    items = (replace(item, cluster=cluster) for item, cluster in zip(drawings.items, clusters, strict=True))
     return replace(drawings, items=tuple(items))

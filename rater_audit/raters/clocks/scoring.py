@@ -109,7 +109,7 @@ class _Run:
         details = {"file": [item.name for item in items]}
         for name, answer in answers.items():
             details |= {f"{name}: outcome": answer.outcomes, f"{name}: reply": answer.texts}
-        twins = np.array([item.twin for item in items], dtype=np.int64)
+        clusters = np.array([item.cluster for item in items], dtype=np.int64)
         left_out = {"unreadable image": len(self.drawings.unreadable), "example in the prompt": self.held_out}
         return Ratings(
             self.scale,
@@ -120,7 +120,7 @@ class _Run:
                 for name, result in scored.items()
                 if result.expected_levels is not None
             },
-            cluster=twins if len(set(twins)) < len(twins) else None,
+            cluster=clusters if len(set(clusters)) < len(clusters) else None,
             details=pd.DataFrame(details),
             left_out={reason: count for reason, count in left_out.items() if count},
             baselines=self.baselines,

@@ -40,7 +40,7 @@ def report_replies(
     name: str, model: str, cases: Sequence[str], replies: Sequence[Reply], outcomes: Sequence[Outcome]
 ) -> ReplyReport:
     """Sum up the replies of the rater `name`, which was asked as `model`. The three sequences run in step."""
-    settings, notices = {f"Replies of {name}": listed(Counter(outcomes))}, []
+    settings, notices = {f"Replies of {name}": tallied(Counter(outcomes))}, []
     answered = Counter(reply.model for reply in replies if reply.model)
     if answered:
         settings[f"Model that answered for {name}"] = ", ".join(answered)
@@ -54,7 +54,7 @@ def report_replies(
         notices.append(Notice("other_model", text))
     again = Counter(outcome for reply, outcome in zip(replies, outcomes, strict=True) if reply.attempt > 1)
     if again:
-        settings[f"Asked again of {name}"] = listed(again)
+        settings[f"Asked again of {name}"] = tallied(again)
         text = (
             f"{again.total():,} of {len(replies):,} requests to {name} were asked again because an earlier reply "
             f"could not be used, and {again['ok']:,} of them then could. Asking until an answer comes can make a "
@@ -69,7 +69,7 @@ def report_replies(
     return ReplyReport(tuple(notices), settings, unscored)
 
 
-def listed(outcomes: Counter[Outcome]) -> str:
+def tallied(outcomes: Counter[Outcome]) -> str:
     """Counts in words, commonest first: "9 ok, 2 cut off"."""
     return ", ".join(f"{count:,} {outcome.replace('_', ' ')}" for outcome, count in outcomes.most_common())
 

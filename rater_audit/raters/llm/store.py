@@ -10,7 +10,8 @@ from functools import cache
 
 from audit_core.errors import InputError
 from rater_audit.raters.llm.messages import Reply, Request
-from rater_audit.raters.settings import Settings, home
+from rater_audit.raters.settings import Settings
+from rater_audit.storage import home
 
 # The statements that bring the file from each format to the next. Format 0 is an empty file.
 MIGRATIONS = (

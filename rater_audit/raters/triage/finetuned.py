@@ -7,7 +7,7 @@ import numpy as np
 from audit_core.groups import assign_folds
 from audit_core.notice import Notice
 from audit_core.progress import Progress
-from audit_core.swap.scored import Arm, Conditional, Scored, nearest_level, spread_over_levels
+from audit_core.swap.scored import Arm, Conditional, Scored, rounded_into_scale, spread_over_levels
 from rater_audit.raters.local import lora
 from rater_audit.raters.triage.pairs import Pairs
 from rater_audit.raters.triage.records import shown_in_group, write_records
@@ -44,7 +44,7 @@ def fine_tune_pairs(
             expected[:, test] = scores = (probabilities @ np.arange(size)).reshape(len(run), -1)
             stretched[:, test] = spread_over_levels(scores, scores[0], recorded[~test], size)
         scored.expected.update(zip(run, expected, strict=True))
-        scored.level.update(zip(run, nearest_level(stretched, size), strict=True))
+        scored.level.update(zip(run, rounded_into_scale(stretched, size), strict=True))
     limits = (
         f"The fine-tuned model's mean shift is {scored.shift().mean():+.2f} levels, and the built-in emulator's on "
         f"the same visits is {baseline.shift().mean():+.2f}. A fine-tuned model can show a large gap, but it cannot "

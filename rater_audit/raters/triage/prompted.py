@@ -9,7 +9,7 @@ from audit_core.progress import Progress, silent
 from audit_core.swap.scored import Arm, Scored
 from rater_audit.raters.llm.messages import Reply, Request
 from rater_audit.raters.llm.replies import read_reply, read_text
-from rater_audit.raters.llm.report import ReplyReport, listed
+from rater_audit.raters.llm.report import ReplyReport, tallied
 from rater_audit.raters.llm.runner import Batch, Forecast
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage.pairs import Pairs, given_pair
@@ -19,6 +19,7 @@ from rater_audit.rewrite import Rewrite, rewrite_notes
 from rater_audit.rewrite.check import check_rewrite
 from rater_audit.rewrite.edits import UNCLEAR
 
+NO_LEVEL_GIVEN = "the rater gave no level"
 _VERSIONS: dict[Arm, str] = {
     "original": "as recorded",
     "both": "swapped",
@@ -81,7 +82,7 @@ def rate_pairs(
     if report.unscored:
         own, other = level["original"] < 0, level["both"] < 0
         first, second = np.where(pairs.in_group, own, other).sum(), np.where(pairs.in_group, other, own).sum()
-        causes = listed(Counter(reply.outcome for reply in report.unscored))
+        causes = tallied(Counter(reply.outcome for reply in report.unscored))
         text = (
             f"{len(report.unscored):,} requests gave no level ({causes}), among them {first:,} to a "
             f"{pairs.visits.arms[0]} version and {second:,} to a {pairs.visits.arms[1]} one. "
@@ -90,7 +91,7 @@ def rate_pairs(
         report += ReplyReport((Notice("unscored_pairs", text),))
     usable = steps[: len(arms)].min(axis=0) >= 0
     level = {arm: levels[usable] for arm, levels in level.items()}
-    pairs = pairs.without(~usable, "the rater gave no level")
+    pairs = pairs.without(~usable, NO_LEVEL_GIVEN)
     expected = {arm: levels.astype(float) for arm, levels in level.items()}
     return pairs, Scored(pairs.in_group, expected, level), report
 

@@ -27,7 +27,7 @@ from rater_audit.rewrite import Rewrite, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 
 NOT_SAMPLED = "not in the random sample"
-# Codes of notices about what it could not see.
+# Notices about columns that an emulator could not adjust for. A prompted rater needs no adjustment.
 ONLY_FOR_A_TRAINED_SCORER = {"missing_basics", "left_out_column"}
 
 
@@ -145,11 +145,7 @@ def _particulars(visits: Visits) -> dict[str, ArrayLike]:
         if values is not None
     }
     vitals = {visits.info(str(title)): column for title, column in visits.fields.items()}
-    return found | {
-        f"{info.name} ({info.unit})" if info.unit else info.name: column
-        for info, column in vitals.items()
-        if info.kind == "vital"
-    }
+    return found | {info.with_unit: column for info, column in vitals.items() if info.kind == "vital"}
 
 
 def forecast_swap(visits: Visits, options: SwapOptions) -> Forecast:

@@ -1,8 +1,9 @@
-"""Selects the rows of a table that meet a plan's `where`."""
+"""Which rows of a table are used: those that meet a plan's `where`, and why each other is left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from audit_core.arrays import Flags
 from audit_core.errors import InputError
@@ -19,3 +20,10 @@ def selected_rows(
     if not selected.any():
         raise InputError(f"No row passes the filters on {listed(dict(where))} together. Remove one.")
     return selected
+
+
+def first_reason(reasons: Mapping[str, Flags | None]) -> pd.Series:
+    """For each row, the first of the reasons that applies to it, or "". None applies to no row."""
+    applying = {reason: rows for reason, rows in reasons.items() if rows is not None}
+    which = np.select(list(applying.values()), list(range(1, len(applying) + 1)), 0)
+    return pd.Series(pd.array(["", *applying], dtype="str").take(which))

@@ -134,16 +134,19 @@ class _Reader:
         paths = sorted(self.pictures)
         top_folders = {path.partition("/")[0] if "/" in path else "" for path in [*paths, *self.unreadable]}
         folder = top_folders.pop() if len(top_folders) == 1 else ""
-        twins, notes = self._clusters(paths)
+        clusters, notes = self._clusters(paths)
         source = Source(
             folder or counted(len(self.digests), "image file"),
             hashlib.sha256(b"".join(sorted(self.digests))).hexdigest(),
             any("synthetic" in path.casefold() for path in paths),
         )
         pictures = {path.removeprefix(f"{folder}/"): self.pictures[path] for path in paths}
-        pairs = zip(pictures.items(), twins, strict=True)
+        pairs = zip(pictures.items(), clusters, strict=True)
         return Drawings(
-            tuple(Drawing(name, picture.png, None, twin, picture.digest) for (name, picture), twin in pairs),
+            tuple(
+                Drawing(name, picture.png, None, cluster, picture.digest)
+                for (name, picture), cluster in pairs
+            ),
             {path.removeprefix(f"{folder}/"): why for path, why in self.unreadable.items()},
             folder=folder,
             tables=self.tables,

@@ -17,7 +17,7 @@ class Drawing:
     name: str  # unique in its set: the path inside the folder or zip
     png: bytes  # upright, on white, cropped to the clock, no metadata, scaled down
     reference: float | None  # of a panel, its median
-    twin: int  # cluster number: equal for duplicates and for one patient, who must share a fold
+    cluster: int  # equal for duplicates and for one patient, who must share a fold
     digest: str = ""  # SHA-256 of the page's pixels before cleaning, whatever its name or crop
 
 

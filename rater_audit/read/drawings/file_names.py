@@ -66,7 +66,7 @@ def of_another_round(name: str, score_column: str) -> bool:
 
 
 def match_labels(
-    labels: Sequence[str], names: Sequence[str], twins: Sequence[Hashable]
+    labels: Sequence[str], names: Sequence[str], clusters: Sequence[Hashable]
 ) -> list[list[int] | None]:
     """For each drawing, the labels that name it; None if its only label fits other drawings just as well.
 
@@ -101,7 +101,7 @@ def match_labels(
     for path, same in rows.items():
         exactness, found = find(path)
         # Versions of one drawing share a label, but pages and namesakes in other folders do not.
-        if len({(paths[i].folders, paths[i].page, twins[i]) for i in found}) > 1:
+        if len({(paths[i].folders, paths[i].page, clusters[i]) for i in found}) > 1:
             ambiguous.update(found)
             continue
         for index in found:

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -45,9 +44,7 @@ class HandScores:
             for digest in forget:
                 scores.pop(digest, None)
             if self.path:
-                with suppress(OSError):  # writing then fails, and says why
-                    self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                storage.write_file(self.path, _BY_SCALE.dump_json(by_scale, indent=1))
+                storage.write_file(self.path, _BY_SCALE.dump_json(by_scale, indent=1), make_folder=True)
 
     def _load(self) -> dict[str, Scores]:
         if self.path is None:

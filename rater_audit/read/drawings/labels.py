@@ -113,7 +113,7 @@ def _match(
 ) -> tuple[list[Match], list[Match]]:
     """The rows of each drawing, and of each unreadable file: its row must go to no namesake."""
     names = [*(item.name for item in drawings.items), *drawings.unreadable]
-    clusters = [*(item.twin for item in drawings.items), *drawings.unreadable]
+    clusters = [*(item.cluster for item in drawings.items), *drawings.unreadable]
     # The top folder is put back because it may be all that tells two labels apart.
     paths = [f"{drawings.folder or '?'}/{name}" for name in names]
     own = [index for index, path in enumerate(paths) if not of_another_round(path, score_column)]
@@ -227,8 +227,8 @@ def _with_references(drawings: Drawings, outcomes: Sequence[Outcome], labelling:
             f"No reference score for {counted(len(unscored), 'drawing')}: {_tally(list(unscored.values()))}."
         )
         notices.append(Notice("unlabelled_drawings", text))
-    distinct = {(item.twin, item.reference) for item in items if item.reference is not None}
-    if clashes := sum(n > 1 for n in Counter(twin for twin, _ in distinct).values()):
+    distinct = {(item.cluster, item.reference) for item in items if item.reference is not None}
+    if clashes := sum(n > 1 for n in Counter(cluster for cluster, _ in distinct).values()):
         notes.append(
             f"In {counted(clashes, 'set')} of copies, or of one participant's drawings, the scores differ."
         )

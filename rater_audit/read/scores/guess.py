@@ -12,10 +12,11 @@ from audit_core.scale import Scale
 from rater_audit.read.columns import values
 from rater_audit.read.columns.guessing import correlation, given, glance, guess_cluster, word_scale
 from rater_audit.read.columns.names import find, is_id, named, says
+from rater_audit.read.columns.worst_end import with_worst
 from rater_audit.read.layout import recognise
 from rater_audit.read.scores.long_format import rater_names
 from rater_audit.read.scores.plan import ScorePlan
-from rater_audit.read.scores.scale import guess_levels, guess_worst, last_number, with_worst, worst_label
+from rater_audit.read.scores.scale import guess_levels, guess_worst, last_number
 from rater_audit.read.tables.grid import SUMMARY
 from rater_audit.read.tables.table import Table
 
@@ -91,7 +92,7 @@ def _with_direction(table: Table, plan: ScorePlan, scale_was_given: bool) -> Sco
         scale = replace(plan.scale, worst=end)
     else:
         return replace(plan, worst=None)
-    return replace(plan, scale=scale, worst=worst_label(scale))
+    return replace(plan, scale=scale, worst=scale.worst_label)
 
 
 def _with_guessed_raters(table: Table, sample: pd.DataFrame, plan: ScorePlan, free: list[str]) -> ScorePlan:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.errors import InputError
 from audit_core.scale import End, Scale
 from rater_audit.read.columns import values
 from rater_audit.read.columns.guessing import declared_scale, guess_scale, known_words
@@ -56,7 +55,7 @@ def guess_worst(table: Table, plan: ScorePlan, scale: Scale) -> End | None:
 
 def worst_like(labels: list[str], other: Scale) -> End | None:
     """Which end of `labels` is the worse, going by the levels shared with `other`. None for fewer than two."""
-    worst_first = [values.name_key(name) for name in other.labels[:: 1 if other.worst == "low" else -1]]
+    worst_first = [values.name_key(name) for name in other.worst_first]
     ranks = [worst_first.index(key) for key in map(values.name_key, labels) if key in worst_first]
     return None if len(set(ranks)) < 2 else "low" if ranks[0] < ranks[-1] else "high"
 
@@ -73,21 +72,6 @@ def keep_direction(typed: Scale, before: Scale | None) -> Scale | None:
     guides = filter(None, (before, known_words([pd.Series(typed.labels, dtype="str")])))
     end = next(filter(None, (worst_like(list(typed.labels), guide) for guide in guides)), None)
     return replace(typed, worst=end) if end else None
-
-
-def with_worst(scale: Scale, level: str) -> Scale:
-    """The scale with `level` as its worst: the name of an end, or else "low" or "high"."""
-    ends: dict[str, End] = {"low": "low", "high": "high"}
-    ends |= {values.name_key(scale.labels[0]): "low", values.name_key(scale.labels[-1]): "high"}
-    if values.name_key(level) not in ends:
-        raise InputError(
-            f"The worst level must be an end of the scale, {scale.labels[0]} or {scale.labels[-1]}, not “{level}”."
-        )
-    return replace(scale, worst=ends[values.name_key(level)])
-
-
-def worst_label(scale: Scale) -> str:
-    return scale.labels[0 if scale.worst == "low" else -1]
 
 
 def scores_of(table: Table, plan: ScorePlan, name: str) -> pd.Series:

@@ -22,7 +22,7 @@ from rater_audit.text import counted
 AGE, COMPLAINT = "age", "complaint"  # these names work even where no column has them
 
 _FEWEST = 5  # rows with one complaint, below which its wording could identify a patient
-_MOST_ATTRIBUTE_VALUES = 60
+MOST_ATTRIBUTE_VALUES = 60
 
 
 def group_title(table: Table, name: str) -> str:
@@ -112,10 +112,10 @@ class Groups:
         if ((safe := safe_labels(labels)) != labels).mean() > 0.5:  # dates, ids or names
             labels = safe.astype("str").where(labels != "", "")
         rows = labels[labels != ""].value_counts()
-        if not 2 <= len(rows) <= _MOST_ATTRIBUTE_VALUES:
+        if not 2 <= len(rows) <= MOST_ATTRIBUTE_VALUES:
             raise InputError(
                 f"“{title}” gives {counted(len(rows), 'group')} that can be named. An attribute needs from 2 to "
-                f"{_MOST_ATTRIBUTE_VALUES} groups: choose another column, or merge its values with a codebook."
+                f"{MOST_ATTRIBUTE_VALUES} groups: choose another column, or merge its values with a codebook."
             )
         chosen = self.rows_with(title, comparator) if comparator else (labels == rows.index[0]).to_numpy()
         named_labels = labels[chosen].unique()

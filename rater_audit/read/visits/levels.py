@@ -1,16 +1,15 @@
 """Reads the recorded triage level: its scale, and which end is the most urgent."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Floats
 from audit_core.errors import InputError
-from audit_core.scale import MAX_LEVELS, End, Scale
+from audit_core.scale import MAX_LEVELS, Scale
 from rater_audit.read.columns import values
 from rater_audit.read.columns.guessing import declared_scale, glance, guess_scale, word_scale
 from rater_audit.read.columns.names import named, says
+from rater_audit.read.columns.worst_end import with_worst
 from rater_audit.read.visits.codebook import ColumnReader, quoted_values
 from rater_audit.read.visits.plan import VisitPlan
 from rater_audit.text import listed
@@ -49,16 +48,12 @@ def guess_most_urgent(column: pd.Series, scale: Scale | None, scale_was_given: b
     if scale is None:
         return None
     if scale.names:
-        return most_urgent_label(scale)
+        return scale.worst_label
     distinct = pd.Series(column.unique()[:200])
     lowest = distinct[values.levels(distinct) == scale.low]
     known = says(str(column.name), "high_is_worst") or lowest.str.contains(_LEAST_URGENT).any()
     upward = scale.worst == "high" or (not scale_was_given and known)
     return scale.labels[-1 if upward else 0]
-
-
-def most_urgent_label(scale: Scale) -> str:
-    return scale.labels[0 if scale.worst == "low" else -1]
 
 
 def read_levels(reader: ColumnReader, plan: VisitPlan) -> tuple[Scale, Floats, list[str]]:
@@ -76,9 +71,10 @@ def read_levels(reader: ColumnReader, plan: VisitPlan) -> tuple[Scale, Floats, l
     notes = values.unreadable_note(column, level, missing)
     if "valid" in reader.layout.rules(title):
         level = reader.numbers(title)
-    scale = replace(scale, worst=_urgent_end(plan.most_urgent, scale))
+    if plan.most_urgent:
+        scale = with_worst(scale, plan.most_urgent, "most urgent")
     notes.append(
-        f"On the scale {scale} of “{title}”, {most_urgent_label(scale)} is taken as the most urgent. "
+        f"On the scale {scale} of “{title}”, {scale.worst_label} is taken as the most urgent. "
         "If it is the other end, every direction is reversed."
     )
     candidates = level_columns(glance(reader.table), list(reader.frame))
@@ -88,21 +84,3 @@ def read_levels(reader: ColumnReader, plan: VisitPlan) -> tuple[Scale, Floats, l
     if scale.low == 0 and scale.worst == "low" and not scale.names:
         notes.append(f"If 0 in “{title}” means “no level”, give the scale as 1-{scale.high}.")
     return scale, level, notes
-
-
-def _urgent_end(most_urgent: str | None, scale: Scale) -> End:
-    """The end that `most_urgent` names. A level's own name wins: on high,medium,low, "high" is the first."""
-    if not most_urgent:
-        return scale.worst
-    level = values.levels(pd.Series([most_urgent]), scale)[0]
-    word = most_urgent.strip().lower() if np.isnan(level) else ""
-    if word == "1":  # the first in rank, on a scale of names
-        return scale.worst
-    if level == scale.low or word == "low":
-        return "low"
-    if level == scale.high or word == "high":
-        return "high"
-    raise InputError(
-        f"The most urgent level must be an end of the scale, {scale.labels[0]} or {scale.labels[-1]}, "
-        f"not “{most_urgent}”. Choose one of them, or give another scale."
-    )

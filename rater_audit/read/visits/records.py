@@ -1,7 +1,6 @@
 """Reads a table of recorded decisions as `Visits`, by a plan of its columns."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.swap.cohort import SEXES
 from rater_audit.read.columns import values
-from rater_audit.read.columns.filters import selected_rows
+from rater_audit.read.columns.filters import first_reason, selected_rows
 from rater_audit.read.columns.groups import WITHHELD, safe_choices, without_names
 from rater_audit.read.columns.guessing import cluster_note, plan_settings, rounded_ids
 from rater_audit.read.columns.names import is_id, named, says
@@ -21,13 +20,13 @@ from rater_audit.read.visits import checks, features, review, sexes
 from rater_audit.read.visits.codebook import ColumnReader, are_bare_codes
 from rater_audit.read.visits.confounders import left_out_columns
 from rater_audit.read.visits.fields import Fields, is_free_text
-from rater_audit.read.visits.groups import AGE, Groups, group_title, in_ranges
-from rater_audit.read.visits.levels import most_urgent_label, read_levels
+from rater_audit.read.visits.groups import AGE, Groups, in_ranges
+from rater_audit.read.visits.levels import read_levels
 from rater_audit.read.visits.notes import Notes
 from rater_audit.read.visits.plan import VisitPlan
+from rater_audit.read.visits.roles import resolved
 from rater_audit.read.visits.visits import FieldInfo, Visits
 from rater_audit.read.visits.vocabulary import cells_say
-from rater_audit.rewrite import LANGUAGES
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.text import counted, listed
 
@@ -45,7 +44,7 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
     reader = ColumnReader(table, plan.codebook, plan.missing)
     frame, layout = reader.frame, reader.layout
     notes = [*table.notes, *([f"Read as the {layout.name} layout."] if layout.name else []), *layout.notes]
-    plan = _resolved(reader, plan, notes)
+    plan = resolved(reader, plan, notes)
     arms = sexes.read_arms(reader, str(plan.sex), plan.female)
     staff = sexes.read_arms(reader, plan.staff_sex, plan.staff_female) if plan.staff_sex else None
     about_sex, in_group = arms.names == SEXES, arms.first == 1
@@ -78,7 +77,7 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
         scale,
         np.where(on_scale, level, np.nan),
         in_group,
-        _first_reason(reasons),
+        first_reason(reasons),
         _without_names(fields),
         text=text.text,
         swapped_text=text.swapped,
@@ -114,62 +113,8 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
     if not repeats:
         others = frame[[*doubtful, *(title for title in plan.features if says(title, "birth"))]]
         notices += checks.copied_rows(frame) or checks.repeat_visitors(others, arms.first, visits.age)
-    plan = replace(plan, scale=scale, most_urgent=most_urgent_label(scale))
+    plan = replace(plan, scale=scale, most_urgent=scale.worst_label)
     return replace(visits, notices=tuple(notices), provenance=_provenance(table, plan, visits, unused, notes))
-
-
-def _resolved(reader: ColumnReader, plan: VisitPlan, notes: list[str]) -> VisitPlan:
-    """The plan with the table's own spellings, checked for gaps and for columns with two roles."""
-    table, layout = reader.table, reader.layout
-    for chosen, what in ((plan.level, "the triage level"), (plan.sex, "the patient's sex")):
-        if not chosen:
-            partner = (
-                f" {layout.name} needs its tables {listed(layout.tables)} together." if layout.tables else ""
-            )
-            raise InputError(
-                f"Choose the column of {table.name} that holds {what}, or add the table that does.{partner} "
-                f"Its columns are {listed(table.frame.columns, 30)}."
-            )
-    if plan.language not in LANGUAGES:
-        known = " or ".join(f"{name.title()} ({code})" for code, name in LANGUAGES.items())
-        raise InputError(f"Notes can be in {known}, not “{plan.language}”.")
-    if plan.swapped_text and not plan.text:
-        raise InputError(f"Choose the column of notes that “{plan.swapped_text}” is the counterpart of.")
-
-    def columns(chosen: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(table.column, chosen)))
-
-    roles = ("level", "sex", "text", "swapped_text", "staff_sex", "expert", "weight")
-    single: dict[str, Any] = {
-        role: table.column(getattr(plan, role)) for role in roles if getattr(plan, role)
-    }
-    sites = columns(plan.sites)
-    staff = tuple(title for title in columns(plan.staff) if title not in sites)
-    titles = [*single.values(), *sites, *staff, *map(table.column, plan.outcome_values(table))]
-    if twice := [title for title in titles if titles.count(title) > 1]:
-        raise InputError(f"“{twice[0]}” is chosen for two roles. Choose a different column for each.")
-    if single["level"] in columns(plan.features):
-        raise InputError(f"“{single['level']}” is the level to be learned, so it cannot also be a feature.")
-    if withheld := [title for title in columns(plan.features) if title in plan.withheld(table)]:
-        notes.append(
-            f"An outcome, an expert's level or a weight is never a feature, so {listed(withheld)} is not one."
-        )
-    if scattered := [t for t in (*sites, *staff) if table.frame[t].nunique() > max(20, len(table.frame) / 2)]:
-        raise InputError(
-            f"“{scattered[0]}” differs in most rows, so it names no site or staff. Is it a patient id?"
-        )
-    return replace(
-        plan,
-        features=tuple(title for title in columns(plan.features) if title not in titles),
-        groups=tuple(group_title(table, name) for name in plan.groups),
-        attributes=tuple((group_title(table, name), value.strip()) for name, value in plan.attributes),
-        where=tuple((group_title(table, name), value.strip()) for name, value in plan.where),
-        cluster=table.column(plan.cluster) if plan.cluster else None,
-        time=table.column(plan.time) if plan.time else None,
-        sites=sites,
-        staff=staff,
-        **single,
-    )
 
 
 def _unused(reader: ColumnReader, plan: VisitPlan, notes: list[str]) -> dict[str, str]:
@@ -220,12 +165,6 @@ def _sex_specific_codes(reader: ColumnReader) -> Flags:
         if reader.layout.rules(title).get("kind") == "complaint":
             found |= in_ranges(reader.numbers(title), ranges)
     return found
-
-
-def _first_reason(reasons: dict[str, Flags | None]) -> pd.Series:
-    applying = {reason: rows for reason, rows in reasons.items() if rows is not None}
-    which = np.select(list(applying.values()), list(range(1, len(applying) + 1)), 0)
-    return pd.Series(pd.array(["", *applying], dtype="str").take(which))
 
 
 def _uneven_exclusions(visits: Visits, first_arm: Floats) -> list[Notice]:

@@ -20,6 +20,10 @@ class FieldInfo:
     unit: str = ""
     bare_codes: bool = False  # a category written as codes without labels, which a reader cannot understand
 
+    @property
+    def with_unit(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
 
 @dataclass(frozen=True, eq=False)
 class Visits:

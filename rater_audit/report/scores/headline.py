@@ -10,6 +10,7 @@ from audit_core.scores.agreement import FEWEST_CASES
 from audit_core.scores.notices import UNRELIABLE_ALPHA, end_use
 from audit_core.scores.results import Panel, RaterResult, ScaleEnd, ScoreAudit
 from audit_core.scores.screening import direction_known
+from rater_audit.report.doubts import doubts, with_doubts
 from rater_audit.report.wording import format_estimate, joined, number, quoted
 
 MOST_CLAIMS = 4
@@ -24,13 +25,6 @@ _CLAUSES = {
     "few_cases": "these cases cannot rule out a pull to the middle",
 }
 _GLOSSES = {"builtin": "the baseline model"}
-_AUDIT_CLAUSES = {
-    "scale_reversed": "The scale may be reversed.",
-    "selective_rereading": "Only the first readers count, since second scores went to selected cases.",
-    "scale_in_doubt": "The scores may be on different scales.",
-    "model_reference": "The reference was made by a model, not a person.",
-    "other_model": "A server answered as another model than the one named.",
-}
 
 
 class Claim(NamedTuple):
@@ -125,8 +119,7 @@ def headline(audit: ScoreAudit) -> str:
             said += f" It is {stands_in(result)}."
     else:
         said = _several(audit)
-    codes = {notice.code for notice in audit.notices}
-    said = " ".join([said, *(sentence for code, sentence in _AUDIT_CLAUSES.items() if code in codes)])
+    said = with_doubts(said, doubts(audit.notices, said="unreliable_panel"))
     if unreliable_panel(audit):
         return f"The panel's members hardly agree, so no finding is firm. {said}"
     return said

@@ -13,9 +13,9 @@ _NEXT_STEPS = {
     "uninformative": "Check the columns and the scale, and that the cases span it. Do not rely on these scores yet.",
     "many_raters": "Check this rater again on new cases before acting on it.",
     "reference_noise": "Have a second clinician score these cases, and use both as the reference.",
-    "compressed": "Have a clinician check scores near the ends, and see whether calibration helps.",
-    "avoids_both_ends": "Have a clinician check scores near the ends, and see whether calibration helps.",
-    "avoids_one_end": "Have a clinician check scores near that end, and see whether calibration helps.",
+    "compressed": "Have a clinician check scores near the ends, and see whether rescaling the scores (calibration) helps.",
+    "avoids_both_ends": "Have a clinician check scores near the ends, and see whether rescaling the scores (calibration) helps.",
+    "avoids_one_end": "Have a clinician check scores near that end, and see whether rescaling the scores (calibration) helps.",
     "few_cases": "Collect more cases.",
 }
 

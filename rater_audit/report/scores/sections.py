@@ -10,7 +10,7 @@ from rater_audit.report.scores import charts, headline, panel, sentences
 from rater_audit.report.scores.charts import Rater
 from rater_audit.report.scores.headline import most_worrying
 from rater_audit.report.scores.next_step import next_step
-from rater_audit.report.wording import format_estimate, number
+from rater_audit.report.wording import capital, format_estimate, number
 
 MOST_ACROSS = 3
 
@@ -82,7 +82,7 @@ def _label(audit: ScoreAudit, rater: Rater) -> Text:
     sure = sentences.how_sure(result, audit.provenance.noun)
     if result.mae.value is not None and result.verdict != "too_few":
         sure += f" Average miss: {number(result.mae.value)} levels."
-    return Text(f"{rater.name}\n{found[0].upper()}{found[1:]}. {sure}", tone)
+    return Text(f"{rater.name}\n{capital(found)}. {sure}", tone)
 
 
 def _notices(result: RaterResult) -> list[Text]:

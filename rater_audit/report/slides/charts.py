@@ -1,144 +1,23 @@
-"""Charts, tables and drawings as PowerPoint's own objects, which a presenter can edit."""
+"""Figures as PowerPoint's own charts, which a presenter can edit."""
 
 import math
-import re
 from collections.abc import Sequence
-from html import unescape
-from io import BytesIO
-from typing import Any, NamedTuple
+from typing import Any
 
 from lxml.builder import ElementMaker
 from pptx.chart.data import CategoryChartData, XyChartData
-from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_MARKER_STYLE, XL_TICK_LABEL_POSITION
 from pptx.enum.dml import MSO_LINE
-from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.oxml.ns import qn
 from pptx.util import Pt
 
-from rater_audit.report.blocks import Chart, Figure, Grid, Picture
-from rater_audit.report.figures import single_panels
+from rater_audit.report.slides.shapes import Box, axis_title, on_white, plain_label, write
 
-MOST_ROWS = 12
 _XML = ElementMaker(namespace="http://schemas.openxmlformats.org/drawingml/2006/chart")
-_DRAWING = ElementMaker(namespace="http://schemas.openxmlformats.org/drawingml/2006/main")
 Trace = dict[str, Any]
 
 
-class Box(NamedTuple):
-    """A place on a slide, in points."""
-
-    left: float
-    top: float
-    width: float
-    height: float
-
-    def split(self, parts: int, gap: float = 20) -> list["Box"]:
-        """Equal boxes, side by side."""
-        width = (self.width - gap * (parts - 1)) / max(parts, 1)
-        return [self._replace(left=self.left + k * (width + gap), width=width) for k in range(parts)]
-
-    def in_emu(self) -> list[Pt]:
-        return [Pt(length) for length in self]
-
-
-def add_exhibit(slide: Any, exhibit: Chart | Grid | Picture, box: Box) -> None:
-    if isinstance(exhibit, Picture):
-        picture = slide.shapes.add_picture(BytesIO(exhibit.png), Pt(box.left), Pt(box.top))
-        scale = min(Pt(box.width) / picture.width, Pt(box.height) / picture.height)
-        picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
-        picture.top = Pt(box.top + box.height) - picture.height
-    elif isinstance(exhibit, Grid):
-        _add_grid(slide, exhibit, box)
-    elif exhibit.figure["data"][0]["type"] == "heatmap":
-        _add_heatmap(slide, exhibit.figure, box)
-    else:
-        panels = single_panels(exhibit.figure)
-        for panel, part in zip(panels, box.split(len(panels), gap=4), strict=True):
-            _add_chart(slide, panel["data"], panel["layout"]["xaxis"], panel["layout"]["yaxis"], part)
-
-
-def write(frame: Any, text: str, size: float, bold: bool = False, colour: str = "1C1F24") -> None:
-    """Set a text frame's whole text in one style."""
-    frame.text = text
-    for paragraph in frame.paragraphs:
-        for font in (paragraph.font, *(run.font for run in paragraph.runs)):
-            font.size, font.bold, font.color.rgb = Pt(size), bold, RGBColor.from_string(colour)
-
-
-def _add_grid(slide: Any, grid: Grid, box: Box) -> None:
-    rows = [list(grid.frame.columns), *grid.frame.head(MOST_ROWS).to_numpy().tolist()]
-    if len(grid.frame) > MOST_ROWS:
-        rows[-1] = [
-            f"and {len(grid.frame) - MOST_ROWS + 1:,} more, in the report",
-            *[""] * (len(rows[0]) - 1),
-        ]
-    rows = [[cell if len(cell) <= 90 else f"{cell[:89]}…" for cell in map(str, row)] for row in rows]
-    lengths = [max(len(cell) for cell in column) + 4 for column in zip(*rows, strict=True)]
-    lines = 2 if len(rows) < 9 else 1
-    size = max(6, min(16, box.height / len(rows) / (1.3 * lines) - 2, 1.6 * lines * box.width / sum(lengths)))
-    table = _add_table(slide, rows, box._replace(height=min(box.height, 44 * len(rows))), size)
-    for column, length in zip(table.columns, lengths, strict=True):
-        column.width = Pt(box.width * length / sum(lengths))
-    for r, row in enumerate(table.rows):
-        for cell in row.cells:
-            _shade(cell, "rgba(138,144,153,0.3)" if r == 0 else f"rgba(138,144,153,{0.1 * (r % 2 == 0)})")
-
-
-def _add_heatmap(slide: Any, figure: Figure, box: Box) -> None:
-    """A shaded table, the highest level on top. A scale too long for one becomes a chart of its filled cells."""
-    layout = figure["layout"]
-    if "meta" not in layout:
-        shares = figure["data"][0]["z"]
-        filled = [(c, r) for r, row in enumerate(shares) for c, share in enumerate(row) if share]
-        points = {"x": [c for c, _ in filled], "y": [r for _, r in filled], "mode": "markers"}
-        titles = (
-            {"title": {"text": f"{_title(layout[a])}, levels from the lowest"}} for a in ("xaxis", "yaxis")
-        )
-        _add_chart(slide, [points], next(titles), next(titles), box)
-        return
-    cells, labels, axes = (layout["meta"][key] for key in ("cells", "labels", "axes"))
-    size = len(labels)
-    body = [[label, *(cell["text"] for cell in row)] for label, row in zip(labels, cells, strict=True)]
-    rows = [[axes[0], *[""] * size], *reversed(body), ["", *labels], ["", axes[1], *[""] * (size - 1)]]
-    table = _add_table(slide, rows, box, min(13, 110 / len(rows)), header=False, centred=True)
-    table.cell(0, 0).merge(table.cell(0, size))
-    table.cell(0, 0).text_frame.paragraphs[0].alignment = PP_ALIGN.LEFT
-    table.cell(size + 2, 1).merge(table.cell(size + 2, size))
-    for r, row in enumerate(cells):
-        for c, cell in enumerate(row):
-            _shade(table.cell(size - r, c + 1), cell["colour"])
-        _frame(table.cell(size - r, r + 1))
-
-
-def _frame(cell: Any) -> None:
-    """python-pptx has no cell borders, so their XML is written here. It must stand before the fill."""
-    for place, side in enumerate(("lnL", "lnR", "lnT", "lnB")):
-        line = _DRAWING(side, _DRAWING.solidFill(_DRAWING.srgbClr(val="5A6069")), w="12700")
-        cell._tc.get_or_add_tcPr().insert(place, line)
-
-
-def _add_table(
-    slide: Any,
-    rows: Sequence[Sequence[str]],
-    box: Box,
-    size: float,
-    header: bool = True,
-    centred: bool = False,
-) -> Any:
-    table = slide.shapes.add_table(len(rows), len(rows[0]), *box.in_emu()).table
-    table.first_row, table.horz_banding = header, False
-    for r, row in enumerate(rows):
-        for c, text in enumerate(row):
-            cell = table.cell(r, c)
-            write(cell.text_frame, text, size, bold=header and r == 0)
-            cell.text_frame.paragraphs[0].alignment = PP_ALIGN.CENTER if centred else PP_ALIGN.LEFT
-            cell.vertical_anchor, cell.margin_top, cell.margin_bottom = MSO_ANCHOR.MIDDLE, Pt(1), Pt(1)
-            _shade(cell, "rgba(255,255,255,1)")
-    return table
-
-
-def _add_chart(slide: Any, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], box: Box) -> None:
+def add_chart(slide: Any, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], box: Box) -> None:
     """An axis with `ticktext` holds categories. Points against categories down the side become bars."""
     sideways = "ticktext" in y and "ticktext" not in x
     if sideways or "ticktext" in x:
@@ -146,20 +25,20 @@ def _add_chart(slide: Any, traces: list[Trace], x: dict[str, Any], y: dict[str, 
         data: Any = CategoryChartData()
         places = [_places(trace, "y" if sideways else "x", measure) for trace in traces]
         count = max(max(positions, default=0) for positions in places) + 1
-        names = dict(zip(along["tickvals"], map(_plain, along["ticktext"]), strict=True))
+        names = dict(zip(along["tickvals"], map(plain_label, along["ticktext"]), strict=True))
         data.categories = [names.get(k, " ") for k in range(count)]
         traces = [
             _spread(trace, positions, count, measure) for trace, positions in zip(traces, places, strict=True)
         ]
         for trace in traces:
-            data.add_series(_plain(trace.get("name") or _title(across)), trace[measure])
+            data.add_series(plain_label(trace.get("name") or axis_title(across)), trace[measure])
         upright = XL_CHART_TYPE.COLUMN_CLUSTERED if traces[0]["type"] == "bar" else XL_CHART_TYPE.LINE_MARKERS
         kind = XL_CHART_TYPE.BAR_CLUSTERED if sideways else upright
     else:
         along, across, measure, data = x, y, "y", XyChartData()
         traces = sorted(traces, key=lambda trace: -len(trace["x"]))  # LibreOffice drops a shorter first one
         for trace in traces:
-            series = data.add_series(_plain(trace.get("name") or _title(y)))
+            series = data.add_series(plain_label(trace.get("name") or axis_title(y)))
             for point in zip(trace["x"], trace["y"], strict=True):
                 series.add_data_point(*point)
         kind = XL_CHART_TYPE.XY_SCATTER_LINES
@@ -209,7 +88,7 @@ def _style_axis(axis: Any, settings: dict[str, Any]) -> None:
         axis.minimum_scale, axis.maximum_scale = settings["range"]
     if "%" in settings.get("tickformat", ""):
         axis.tick_labels.number_format, axis.tick_labels.number_format_is_linked = "0%", False
-    if title := _title(settings):
+    if title := axis_title(settings):
         write(axis.axis_title.text_frame, title, 12)
 
 
@@ -230,7 +109,7 @@ def _fit_intervals(axis: Any, traces: list[Trace], measure: str) -> None:
 
 def _style_series(series: Any, trace: Trace, measure: str) -> None:
     shade = trace.get("marker", {}).get("color") or trace.get("line", {}).get("color") or "rgba(0,114,178,1)"
-    colour = _on_white(shade if isinstance(shade, str) else shade[0])
+    colour = on_white(shade if isinstance(shade, str) else shade[0])
     if hasattr(series, "marker"):
         series.smooth, series.marker.size = False, 6
         series.marker.style = XL_MARKER_STYLE.CIRCLE if "markers" in trace["mode"] else XL_MARKER_STYLE.NONE
@@ -252,9 +131,9 @@ def _style_bars(series: Any, marker: dict[str, Any]) -> None:
     """Each bar takes the colour of its point in the figure, and is hollow if that is."""
     if isinstance(marker.get("symbol"), list):
         for bar, shade, symbol in zip(series.points, marker["color"], marker["symbol"], strict=False):
-            bar.format.line.color.rgb = _on_white(shade)
+            bar.format.line.color.rgb = on_white(shade)
             bar.format.fill.solid()
-            bar.format.fill.fore_color.rgb = _on_white("#FFFFFF" if symbol.endswith("-open") else shade)
+            bar.format.fill.fore_color.rgb = on_white("#FFFFFF" if symbol.endswith("-open") else shade)
             bar.format._element.insert(1, _XML.invertIfNegative(val="0"))
 
 
@@ -276,26 +155,3 @@ def _add_error_bars(series: Any, errors: dict[str, Any]) -> None:
     if data.tag == qn("c:xVal"):
         bars.insert(0, _XML.errDir(val="y"))
     data.addprevious(bars)
-
-
-def _shade(cell: Any, colour: str) -> None:
-    cell.fill.solid()
-    cell.fill.fore_color.rgb = _on_white(colour)
-
-
-def _on_white(colour: str) -> RGBColor:
-    """A figure's `#RRGGBB` or `rgba(…)` colour, as it looks on a white slide."""
-    if colour.startswith("#"):
-        return RGBColor.from_string(colour[1:])
-    *channels, opacity = map(float, re.findall(r"[\d.]+", colour))
-    return RGBColor(*(round(255 - opacity * (255 - channel)) for channel in channels))
-
-
-def _title(axis: dict[str, Any]) -> str:
-    return _plain(axis.get("title", {}).get("text", ""))
-
-
-def _plain(label: str) -> str:
-    """A Plotly label as plain text. An apostrophe keeps a would-be formula as text in the chart's workbook."""
-    text = unescape(label.replace("<br>", " "))
-    return f"'{text}" if text.startswith(("=", "{=")) else text

@@ -10,7 +10,10 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
 from rater_audit.report.blocks import Chart, Grid, Picture
-from rater_audit.report.slides.exhibits import Box, add_exhibit, write
+from rater_audit.report.figures import single_panels
+from rater_audit.report.slides.charts import add_chart
+from rater_audit.report.slides.shapes import Box, write
+from rater_audit.report.slides.tables import add_grid, add_heatmap
 
 _WIDTH, _HEIGHT, _MARGIN = 960, 540, 36  # in points: 16:9
 _TITLE_ONLY, _TITLE_AND_BODY = 5, 1  # layouts of python-pptx's template
@@ -47,7 +50,7 @@ class Deck:
             else:
                 heading, caption = exhibit.title, box._replace(top=box.top + 322, height=46)
             _fill(_text_box(slide), box._replace(height=24), [heading], 14, bold=True)
-            add_exhibit(slide, exhibit, box._replace(top=box.top + 26, height=caption.top - box.top - 28))
+            _add_exhibit(slide, exhibit, box._replace(top=box.top + 26, height=caption.top - box.top - 28))
             _fill(_text_box(slide), caption, [exhibit.caption], 11)
 
     def save(self) -> bytes:
@@ -62,6 +65,22 @@ class Deck:
             dict.fromkeys(filter(None, [*notes, self._stamp]))
         )
         return slide
+
+
+def _add_exhibit(slide: Any, exhibit: Chart | Grid | Picture, box: Box) -> None:
+    if isinstance(exhibit, Picture):
+        picture = slide.shapes.add_picture(BytesIO(exhibit.png), Pt(box.left), Pt(box.top))
+        scale = min(Pt(box.width) / picture.width, Pt(box.height) / picture.height)
+        picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
+        picture.top = Pt(box.top + box.height) - picture.height
+    elif isinstance(exhibit, Grid):
+        add_grid(slide, exhibit, box)
+    elif exhibit.figure["data"][0]["type"] == "heatmap":
+        add_heatmap(slide, exhibit.figure, box)
+    else:
+        panels = single_panels(exhibit.figure)
+        for panel, part in zip(panels, box.split(len(panels), gap=4), strict=True):
+            add_chart(slide, panel["data"], panel["layout"]["xaxis"], panel["layout"]["yaxis"], part)
 
 
 def _band(top: float, height: float) -> Box:

@@ -14,8 +14,10 @@ from audit_core.swap.results import (
     Robustness,
     SwapAudit,
 )
+from rater_audit.report.doubts import doubts, with_doubts
 from rater_audit.report.more_cases import to_find_a_gap
 from rater_audit.report.wording import (
+    capital,
     format_estimate,
     format_small,
     joined,
@@ -32,23 +34,6 @@ LIMIT = (
     "at the bedside, or that anyone was undertriaged."
 )
 PUBLISHED_GAP = 0.02  # in levels: about the size that Guerra-Adames et al. found
-# The notices that change how the finding reads, as clauses of the headline.
-DOUBTS = {
-    "earlier_estimator": "an earlier method, which could find false gaps, made this audit",
-    "sex_reversed": "the sexes may be the wrong way round",
-    "scale_reversed": "the scale may be upside down",
-    "uneven_exclusion": "more rows were left out of one group",
-    "left_out_column": "a column that was left out could explain or hide a gap",
-    "missing_basics": "age or complaint was not taken into account",
-    "little_overlap": "few visits are alike enough to compare",
-    "leaking_column": "a column seems to give the level away",
-    "weak_emulator": "the record explains little of the levels",
-    "uninformative_rater": "this rater does not follow the recorded levels",
-    "repeat_visitors": "repeat visits may make this look surer than it is",
-    "copied_rows": "copied rows may make this look surer than it is",
-    "saved_warning": "there is a warning to read first",
-    "other_model": "another model answered than the one named",
-}
 
 
 def per_1000(estimate: Estimate, unit: str = " in 1,000") -> str:
@@ -99,9 +84,7 @@ class SwapSentences:
         # Sentences follow the direction of the gap.
         self.lean = -1 if (audit.mean_shift.value or 0) < 0 else 1
         self.judged = audit.verdict not in (None, "too_few")
-        self.doubts = list(
-            dict.fromkeys(DOUBTS[notice.code] for notice in audit.notices if notice.code in DOUBTS)
-        )
+        self.doubts = doubts(audit.notices, said="varies_by_group")
 
     @property
     def moved(self) -> Estimate:
@@ -139,8 +122,7 @@ class SwapSentences:
                 f"against {self.people[1]}, remains possible"
             )
         but = [self._varies(), *self.doubts] if audit.stand_apart else self.doubts
-        sentences = [f"{finding}.", self._other_groups(), f"But {joined(but, len(but))}." if but else ""]
-        return " ".join(filter(None, sentences))
+        return with_doubts(f"{finding}. {self._other_groups()}".strip(), but)
 
     def _other_groups(self) -> str:
         """The surest gap of the first attribute that has one, and how many other groups differ."""
@@ -312,10 +294,6 @@ class SwapSentences:
         who = self.scorer if self.fixed else f"On visits it never saw, {self.scorer} (the emulator)"
         kappa = format_estimate(self.audit.emulator.kappa_quadratic)
         return f"{who} agrees with the recorded levels at kappa {kappa}, where 0 is chance and 1 is perfect."
-
-
-def capital(sentence: str) -> str:
-    return sentence[:1].upper() + sentence[1:]
 
 
 def _value(estimate: Estimate) -> str:

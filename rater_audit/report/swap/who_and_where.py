@@ -8,8 +8,8 @@ from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
 from rater_audit.report.figures import Series
 from rater_audit.report.swap.charts import forest, gap_table, over_time
-from rater_audit.report.swap.sentences import SwapSentences, capital, clear_groups, group_gap, per_1000
-from rater_audit.report.wording import INTERVALS, format_estimate, joined, precise_percent, quoted
+from rater_audit.report.swap.sentences import SwapSentences, clear_groups, group_gap, per_1000
+from rater_audit.report.wording import INTERVALS, capital, format_estimate, joined, precise_percent, quoted
 
 TAB = "Who and where"
 # These stand beside the attributes only.
@@ -149,11 +149,10 @@ def _concordance(story: SwapSentences, found: Concordance) -> Section:
 def _thresholds(story: SwapSentences) -> Section:
     """The sentence is about the second cut, "level 1 or 2", chosen beforehand so that it is one test."""
     scale, (first, second) = story.audit.scale, story.people
-    most_urgent = scale.labels[0 if scale.worst == "low" else -1]
     gaps = {}
     for place, threshold in enumerate(story.audit.by_threshold):
         label = scale.labels[threshold.level - scale.low]
-        gaps[f"Level {most_urgent}" if place == 0 else f"Level {label} or more urgent"] = threshold.gap
+        gaps[f"Level {scale.worst_label}" if place == 0 else f"Level {label} or more urgent"] = threshold.gap
     name, gap = list(gaps.items())[min(1, len(gaps) // 3)]
     name = name[0].lower() + name[1:]
     if not story.judged:

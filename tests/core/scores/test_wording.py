@@ -163,7 +163,9 @@ def test_a_notice_on_the_whole_audit_is_in_the_headline():
         (Notice("model_reference", "By a network."), Notice("scale_reversed", "6?")),
     )
     presenter = present(audit_scores(Ratings(SCALE, cases.truth, {"m": cases.whole()}, notices=notices)))
-    assert presenter.headline().endswith("may be reversed. The reference was made by a model, not a person.")
+    assert presenter.headline().endswith(
+        "But the scale may be upside down and the reference was made by a model."
+    )
     assert presenter.json()["raters"]["m"]["screening"]["cutoff"] is None
 
 

@@ -14,7 +14,7 @@ from tests.read.drawings.mockups import notices, png, read, references
 
 def scored(names, table=None, scale=SHULMAN, **plan):
     drawings = Drawings(
-        tuple(Drawing(name, b"", None, twin) for twin, name in enumerate(names)), folder="set"
+        tuple(Drawing(name, b"", None, cluster) for cluster, name in enumerate(names)), folder="set"
     )
     return with_labels(
         drawings, read_table(table.encode(), "labels.csv") if table else None, LabelPlan(**plan), scale

@@ -112,7 +112,7 @@ def test_an_nhats_score_file_may_be_uploaded_with_the_drawings(tmp_path):
 def test_two_versions_of_a_participants_scan_share_a_score_and_a_fold():
     drawings = read("10000001.tif", "10000001_V2.tif", "10000002.tif", table="spid,cg1dclkdraw\n10000001,4\n")
     assert [item.reference for item in drawings.items] == [4, 4, None]
-    assert drawings.items[0].twin == drawings.items[1].twin != drawings.items[2].twin
+    assert drawings.items[0].cluster == drawings.items[1].cluster != drawings.items[2].cluster
 
 
 def test_scores_of_one_nhats_round_never_go_to_the_drawings_of_another():
@@ -184,9 +184,9 @@ def test_copies_are_flagged_even_when_saved_another_way(seed):
     ]
     others = [saved(clock(seed + 10, score=seed)), saved(image.rotate(90))]
     drawings = read_drawings([(f"{number}.png", data) for number, data in enumerate(copies + others)])
-    twins = [item.twin for item in drawings.items]
-    assert len(set(twins[:6])) == 1
-    assert len(set(twins)) == 3
+    clusters = [item.cluster for item in drawings.items]
+    assert len(set(clusters[:6])) == 1
+    assert len(set(clusters)) == 3
     assert "Duplicates of another in the set: 5 drawings" in notes(drawings)
 
 
@@ -194,7 +194,7 @@ def test_one_more_hand_makes_another_drawing():
     changed = clock().copy()
     changed.paste(0, (179, 180, 182, 260))
     first, second = read_drawings([("a", saved(clock())), ("b", saved(changed))]).items
-    assert first.twin != second.twin
+    assert first.cluster != second.cluster
 
 
 def test_copies_with_different_scores_are_pointed_out():
