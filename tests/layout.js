@@ -14,14 +14,13 @@
       const inset = 0.2 * Math.min(line.height, line.width); // a line's box is taller than its letters
       const box = { left: line.left, right: line.right, top: line.top + inset, bottom: line.bottom - inset };
       for (let frame = parent; frame; frame = frame.parentElement) {
-        const { overflowX, overflowY } = getComputedStyle(frame), edge = frame.getBoundingClientRect();
+        const { overflowX } = getComputedStyle(frame), edge = frame.getBoundingClientRect();
         if (overflowX == "visible" && frame != root) continue;
         if (edge.width <= 1 || edge.height <= 1) continue lines; // for screen readers alone
         const aside = box.left < edge.left - SLACK || box.right > edge.right + SLACK;
         const beyond = box.top < edge.top - SLACK || box.bottom > edge.bottom + SLACK;
-        if (aside || (beyond && overflowY == "hidden")) faults.add(`cut off: ${text}`);
+        if (aside || (beyond && frame != root)) faults.add(`cut off: ${text}`);
         if (frame == root) break;
-        if (beyond) continue lines;
       }
       words.push({ ...box, text, node });
     }

@@ -74,7 +74,7 @@ class Mapping:
     rater: str
     method: Method
     scale: Scale
-    takes: Literal["score", "expected level"]
+    takes: Literal["score", "expected level"]  # what it was fitted on, and must be given
     cuts: tuple[float, ...]
     levels: tuple[int, ...]
 

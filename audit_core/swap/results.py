@@ -152,11 +152,12 @@ class SwapAudit:
     notices: list[Notice] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # the texts of `notices`
     crosstab: list[list[int]] = field(default_factory=list)  # female version by male version, lowest first
-    pairs_with_cues: int = 0
+    pairs_with_cues: int = 0  # whose note marks the sex
     pairs_only_shift: Estimate = field(default_factory=Estimate)  # too narrow for a trained emulator
     detectable_shift: float | None = None
     raw_difference: Estimate = field(default_factory=Estimate)
     by_direction: dict[str, Gaps] = field(default_factory=dict)  # by the recorded sex
+    # By the level that the emulator predicts without sex, since the recorded one is the outcome; else by that.
     by_level: dict[str, GroupGap] = field(default_factory=dict)
     by_group: dict[str, dict[str, GroupGap]] = field(default_factory=dict)
     concordance: Concordance | None = None

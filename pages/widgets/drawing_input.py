@@ -20,11 +20,11 @@ from rater_audit.read.drawings.drawing import Drawings
 from rater_audit.read.drawings.label_plan import LabelPlan, guess_labels, scorers
 from rater_audit.read.drawings.labels import with_labels
 from rater_audit.read.tables.table import Table, read_table
-from rater_audit.report.blocks import Column, Picture, Section, in_rows
+from rater_audit.report.blocks import Column, Picture, Section
 from rater_audit.text import counted
 
 SOURCES = ("Folder names", "A table", "Score them myself")
-ON_A_PAGE = 8
+ON_A_PAGE = 12
 _ROLES = tuple(field.name for field in fields(LabelPlan))
 
 
@@ -155,8 +155,7 @@ def gallery(state: PageState, drawings: Drawings) -> None:
         if first[item.cluster] != item.name:
             lines.append(f"goes with {first[item.cluster]}")
         pictures.append([Picture(item.png, "\n".join(lines))])
-    padded = pictures + [[] for _ in range(ON_A_PAGE - len(pictures))]
-    show(Section("Drawings", "", in_rows(padded, ON_A_PAGE)), "", tone=None)
+    show(Section("Drawings", "", [pictures]), "", tone=None)
     show_reading_notes((*drawings.provenance.notes, *(notice.text for notice in drawings.notices)))
     problems = drawings.problems
     if problems:

@@ -173,7 +173,7 @@ def forest(
         trace = {"type": "scatter", "mode": "markers", "xaxis": f"x{suffix}", "y": side["tickvals"]}
         figure["data"].append(trace | _points("x", panel.values, places, panel.form, faint))
         figure["layout"][f"xaxis{suffix}"] = _axis("") | {
-            "title": {"text": _wrapped(panel.title, 24), "standoff": 12},
+            "title": {"text": _wrapped(panel.title, 26), "standoff": 12},
             "domain": [
                 (i + 0.08 * (i > 0)) / len(panels),
                 (i + 1 - 0.08 * (i < len(panels) - 1)) / len(panels),

@@ -104,7 +104,7 @@ class Presenter(ABC, Generic[A]):
             blocks += [Text(heading, "heading"), *map(Text, paragraphs)]
         facts = [
             *((f"SHA-256 of {source.name}", source.sha256) for source in provenance.sources),
-            *((capital(name), value) for name, value in provenance.settings.items()),
+            *((capital(name), value) for name, value in provenance.settings.items() if value),
             ("Seed", str(self.audit.seed)),
             ("Rater Audit version", provenance.version),
         ]

@@ -18,6 +18,7 @@ PHONE = (390, 844)
             '<p style="width: 3em; overflow: auto; white-space: nowrap">a wide table</p>',
             "cut off: a wide table",
         ),
+        ('<p style="height: 1.2em; overflow: auto">row<br>last row</p>', "cut off: last row"),
         ('<p style="margin-left: 370px">offscreen</p>', "cut off: offscreen"),
         ('<svg height="20"><text y="26">axis title</text></svg>', "cut off: axis title"),
         ('<svg><text y="20">one</text><text x="9" y="22">two</text></svg>', "overlap: one | two"),

@@ -70,6 +70,12 @@ def test_counts_equal_repeated_rows(panel, ratings):
     assert pairs(ratings(rows.value_counts().reset_index())) == pairs(ratings(rows))
 
 
+def test_the_cases_of_a_count_table_do_not_carry_the_count(ratings):
+    """Read again, a download of them would count each case as many."""
+    cases = ratings("ref,model,n\n0,0,2\n1,1,1\n").details
+    assert cases.to_dict("list") == {"ref": ["0", "0", "1"], "model": ["0", "0", "1"]}
+
+
 @pytest.mark.parametrize("margins", [False, True])
 def test_a_confusion_matrix_equals_its_rows(margins, panel, ratings):
     rows = panel[["reference", "first"]].clip(upper=pd.Series({"reference": 5, "first": 4}), axis=1)

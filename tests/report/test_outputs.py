@@ -9,7 +9,9 @@ import pytest
 
 import audit_core
 from rater_audit.report.export import to_csv
+from rater_audit.report.scores.details import yardstick
 from rater_audit.report.swap.sentences import LIMIT, SwapSentences
+from rater_audit.synthetic.cohorts import ethnic_cohort
 from rater_audit.synthetic.scores import score_table
 from rater_audit.synthetic.visits import visit_table
 
@@ -92,3 +94,17 @@ def test_a_rater_on_another_scale_or_silent_at_the_ends_gets_a_caution(rater, ca
 def test_a_rater_named_model_is_no_long_format():
     table = score_table().rename(columns={"simulated noisy": "model", "simulated lenient": "score"})
     assert "model" in audit_core.audit_scores(table.assign(case=table.index // 2)).raters
+
+
+def test_the_default_yardstick_is_the_rater_that_misses_least():
+    assert yardstick(audit_core.audit_scores(score_table())) == "simulated faithful"
+
+
+def test_a_groups_gap_says_when_it_is_within_sites():
+    table = ethnic_cohort("danger_zones", 1500, 0, gap=0.5)
+    within, across = (
+        SwapSentences(audit_core.audit_triage(table, attributes=["ethnicity=A"], sites=sites)).headline()
+        for sites in (["hospital_id"], [])
+    )
+    assert "than “A” patients with a like record at the same site, in about" in within
+    assert "than “A” patients with a like record, in about" in across

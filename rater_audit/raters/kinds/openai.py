@@ -31,6 +31,7 @@ def _client(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
     import openai
 
     client = openai.OpenAI(api_key=endpoint.sdk_key, base_url=endpoint.url, **sdk_options(http))
+    # OpenAI is told not to store the request; a compatible server may not know that field.
     return ask_with(client, model, endpoint, store=False if endpoint.official else openai.omit)
 
 

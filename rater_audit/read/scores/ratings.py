@@ -84,7 +84,7 @@ def read_ratings(table: Table, plan: ScorePlan) -> Ratings:
             title: group_labels(details[title], plan.missing) for title in map(table.column, plan.groups)
         },
         cluster=clusters,
-        details=details,
+        details=details.drop(columns=table.column(plan.count)) if plan.count else details,
         left_out=left_out,
         notices=notices,
         provenance=Provenance(table.sources, settings | table.settings(), tuple(notes)),

@@ -131,7 +131,7 @@ def _histogram(audit: ScoreAudit, rater: Rater) -> Chart:
     series = [Series(name, place, list(map(Estimate.of, values))) for name, place, values in counts]
     return Chart(
         f"“{rater.name}” before and after quantile matching",
-        "How often each score is given.",
+        "How often each score is given. “After” counts the held-out scores.",
         figures.bars(series, audit.scale.labels, ("Score", "Times given")),
     )
 

@@ -12,7 +12,7 @@ from rater_audit.report.blocks import Chart, Column, Grid, Section, Text, across
 from rater_audit.report.figures import Panel
 from rater_audit.report.scores import charts, sentences
 from rater_audit.report.scores.charts import Rater
-from rater_audit.report.scores.headline import level_name, most_worrying
+from rater_audit.report.scores.headline import closest, level_name, most_worrying
 from rater_audit.report.scores.sections import chosen_raters, raters_of
 from rater_audit.report.wording import MEASURES, format_estimate, quoted, signed
 
@@ -30,10 +30,8 @@ def totals(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
 
 
 def yardstick(audit: ScoreAudit) -> str:
-    """The rater that the others are compared with: the reader's choice, or else the least worrying one judged."""
-    ranked = most_worrying(audit)
-    judged = [name for name in ranked if audit.raters[name].verdict != "too_few"]
-    return audit.view.yardstick or (judged or ranked)[-1]
+    """The rater that the others are compared with: the reader's choice, or else the judged one that misses least."""
+    return audit.view.yardstick or closest(audit)
 
 
 def comparison(audit: ScoreAudit) -> Section:

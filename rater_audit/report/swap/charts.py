@@ -49,7 +49,7 @@ def gap_table(
     """Each gap in both units, then the columns in `more`."""
     columns = {
         heading: list(gaps),
-        "Per 1,000 visits": [per_1000(gap, "") for gap in gaps.values()],
+        "Per 1,000": [per_1000(gap, "") for gap in gaps.values()],
         "In levels": [in_levels(gap, "") for gap in gaps.values()],
     }
     return Grid(title, pd.DataFrame(columns | dict(more or {})), caption)
@@ -64,7 +64,7 @@ def first_picture(audit: SwapAudit) -> Chart:
     marked = round(1000 * moved.value)
     people, other = story.people[::sign][0], (story.as_first, story.as_second)[::sign][1]
     return Chart(
-        f"Of 1,000 {people}, the {'rater' if story.fixed else 'model'} rates about {marked:,} less urgent than as {other}",
+        f"Of 1,000 {people}, the {'rater' if story.fixed else 'model'} rates about {marked:,} less urgent than it would {other}",
         f"On balance, and by one level each: {per_1000(moved)}, with its 95% interval.",
         figures.icon_array(marked, ("Less urgent", "No difference")),
     )

@@ -61,10 +61,11 @@ def clear_groups(attribute: Attribute) -> list[str]:
 
 def group_gap(attribute: Attribute, label: str) -> str:
     """One group's clear gap, as a sentence without its full stop."""
-    shift = attribute.groups[label].mean_shift
+    group = attribute.groups[label]
+    shift, site = group.mean_shift, " at the same site" if group.across_sites else ""
     return (
         f"“{label}” patients get a {'less' if shift.sign > 0 else 'more'} urgent level than “{attribute.comparator}” "
-        f"patients with a like record, {how_often(shift.times(shift.sign))}"
+        f"patients with a like record{site}, {how_often(shift.times(shift.sign))}"
     )
 
 
