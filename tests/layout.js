@@ -25,6 +25,8 @@
       words.push({ ...box, text, node });
     }
   }
+  for (const field of root.querySelectorAll("input[type=text], input:not([type])"))
+    if (field.checkVisibility() && field.value && field.scrollWidth > field.clientWidth + SLACK) faults.add(`cut off: ${field.value}`);
   const shared = (a, b, low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]);
   words.forEach((a, i) => words.slice(0, i).forEach((b) => {
     if (a.node != b.node && shared(a, b, "left", "right") > SLACK && shared(a, b, "top", "bottom") > SLACK)

@@ -70,7 +70,9 @@ def _new_criterion(state: PageState, audit: Audit, criteria: tuple[Criterion, ..
     }
     with st.form("criterion", clear_on_submit=True, border=False):
         measure, least, most, button = st.columns([3, 2, 2, 2], vertical_alignment="bottom")
-        measure.selectbox("Measure", _offered(audit), format_func=_title, key="criterion measure")
+        measure.selectbox(
+            "Measure", _offered(audit), format_func=lambda key: TITLES.get(key, key), key="criterion measure"
+        )
         least.number_input("At least", key="criterion at least", **limit)
         most.number_input("At most", key="criterion at most", **limit)
         button.form_submit_button("Add the criterion", on_click=add)
@@ -109,7 +111,3 @@ def _offered(audit: Audit) -> list[str]:
     titled = [key for key in TITLES if any(matches(key, figure.measure) for figure in every)]
     others = (figure.measure for figure in every if isinstance(figure.value, Estimate))
     return list(dict.fromkeys([*titled, *others]))
-
-
-def _title(measure: str) -> str:
-    return f"{TITLES[measure]} ({measure})" if measure in TITLES else measure

@@ -73,7 +73,7 @@ def _next_drawing(state: PageState, digest: str, png: bytes, scale: Scale, save:
         meanings = dict(zip(scale.worst_first, levels, strict=True)) if len(levels) == scale.size else {}
         for label in reversed(scale.worst_first):
             text = f"{label}: {meanings[label]}" if meanings else label
-            if st.button(escape_markdown(text), key=f"score {digest} {label}"):
+            if st.button(escape_markdown(text), key=f"score {digest} {label}", wrap=True):
                 save(give={digest: label})
         if st.button("Skip this one", key=f"skip {digest}", type="tertiary"):
             save(give={digest: None})

@@ -159,6 +159,6 @@ class ScoreResults:
     def _paged(self, listed: single_cases.CaseList) -> None:
         assert self.cases
         write_text(listed.finding, "heading")
-        page = controls.page_of(len(listed.rows), self.cases.page_size, listed.title)
+        page = controls.page_of(len(listed.rows), single_cases.ON_A_PAGE, listed.title)
         section: Section = self.cases.section(listed, page)
         show(section, present(self.audit).stamp(), tone=None)

@@ -81,9 +81,9 @@ def test_a_whole_cell_opens_its_own_cases_by_mouse_touch_and_keyboard(new_tab, t
         dialog.get_by_text(
             f"reference 0, and the score 1 from “simulated compressing”: {total} cases"
         ).wait_for()
-    assert total > 50
+    assert total > 36
     dialog.get_by_role("button", name="Page 2").click()
-    dialog.get_by_text(f"51 to {total} of {total}").wait_for()
+    dialog.get_by_text(f"19 to 36 of {total}").wait_for()
     with tab.page.expect_download() as started:
         dialog.get_by_role("button", name="CSV").click()
     assert len(pd.read_csv(started.value.path())) == total

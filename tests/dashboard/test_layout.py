@@ -19,6 +19,7 @@ PHONE = (390, 844)
             "cut off: a wide table",
         ),
         ('<p style="height: 1.2em; overflow: auto">row<br>last row</p>', "cut off: last row"),
+        ('<input size="3" value="a long choice">', "cut off: a long choice"),
         ('<p style="margin-left: 370px">offscreen</p>', "cut off: offscreen"),
         ('<svg height="20"><text y="26">axis title</text></svg>', "cut off: axis title"),
         ('<svg><text y="20">one</text><text x="9" y="22">two</text></svg>', "overlap: one | two"),

@@ -11,6 +11,7 @@ import audit_core
 from rater_audit.report.export import to_csv
 from rater_audit.report.scores.details import yardstick
 from rater_audit.report.swap.sentences import LIMIT, SwapSentences
+from rater_audit.synthetic.clocks_raters import clock_score_table
 from rater_audit.synthetic.cohorts import ethnic_cohort
 from rater_audit.synthetic.scores import score_table
 from rater_audit.synthetic.visits import visit_table
@@ -96,8 +97,10 @@ def test_a_rater_named_model_is_no_long_format():
     assert "model" in audit_core.audit_scores(table.assign(case=table.index // 2)).raters
 
 
-def test_the_default_yardstick_is_the_rater_that_misses_least():
+def test_the_default_yardstick_is_an_unbiased_rater_that_misses_least():
     assert yardstick(audit_core.audit_scores(score_table())) == "simulated faithful"
+    equally_wrong = audit_core.audit_scores(clock_score_table(), reference="score")
+    assert yardstick(equally_wrong) == "simulated faithful"
 
 
 def test_a_groups_gap_says_when_it_is_within_sites():

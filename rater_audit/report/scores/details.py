@@ -12,7 +12,7 @@ from rater_audit.report.blocks import Chart, Column, Grid, Section, Text, across
 from rater_audit.report.figures import Panel
 from rater_audit.report.scores import charts, sentences
 from rater_audit.report.scores.charts import Rater
-from rater_audit.report.scores.headline import closest, level_name, most_worrying
+from rater_audit.report.scores.headline import claim, level_name, most_worrying
 from rater_audit.report.scores.sections import chosen_raters, raters_of
 from rater_audit.report.wording import MEASURES, format_estimate, quoted, signed
 
@@ -30,8 +30,13 @@ def totals(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
 
 
 def yardstick(audit: ScoreAudit) -> str:
-    """The rater that the others are compared with: the reader's choice, or else the judged one that misses least."""
-    return audit.view.yardstick or closest(audit)
+    """The rater that the others are compared with: the reader's choice, or the least worrying that misses least."""
+
+    def worry(name: str) -> tuple[bool, int, float]:
+        result = audit.raters[name]
+        return result.verdict == "too_few", -claim(result, audit.scale).rank, result.mae.value or 0
+
+    return audit.view.yardstick or min(audit.raters, key=worry)
 
 
 def comparison(audit: ScoreAudit) -> Section:
@@ -103,7 +108,7 @@ def _groups(audit: ScoreAudit, rater: Rater) -> Column:
         ]
     caption = (
         "Each group minus all other cases with the same reference score, in levels. Right of the dashes is scored "
-        f"nearer to {level_name(audit.scale, -1)} (left panel) or less accurately (right panel). Hollow points are "
+        f"nearer to {level_name(audit.scale, -1)} (first panel) or less accurately (second). Hollow points are "
         "groups too small to judge. The 95% intervals are widened for the number of comparisons in this picture."
     )
     figure = figures.forest(

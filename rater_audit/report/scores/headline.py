@@ -177,12 +177,6 @@ def most_worrying(audit: ScoreAudit) -> list[str]:
     )
 
 
-def closest(audit: ScoreAudit) -> str:
-    """The rater with the smallest average miss, of those with enough cases if there are any."""
-    raters = audit.raters
-    return min(raters, key=lambda name: (raters[name].verdict == "too_few", raters[name].mae.value or 0))
-
-
 def _avoided_end(result: RaterResult, scale: Scale) -> str:
     """`never gives 0 or 1`, or else `gives 0 too seldom`, for a rater that under-uses one end."""
     end = result.lowest if result.lowest.under_used else result.highest

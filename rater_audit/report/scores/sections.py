@@ -63,7 +63,7 @@ def overview(audit: ScoreAudit) -> Section:
         charts.side_by_side(raters),
         charts.measures_table(raters, ("mae", "endpoint_recall", "spread_ratio"), audit.scale),
     ]
-    (closest,) = raters_of(audit, [headline.closest(audit)])
+    closest = min(raters, key=lambda r: (r.result.verdict == "too_few", r.result.mae.value or 0))
     finding = f"The {len(raters)} raters, the most worrying first."
     if closest.result.verdict != "too_few":
         finding += f" “{closest.name}” has the smallest average miss: {format_estimate(closest.result.mae, unit=' levels')}."

@@ -13,6 +13,7 @@ from rater_audit.report.blocks import Column, Grid, Picture, Section, across, in
 from rater_audit.text import counted
 
 _ACROSS = 6  # drawings in a row
+ON_A_PAGE = 3 * _ACROSS
 
 
 def case_table(ratings: Ratings, rows: Ints | None = None) -> pd.DataFrame:
@@ -41,7 +42,6 @@ class Cases:
         self._pngs = {item.name: item.png for item in drawings.items} if drawings else {}
         self._problems = drawings.problems if drawings else {}
         self._reference = ratings.scale.positions(ratings.reference)
-        self.page_size = 3 * _ACROSS if drawings else 50
 
     def in_cell(self, rater: str, reference: int, score: int) -> CaseList:
         """The cases in one cell of a rater's heatmap. Both levels are positions, and -1 is no score."""
@@ -83,7 +83,7 @@ class Cases:
 
     def for_report(self, raters: Sequence[str]) -> list[Section]:
         """The first page of each rater's worst misses, and the files that could not be used."""
-        sections = [self.section(self.worst_misses(rater), slice(self.page_size)) for rater in raters]
+        sections = [self.section(self.worst_misses(rater), slice(ON_A_PAGE)) for rater in raters]
         if self._problems:
             table = Grid("Files left out", pd.DataFrame(self._problems.items(), columns=["File", "Why"]))
             finding = f"Unreadable, unscored or unmatched: {counted(len(self._problems), 'file')}."
