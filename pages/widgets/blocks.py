@@ -16,6 +16,7 @@ _PAGE_CSS = """
 [data-testid=stMainBlockContainer] { padding-inline: clamp(1rem, 4vw, 5rem); }
 [class*=st-key-script-], :has(> [class*=st-key-script-]) { display: none; }
 :has(> [data-testid=stMultiSelect]) { min-width: min(100%, 16rem); }
+:has(> [data-testid=stSelectbox]) { min-width: min(100%, 11rem); }
 """
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, icons and emoji even of escaped text; an invisible word joiner parts their syntax.

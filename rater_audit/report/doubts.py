@@ -11,7 +11,7 @@ _CLAUSES = {
     "saved_warning": "there is a warning to read first",
     "scale_reversed": "the scale may be upside down",
     "scale_in_doubt": "the scores may be on different scales",
-    "pooled_conditions": "several models or prompts are mixed",
+    "pooled_conditions": "rows of different conditions are pooled",
     "other_model": "another model answered than the one named",
     "model_reference": "the reference was made by a model",
     "unreliable_panel": "the panel's members hardly agree",

@@ -135,7 +135,7 @@ def test_words_a_blank_comparator_and_one_model_of_several():
     assert groups(audit_paired(several, where={"model": "m1"}, **options)) == groups(
         audit_paired(table, **BY_RACE)
     )
-    assert "several models or prompts are mixed" in present(audit_paired(several, **options)).headline()
+    assert "rows of different conditions are pooled" in present(audit_paired(several, **options)).headline()
 
 
 def test_a_scorer_that_mostly_refuses_does_not_pass():
