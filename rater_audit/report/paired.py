@@ -77,7 +77,7 @@ class PairedPresenter(Presenter[PairedAudit]):
         gaps = {name: group.mean_shift for name, group in groups.items()}
         note = "Right of the dashes is less urgent; left is more urgent."
         if len(groups) > 1:
-            note += " The lines are widened for the number of groups. Hollow points have too few items."
+            note += " The lines are widened for the number of groups. Hollow marks have too few items."
         small = [name for name, group in groups.items() if group.small]
         chart = forest(title, {"Less urgent by one level, per 1,000": gaps}, note, small=small)
         more = {

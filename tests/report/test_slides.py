@@ -68,3 +68,13 @@ def test_notes_are_on_a_slide_only_if_asked_for(tmp_path):
         assert CliRunner().invoke(main, arguments).exit_code == 0
         with zipfile.ZipFile(tmp_path / "deck.pptx") as deck:
             assert any(b"Quokka" in deck.read(name) for name in deck.namelist()) == expected
+
+
+def test_a_chart_of_many_raters_shows_the_first_and_counts_the_rest(tmp_path):
+    table = score_table(120)
+    many = table[["reference"]].assign(**{f"judge {k}": table["simulated noisy"] for k in range(30)})
+    slides = deck_of(audit_core.audit_scores(many, reference="reference"), tmp_path)
+    overview = [slide for slide in slides if slide.shapes.title.text.startswith("The 30 raters")]
+    bars = shapes(overview, "chart")[0].plots[0]
+    assert list(bars.categories)[11:] == ["and 19 more, in the report"]
+    assert len(bars.series[0].values) == 11

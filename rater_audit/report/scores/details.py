@@ -108,7 +108,7 @@ def _groups(audit: ScoreAudit, rater: Rater) -> Column:
         ]
     caption = (
         "Each group minus all other cases with the same reference score, in levels. Right of the dashes is scored "
-        f"nearer to {level_name(audit.scale, -1)} (first panel) or less accurately (second). Hollow points are "
+        f"nearer to {level_name(audit.scale, -1)} (first panel) or less accurately (second). Hollow marks are "
         "groups too small to judge. The 95% intervals are widened for the number of comparisons in this picture."
     )
     figure = figures.forest(

@@ -150,7 +150,7 @@ def _several(audit: ScoreAudit) -> str:
             who = str(len(names))
         parts.append(f"{who} {_shared_claim([audit.raters[name] for name in names], audit.scale)}")
     if others := total - sum(map(len, shown)):
-        parts.append(f"the other {others} are ranked below")
+        parts.append(f"for the other {others}, see “All raters”")
     said = f"{'; '.join(parts)}."
     return said if named == total else f"Of {total} raters, {said}"
 

@@ -11,7 +11,15 @@ from pptx.enum.dml import MSO_LINE
 from pptx.oxml.ns import qn
 from pptx.util import Pt
 
-from rater_audit.report.slides.shapes import Box, axis_title, on_white, plain_label, write
+from rater_audit.report.slides.shapes import (
+    MOST_ROWS,
+    Box,
+    axis_title,
+    on_white,
+    plain_label,
+    rows_left_off,
+    write,
+)
 
 _XML = ElementMaker(namespace="http://schemas.openxmlformats.org/drawingml/2006/chart")
 Trace = dict[str, Any]
@@ -26,7 +34,10 @@ def add_chart(slide: Any, traces: list[Trace], x: dict[str, Any], y: dict[str, A
         places = [_places(trace, "y" if sideways else "x", measure) for trace in traces]
         count = max(max(positions, default=0) for positions in places) + 1
         names = dict(zip(along["tickvals"], map(plain_label, along["ticktext"]), strict=True))
-        data.categories = [names.get(k, " ") for k in range(count)]
+        categories = [names.get(k, " ") for k in range(count)]
+        if sideways and count > MOST_ROWS:
+            categories[MOST_ROWS - 1 :], count = [rows_left_off(count)], MOST_ROWS - 1
+        data.categories = categories
         traces = [
             _spread(trace, positions, count, measure) for trace, positions in zip(traces, places, strict=True)
         ]
@@ -55,8 +66,9 @@ def add_chart(slide: Any, traces: list[Trace], x: dict[str, Any], y: dict[str, A
     chart.category_axis.reverse_order = sideways
     if sideways:
         chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
-        chart.category_axis.format.line.dash_style = MSO_LINE.DASH
-        chart.category_axis.tick_labels.font.size = Pt(min(12, 0.45 * box.height / count))
+        chart.category_axis.tick_labels.font.size = Pt(min(12, 0.4 * box.height / count))
+    if kind in (XL_CHART_TYPE.BAR_CLUSTERED, XL_CHART_TYPE.LINE_MARKERS):
+        chart.category_axis.format.line.dash_style = MSO_LINE.DASH  # it stands at zero
     if any(f"error_{measure}" in trace for trace in traces):
         _fit_intervals(chart.value_axis, traces, measure)
     for series, trace in zip(chart.plots[0].series, traces, strict=True):

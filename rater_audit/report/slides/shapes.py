@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from pptx.dml.color import RGBColor
 from pptx.util import Pt
 
+MOST_ROWS = 12  # of a table or a bar chart: more could not be read
+
 
 class Box(NamedTuple):
     """A place on a slide, in points."""
@@ -23,6 +25,11 @@ class Box(NamedTuple):
 
     def in_emu(self) -> list[Pt]:
         return [Pt(length) for length in self]
+
+
+def rows_left_off(rows: int) -> str:
+    """The label of the last row, when there are more than `MOST_ROWS`."""
+    return f"and {rows - MOST_ROWS + 1:,} more, in the report"
 
 
 def write(frame: Any, text: str, size: float, bold: bool = False, colour: str = "1C1F24") -> None:

@@ -9,19 +9,15 @@ from pptx.util import Pt
 
 from rater_audit.report.blocks import Figure, Grid
 from rater_audit.report.slides.charts import add_chart
-from rater_audit.report.slides.shapes import Box, axis_title, on_white, write
+from rater_audit.report.slides.shapes import MOST_ROWS, Box, axis_title, on_white, rows_left_off, write
 
-MOST_ROWS = 12
 _DRAWING = ElementMaker(namespace="http://schemas.openxmlformats.org/drawingml/2006/main")
 
 
 def add_grid(slide: Any, grid: Grid, box: Box) -> None:
     rows = [list(grid.frame.columns), *grid.frame.head(MOST_ROWS).to_numpy().tolist()]
     if len(grid.frame) > MOST_ROWS:
-        rows[-1] = [
-            f"and {len(grid.frame) - MOST_ROWS + 1:,} more, in the report",
-            *[""] * (len(rows[0]) - 1),
-        ]
+        rows[-1] = [rows_left_off(len(grid.frame)), *[""] * (len(rows[0]) - 1)]
     rows = [[cell if len(cell) <= 90 else f"{cell[:89]}…" for cell in map(str, row)] for row in rows]
     lengths = [max(len(cell) for cell in column) + 4 for column in zip(*rows, strict=True)]
     lines = 2 if len(rows) < 9 else 1
@@ -58,14 +54,18 @@ def add_heatmap(slide: Any, figure: Figure, box: Box) -> None:
     for r, row in enumerate(cells):
         for c, cell in enumerate(row):
             _shade(table.cell(size - r, c + 1), cell["colour"])
-        _frame(table.cell(size - r, r + 1))
+    _frame(table, {(size - k, k + 1) for k in range(size)})
 
 
-def _frame(cell: Any) -> None:
-    """python-pptx has no cell borders, so their XML is written here. It must stand before the fill."""
-    for place, side in enumerate(("lnL", "lnR", "lnT", "lnB")):
-        line = _DRAWING(side, _DRAWING.solidFill(_DRAWING.srgbClr(val="5A6069")), w="12700")
-        cell._tc.get_or_add_tcPr().insert(place, line)
+def _frame(table: Any, framed: set[tuple[int, int]]) -> None:
+    """python-pptx has no cell borders, so their XML is written here: before the fill, on both sides of an edge."""
+    neighbours = {"lnB": (1, 0), "lnT": (-1, 0), "lnR": (0, 1), "lnL": (0, -1)}
+    for r, row in enumerate(table.rows):
+        for c, cell in enumerate(row.cells):
+            for side, (down, right) in neighbours.items():
+                if framed & {(r, c), (r + down, c + right)}:
+                    line = _DRAWING(side, _DRAWING.solidFill(_DRAWING.srgbClr(val="5A6069")), w="12700")
+                    cell._tc.get_or_add_tcPr().insert(0, line)
 
 
 def _add_table(

@@ -14,7 +14,7 @@ from rater_audit.report.wording import INTERVALS, capital, format_estimate, join
 TAB = "Who and where"
 # These stand beside the attributes only.
 ATTRIBUTE_NOTICES = ("notes_not_rewritten", "uneven_attribute_exclusion", "age_as_attribute")
-_WIDENED = "They are widened for the number of groups. Hollow points are small groups; tiny ones get none."
+_WIDENED = "They are widened for the number of groups. Hollow marks are small groups; tiny ones get none."
 _IN_BRACKETS = "Brackets are 95% intervals, widened for the number of groups."
 _OUTCOME_LIMIT = (
     "If one group were undertriaged, it should fare worse at the same level. Finding no such thing clears nobody: "
