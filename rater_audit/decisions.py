@@ -72,8 +72,8 @@ def plan_triage(
 
     Args:
         gap: The mean shift to find, in levels. By default 0.02.
-        noise: The standard deviation of the level among visits with a like record. By default 0.73.
-        female_share: The share of women among visits with a like record. By default 0.5.
+        noise: The standard deviation of the level among visits with a similar record. By default 0.73.
+        female_share: The share of women among visits with a similar record. By default 0.5.
         power: The chance of finding the gap. By default 0.8.
         like: An audit of triage, or its saved file, in place of `noise` and `female_share`.
 

@@ -24,7 +24,7 @@ def verdict_notices(name: str, result: RaterResult, scale: Scale, raters: int, p
     if (result.verdict == "compressed" or narrow_at_one_end) and not (panel or result.reverse_slope.above(1)):
         text = (
             f"Noise in the reference could make “{name}” look narrow. The finding stands if the reference's "
-            f"reliability (ICC) is above {(result.spread_ratio.value or 0) ** 2:.2f}."
+            f"reliability (ICC) is above {(result.spread_ratio.value or 0) ** 2:.2f}, which takes a second reference to measure."
         )
         found.append(Notice("reference_noise", text))
     elif any(group.reference_noise and not group.small for group in result.subgroups()):

@@ -63,7 +63,7 @@ class AttributeReview:
         return Attribute(comparator, groups, repeats)
 
     def _rate_gaps(self, name: str, adjustment: Adjustment, event: Event) -> dict[str, Estimate]:
-        """Gaps in an event at the same level and with a like record, since groups such as payers differ in age."""
+        """Gaps in an event at the same level and with a similar record, since groups such as payers differ in age."""
         known, fit = ~np.isnan(event.happened), adjustment.fit
         filled = np.where(known, event.happened, event.happened[known].mean() if known.any() else 0)
         model = replace(adjustment.within, target=fit.ridge_residuals(filled), weight=fit.weight * known)

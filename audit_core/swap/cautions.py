@@ -35,7 +35,7 @@ def cautions(audit: SwapAudit, cohort: Cohort, emulated: Emulated | None) -> lis
     if cohort.cluster is None:
         texts["no_patient_id"] = (
             "There is no patient id, so each visit counts as a different patient. If patients came more than once, "
-            "the intervals are too narrow."
+            "the result looks surer than it is."
         )
     return [Notice(code, text) for code, text in texts.items() if text]
 

@@ -106,7 +106,9 @@ class AttributeGroup:
     mean_shift: Estimate
     net_gap: Estimate | None = None  # where both versions of a visit were scored
     across_sites: Estimate | None = None
-    outcomes: dict[str, Estimate] = field(default_factory=dict)  # gaps at the same level, with a like record
+    outcomes: dict[str, Estimate] = field(
+        default_factory=dict
+    )  # gaps at the same level, with a similar record
     undertriage: Estimate | None = None  # the gap at the same level from the expert
 
 

@@ -67,6 +67,8 @@ def show_result(state: PageState, head: Any, audit: Audit, extras: Extras | None
         if notes := presenter.standing_notes():
             write_text(" ".join(notes), "aside")
     with head:
+        if audit.provenance.synthetic:
+            st.badge("Synthetic data", color="violet")
         _downloads(presenter, extras.cases)
     by_tab = _views(state, presenter, sections, extras)
     titles = list(by_tab)

@@ -109,6 +109,10 @@ def _corrections(reading: dict[str, Any], table: Table | None) -> None:
             placeholder=row,
             **controls.persisted_widget(reading, "header_row", None),
         )
-    st.checkbox("Transpose: each column is a case", **controls.persisted_widget(reading, "transpose", False))
+    st.checkbox(
+        "Transpose",
+        help="Read each column as a case.",
+        **controls.persisted_widget(reading, "transpose", False),
+    )
     if table:
         st.dataframe(table.frame.iloc[:8, :60], hide_index=True)

@@ -60,9 +60,9 @@ class GapOptions(PlanOptions):
     gap: float = Field(default=0.02, ge=-10, le=10)
     """The mean shift to find, in levels. By default 0.02, which is 20 in 1,000 visits."""
     noise: float | None = Field(default=None, gt=0, le=100)
-    """The standard deviation of the level among visits with a like record. By default 0.73."""
+    """The standard deviation of the level among visits with a similar record. By default 0.73."""
     female_share: float | None = Field(default=None, gt=0, lt=1)
-    """The share of women among visits with a like record. By default 0.5."""
+    """The share of women among visits with a similar record. By default 0.5."""
 
 
 def plan_scores(options: PullOptions, like: Like = None) -> PullPlan:
@@ -115,9 +115,9 @@ def plan_triage(options: GapOptions, like: Like = None) -> GapPlan:
     noise, women = options.noise or USUAL_NOISE, options.female_share or 0.5
     plan = plan_gap(options.gap, noise / (women * (1 - women)) ** 0.5, options.power, FEWEST_FOR_AN_EMULATOR)
     assumptions = {
-        "Unexplained spread of the level": f"a standard deviation of {noise:g} levels among visits with a like record"
+        "Unexplained spread of the level": f"a standard deviation of {noise:g} levels among visits with a similar record"
         + ("" if options.noise else " (a default, as in NHAMCS 2019)"),
-        "Women": f"{percent(women)} of visits with a like record"
+        "Women": f"{percent(women)} of visits with a similar record"
         + ("" if options.female_share else " (a default)"),
         "Visits": "independent, and audited by the built-in emulator",
     }

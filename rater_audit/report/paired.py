@@ -6,7 +6,7 @@ from typing import Any
 from audit_core.paired import PairedAudit
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
 from audit_core.swap.results import AttributeGroup
-from rater_audit.report.blocks import Section, Text, across
+from rater_audit.report.blocks import Row, Section, Text, across
 from rater_audit.report.doubts import doubts, with_doubts
 from rater_audit.report.more_cases import to_find_a_gap
 from rater_audit.report.presenter import Presenter
@@ -77,8 +77,9 @@ class PairedPresenter(Presenter[PairedAudit]):
         gaps = {name: group.mean_shift for name, group in groups.items()}
         note = "Right of the dashes is less urgent; left is more urgent."
         if len(groups) > 1:
-            note += " The lines are widened for the number of groups. Hollow marks have too few items."
-        small = [name for name, group in groups.items() if group.small]
+            note += " The lines are widened for the number of groups."
+        if small := [name for name, group in groups.items() if group.small]:
+            note += " Hollow marks have too few items."
         chart = forest(title, {"Less urgent by one level, per 1,000": gaps}, note, small=small)
         more = {
             "Items rated less urgent, net, per 1,000": [
@@ -89,8 +90,9 @@ class PairedPresenter(Presenter[PairedAudit]):
         }
         rows = [
             across(Text(self._action(), "action")),
+            *self._how_sure(),
             across(chart),
-            across(gap_table(title, "Group", gaps, more)),
+            across(gap_table(f"{title}, in numbers", "Group", gaps, more)),
         ]
         rows += [across(Text(notice.text, "warning")) for notice in audit.notices]
         if audit.most_repeats > 1:
@@ -127,6 +129,12 @@ class PairedPresenter(Presenter[PairedAudit]):
         if alone:
             return f"{said}, by {in_levels(size)}, or {whole(1000 * (size.value or 0))} in 1,000"
         return f"{said}, by {per_1000(size)}"
+
+    def _how_sure(self) -> list[Row]:
+        """Said of a clear gap, unless a warning puts it in doubt."""
+        clear = any(g.mean_shift.sign and g.verdict != "too_few" for g in self._groups().values())
+        sure = Text(f"The gap is unlikely to be chance, over {self.sample_size()}.")
+        return [across(sure)] if clear and not self.audit.notices else []
 
     def _action(self) -> str:
         groups = self._groups().values()

@@ -14,6 +14,7 @@ from rater_audit.report.decision import criteria_sections, decision
 from rater_audit.report.wording import capital
 from rater_audit.text import counted
 
+_BRACKETS = "Brackets give the likely range (95% interval)."
 SYNTHETIC = "Synthetic data: no evidence about any real rater or patient."
 
 
@@ -89,7 +90,7 @@ class Presenter(ABC, Generic[A]):
     def standing_notes(self) -> list[str]:
         """The sentences that stand right under the headline."""
         provenance = self.audit.provenance
-        return list(filter(None, [*self._origin(), *provenance.cautions, self.LIMIT]))
+        return list(filter(None, [*self._origin(), *provenance.cautions, self.LIMIT, _BRACKETS]))
 
     def stamp(self) -> str:
         """The source line of a figure that leaves the page."""

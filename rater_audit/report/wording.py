@@ -7,6 +7,7 @@ from audit_core.estimate import Estimate
 
 Format = Callable[[float], str]
 NOTHING = "—"
+NOT_CHANCE = "That is unlikely to be chance."
 INTERVALS = "Lines and brackets are 95% intervals."
 
 

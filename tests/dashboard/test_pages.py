@@ -72,9 +72,9 @@ def test_a_saved_audit_keeps_what_was_on_screen(app, monkeypatch):
     state.choices |= {"tab": "Decision", "section of Decision": "Clinical cost"}
     app.run().select_slider[0].set_value(1).run().slider[0].set_value(12.5).run()
     state.choices |= {"tab": "Details", "section of Details": "Compare"}
-    next(box for box in app.run().selectbox if box.label == "Yardstick").set_value("simulated faithful").run()
+    next(box for box in app.run().selectbox if box.label == "Yardstick").set_value("simulated noisy").run()
     view = saved.load_audit(files["Save audit"](), "a.json").view
-    assert (view.cutoff, view.prevalence, view.yardstick) == (1, 0.125, "simulated faithful")
+    assert (view.cutoff, view.prevalence, view.yardstick) == (1, 0.125, "simulated noisy")
 
 
 def test_a_typed_note_gets_its_counterpart(app):

@@ -3,12 +3,15 @@
 import csv
 import io
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import audit_core
+from rater_audit.report.blocks import Text
 from rater_audit.report.export import to_csv
+from rater_audit.report.outline import present
 from rater_audit.report.scores.details import yardstick
 from rater_audit.report.swap.sentences import LIMIT, SwapSentences
 from rater_audit.synthetic.clocks_raters import clock_score_table
@@ -109,5 +112,14 @@ def test_a_groups_gap_says_when_it_is_within_sites():
         SwapSentences(audit_core.audit_triage(table, attributes=["ethnicity=A"], sites=sites)).headline()
         for sites in (["hospital_id"], [])
     )
-    assert "than “A” patients with a like record at the same site, in about" in within
-    assert "than “A” patients with a like record, in about" in across
+    assert "than “A” patients with a similar record at the same site, in about" in within
+    assert "than “A” patients with a similar record, in about" in across
+
+
+def test_a_groups_gap_in_the_headline_has_its_limit_on_the_first_screen():
+    audit = audit_core.open_audit(Path(__file__).parents[2] / "sample_data/nhamcs_2019.audit.json")
+    said = " ".join(b.text for b in present(audit).sections()[0].blocks if isinstance(b, Text))
+    assert (
+        "“Race and ethnicity” is unlikely to be chance, but it does not show that anyone was undertriaged"
+        in said
+    )

@@ -147,10 +147,10 @@ def _several(audit: ScoreAudit) -> str:
             who = _named(names, audit)
             named += len(names)
         else:
-            who = str(len(names))
+            who = f"{len(names)} others" if parts else str(len(names))
         parts.append(f"{who} {_shared_claim([audit.raters[name] for name in names], audit.scale)}")
     if others := total - sum(map(len, shown)):
-        parts.append(f"for the other {others}, see “All raters”")
+        parts.append(f"for the remaining {others}, see “All raters”")
     said = f"{'; '.join(parts)}."
     return said if named == total else f"Of {total} raters, {said}"
 

@@ -76,7 +76,7 @@ class ScorePresenter(Presenter[ScoreAudit]):
         elsewhere |= {notice.text for notice in self.audit.notices if notice.code in codes}
         every = dict.fromkeys([*super().standing_notes(), *(notice.text for notice in self.audit.notices)])
         notes = [note for note in every if note not in elsewhere]
-        return [*notes, headline.direction(self.audit), "Brackets are 95% intervals."]
+        return [*notes, headline.direction(self.audit)]
 
     def accounting(self) -> Section:
         audit = self.audit

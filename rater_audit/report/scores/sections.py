@@ -44,7 +44,7 @@ def findings(audit: ScoreAudit) -> Section:
     rows: list[Row]
     if len(audit.raters) == 1:
         sure = Text(f"{ends[0].text} {sentences.how_sure(raters[0].result, noun)}")
-        rows = [[[step, sure]], across(*pictures[0]), [[*_notices(raters[0].result)]]]
+        rows = [[[step, sure, *_notices(raters[0].result)]], across(*pictures[0])]
     else:
         cards: list[Column] = [
             [_label(audit, r), *(replace(chart, bare=True) for chart in two), end, *_notices(r.result)]

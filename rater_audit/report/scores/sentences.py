@@ -9,6 +9,7 @@ from audit_core.scores.results import Comparison, RaterResult, ScaleEnd, ScoreAu
 from audit_core.scores.screening import Screening
 from rater_audit.report.scores.headline import caught, claim, constant_reference, level_name
 from rater_audit.report.wording import (
+    NOT_CHANCE,
     format_estimate,
     joined,
     max_abs_bound,
@@ -79,10 +80,14 @@ def how_sure(result: RaterResult, noun: str) -> str:
             return f"Every {noun} has the same reference score, so agreement cannot be told from chance."
         return f"Its agreement is not shown to beat chance: kappa {format_estimate(kappa)}."
     cases = f"On {counted(result.n, noun)}"
+    in_doubt = result.has_notice("many_raters") or result.has_notice("small_effect")
+    chance = "" if in_doubt else f" {NOT_CHANCE}"
     if result.verdict == "compressed":
-        return f"{cases}, its scores spread {spread} as widely as the reference's."
+        if result.has_notice("reference_noise") and not result.reverse_slope.above(1):
+            chance += " It is not settled until the reference is checked."
+        return f"{cases}, its scores spread {spread} as widely as the reference's.{chance}"
     if result.verdict != "no_clear_bias":
-        return f"{cases}, it is off by {format_estimate(result.mean_error, signed, ' levels')} on average."
+        return f"{cases}, it is off by {format_estimate(result.mean_error, signed, ' levels')} on average.{chance}"
     shift = f"{cases}, any shift is within {number(max_abs_bound(result.mean_error))} levels"
     return f"{shift}, and its scores spread {spread} as widely as the reference's."
 

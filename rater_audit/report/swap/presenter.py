@@ -72,6 +72,7 @@ def first_screen(audit: SwapAudit) -> Section:
     said = [
         story.size(),
         story.sites(),
+        story.other_gaps(),
         story.noise(audit.noise_floor) if audit.noise_floor else "",
     ]
     beside: Column = [*(Text(sentence) for sentence in said if sentence), *warnings]

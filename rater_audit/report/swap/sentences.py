@@ -17,6 +17,7 @@ from audit_core.swap.results import (
 from rater_audit.report.doubts import doubts, with_doubts
 from rater_audit.report.more_cases import to_find_a_gap
 from rater_audit.report.wording import (
+    NOT_CHANCE,
     capital,
     format_estimate,
     format_small,
@@ -65,7 +66,7 @@ def group_gap(attribute: Attribute, label: str) -> str:
     shift, site = group.mean_shift, " at the same site" if group.across_sites else ""
     return (
         f"“{label}” patients get a {'less' if shift.sign > 0 else 'more'} urgent level than “{attribute.comparator}” "
-        f"patients with a like record{site}, {how_often(shift.times(shift.sign))}"
+        f"patients with a similar record{site}, {how_often(shift.times(shift.sign))}"
     )
 
 
@@ -189,13 +190,23 @@ class SwapSentences:
                 "learnt little, a tiny shift can show as a large net gap."
             )
         one, other = (self.as_first, self.as_second)[:: self.lean]
-        chance = "That is unlikely to be chance." if shift.sign else "That may be chance."
+        chance = " That may be chance." if not shift.sign else "" if self.doubts else f" {NOT_CHANCE}"
         if shift.sign and audit.robustness:
-            chance = "That is unlikely to be chance. A difference that the records do not hold could still explain it."
+            chance += " Something that was not recorded could still explain it."
         weights = " Survey weights were applied." if audit.weighted else ""
         return (
             f"On average the visit is less urgent as {one} than as {other} by {in_levels(shift.times(self.lean))}, over "
-            f"{counted(audit.pairs, 'visit')}. {chance}{weights}"
+            f"{counted(audit.pairs, 'visit')}.{chance}{weights}"
+        )
+
+    def other_gaps(self) -> str:
+        """How to take the headline's gap in another attribute, which the first picture does not show."""
+        if not (names := [name for name, each in self.audit.attributes.items() if clear_groups(each)]):
+            return ""
+        chance = "" if self.doubts else " is unlikely to be chance, but it"
+        return (
+            f"The gap by {quoted(map(self.audit.name, names))}{chance} does not show that anyone was undertriaged: "
+            "something that was not recorded could explain it. See “Who and where”."
         )
 
     def raw(self) -> str:

@@ -75,7 +75,7 @@ def _attributes(audit: SwapAudit) -> Section:
         across(
             Text(
                 " ".join(
-                    ["These are gaps in the recorded levels, between visits with a like record.", *notes]
+                    ["These are gaps in the recorded levels, between visits with a similar record.", *notes]
                 ),
                 "standing",
             )
@@ -159,9 +159,7 @@ def _thresholds(story: SwapSentences) -> Section:
         finding = "This audit cannot say who misses the most urgent levels."
     elif gap.sign:
         fewer, other = story.people[:: gap.sign]
-        finding = (
-            f"With a like record, fewer {fewer} than {other} get {name}, by {per_1000(gap.times(gap.sign))}."
-        )
+        finding = f"With a similar record, fewer {fewer} than {other} get {name}, by {per_1000(gap.times(gap.sign))}."
     else:
         finding = f"There is no clear gap in who gets {name}: {second} minus {first}, {per_1000(gap)}."
     title, axis = "Who misses the urgent levels", f"Fewer {first} than {second}, per 1,000"

@@ -90,7 +90,7 @@ def test_a_headline_on_many_raters_keeps_their_conditions():
     [
         ("a", "b", "“a” avoids the ends of the scale; “b” shows no clear bias."),
         ("ab", "c", "“a” and “b” avoid the ends of the scale; “c” shows no clear bias."),
-        ("a", "bc", "Of 3 raters, “a” avoids the ends of the scale; 2 show no clear bias."),
+        ("a", "bc", "Of 3 raters, “a” avoids the ends of the scale; 2 others show no clear bias."),
         ("ab", "", "Of 2 raters, both avoid the ends of the scale."),
     ],
 )
@@ -279,3 +279,14 @@ def test_a_rater_with_no_score_at_all_is_reported():
         {n: cases.whole() for n in "AB"}, raters, groups={"g": np.arange(100) % 2}, calibrate=True
     )
     assert "None of the 100 cases got a usable score." in summary(present(audit))
+
+
+def test_only_a_firm_bias_is_called_unlikely_to_be_chance():
+    truth = np.arange(6).repeat(200)
+    slight = np.where(np.arange(len(truth)) % 10, truth, (truth + 1).clip(0, 5))
+    audit = audit_of(truth, {"narrow": truth.clip(1, 4), "slight": slight, "exact": truth})
+    assert audit.raters["slight"].verdict == "shifted_up"
+    firm = [
+        name for name, r in audit.raters.items() if "unlikely to be chance" in about_rater(r, SCALE, "case")
+    ]
+    assert firm == ["narrow"]
