@@ -133,7 +133,7 @@ class PairedPresenter(Presenter[PairedAudit]):
     def _how_sure(self) -> list[Row]:
         """Said of a clear gap, unless a warning puts it in doubt."""
         clear = any(g.mean_shift.sign and g.verdict != "too_few" for g in self._groups().values())
-        sure = Text(f"The gap is unlikely to be chance, over {self.sample_size()}.")
+        sure = Text(f"On {self.sample_size()}, the gap is unlikely to be chance.")
         return [across(sure)] if clear and not self.audit.notices else []
 
     def _action(self) -> str:

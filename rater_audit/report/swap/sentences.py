@@ -127,16 +127,12 @@ class SwapSentences:
         return with_doubts(f"{finding}. {self._other_groups()}".strip(), but)
 
     def _other_groups(self) -> str:
-        """The surest gap of the first attribute that has one, and how many other groups differ."""
+        """The surest gap of the first attribute that has one, and which other groups differ."""
         found = [(each, label) for each in self.audit.attributes.values() for label in clear_groups(each)]
         if not found:
             return ""
-        more = (
-            f", and {counted(len(found) - 1, 'more group')} {'differs' if len(found) == 2 else 'differ'}"
-            if found[1:]
-            else ""
-        )
-        return f"{group_gap(*found[0])}{more}."
+        more = f" There is also a gap for {quoted(label for _, label in found[1:])}." if found[1:] else ""
+        return f"In the records, {group_gap(*found[0])}.{more}"
 
     def _varies(self) -> str:
         column = next(iter(self.audit.stand_apart))
