@@ -43,7 +43,7 @@ def findings(audit: ScoreAudit) -> Section:
     ends = [Text(sentences.at_the_ends(rater.result, scale, noun)) for rater in raters]
     rows: list[Row]
     if len(audit.raters) == 1:
-        sure = Text(f"{ends[0].text} {sentences.how_sure(raters[0].result, noun)}")
+        sure = Text(f"{ends[0].text} {sentences.certainty(raters[0].result, audit)}")
         rows = [[[step, sure, *_notices(raters[0].result)]], across(*pictures[0])]
     else:
         cards: list[Column] = [
@@ -79,7 +79,7 @@ def _label(audit: ScoreAudit, rater: Rater) -> Text:
         tone = "alarm"
     elif result.verdict == "no_clear_bias" and not result.notices:
         tone = "calm"
-    sure = sentences.how_sure(result, audit.provenance.noun)
+    sure = sentences.certainty(result, audit)
     if result.mae.value is not None and result.verdict != "too_few":
         sure += f" Average miss: {number(result.mae.value)} levels."
     return Text(f"{rater.name}\n{capital(found)}. {sure}", tone)

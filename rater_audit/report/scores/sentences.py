@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from audit_core.scale import Scale
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
-from audit_core.scores.notices import end_use
+from audit_core.scores.notices import BIASES, end_use
 from audit_core.scores.results import Comparison, RaterResult, ScaleEnd, ScoreAudit, Subgroup
 from audit_core.scores.screening import Screening
+from rater_audit.report.doubts import doubts
 from rater_audit.report.scores.headline import caught, claim, constant_reference, level_name
 from rater_audit.report.wording import (
     NOT_CHANCE,
@@ -80,16 +81,24 @@ def how_sure(result: RaterResult, noun: str) -> str:
             return f"Every {noun} has the same reference score, so agreement cannot be told from chance."
         return f"Its agreement is not shown to beat chance: kappa {format_estimate(kappa)}."
     cases = f"On {counted(result.n, noun)}"
-    in_doubt = result.has_notice("many_raters") or result.has_notice("small_effect")
-    chance = "" if in_doubt else f" {NOT_CHANCE}"
     if result.verdict == "compressed":
-        if result.has_notice("reference_noise") and not result.reverse_slope.above(1):
-            chance += " It is not settled until the reference is checked."
-        return f"{cases}, its scores spread {spread} as widely as the reference's.{chance}"
+        return f"{cases}, its scores spread {spread} as widely as the reference's."
     if result.verdict != "no_clear_bias":
-        return f"{cases}, it is off by {format_estimate(result.mean_error, signed, ' levels')} on average.{chance}"
+        return f"{cases}, it is off by {format_estimate(result.mean_error, signed, ' levels')} on average."
     shift = f"{cases}, any shift is within {number(max_abs_bound(result.mean_error))} levels"
     return f"{shift}, and its scores spread {spread} as widely as the reference's."
+
+
+def certainty(result: RaterResult, audit: ScoreAudit) -> str:
+    """`how_sure`, then whether a bias is beyond chance. That is left unsaid while a notice puts it in doubt."""
+    said = [how_sure(result, audit.provenance.noun)]
+    in_doubt = doubts(audit.notices) or result.has_notice("many_raters") or result.has_notice("small_effect")
+    if result.verdict in BIASES and not in_doubt:
+        said.append(NOT_CHANCE)
+    noisy_reference = result.has_notice("reference_noise") and not result.reverse_slope.above(1)
+    if result.verdict == "compressed" and noisy_reference:
+        said.append("It is not settled until the reference is checked.")
+    return " ".join(said)
 
 
 def totals(audit: ScoreAudit, names: Sequence[str]) -> str:

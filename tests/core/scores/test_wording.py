@@ -22,7 +22,7 @@ from rater_audit.report.blocks import Chart, Grid, Text
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
 from rater_audit.report.scores.corrected import with_calibrated
-from rater_audit.report.scores.sentences import about_rater
+from rater_audit.report.scores.sentences import about_rater, certainty
 from rater_audit.report.terminal import summary
 from rater_audit.synthetic.scores import score_table
 
@@ -286,7 +286,16 @@ def test_only_a_firm_bias_is_called_unlikely_to_be_chance():
     slight = np.where(np.arange(len(truth)) % 10, truth, (truth + 1).clip(0, 5))
     audit = audit_of(truth, {"narrow": truth.clip(1, 4), "slight": slight, "exact": truth})
     assert audit.raters["slight"].verdict == "shifted_up"
-    firm = [
-        name for name, r in audit.raters.items() if "unlikely to be chance" in about_rater(r, SCALE, "case")
-    ]
+    firm = [name for name, r in audit.raters.items() if "unlikely to be chance" in certainty(r, audit)]
     assert firm == ["narrow"]
+
+
+@pytest.mark.parametrize("raters", [["simulated lenient"], ["simulated lenient", "simulated compressing"]])
+def test_chance_is_not_ruled_out_while_the_audit_is_in_doubt(raters):
+    once = score_table(60)[["reference", *raters]]
+    pooled = pd.concat([once.assign(prompt=name) for name in ("short", "long", "rubric")])
+    audits = [audit_core.audit_scores(t, reference="reference", raters=raters) for t in (once, pooled)]
+    assert "pooled_conditions" in [notice.code for notice in audits[1].notices]
+    first_screens = [present(audit).sections()[0].blocks for audit in audits]
+    said = [" ".join(b.text for b in blocks if isinstance(b, Text)) for blocks in first_screens]
+    assert ["unlikely to be chance" in text for text in said] == [True, False]
