@@ -11,7 +11,7 @@ from audit_core.errors import InputError
 from audit_core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from rater_audit.api import (
+    from rater_audit.audits.api import (
         apply_criteria,
         audit_clocks,
         audit_paired,
@@ -48,4 +48,4 @@ def __getattr__(name: str) -> Any:
     """The audits load pandas and scikit-learn, which the launcher and `swap` do not need."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("rater_audit.api"), name)
+    return getattr(import_module("rater_audit.audits.api"), name)

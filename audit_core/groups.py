@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Flags, Ints
+from audit_core.arrays import Ints, Mask
 
 MOST_GROUPS = 15
 FOLDS = 5
@@ -27,7 +27,7 @@ _ID = re.compile(
 )
 
 
-def subgroups(labels: pd.Series, cluster: Ints | None = None) -> dict[str, Flags]:
+def subgroups(labels: pd.Series, cluster: Ints | None = None) -> dict[str, Mask]:
     """Each group's rows, in label order, under names that identify no one.
 
     Only the commonest of the `safe_labels` get a group of their own; the rest are pooled, last.

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import bdtr, ndtr, stdtrit
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.estimate import TAIL
 from audit_core.notice import Notice
 from audit_core.planning import PowerAt, round_up
@@ -131,7 +131,7 @@ class _Studies:
         ends = self._under_used(counts, self.x, self.y) & self._under_used(counts, top - self.x, top - self.y)
         return float(np.mean(ends & self._follows_and_is_narrow(counts, n)))
 
-    def _follows_and_is_narrow(self, counts: sparse.csr_array, n: int) -> Flags:
+    def _follows_and_is_narrow(self, counts: sparse.csr_array, n: int) -> Mask:
         """Whether the covariance is clearly above 0, as kappa then is, and the ratio of variances clearly below 1."""
         x, y = self.x - self.p @ self.x, self.y - self.p @ self.y
         mean_x, mean_y, xx, yy, xy = (counts @ np.column_stack([x, y, x * x, y * y, x * y]) / n).T
@@ -142,13 +142,13 @@ class _Studies:
         follows = cov > t * np.sqrt(self.p @ (x * y - self.p @ (x * y)) ** 2)
         return follows & (var_y < var_x * np.exp(-t * np.sqrt(self.p @ influence**2)))
 
-    def _under_used(self, counts: sparse.csr_array, x: Ints, y: Ints) -> Flags:
+    def _under_used(self, counts: sparse.csr_array, x: Ints, y: Ints) -> Mask:
         """The rule of `scores.ends.under_use`, for all studies at once. `x` and `y` are distances from the end."""
         one_hot = sparse.eye_array(self.levels, format="csr")
         by_level = (counts @ one_hot[each] for each in (x, y, np.maximum(x, y)))
         reference, rater, both = (each.toarray().cumsum(axis=1).astype(int) for each in by_level)
 
-        def clear(last_level: Ints | int) -> Flags:
+        def clear(last_level: Ints | int) -> Mask:
             at = np.arange(len(both)), last_level
             own, disagree = (rater - both)[at], (rater + reference - 2 * both)[at]
             fewer = np.where(own > 0, bdtr(np.maximum(own - 1, 0), disagree, 0.5), 0)

@@ -14,8 +14,8 @@ from audit_core.paired import ScoredVersions, audit_versions
 from audit_core.pull_power import design
 from audit_core.scale import Scale
 from audit_core.scores.agreement import agreement
-from rater_audit.api import audit_scores, audit_triage
-from rater_audit.decisions import plan_scores, plan_triage
+from rater_audit.audits.api import audit_scores, audit_triage
+from rater_audit.audits.decisions import plan_scores, plan_triage
 from rater_audit.synthetic.cohorts import KINDS, null_cohort
 from rater_audit.synthetic.scores import score_table
 

@@ -15,8 +15,8 @@ from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from audit_core.scale import Scale
+from rater_audit.drawings.collection import read_drawings
 from rater_audit.raters.clocks import builtin
-from rater_audit.read.drawings.collection import read_drawings
 from rater_audit.synthetic.clocks import draw_clock
 
 

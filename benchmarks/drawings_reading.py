@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 
 from audit_core.scale import Scale
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.files import files_under
 from rater_audit.raters.clocks import builtin
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.files import files_under
 from tests.read.drawings.mockups import clock, photo, saved, tiff_scan, zipped
 
 SAMPLES = Path(__file__).parents[1] / "sample_data" / "synthetic_clocks"

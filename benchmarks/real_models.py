@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from audit_core.estimate import Estimate
 from audit_core.scores.audit import audit_scores
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.files import files_under
 from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.settings import Settings
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.files import files_under
 
 
 def cell(estimate: Estimate) -> str:

@@ -12,18 +12,18 @@ import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_extraction.text import CountVectorizer
 
-from audit_core.arrays import Flags, Floats
+from audit_core.arrays import Floats, Mask
 from audit_core.progress import silent
-from rater_audit.pipeline import triage
-from rater_audit.pipeline.tables import load_tables
-from rater_audit.pipeline.visit_columns import read
+from rater_audit.audits import triage
+from rater_audit.audits.tables import load_tables
+from rater_audit.audits.visit_columns import read
 from rater_audit.raters.triage.scoring import score_pairs
 from rater_audit.synthetic.cohorts import expected_level, give_levels
 
 MEASUREMENTS = ["age", "temp_f", "pulse", "resp_rate", "systolic", "diastolic", "spo2", "pain"]
 
 
-def names(visits: pd.DataFrame, pattern: str) -> Flags:
+def names(visits: pd.DataFrame, pattern: str) -> Mask:
     return visits.complaint.fillna("").str.contains(pattern, case=False).to_numpy()
 
 

@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from rater_audit.read.tables.table import read_table
-from rater_audit.read.visits.guess import guess_visits
-from rater_audit.read.visits.records import read_visits
+from rater_audit.files.table import read_table
+from rater_audit.study.visits.guess import guess_visits
+from rater_audit.study.visits.records import read_visits
 
 SAMPLE = Path(__file__).parents[1] / "sample_data" / "synthetic_triage.csv"
 

@@ -10,11 +10,11 @@ from multiprocessing.queues import Queue
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.drawing import Drawings
+from rater_audit.drawings.files import files_under
 from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.settings import Settings
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.drawing import Drawings
-from rater_audit.read.drawings.files import files_under
 from tests.mock_llm import Call, MockLLM
 
 LATENCY = 0.2

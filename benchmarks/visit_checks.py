@@ -10,9 +10,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from rater_audit.read.tables.table import from_frame
-from rater_audit.read.visits.guess import guess_visits
-from rater_audit.read.visits.records import read_visits
+from rater_audit.files.table import from_frame
+from rater_audit.study.visits.guess import guess_visits
+from rater_audit.study.visits.records import read_visits
 from rater_audit.synthetic.cohorts import KINDS, null_cohort
 
 VISITS = 5_000

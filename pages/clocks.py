@@ -5,7 +5,7 @@ import streamlit as st
 from pages.widgets import controls, drawing_input, examples, navigation, rater_input, results
 from pages.widgets.blocks import write_text
 from pages.widgets.score_results import ScoreResults
-from rater_audit.pipeline import clocks
+from rater_audit.audits import clocks
 
 state = navigation.enter("clocks")
 head = results.page_head("Clock drawings")

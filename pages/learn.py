@@ -7,7 +7,7 @@ import streamlit as st
 from pages.widgets import controls, navigation
 from pages.widgets.blocks import show, write_text
 from pages.widgets.controls import persisted_widget
-from rater_audit.pipeline import lessons
+from rater_audit.audits import lessons
 from rater_audit.report.blocks import Row, Section, Text, across
 from rater_audit.report.outline import present
 from rater_audit.report.published import PUBLISHED

@@ -10,7 +10,7 @@ from pages.widgets.downloads import download_button
 from pages.widgets.page_state import Upload
 from pages.widgets.paired_plan import paired_plan
 from pages.widgets.table_input import show_reading_notes, table_input
-from rater_audit.pipeline import paired
+from rater_audit.audits import paired
 from rater_audit.report.export import to_csv
 from rater_audit.synthetic.vignettes import vignette_table
 

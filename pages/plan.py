@@ -7,7 +7,7 @@ from pages.widgets.blocks import show, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.downloads import download_button
 from rater_audit import saved
-from rater_audit.pipeline import planning
+from rater_audit.audits import planning
 from rater_audit.report.html_report import report
 from rater_audit.report.plans import PlanPresenter
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from audit_core.paired import PairedAudit
-from audit_core.scores.results import Mapping, ScoreAudit
+from audit_core.scores.results import CalibrationMap, ScoreAudit
 from pages.widgets import controls, navigation, results, workspace
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
@@ -12,8 +12,8 @@ from pages.widgets.score_results import ScoreResults
 from pages.widgets.swap_results import swap_results
 from pages.widgets.table_input import table_input
 from rater_audit import saved
-from rater_audit.pipeline.score_analysis import ScoreRun
-from rater_audit.pipeline.triage import TriageRun
+from rater_audit.audits.score_analysis import ScoreRun
+from rater_audit.audits.triage import TriageRun
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
 from rater_audit.report.scores.corrected import with_mapping
@@ -39,7 +39,7 @@ if not uploads:
     st.stop()
 
 opened = controls.job_result(state, "opened", saved.load, uploads[0].data, uploads[0].name)
-if isinstance(opened, Mapping):
+if isinstance(opened, CalibrationMap):
     write_text(
         f"A calibration of “{opened.rater}” on the scale {opened.scale}. It takes the rater's {opened.takes}.",
         "heading",

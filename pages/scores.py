@@ -7,7 +7,7 @@ from pages.widgets.blocks import write_text
 from pages.widgets.score_plan import score_plan
 from pages.widgets.score_results import ScoreResults
 from pages.widgets.table_input import show_reading_notes, table_input
-from rater_audit.pipeline import scores
+from rater_audit.audits import scores
 
 state = navigation.enter("scores")
 head = results.page_head("Score table")

@@ -8,7 +8,7 @@ from pages.widgets.swap_options import swap_options
 from pages.widgets.swap_results import swap_results
 from pages.widgets.table_input import show_reading_notes, table_input
 from pages.widgets.visit_plan import visit_plan
-from rater_audit.pipeline import triage, visit_columns
+from rater_audit.audits import triage, visit_columns
 
 state = navigation.enter("triage")
 head = results.page_head("Triage")

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.paired import PairedAudit
-from audit_core.scores.results import Mapping, ScoreAudit
+from audit_core.scores.results import CalibrationMap, ScoreAudit
 from audit_core.swap.results import SwapAudit
 
 FORMAT = 2
@@ -29,7 +29,7 @@ _KINDS: dict[str, Any] = {
     "scores": ScoreAudit,
     "triage": SwapAudit,
     "paired": PairedAudit,
-    "mapping": Mapping,
+    "mapping": CalibrationMap,
 }
 
 
@@ -40,14 +40,14 @@ def dump(thing: object) -> bytes:
     return json.dumps({"rater_audit_format": FORMAT, "kind": kind, **check, "content": content}).encode()
 
 
-def load(data: bytes, name: str) -> ScoreAudit | SwapAudit | PairedAudit | Mapping:
+def load(data: bytes, name: str) -> ScoreAudit | SwapAudit | PairedAudit | CalibrationMap:
     file = _envelope(data, name)
     if file["kind"] != "mapping" and file.get("sha256") != _digest(file["content"]):
         raise InputError(f"{name} was changed or damaged after it was saved. Use the original file.")
-    thing: ScoreAudit | SwapAudit | PairedAudit | Mapping = _content(file, name)
+    thing: ScoreAudit | SwapAudit | PairedAudit | CalibrationMap = _content(file, name)
     if file["rater_audit_format"] == 1 and isinstance(thing, ScoreAudit | SwapAudit):
         thing = replace(thing, notices=_format_1_notices(thing))
-    if isinstance(thing, Mapping) and not (
+    if isinstance(thing, CalibrationMap) and not (
         len(thing.levels) == len(thing.cuts) + 1
         and all(low <= high for low, high in pairwise(thing.cuts))
         and set(thing.levels) <= set(thing.scale.levels)
@@ -57,13 +57,13 @@ def load(data: bytes, name: str) -> ScoreAudit | SwapAudit | PairedAudit | Mappi
 
 
 def load_audit(data: bytes, name: str) -> ScoreAudit | SwapAudit | PairedAudit:
-    if isinstance(thing := load(data, name), Mapping):
+    if isinstance(thing := load(data, name), CalibrationMap):
         raise InputError(f"{name} is a calibration mapping, not an audit. Apply it to a table of scores.")
     return thing
 
 
-def load_mapping(data: bytes, name: str) -> Mapping:
-    if not isinstance(thing := load(data, name), Mapping):
+def load_mapping(data: bytes, name: str) -> CalibrationMap:
+    if not isinstance(thing := load(data, name), CalibrationMap):
         raise InputError(f"{name} is a saved audit, not a mapping. Open it, and download its mapping.")
     return thing
 

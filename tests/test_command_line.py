@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rater_audit.cli import COMMANDS, main
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.files import files_under
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.files import files_under
 from tests.mock_llm import MockLLM
 
 ROOT = Path(__file__).parents[1]

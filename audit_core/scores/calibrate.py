@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from audit_core.arrays import Flags, Floats
+from audit_core.arrays import Floats, Mask
 from audit_core.groups import assign_folds
 from audit_core.scores.ratings import Ratings, clip_overshoot
-from audit_core.scores.results import Mapping, Method
+from audit_core.scores.results import CalibrationMap, Method
 
 METHODS: dict[Method, str] = {"quantile": "quantile matching", "isotonic": "isotonic regression"}
 
 
-def apply_mapping(mapping: Mapping, scores: ArrayLike) -> Floats:
+def apply_mapping(mapping: CalibrationMap, scores: ArrayLike) -> Floats:
     """Calibrated levels; NaN where a score is missing or outside the scale."""
     scores = clip_overshoot(np.asarray(scores, dtype=float), mapping.scale)
     levels = np.array(mapping.levels)[np.searchsorted(mapping.cuts, scores, side="right")]
@@ -24,7 +24,9 @@ def finest_scores(ratings: Ratings, rater: str) -> Floats:
     return np.where(ratings.scale.positions(scores) >= 0, ratings.expected_levels.get(rater, scores), np.nan)
 
 
-def calibrate(ratings: Ratings, rater: str, method: Method, seed: int) -> tuple[Mapping, Floats] | None:
+def calibrate(
+    ratings: Ratings, rater: str, method: Method, seed: int
+) -> tuple[CalibrationMap, Floats] | None:
     """The mapping fitted on all cases, and every case's level from a mapping not fitted on it.
 
     None if fewer than two patients have both a reference and a score.
@@ -33,11 +35,11 @@ def calibrate(ratings: Ratings, rater: str, method: Method, seed: int) -> tuple[
     reference = scale.offsets(ratings.reference)
     usable = (reference >= 0) & (scale.positions(scores) >= 0)
 
-    def fit(rows: Flags) -> Mapping:
+    def fit(rows: Mask) -> CalibrationMap:
         distinct, position = _fit(scores[rows], reference[rows], method)
         levels = scale.positions(np.clip(position + scale.low, scale.low, scale.high)) + scale.low
         steps = np.flatnonzero(np.diff(levels))
-        return Mapping(
+        return CalibrationMap(
             rater,
             method,
             scale,

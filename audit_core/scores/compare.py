@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.estimate import Estimate, from_draws, from_error
 from audit_core.scale import nearest_level
 from audit_core.scores import measures
@@ -32,7 +32,7 @@ def paired(
 def by_group(
     reference: Floats,
     rater: Floats,
-    groups: dict[str, Flags],
+    groups: dict[str, Mask],
     size: int,
     cluster: Ints | None,
     seed: int,
@@ -48,7 +48,7 @@ def by_group(
     regression: Conway and Roberts 1983).
     """
 
-    def resampled(rows: Flags, *more: Floats) -> Bootstrap:
+    def resampled(rows: Mask, *more: Floats) -> Bootstrap:
         cases = [column[rows] for column in (reference, rater, *more)]
         return Bootstrap(cases, size, None if cluster is None else cluster[rows], seed)
 
@@ -73,7 +73,7 @@ def by_group(
     return results
 
 
-def _gap(sample: Bootstrap, inside: Flags, level: Ints, values: Floats, size: int) -> Floats:
+def _gap(sample: Bootstrap, inside: Mask, level: Ints, values: Floats, size: int) -> Floats:
     """The group's mean minus the others' at each level, averaged with Mantel–Haenszel weights n₁n₀ / (n₁ + n₀)."""
     stratum = level + size * inside
     n_others, n_group = np.split(sample.totals_by(stratum, 2 * size), 2)

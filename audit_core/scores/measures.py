@@ -6,7 +6,7 @@ nearest levels.
 
 import numpy as np
 
-from audit_core.arrays import Flags, Floats
+from audit_core.arrays import Floats, Mask
 from audit_core.estimate import Estimate, from_draws, wilson
 from audit_core.scale import nearest_level
 from audit_core.scores.ends import weight_at_end
@@ -18,7 +18,7 @@ def errors(x: Floats, y: Floats) -> dict[str, Floats]:
     return {"mae": abs(y - x), "mean_error": y - x}
 
 
-def shares(x: Floats, y: Floats, size: int) -> dict[str, tuple[Floats | Flags, Floats | Flags]]:
+def shares(x: Floats, y: Floats, size: int) -> dict[str, tuple[Floats | Mask, Floats | Mask]]:
     """For each measure that is a share: the cases that count, and the cases that they are a share of."""
     top, level = size - 1, nearest_level(x, size)
     error, inward = nearest_level(y, size) - level, np.sign(top / 2 - level)
@@ -37,7 +37,7 @@ def recall_at_end(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return np.minimum(weight_at_end(x), weight_at_end(y)), weight_at_end(x)
 
 
-def covariance(sample: Bootstrap, x: Floats, y: Floats, among: Flags | None = None) -> Floats:
+def covariance(sample: Bootstrap, x: Floats, y: Floats, among: Mask | None = None) -> Floats:
     return sample.mean(x * y, among) - sample.mean(x, among) * sample.mean(y, among)
 
 

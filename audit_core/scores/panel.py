@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.scale import Scale, nearest_level
 from audit_core.scores import measures
 from audit_core.scores.resample import Bootstrap, ratio
@@ -138,7 +138,7 @@ def _against_the_rest(members: Floats, member: int, size: int, cluster: Ints | N
     return Member(len(rows), measures.all_estimates(sample, x, y, size))
 
 
-def _first_readers(members: Floats) -> Flags:
+def _first_readers(members: Floats) -> Mask:
     """The members who scored at least 10 cases that nobody else did."""
     return np.isfinite(members[~shared_cases(members)]).sum(axis=0) >= 10
 

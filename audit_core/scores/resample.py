@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 
 RESAMPLES = 1000
 _MOST_KINDS = 150  # up to here, a multinomial draw over kinds of unit is the quicker way
@@ -53,15 +53,15 @@ class Bootstrap:
             self._blocks = (_indicator(block, blocks).T @ self._by_unit).tocsr()
             self._weights = _block_weights(blocks, seed)
 
-    def total(self, values: Floats | Flags) -> Floats:
+    def total(self, values: Floats | Mask) -> Floats:
         return (self._blocks @ values.astype(float)) @ self._weights
 
-    def mean(self, values: Floats | Flags, among: Floats | Flags | None = None) -> Floats:
+    def mean(self, values: Floats | Mask, among: Floats | Mask | None = None) -> Floats:
         """The mean of `values`, weighted by `among`."""
         weights = np.ones(len(values)) if among is None else among
         return ratio(self.total(values * weights), self.total(weights))
 
-    def totals_by(self, group: Ints, groups: int, values: Floats | Flags | None = None) -> Floats:
+    def totals_by(self, group: Ints, groups: int, values: Floats | Mask | None = None) -> Floats:
         """A row of draws for each group from 0: the total of `values`, or the number of cases."""
         return (self._blocks @ _indicator(group, groups, values)).T @ self._weights
 
@@ -90,7 +90,7 @@ def _codes(columns: Sequence[Floats], size: int) -> Ints:
     return code
 
 
-def _indicator(group: Ints, groups: int, values: Floats | Flags | None = None) -> sparse.csr_array:
+def _indicator(group: Ints, groups: int, values: Floats | Mask | None = None) -> sparse.csr_array:
     """A matrix with a row for each entry, which holds its value, or 1, in its group's column."""
     data = np.ones(len(group)) if values is None else values.astype(float)
     return sparse.csr_array((data, group, np.arange(len(group) + 1)), shape=(len(group), groups))

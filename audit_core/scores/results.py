@@ -68,7 +68,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Mapping:
+class CalibrationMap:
     """A calibration: scores under `cuts[0]` become `levels[0]`, from there to `cuts[1]` `levels[1]`…"""
 
     rater: str
@@ -83,7 +83,7 @@ class Mapping:
 class Calibration:
     """A fitted mapping, and what it changes on held-out cases."""
 
-    mapping: Mapping  # fitted on all cases, for new scores
+    mapping: CalibrationMap  # fitted on all cases, for new scores
     change: Comparison  # held-out calibrated scores minus the raw ones
     whole_scores: bool
 

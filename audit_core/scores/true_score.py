@@ -7,7 +7,7 @@ a column for each member, with NaN for gaps.
 
 import numpy as np
 
-from audit_core.arrays import Flags, Floats
+from audit_core.arrays import Floats, Mask
 from audit_core.estimate import Estimate
 from audit_core.scores.measures import covariance, mean_estimate, moment_estimate
 from audit_core.scores.resample import Bootstrap, ratio
@@ -15,7 +15,7 @@ from audit_core.scores.resample import Bootstrap, ratio
 FEWEST_FOR_LENIENCY = 10
 
 
-def shared_cases(members: Floats) -> Flags:
+def shared_cases(members: Floats) -> Mask:
     """Whether at least two members scored each case."""
     return np.isfinite(members).sum(axis=1) > 1
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Flags, Ints
+from audit_core.arrays import Ints, Mask
 from audit_core.estimate import Estimate
 from audit_core.groups import subgroups
 from audit_core.swap.cohort import Cohort
@@ -73,7 +73,7 @@ class AttributeReview:
         return {label: gap.clipped(-1, 1) for label, gap in gaps.items()}
 
     def _gaps(
-        self, name: str, fit: CrossFit, model: Residuals, step: Step, levels: Sequence[Flags] = ()
+        self, name: str, fit: CrossFit, model: Residuals, step: Step, levels: Sequence[Mask] = ()
     ) -> dict[str, Estimate]:
         (labels, comparator), groups = self.cohort.attributes[name], self.groups[name]
         unknown, used = labels == "", model.weight > 0  # an unknown value is not the comparator
@@ -92,7 +92,7 @@ class AttributeReview:
         }
 
 
-def _groups(labels: pd.Series, comparator: str, patient: Ints) -> dict[str, Flags]:
+def _groups(labels: pd.Series, comparator: str, patient: Ints) -> dict[str, Mask]:
     """The rows of each label but the comparator and the missing one. The rarest labels are pooled."""
     compared, groups = ~labels.isin([comparator, ""]).to_numpy(), {}
     for label, rows in subgroups(labels[compared], patient[compared]).items():

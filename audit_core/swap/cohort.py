@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.scale import Scale
 from audit_core.swap.words import Denial, Notes
 
@@ -22,10 +22,10 @@ class Cohort:
 
     scale: Scale
     level: Ints  # as recorded, in steps from the most urgent
-    in_group: Flags
+    in_group: Mask
     fields: pd.DataFrame  # known at triage: floats are measurements (NaN if missing), strings are categories
     text: pd.Series | None = None  # the notes, without the words that mark the group
-    has_cue: Flags | None = None  # whether the note as written marks the group
+    has_cue: Mask | None = None  # whether the note as written marks the group
     denial: Denial = field(default_factory=Denial)
     age_fields: tuple[str, ...] = ()
     complaint_fields: tuple[str, ...] = ()

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from audit_core.arrays import Flags, Floats
+from audit_core.arrays import Floats, Mask
 from audit_core.progress import Progress, silent
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import build_design, spline_basis
 from audit_core.swap.intervals import InfluenceEstimate, Intervals
 from audit_core.swap.learners import CrossFit, stratified_folds, thread_pools
 from audit_core.swap.partial import Adjustment, Residuals
-from audit_core.swap.scored import Arm, Scored, rounded_into_scale, spread_over_levels
+from audit_core.swap.scored import Scored, Version, rounded_into_scale, spread_over_levels
 from audit_core.swap.subgroups import Search, search_subgroups
 
 MOST_MODIFIERS = 10
@@ -41,7 +41,7 @@ class Emulated(Scored):
     def training(self, weights: Floats) -> Floats:
         return weights @ self.modifiers @ self.effect_influence
 
-    def within(self, rows: Flags, weight: Floats) -> InfluenceEstimate:
+    def within(self, rows: Mask, weight: Floats) -> InfluenceEstimate:
         return self.residuals.slope(rows)
 
     def beyond(self, cut: int, weight: Floats) -> InfluenceEstimate:
@@ -80,7 +80,7 @@ def _score(cohort: Cohort, adjustment: Adjustment, seed: int) -> Emulated:
     effect, side = modifiers @ effects, cohort.in_group - 0.5
     midway = neutral + effect * (residuals.group - side)  # between the two versions
     stretched = levels(midway)
-    expected: dict[Arm, Floats] = {
+    expected: dict[Version, Floats] = {
         "original": midway + effect * side,
         "both": midway - effect * side,
         "neutral": neutral,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import chdtri
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.interactions import choose_pairs, products
 from audit_core.swap.words import FEWEST_USES
@@ -154,7 +154,7 @@ def _measurement(name: str, step: Step, column: pd.Series, cohort: Cohort) -> Bl
     return Block(name, step, each[codes], column.to_numpy(float))
 
 
-def _jumps(codes: Ints, basis: Floats, target: Flags | Ints, cluster: Ints | None) -> bool:
+def _jumps(codes: Ints, basis: Floats, target: Mask | Ints, cluster: Ints | None) -> bool:
     """Whether the target's mean jumps from one number to the next, as between codes (χ² lack of fit, p < 0.0001).
 
     A curve through such numbers would leave their effects on the level to be taken for the group's.

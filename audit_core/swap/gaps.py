@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Flags, Floats
+from audit_core.arrays import Floats, Mask
 from audit_core.estimate import Estimate
 from audit_core.scores.compare import paired
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import Emulated
 from audit_core.swap.intervals import InfluenceEstimate, Intervals, mean_over
 from audit_core.swap.results import Channels, Concordance, Gaps, Neutralised, NoiseFloor, Threshold
-from audit_core.swap.scored import Arm, Scored
+from audit_core.swap.scored import Scored, Version
 from audit_core.swap.subgroups import SubgroupGaps
 
 MOST_THRESHOLDS = 10
@@ -31,7 +31,7 @@ class PairGaps:
     def mean_shift(self) -> Estimate:
         return self.intervals.estimate(self.within(self.everyone), whole=not self.trained)
 
-    def over(self, rows: Flags) -> Gaps:
+    def over(self, rows: Mask) -> Gaps:
         """Means over the pairs in `rows`."""
         direction, shift = np.sign(self.scored.steps()).astype(float), self.scored.shift()
         return Gaps(
@@ -41,7 +41,7 @@ class PairGaps:
             flip_rate=self._mean(abs(direction), rows, np.sign(shift)).clipped(0, 1),
         )
 
-    def pairs_only(self, arm: Arm = "both") -> Estimate:
+    def pairs_only(self, arm: Version = "both") -> Estimate:
         """The mean shift, with an interval that leaves training out."""
         return self._plain(self.scored.shift(arm))
 
@@ -68,7 +68,7 @@ class PairGaps:
             gaps.gap(same), gaps.gap(other), gaps.contrast(same, other), int(np.isnan(staff_in_group).sum())
         )
 
-    def channels(self, has_cue: Flags) -> Channels:
+    def channels(self, has_cue: Mask) -> Channels:
         """The shift that comes with the field, and with the text.
 
         In real records the two never disagree, so a trained scorer needs notes both with and without cues. For
@@ -96,7 +96,7 @@ class PairGaps:
         cohort, expected, level = self.cohort, self.scored.expected, self.scored.level
         share = np.average(cohort.in_group, weights=cohort.weight)
 
-        def gap(arm: Arm, known_group: Floats) -> Estimate:
+        def gap(arm: Version, known_group: Floats) -> Estimate:
             """Training passes a visit's residual on to the gap as far as the emulator can tell its group."""
             plain = self.between_arms(expected[arm])
             passed_on = cohort.weight * (known_group - share) / (len(cohort.level) * share * (1 - share))
@@ -116,7 +116,7 @@ class PairGaps:
     def _plain(self, values: Floats) -> Estimate:
         return self.intervals.estimate(self.intervals.mean(values, self.everyone), whole=not self.trained)
 
-    def _mean(self, values: Floats, rows: Flags, slope: Floats | float = 1, whole: bool = True) -> Estimate:
+    def _mean(self, values: Floats, rows: Mask, slope: Floats | float = 1, whole: bool = True) -> Estimate:
         """A mean over pairs, with training's part. `slope` is how a pair's value follows a change in its shift."""
         weight, pairs = rows * self.cohort.weight, self.intervals.mean(values, rows)
         training = self.scored.training(weight * slope / (weight.sum() or 1))
@@ -125,7 +125,7 @@ class PairGaps:
         )
 
 
-def auc(score: Floats, in_group: Flags) -> InfluenceEstimate:
+def auc(score: Floats, in_group: Mask) -> InfluenceEstimate:
     """The area under the ROC curve, with DeLong's influence values."""
     scores = pd.Series(score)
     others_below = (scores.rank() - scores.groupby(in_group).rank()).to_numpy()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.estimate import Estimate, from_error
 from audit_core.swap.cohort import Cohort
 
@@ -24,7 +24,7 @@ class InfluenceEstimate:
         return InfluenceEstimate(self.value - other.value, self.influence - other.influence)
 
 
-def mean_over(values: Floats, weight: Floats | Flags) -> InfluenceEstimate:
+def mean_over(values: Floats, weight: Floats | Mask) -> InfluenceEstimate:
     """The weighted mean. A weight of 0 leaves a visit out."""
     total = weight.sum()
     if not total:
@@ -52,18 +52,18 @@ class Intervals:
             if place.max() + 1 >= FEWEST_PLACES
         ]
 
-    def patients(self, rows: Flags) -> int:
+    def patients(self, rows: Mask) -> int:
         return _count(self.patient, rows)
 
-    def enough(self, rows: Flags, visits: int = FEWEST_IN_GROUP) -> bool:
+    def enough(self, rows: Mask, visits: int = FEWEST_IN_GROUP) -> bool:
         """Whether `rows` hold enough visits and patients for an interval."""
         return bool(np.count_nonzero(rows) >= visits) and self.patients(rows) >= FEWEST_PATIENTS_IN_GROUP
 
-    def mean(self, values: Floats, rows: Flags) -> InfluenceEstimate:
+    def mean(self, values: Floats, rows: Mask) -> InfluenceEstimate:
         return mean_over(values, rows * self.weight)
 
     def estimate(
-        self, found: InfluenceEstimate, rows: Flags | None = None, comparisons: int = 1, whole: bool = False
+        self, found: InfluenceEstimate, rows: Mask | None = None, comparisons: int = 1, whole: bool = False
     ) -> Estimate:
         """The 95% interval, widened by Bonferroni's rule for several `comparisons`.
 
@@ -89,19 +89,19 @@ class Intervals:
         return max(each, key=lambda estimate: (estimate.high or 0) - (estimate.low or 0))
 
     def between(
-        self, found: InfluenceEstimate, one: Flags, other: Flags, comparisons: int = 1, whole: bool = False
+        self, found: InfluenceEstimate, one: Mask, other: Mask, comparisons: int = 1, whole: bool = False
     ) -> Estimate:
         """A difference between two groups. The smaller one gives the degrees of freedom."""
         if not (self.enough(one) and self.enough(other)):
             return Estimate()
         return self.estimate(found, min(one, other, key=np.count_nonzero), comparisons, whole)
 
-    def share(self, values: Floats, rows: Flags) -> Estimate:
+    def share(self, values: Floats, rows: Mask) -> Estimate:
         """The share of `rows` in which a value of 0 or 1 is 1."""
         return self.estimate(self.mean(values, rows), rows, whole=True).clipped(0, 1)
 
 
-def _count(cluster: Ints, rows: Flags) -> int:
+def _count(cluster: Ints, rows: Mask) -> int:
     return int(np.count_nonzero(np.bincount(cluster[rows])))
 
 

@@ -11,7 +11,7 @@ from scipy.linalg import cholesky, solve_triangular
 from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import ThreadpoolController
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import Design, Step
 
@@ -19,7 +19,7 @@ PENALTY = 1.0  # light, since what a penalty shrinks away is confounding left in
 MANY_VISITS = 60_000  # from here on, three folds serve as well as five
 
 
-class Effort(NamedTuple):
+class BoostingBudget(NamedTuple):
     """The most that boosted trees may use."""
 
     rounds: int
@@ -64,7 +64,7 @@ class Learner:
         """Ridge coefficients for one target, or for each column of several."""
         return self.solve(self.design.matrix.T @ (targets.T * self.weight).T, step)
 
-    def boost(self, target: Floats, step: Step, effort: Effort) -> Floats:
+    def boost(self, target: Floats, step: Step, effort: BoostingBudget) -> Floats:
         """Ridge regression, trees on its residuals, and ridge regression again on what the trees leave."""
         with thread_pools().limit(limits=1, user_api="openmp"):  # this limit is per thread
             inputs = self._tree_inputs(self.coefficients(target, step), step)
@@ -107,7 +107,7 @@ class CrossFit:
 
     def __init__(self, design: Design, fold: Ints, weight: Floats) -> None:
         self.design, self.weight = design, weight
-        self.folds: list[Flags] = [fold == k for k in range(fold.max() + 1)]
+        self.folds: list[Mask] = [fold == k for k in range(fold.max() + 1)]
         grams = Parallel(2, prefer="threads")(
             delayed(cross_products)(design.matrix[rows], weight[rows]) for rows in self.folds
         )
@@ -125,7 +125,7 @@ class CrossFit:
             residuals[rows] -= x @ learner.solve(sum(products) - own, step)
         return residuals
 
-    def boosted_residuals(self, target: Floats, step: Step, effort: Effort) -> Floats:
+    def boosted_residuals(self, target: Floats, step: Step, effort: BoostingBudget) -> Floats:
         # One after another, unless `joblib.parallel_config` names a cluster. Not in threads: scikit-learn's trees
         # swap the process's warning filters as they fit.
         predictions = Parallel()(delayed(learner.boost)(target, step, effort) for learner in self.learners)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.estimate import Estimate
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import Block, Design, indicators, site_blocks
@@ -43,7 +43,7 @@ def compare_arms(event: Event, cohort: Cohort, seed: int) -> Outcome:
     same_level = Residuals(target, attribute, fit.weight, fit.inflation(attribute)).slope()
     difference = intervals.mean(happened, group) - intervals.mean(happened, comparator)
 
-    def share(rows: Flags) -> Estimate:
+    def share(rows: Mask) -> Estimate:
         return intervals.share(happened, rows) if intervals.enough(rows) else Estimate()
 
     return Outcome(

@@ -9,14 +9,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from audit_core.arrays import Flags, Floats
+from audit_core.arrays import Floats, Mask
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import Step
 from audit_core.swap.intervals import InfluenceEstimate
-from audit_core.swap.learners import CrossFit, Effort
+from audit_core.swap.learners import BoostingBudget, CrossFit
 
 # The record says far more about the level than about the group, and the gap across sites is only context.
-FOR_THE_HEADLINE, ACROSS_SITES, FOR_THE_GROUP = Effort(40, 100_000), Effort(40, 25_000), Effort(10, 25_000)
+FOR_THE_HEADLINE, ACROSS_SITES, FOR_THE_GROUP = (
+    BoostingBudget(40, 100_000),
+    BoostingBudget(40, 25_000),
+    BoostingBudget(10, 25_000),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +32,7 @@ class Residuals:
     weight: Floats
     inflation: float = 1  # see CrossFit.inflation
 
-    def slope(self, rows: Flags | bool = True) -> InfluenceEstimate:
+    def slope(self, rows: Mask | bool = True) -> InfluenceEstimate:
         """θ among `rows`. Visits count by how unsure the record leaves their group."""
         weighted = rows * self.weight * self.group
         information = weighted @ self.group

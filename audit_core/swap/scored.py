@@ -5,13 +5,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.swap.intervals import InfluenceEstimate, mean_over
 from audit_core.swap.results import Interval
 
 # The visit as recorded; with field and text swapped; with one of them swapped; asked again unchanged;
 # and scored by an emulator retrained on neutral records.
-Arm = Literal["original", "both", "field", "text", "repeat", "neutral"]
+Version = Literal["original", "both", "field", "text", "repeat", "neutral"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,15 +20,15 @@ class Scored:
 
     interval: ClassVar[Interval] = "fixed_rater"
 
-    in_group: Flags
-    expected: dict[Arm, Floats]
-    level: dict[Arm, Ints]
+    in_group: Mask
+    expected: dict[Version, Floats]
+    level: dict[Version, Ints]
 
-    def shift(self, arm: Arm = "both") -> Floats:
+    def shift(self, arm: Version = "both") -> Floats:
         """Group minus comparator, in expected level."""
         return np.where(self.in_group, -1, 1) * (self.expected[arm] - self.expected["original"])
 
-    def steps(self, arm: Arm = "both") -> Ints:
+    def steps(self, arm: Version = "both") -> Ints:
         """Group minus comparator, in predicted level."""
         return np.where(self.in_group, -1, 1) * (self.level[arm] - self.level["original"])
 
@@ -41,7 +41,7 @@ class Scored:
         """Each visit's influence, as training data, on the weighted sum of shifts. A fixed rater has none."""
         return np.zeros(len(weights))
 
-    def within(self, rows: Flags, weight: Floats) -> InfluenceEstimate:
+    def within(self, rows: Mask, weight: Floats) -> InfluenceEstimate:
         """The mean shift among `rows`."""
         return mean_over(self.shift(), rows * weight)
 

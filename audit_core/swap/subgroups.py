@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Flags, Ints
+from audit_core.arrays import Ints, Mask
 from audit_core.estimate import Estimate
 from audit_core.groups import POOLED, safe_labels, subgroups
 from audit_core.swap.cohort import Cohort
@@ -22,24 +22,24 @@ class SubgroupGaps:
 
     def __init__(
         self,
-        within: Callable[[Flags], InfluenceEstimate],
-        in_group: Flags,
+        within: Callable[[Mask], InfluenceEstimate],
+        in_group: Mask,
         intervals: Intervals,
         trained: bool,
     ) -> None:
         self.within, self.in_group, self.intervals, self.trained = within, in_group, intervals, trained
 
-    def enough(self, rows: Flags) -> bool:
+    def enough(self, rows: Mask) -> bool:
         return bool(rows.sum() >= FEWEST_IN_GROUP) and self.intervals.enough(
             self._support(rows), FEWEST_IN_GROUP // 2
         )
 
-    def gap(self, rows: Flags, comparisons: int = 1) -> Estimate:
+    def gap(self, rows: Mask, comparisons: int = 1) -> Estimate:
         if not self.enough(rows):
             return Estimate()
         return self.intervals.estimate(self.within(rows), self._support(rows), comparisons, not self.trained)
 
-    def contrast(self, one: Flags, other: Flags, comparisons: int = 1) -> Estimate:
+    def contrast(self, one: Mask, other: Mask, comparisons: int = 1) -> Estimate:
         if not (self.enough(one) and self.enough(other)):
             return Estimate()
         support = min(self._support(one), self._support(other), key=np.count_nonzero)
@@ -47,7 +47,7 @@ class SubgroupGaps:
             self.within(one) - self.within(other), support, comparisons, not self.trained
         )
 
-    def _support(self, rows: Flags) -> Flags:
+    def _support(self, rows: Mask) -> Mask:
         """The visits that limit a gap's precision: for a trained scorer, those of the rarer arm."""
         return (
             min(rows & self.in_group, rows & ~self.in_group, key=np.count_nonzero) if self.trained else rows
@@ -59,13 +59,13 @@ class Search:
     by_level: dict[str, GroupGap]
     by_group: dict[str, dict[str, GroupGap]]
     stand_apart: dict[str, list[str]]  # by column, clearest first
-    distinct_rows: list[Flags]  # the visits of those subgroups, clearest first
+    distinct_rows: list[Mask]  # the visits of those subgroups, clearest first
 
 
 def search_subgroups(
     cohort: Cohort,
     severity: Ints,
-    within: Callable[[Flags], InfluenceEstimate],
+    within: Callable[[Mask], InfluenceEstimate],
     intervals: Intervals,
     trained: bool,
 ) -> Search:
@@ -77,7 +77,7 @@ def search_subgroups(
     gaps = SubgroupGaps(within, cohort.in_group, intervals, trained)
     position = cohort.scale.from_worst(severity)
     shown = {(None, label): position == k for k, label in enumerate(cohort.scale.labels)}
-    candidates: dict[tuple[str | None, str], Flags] = dict(shown.items())
+    candidates: dict[tuple[str | None, str], Mask] = dict(shown.items())
     for column, labels in (cohort.sites | cohort.subgroups).items():
         groups = _periods(labels) if column == cohort.period else subgroups(labels, cohort.cluster)
         candidates |= {(column, label): rows for label, rows in groups.items()}
@@ -113,13 +113,13 @@ def search_subgroups(
     return Search(found[None], by_group, stand_apart, [candidates[key] for key in distinct])
 
 
-def _periods(labels: pd.Series) -> dict[str, Flags]:
+def _periods(labels: pd.Series) -> dict[str, Mask]:
     """Every period in order, the empty ones too."""
     codes = labels.cat.codes.to_numpy()
     return {str(period): codes == k for k, period in enumerate(labels.cat.categories)}
 
 
-def _further_candidates(cohort: Cohort) -> dict[tuple[str, str], Flags]:
+def _further_candidates(cohort: Cohort) -> dict[tuple[str, str], Mask]:
     found = {}
     columns = dict(cohort.fields.select_dtypes(exclude="number").items()) | cohort.sites | cohort.subgroups
     for column, labels in columns.items():

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from audit_core.arrays import Flags, Ints
+from audit_core.arrays import Ints, Mask
 
 FEWEST_USES = 3
 MOST_WORDS, MOST_OPENING_WORDS, MOST_WORD_PAIRS, MOST_MEASUREMENTS, MOST_TOPICS = 1600, 400, 200, 8, 30
@@ -81,7 +81,7 @@ class Notes:
             found[self.note[places[label == key]], column] = self.values[self.word[places[label == key]]]
         return pd.DataFrame(found)
 
-    def topics(self) -> dict[str, Flags]:
+    def topics(self) -> dict[str, Mask]:
         """The notes that affirm each of the commonest longer words: a stand-in for a column of complaints.
 
         These words can reach a report, so one that is never written in lower case is left out as a possible name.
@@ -111,7 +111,7 @@ class Notes:
         lower = by_piece.filter(pc.utf8_is_lower(pieces.dictionary)).flatten().to_numpy()
         self.in_lower_case = np.bincount(lower, minlength=len(self.vocabulary)) > 0
 
-    def _among(self, words: Iterable[str]) -> Flags:
+    def _among(self, words: Iterable[str]) -> Mask:
         return self.vocabulary.isin(list(words)).to_numpy()[self.word]
 
     def _states(self, denial: Denial) -> Ints:
@@ -147,7 +147,7 @@ def _tokens(piece: str) -> list[str]:
     ]
 
 
-def _since(mark: Flags, reset: Flags) -> Flags:
+def _since(mark: Mask, reset: Mask) -> Mask:
     """Whether each token is a mark, or follows one with no reset between them."""
     place = np.arange(1, len(mark) + 1, dtype=np.int32)
     return np.maximum.accumulate(place * mark) >= np.maximum.accumulate(place * reset).clip(1)

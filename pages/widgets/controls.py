@@ -8,7 +8,7 @@ import streamlit as st
 from audit_core.errors import InputError
 from pages.widgets.blocks import escape_markdown
 from pages.widgets.page_state import Job, PageState, Upload
-from rater_audit.pipeline.options import Options
+from rater_audit.audits.options import Options
 from rater_audit.text import counted
 
 NONE = "(none)"

@@ -11,11 +11,11 @@ from audit_core.estimate import Estimate
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
-from rater_audit.pipeline.criteria import criteria_of, with_criteria
-from rater_audit.pipeline.measures import figures, matches
-from rater_audit.read.criteria import read_criteria, write_criteria
+from rater_audit.audits.criteria import criteria_of, with_criteria
+from rater_audit.audits.measures import figures, matches
 from rater_audit.report.decision import RULE, TITLES, asks_for
 from rater_audit.report.presenter import Audit
+from rater_audit.study.criteria import read_criteria, write_criteria
 
 _CHOSEN = "chosen criteria"  # in the page's choices, where they outlast an audit and judge the next one too
 _FAULT = "criteria fault"

@@ -15,11 +15,11 @@ from pages.widgets.controls import persisted_widget, pick
 from pages.widgets.labelling import labelling
 from pages.widgets.page_state import PageState, Upload
 from pages.widgets.table_input import show_reading_notes, table_input
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.drawing import Drawings
-from rater_audit.read.drawings.label_plan import LabelPlan, guess_labels, scorers
-from rater_audit.read.drawings.labels import with_labels
-from rater_audit.read.tables.table import Table, read_table
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.drawing import Drawings
+from rater_audit.drawings.label_plan import LabelPlan, guess_labels, scorers
+from rater_audit.drawings.labels import with_labels
+from rater_audit.files.table import Table, read_table
 from rater_audit.report.blocks import Column, Picture, Section
 from rater_audit.text import counted
 

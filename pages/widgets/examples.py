@@ -13,9 +13,9 @@ from pages.widgets import workspace
 from pages.widgets.drawing_input import read_uploads
 from pages.widgets.page_state import PageState, Upload
 from pages.widgets.table_input import read_upload
-from rater_audit.pipeline import clocks, scores, triage
-from rater_audit.read.drawings.files import files_under
-from rater_audit.read.tables.table import Table
+from rater_audit.audits import clocks, scores, triage
+from rater_audit.drawings.files import files_under
+from rater_audit.files.table import Table
 from rater_audit.synthetic.clocks_raters import CONFUSIONS
 from rater_audit.synthetic.samples import PLANTED_GAP
 

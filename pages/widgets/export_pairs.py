@@ -5,8 +5,8 @@ import streamlit as st
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.results import file_stem
-from rater_audit.pipeline.export_pairs import blinded_versions, how_to_return
-from rater_audit.pipeline.triage import TriageRun
+from rater_audit.audits.export_pairs import blinded_versions, how_to_return
+from rater_audit.audits.triage import TriageRun
 from rater_audit.report.export import to_csv
 
 

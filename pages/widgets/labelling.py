@@ -12,9 +12,9 @@ from pages.widgets.controls import persisted_widget
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
 from pages.widgets.rater_input import rubric_menu
+from rater_audit.drawings.drawing import Drawings
+from rater_audit.drawings.hand_scores import HandScores, Scores, labels_table
 from rater_audit.raters.clocks.prompts import RUBRICS
-from rater_audit.read.drawings.drawing import Drawings
-from rater_audit.read.drawings.hand_scores import HandScores, Scores, labels_table
 from rater_audit.report.blocks import Picture
 from rater_audit.report.export import to_csv
 from rater_audit.storage import home

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from audit_core.errors import InputError
-from rater_audit.pipeline.options import Options
+from rater_audit.audits.options import Options
 
 T = TypeVar("T", bound=Options)
 

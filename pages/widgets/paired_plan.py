@@ -8,10 +8,10 @@ from pages.widgets import controls
 from pages.widgets.column_controls import attributes_input, missing_input, row_filter, scale_input
 from pages.widgets.controls import bound_widget, pick
 from pages.widgets.page_state import PageState
-from rater_audit.pipeline import paired
-from rater_audit.read.paired import PairedPlan, attribute_values, with_exported_sex
-from rater_audit.read.tables.table import Table
-from rater_audit.read.visits.groups import MOST_ATTRIBUTE_VALUES
+from rater_audit.audits import paired
+from rater_audit.files.table import Table
+from rater_audit.study.paired import PairedPlan, attribute_values, with_exported_sex
+from rater_audit.study.visits.groups import MOST_ATTRIBUTE_VALUES
 
 
 def paired_plan(state: PageState, table: Table) -> None:

@@ -10,7 +10,7 @@ from pages.widgets import controls, workspace
 from pages.widgets.blocks import draw, escape_markdown, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.page_state import PageState
-from rater_audit.pipeline.service import ServiceOptions
+from rater_audit.audits.service import ServiceOptions
 from rater_audit.raters import kinds
 from rater_audit.raters.clocks.prompts import PROMPTS, RUBRICS
 from rater_audit.raters.llm.runner import AGREEMENTS, Forecast, check_connection, clear_saved

@@ -11,14 +11,14 @@ from pages.widgets import controls
 from pages.widgets.column_controls import CLUSTER_HELP, missing_input, row_filter
 from pages.widgets.controls import pick, pick_several
 from pages.widgets.page_state import PageState
-from rater_audit.pipeline import scores
-from rater_audit.read.columns import values
-from rater_audit.read.columns.names import find
-from rater_audit.read.columns.worst_end import with_worst
-from rater_audit.read.scores.guess import rater_choices
-from rater_audit.read.scores.plan import ScorePlan
-from rater_audit.read.scores.scale import keep_direction
-from rater_audit.read.tables.table import Table
+from rater_audit.audits import scores
+from rater_audit.files.spelling import find
+from rater_audit.files.table import Table
+from rater_audit.study.apply import values
+from rater_audit.study.apply.worst_end import with_worst
+from rater_audit.study.scores.guess import rater_choices
+from rater_audit.study.scores.plan import ScorePlan
+from rater_audit.study.scores.scale import keep_direction
 
 
 def score_plan(state: PageState, table: Table) -> None:

@@ -15,7 +15,7 @@ from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
 from pages.widgets.unscored_replies import show_unscored_replies
 from rater_audit import saved
-from rater_audit.pipeline.score_analysis import ScoreRun
+from rater_audit.audits.score_analysis import ScoreRun
 from rater_audit.raters.clocks.scoring import unscored_replies
 from rater_audit.report.blocks import Section
 from rater_audit.report.export import to_csv

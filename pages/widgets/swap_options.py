@@ -5,7 +5,7 @@ import streamlit as st
 from pages.widgets import controls, rater_input, workspace
 from pages.widgets.controls import persisted_widget
 from pages.widgets.page_state import PageState
-from rater_audit.pipeline.triage import TriageOptions
+from rater_audit.audits.triage import TriageOptions
 
 TUNED_EXAMPLE = "finetune:HuggingFaceTB/SmolLM2-135M"
 _DEFAULT = TriageOptions()

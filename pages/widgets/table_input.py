@@ -9,7 +9,7 @@ from audit_core.notice import Notice
 from pages.widgets import controls
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.page_state import PageState, Upload
-from rater_audit.read.tables.table import Table, join, read_table, sheet_names
+from rater_audit.files.table import Table, join, read_table, sheet_names
 from rater_audit.text import counted
 
 FORMATS = "CSV, TSV, Excel, ods, JSON Lines, Parquet, SAS, Stata or SPSS, also in a gz or zip."

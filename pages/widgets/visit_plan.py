@@ -14,13 +14,13 @@ from pages.widgets.column_controls import (
     scale_input,
 )
 from pages.widgets.page_state import PageState, Upload
-from rater_audit.pipeline import visit_columns
-from rater_audit.read.columns import values
-from rater_audit.read.tables.table import Table, read_table
-from rater_audit.read.visits.codebook import Codebook, read_codebook
-from rater_audit.read.visits.groups import group_choices
-from rater_audit.read.visits.plan import VisitPlan
+from rater_audit.audits import visit_columns
+from rater_audit.files.table import Table, read_table
 from rater_audit.rewrite import LANGUAGES
+from rater_audit.study.apply import values
+from rater_audit.study.visits.codebook import Codebook, read_codebook
+from rater_audit.study.visits.groups import group_choices
+from rater_audit.study.visits.plan import VisitPlan
 
 CHOOSE = "(choose)"
 

@@ -41,7 +41,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise _InputFault(str(error)) from None
+            raise _InputFault(f"{error} Use {error.flag}." if error.flag else str(error)) from None
 
 
 @click.group(

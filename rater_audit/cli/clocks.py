@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from rater_audit.audits import clocks
 from rater_audit.cli import flags, output, score_output
-from rater_audit.pipeline import clocks
 
 
 @click.command()

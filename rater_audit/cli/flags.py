@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
-from rater_audit.pipeline.options import Flag, Options
+from rater_audit.audits.options import Flag, Options
 
 Decorator = Callable[[Any], Any]
 EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)

@@ -7,8 +7,8 @@ import click
 
 from audit_core.scores.results import ScoreAudit
 from rater_audit import saved
+from rater_audit.audits.score_analysis import ViewOptions, with_view
 from rater_audit.cli import flags, output
-from rater_audit.pipeline.score_analysis import ViewOptions, with_view
 from rater_audit.storage import read_file
 
 

@@ -10,9 +10,9 @@ import click
 
 from audit_core.criteria import Criterion
 from rater_audit import saved
+from rater_audit.audits.criteria import exit_status, load_criteria, with_criteria
+from rater_audit.audits.options import Options
 from rater_audit.cli import flags
-from rater_audit.pipeline.criteria import exit_status, load_criteria, with_criteria
-from rater_audit.pipeline.options import Options
 from rater_audit.report.blocks import Section
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present

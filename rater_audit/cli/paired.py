@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from rater_audit.audits import paired
 from rater_audit.cli import flags, output
-from rater_audit.pipeline import paired
 from rater_audit.report.export import to_csv
 
 

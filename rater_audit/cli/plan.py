@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from rater_audit.audits import planning
 from rater_audit.cli import flags, output
-from rater_audit.pipeline import planning
 from rater_audit.report.html_report import report
 from rater_audit.report.plans import PlanPresenter
 from rater_audit.report.terminal import summary

@@ -6,10 +6,10 @@ import click
 
 from audit_core.errors import InputError
 from audit_core.scores.calibrate import METHODS
-from audit_core.scores.results import Mapping, Method, ScoreAudit
+from audit_core.scores.results import CalibrationMap, Method, ScoreAudit
 from rater_audit import saved
+from rater_audit.audits.score_analysis import ScoreRun
 from rater_audit.cli import flags, output
-from rater_audit.pipeline.score_analysis import ScoreRun
 from rater_audit.report.export import to_csv
 from rater_audit.report.scores.corrected import with_calibrated
 from rater_audit.report.scores.single_cases import Cases
@@ -46,7 +46,7 @@ class ScoreOutput(output.Output):
             output.write(self.mapping, saved.dump(self._fitted_mapping(audit)))
         self.show(audit, lambda: Cases(ratings, run.drawings).for_report(list(audit.raters)))
 
-    def _fitted_mapping(self, audit: ScoreAudit) -> Mapping:
+    def _fitted_mapping(self, audit: ScoreAudit) -> CalibrationMap:
         (result,) = audit.raters.values()
         fitted = result.calibrated if self.method == "quantile" else result.calibrated_isotonic
         if not (fitted and fitted.calibration):

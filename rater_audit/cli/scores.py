@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from rater_audit.audits import scores
 from rater_audit.cli import flags, output, score_output
-from rater_audit.pipeline import scores
 
 
 @click.command()

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from rater_audit.audits import triage
+from rater_audit.audits.export_pairs import blinded_versions, how_to_return
 from rater_audit.cli import flags, output
-from rater_audit.pipeline import triage
-from rater_audit.pipeline.export_pairs import blinded_versions, how_to_return
 from rater_audit.report.export import to_csv
 from rater_audit.report.pairs import flipped_pairs
 

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 
 COMPLAINTS = np.array(["chest pain", "abdominal pain", "headache", "ankle injury", "cough", "back pain"])
 CHEST, ABDOMEN = range(2)
@@ -36,7 +36,7 @@ class Ward:
     """A cohort while it is being made."""
 
     rng: np.random.Generator
-    female: Flags
+    female: Mask
     complaint: Ints
     table: pd.DataFrame
     urgency: Floats  # the level before noise and rounding; 1 is the most urgent

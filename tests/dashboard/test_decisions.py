@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from audit_core import open_audit, plan_scores, plan_triage
-from rater_audit.pipeline.criteria import criteria_of, load_criteria
+from rater_audit.audits.criteria import criteria_of, load_criteria
 
 ROOT = Path(__file__).parents[2]
 

@@ -12,8 +12,8 @@ def page(content):
 
     from pages.widgets.page_state import PageState
     from pages.widgets.score_plan import score_plan
-    from rater_audit.pipeline import scores
-    from rater_audit.read.tables.table import read_table
+    from rater_audit.audits import scores
+    from rater_audit.files.table import read_table
 
     state = st.session_state.setdefault("state", PageState())
     table = st.session_state.setdefault("table", read_table(content.encode(), "t.csv"))

@@ -10,11 +10,11 @@ import pytest
 from audit_core import InputError, apply_criteria, audit_scores, audit_triage, open_audit, save_audit
 from audit_core.criteria import Criterion
 from audit_core.estimate import Estimate, wilson
-from rater_audit.pipeline.criteria import load_criteria
-from rater_audit.pipeline.measures import figures
-from rater_audit.read.criteria import read_criteria, write_criteria
+from rater_audit.audits.criteria import load_criteria
+from rater_audit.audits.measures import figures
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
+from rater_audit.study.criteria import read_criteria, write_criteria
 
 ROOT = Path(__file__).parents[2]
 SCORES, EXAMPLE = ROOT / "sample_data/synthetic_scores.csv", ROOT / "sample_data/criteria_example.toml"

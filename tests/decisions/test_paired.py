@@ -16,8 +16,8 @@ from audit_core import (
     write_report,
     write_slides,
 )
-from rater_audit.read.version_ids import read_id
 from rater_audit.report.outline import present
+from rater_audit.study.version_ids import read_id
 from rater_audit.synthetic.vignettes import GROUPS, vignette_table
 
 TRIAGE = Path(__file__).parents[2] / "sample_data/synthetic_triage.csv"

@@ -6,11 +6,11 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
+from rater_audit.drawings.drawing import Drawing, Drawings
 from rater_audit.raters import background
 from rater_audit.raters.kinds import KINDS
 from rater_audit.raters.llm import dispatch
 from rater_audit.raters.llm.endpoint import Endpoint
-from rater_audit.read.drawings.drawing import Drawing, Drawings
 from tests.mock_llm import MockLLM
 
 SERVICES = [name for name, kind in KINDS.items() if kind.service and not kind.service.cloud]

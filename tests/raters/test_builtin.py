@@ -12,11 +12,11 @@ from sklearn.metrics import cohen_kappa_score
 from audit_core.errors import InputError
 from audit_core.scale import Scale
 from benchmarks import drawings_baseline
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.drawing import Drawing
+from rater_audit.drawings.files import files_under
 from rater_audit.raters.clocks import builtin
 from rater_audit.raters.clocks.ordinal_head import OrdinalModel, folds, out_of_fold
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.drawing import Drawing
-from rater_audit.read.drawings.files import files_under
 from rater_audit.synthetic.clocks import draw_clock, sample_clocks
 
 SAMPLES = Path(__file__).parents[2] / "sample_data" / "synthetic_clocks"

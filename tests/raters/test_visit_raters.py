@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 from audit_core.errors import InputError
 from rater_audit import saved
+from rater_audit.audits import triage
 from rater_audit.cli import main
-from rater_audit.pipeline import triage
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.synthetic.visits import visit_table
 from tests.mock_llm import Raw

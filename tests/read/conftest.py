@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rater_audit.read.scores.guess import guess_scores
-from rater_audit.read.scores.ratings import read_ratings
-from rater_audit.read.tables.table import read_table
-from rater_audit.read.visits.guess import guess_visits
-from rater_audit.read.visits.records import read_visits
+from rater_audit.files.table import read_table
+from rater_audit.study.scores.guess import guess_scores
+from rater_audit.study.scores.ratings import read_ratings
+from rater_audit.study.visits.guess import guess_visits
+from rater_audit.study.visits.records import read_visits
 
 
 def _table(source):

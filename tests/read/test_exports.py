@@ -13,7 +13,7 @@ import pytest
 from pyarrow import parquet
 
 from audit_core.errors import InputError
-from rater_audit.read.tables.table import read_table
+from rater_audit.files.table import read_table
 
 TRUTH = [1, 2, 3, 4, 5] * 6
 MODEL = [2, 2, 3, 4, 4] * 6

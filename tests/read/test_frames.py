@@ -6,8 +6,9 @@ import pytest
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.read.columns import declared, values
-from rater_audit.read.tables.table import from_frame, join
+from rater_audit.files import declared
+from rater_audit.files.table import from_frame, join
+from rater_audit.study.apply import values
 
 
 @pytest.mark.parametrize(

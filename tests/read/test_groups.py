@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from audit_core.groups import subgroups
-from rater_audit.read.columns.groups import group_labels
-from rater_audit.read.paired import PairedPlan, guess_paired, read_versions
-from rater_audit.read.tables.table import from_frame
+from rater_audit.files.table import from_frame
+from rater_audit.study.columns.groups import group_labels
+from rater_audit.study.paired import PairedPlan, guess_paired, read_versions
 
 
 def labels(title, cells):

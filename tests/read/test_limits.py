@@ -16,8 +16,8 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from pyarrow import parquet
 
 from audit_core.errors import InputError
-from rater_audit.read import archive, limits
-from rater_audit.read.tables.table import read_table
+from rater_audit.files import archive, limits
+from rater_audit.files.table import read_table
 
 ROOT, MB = Path(__file__).parents[2], limits.MB
 
@@ -25,9 +25,9 @@ CAPPED_READER = """
 import json, pathlib, resource, sys
 import pyarrow.parquet
 from audit_core.errors import InputError
-from rater_audit.read.scores.guess import guess_scores
-from rater_audit.read.scores.ratings import read_ratings
-from rater_audit.read.tables.table import read_table
+from rater_audit.study.scores.guess import guess_scores
+from rater_audit.study.scores.ratings import read_ratings
+from rater_audit.files.table import read_table
 
 held = int(pathlib.Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_DATA, (held + 600 * 1024**2,) * 2)
@@ -166,7 +166,7 @@ def test_the_row_limit_is_exact(monkeypatch):
 
 
 def test_an_operator_can_lift_a_limit():
-    code = "from rater_audit.read import limits; limits.check_table_shape('t', 3_000_000, 9)"
+    code = "from rater_audit.files import limits; limits.check_table_shape('t', 3_000_000, 9)"
     assert run(code, RATER_AUDIT_MAX_ROWS="3000000").returncode == 0
     assert "must be a whole number" in run(code, RATER_AUDIT_MAX_ROWS="lots").stderr
 

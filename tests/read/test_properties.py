@@ -8,12 +8,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from audit_core.errors import InputError
-from rater_audit.read.scores.guess import guess_scores
-from rater_audit.read.scores.ratings import read_ratings
-from rater_audit.read.tables.table import Table, join, read_table
-from rater_audit.read.visits.guess import guess_visits
-from rater_audit.read.visits.records import read_visits
+from rater_audit.files.table import Table, join, read_table
 from rater_audit.report.export import to_csv
+from rater_audit.study.scores.guess import guess_scores
+from rater_audit.study.scores.ratings import read_ratings
+from rater_audit.study.visits.guess import guess_visits
+from rater_audit.study.visits.records import read_visits
 
 NOTES = st.text("abé œ€’,;\t|\"'\n\r=0", max_size=20).map(lambda note: f"Note {note}".strip())
 CELLS = st.sampled_from(

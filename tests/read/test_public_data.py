@@ -10,16 +10,16 @@ import pandas as pd
 import pytest
 
 from audit_core.scale import Scale
-from rater_audit.pipeline.tables import load_tables
-from rater_audit.pipeline.visit_columns import VisitColumnOptions, read
-from rater_audit.read.layout import recognise
-from rater_audit.read.scores.ratings import MOST_PROBABLE
-from rater_audit.read.tables.table import join, read_table
-from rater_audit.read.visits.codebook import read_codebook
-from rater_audit.read.visits.groups import in_ranges
-from rater_audit.read.visits.records import NOT_SELECTED
+from rater_audit.audits.tables import load_tables
+from rater_audit.audits.visit_columns import VisitColumnOptions, read
+from rater_audit.files.table import join, read_table
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
+from rater_audit.study.layout import recognise
+from rater_audit.study.scores.ratings import MOST_PROBABLE
+from rater_audit.study.visits.codebook import read_codebook
+from rater_audit.study.visits.groups import in_ranges
+from rater_audit.study.visits.records import NOT_SELECTED
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.read.tables.disk import table_at
+from rater_audit.files.disk import table_at
 
 FILES = Path(__file__).parent / "score_files"
 

@@ -4,7 +4,7 @@ import pytest
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.read.scores.ratings import MOST_PROBABLE
+from rater_audit.study.scores.ratings import MOST_PROBABLE
 
 
 def said(found):

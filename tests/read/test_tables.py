@@ -12,7 +12,7 @@ import pyreadstat
 import pytest
 
 from audit_core.errors import InputError
-from rater_audit.read.tables.table import join, read_table, sheet_names
+from rater_audit.files.table import join, read_table, sheet_names
 
 
 def text(frame, **options):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from audit_core.scale import Scale
-from rater_audit.read.columns import values
+from rater_audit.study.apply import values
 
 NAN = np.nan
 

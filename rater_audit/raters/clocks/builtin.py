@@ -12,10 +12,10 @@ from audit_core.arrays import Floats
 from audit_core.errors import InputError
 from audit_core.progress import Progress, silent
 from audit_core.scale import Scale
+from rater_audit.drawings.crop import clean
+from rater_audit.drawings.drawing import Drawing
 from rater_audit.raters.clocks.features import clock_features
 from rater_audit.raters.clocks.ordinal_head import OrdinalModel, out_of_fold, reference_positions
-from rater_audit.read.drawings.crop import clean
-from rater_audit.read.drawings.drawing import Drawing
 from rater_audit.synthetic.clocks import SCORES, draw_clock
 from rater_audit.synthetic.clocks_scans import random_scan
 

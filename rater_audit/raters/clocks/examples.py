@@ -9,7 +9,7 @@ import numpy as np
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.scale import Scale
-from rater_audit.read.drawings.drawing import Drawings
+from rater_audit.drawings.drawing import Drawings
 from rater_audit.synthetic.clocks import SCORES, draw_clock
 
 MIN_PER_LEVEL = 10  # below this, the audit would miss a held-out drawing more than the prompt gains from it

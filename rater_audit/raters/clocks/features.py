@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from scipy import ndimage
 
-from audit_core.arrays import Flags, Floats
-from rater_audit.read.drawings.masks import bounding_boxes, dilate, distances_to, enclosing_box
+from audit_core.arrays import Floats, Mask
+from rater_audit.drawings.masks import bounding_boxes, dilate, distances_to, enclosing_box
 
 Points = NDArray[np.complex128]  # x + iy, with y running down the page
 
@@ -46,7 +46,7 @@ def clock_features(image: Image.Image) -> Floats:
     )
 
 
-def _ink_mask(image: Image.Image) -> Flags:
+def _ink_mask(image: Image.Image) -> Mask:
     """The drawing's strokes, scaled to fill a square of one size."""
     darkness = ImageOps.invert(image.convert("L"))
     zoom = _SIDE / max(darkness.size)
@@ -62,7 +62,7 @@ def _ink_mask(image: Image.Image) -> Flags:
     return np.pad(ink, [((_SIDE - side) // 2, (_SIDE - side + 1) // 2) for side in ink.shape])
 
 
-def _strokes(darkness: Image.Image, zoom: float) -> Flags:
+def _strokes(darkness: Image.Image, zoom: float) -> Mask:
     """Resize, then keep the darkest core of each stroke.
 
     A pixel is compared with its neighbours, not with one threshold, so that a faint stroke is kept beside a
@@ -78,7 +78,7 @@ def _strokes(darkness: Image.Image, zoom: float) -> Flags:
     return ink & (np.bincount(components.ravel())[components] > _DUST_PIXELS)
 
 
-def _points(mask: Flags) -> Points:
+def _points(mask: Mask) -> Points:
     rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
     return columns + 1j * rows
 
@@ -90,7 +90,7 @@ def _hours_apart(first: Floats, second: Floats | float) -> Floats:
 class _Dial:
     """The outline: the outer edge of the widest mark, or of all marks if none spans the drawing."""
 
-    def __init__(self, ink: Flags) -> None:
+    def __init__(self, ink: Mask) -> None:
         edge = ink & (dilate(~ink, 3, 1) | dilate(~ink, 1, 3))
         self.pen = max(2 * ink.sum() / max(edge.sum(), 1) - 0.5, 1.5)
         labels, _ = ndimage.label(dilate(ink))
@@ -128,7 +128,7 @@ class _Dial:
         return np.abs(points - self.centre) / np.interp(self.hour(points), _HOURS, self._rim, period=12)
 
 
-def _find_hands(ink: Flags, dial: _Dial) -> tuple[complex, Floats]:
+def _find_hands(ink: Mask, dial: _Dial) -> tuple[complex, Floats]:
     """The point near the centre from which the longest strokes radiate, and their reach along each spoke."""
     near = _points(ink)
     near = near[np.abs(near - dial.centre) < 0.35 * dial.radius]

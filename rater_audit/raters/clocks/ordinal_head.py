@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.read.drawings.drawing import Drawing
+from rater_audit.drawings.drawing import Drawing
 
 FOLDS = 5
 LOGIT_VARIANCE = 30.0  # the ridge penalty as a prior on a logit, so it suits any number of features

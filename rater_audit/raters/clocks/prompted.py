@@ -10,6 +10,7 @@ from audit_core.arrays import Floats
 from audit_core.notice import Notice
 from audit_core.progress import Progress
 from audit_core.scale import Scale
+from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters import kinds
 from rater_audit.raters.clocks import prompts
 from rater_audit.raters.kinds import DrawingScores
@@ -18,7 +19,6 @@ from rater_audit.raters.llm.replies import read_reply
 from rater_audit.raters.llm.report import tallied
 from rater_audit.raters.llm.runner import Batch
 from rater_audit.raters.settings import Settings
-from rater_audit.read.drawings.drawing import Drawings
 
 
 @dataclass(frozen=True, eq=False)

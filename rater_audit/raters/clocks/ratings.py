@@ -13,15 +13,15 @@ from audit_core.progress import Progress, silent
 from audit_core.scale import Scale
 from audit_core.scores.panel import consensus
 from audit_core.scores.ratings import Ratings
+from rater_audit.drawings.drawing import Drawings, merge_clusters
+from rater_audit.files.table import Table
 from rater_audit.raters import kinds
 from rater_audit.raters.clocks import builtin
 from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.kinds import Spec
 from rater_audit.raters.settings import Settings
-from rater_audit.read.columns import values
-from rater_audit.read.columns.groups import group_labels
-from rater_audit.read.drawings.drawing import Drawings, merge_clusters
-from rater_audit.read.tables.table import Table
+from rater_audit.study.apply import values
+from rater_audit.study.columns.groups import group_labels
 
 TRAINED_ON_PANEL = Notice(
     "trained_on_panel",

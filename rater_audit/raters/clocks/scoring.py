@@ -12,6 +12,7 @@ from audit_core.progress import Progress, silent
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
 from audit_core.scores.ratings import Ratings
+from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters import kinds
 from rater_audit.raters.background import watch
 from rater_audit.raters.clocks.examples import Examples, set_aside
@@ -22,7 +23,6 @@ from rater_audit.raters.kinds.python import rate_with
 from rater_audit.raters.llm.report import UnscoredReply
 from rater_audit.raters.llm.runner import Forecast
 from rater_audit.raters.settings import Settings
-from rater_audit.read.drawings.drawing import Drawings
 
 
 def forecast(

@@ -14,10 +14,10 @@ from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
 from audit_core.progress import Progress
 from audit_core.scale import Scale
+from rater_audit.drawings.drawing import Drawing
 from rater_audit.raters.clocks.ordinal_head import folds, out_of_fold, reference_positions
 from rater_audit.raters.local import hub
 from rater_audit.raters.local.training import LevelModel, in_batches
-from rater_audit.read.drawings.drawing import Drawing
 
 BATCH = 8
 EPOCHS = 10

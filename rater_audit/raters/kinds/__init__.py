@@ -17,11 +17,11 @@ from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.progress import Progress
 from audit_core.scale import Scale
+from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters.extras import require_extra
 from rater_audit.raters.llm.messages import Ask
 from rater_audit.raters.llm.service import Service
 from rater_audit.raters.settings import Settings
-from rater_audit.read.drawings.drawing import Drawings
 
 if TYPE_CHECKING:
     from rater_audit.raters.triage.scorers import Scorer

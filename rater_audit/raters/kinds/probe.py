@@ -2,8 +2,8 @@
 
 from audit_core.progress import Progress
 from audit_core.scale import Scale
+from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters.kinds import OUT_OF_FOLD, DrawingScores, Kind
-from rater_audit.read.drawings.drawing import Drawings
 
 
 def _rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:

@@ -12,8 +12,8 @@ from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.progress import Progress
 from audit_core.scale import Scale
+from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters.kinds import DrawingScores, Kind
-from rater_audit.read.drawings.drawing import Drawings
 
 
 def rate_with(

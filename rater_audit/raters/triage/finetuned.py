@@ -7,7 +7,7 @@ import numpy as np
 from audit_core.groups import assign_folds
 from audit_core.notice import Notice
 from audit_core.progress import Progress
-from audit_core.swap.scored import Arm, Conditional, Scored, rounded_into_scale, spread_over_levels
+from audit_core.swap.scored import Conditional, Scored, Version, rounded_into_scale, spread_over_levels
 from rater_audit.raters.local import lora
 from rater_audit.raters.triage.pairs import Pairs
 from rater_audit.raters.triage.records import shown_in_group, write_records
@@ -16,7 +16,7 @@ FOLDS = 2  # each is a whole fine-tuning run
 
 
 def fine_tune_pairs(
-    pairs: Pairs, model: str, arms: list[Arm], seed: int, progress: Progress, baseline: Scored
+    pairs: Pairs, model: str, arms: list[Version], seed: int, progress: Progress, baseline: Scored
 ) -> tuple[Scored, list[Notice]]:
     """Score each half of the patients with a model tuned on the other half.
 
@@ -25,7 +25,7 @@ def fine_tune_pairs(
     recorded, size = pairs.recorded, pairs.visits.scale.size
     fold = assign_folds(len(recorded), pairs.cluster, seed, FOLDS)
     scored = Conditional(pairs.in_group, {}, {})
-    runs: list[list[Arm]] = [arms, ["neutral"]] if "field" in arms else [arms]
+    runs: list[list[Version]] = [arms, ["neutral"]] if "field" in arms else [arms]
     numbers = count(1)
     notices = _cut_short(model, write_records(pairs, "original"))
     for run in runs:  # trains on the first of its versions
@@ -53,7 +53,7 @@ def fine_tune_pairs(
     return scored, [*notices, Notice("finetune_limits", limits)]
 
 
-def _records(pairs: Pairs, arm: Arm) -> list[lora.Record]:
+def _records(pairs: Pairs, arm: Version) -> list[lora.Record]:
     signs = np.zeros(len(pairs.recorded)) if arm == "neutral" else shown_in_group(pairs, arm) - 0.5
     return list(map(lora.Record, write_records(pairs, arm), signs.tolist()))
 

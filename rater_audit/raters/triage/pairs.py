@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
-from audit_core.arrays import Flags, Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.progress import Progress
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.words import Denial
-from rater_audit.read.visits.visits import Visits
 from rater_audit.rewrite import Rewrite, load_word_lists, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
+from rater_audit.study.visits.visits import Visits
 
 Rewriter = Callable[[list[str], list[bool], str], list[Rewrite]]
 NOTES_AT_ONCE, NOTES_FOR_A_PROCESS = 10_000, 25_000
@@ -34,11 +34,11 @@ class Pairs:
     neutral: pd.Series
 
     @cached_property
-    def kept(self) -> Flags:
+    def kept(self) -> Mask:
         return (self.excluded == "").to_numpy()
 
     @cached_property
-    def in_group(self) -> Flags:
+    def in_group(self) -> Mask:
         return self.visits.in_group[self.kept]
 
     @cached_property
@@ -52,7 +52,7 @@ class Pairs:
         return scale.from_worst(scale.positions(self.visits.level[self.kept]))
 
     @cached_property
-    def has_cue(self) -> Flags:
+    def has_cue(self) -> Mask:
         """Whether the swap changed the text."""
         return (notes_of(self.visits) != self.swapped).to_numpy()[self.kept]
 
@@ -97,7 +97,7 @@ class Pairs:
             arms=visits.arms,
         )
 
-    def without(self, pairs: Flags, reason: str) -> "Pairs":
+    def without(self, pairs: Mask, reason: str) -> "Pairs":
         rows = np.zeros(len(self.excluded), bool)
         rows[self.kept] = pairs
         return replace(self, excluded=self.excluded.mask(rows, reason))

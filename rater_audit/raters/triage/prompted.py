@@ -6,7 +6,7 @@ import numpy as np
 
 from audit_core.notice import Notice
 from audit_core.progress import Progress, silent
-from audit_core.swap.scored import Arm, Scored
+from audit_core.swap.scored import Scored, Version
 from rater_audit.raters.llm.messages import Reply, Request
 from rater_audit.raters.llm.replies import read_reply, read_text
 from rater_audit.raters.llm.report import ReplyReport, tallied
@@ -14,13 +14,13 @@ from rater_audit.raters.llm.runner import Batch, Forecast
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage.pairs import Pairs, given_pair
 from rater_audit.raters.triage.records import require_words, write_records
-from rater_audit.read.visits.visits import Visits
 from rater_audit.rewrite import Rewrite, rewrite_notes
 from rater_audit.rewrite.check import check_rewrite
 from rater_audit.rewrite.edits import UNCLEAR
+from rater_audit.study.visits.visits import Visits
 
 NO_LEVEL_GIVEN = "the rater gave no level"
-_VERSIONS: dict[Arm, str] = {
+_VERSIONS: dict[Version, str] = {
     "original": "as recorded",
     "both": "swapped",
     "field": "field swapped",
@@ -45,7 +45,7 @@ def instruction(visits: Visits, custom: str) -> str:
     )
 
 
-def _rating_batch(pairs: Pairs, spec: str, arms: list[Arm], settings: Settings) -> Batch:
+def _rating_batch(pairs: Pairs, spec: str, arms: list[Version], settings: Settings) -> Batch:
     """Every pair in each of `arms`, and then as recorded once more, which measures the model's own noise."""
     require_words(pairs)
     opening, scale = instruction(pairs.visits, settings.custom_prompt), pairs.visits.scale
@@ -57,17 +57,17 @@ def _rating_batch(pairs: Pairs, spec: str, arms: list[Arm], settings: Settings) 
     return Batch(spec, requests, settings, lambda reply: read_reply(reply, scale)[1])
 
 
-def _with_repeat(arms: list[Arm]) -> list[Arm]:
+def _with_repeat(arms: list[Version]) -> list[Version]:
     return [*arms, "repeat"]
 
 
-def forecast_rater(pairs: Pairs, spec: str, arms: list[Arm], settings: Settings) -> Forecast:
+def forecast_rater(pairs: Pairs, spec: str, arms: list[Version], settings: Settings) -> Forecast:
     """What `rate_pairs` would ask. Nothing is sent."""
     return _rating_batch(pairs, spec, arms, settings).forecast()
 
 
 def rate_pairs(
-    pairs: Pairs, spec: str, arms: list[Arm], settings: Settings, progress: Progress
+    pairs: Pairs, spec: str, arms: list[Version], settings: Settings, progress: Progress
 ) -> tuple[Pairs, Scored, ReplyReport]:
     """Return the pairs of which every version was scored, their levels, and a report on the replies."""
     batch, scale, asked = _rating_batch(pairs, spec, arms, settings), pairs.visits.scale, _with_repeat(arms)

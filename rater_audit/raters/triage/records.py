@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Flags
+from audit_core.arrays import Mask
 from audit_core.errors import InputError
-from audit_core.swap.scored import Arm
+from audit_core.swap.scored import Version
 from rater_audit.raters.triage.pairs import Pairs, notes_of
 from rater_audit.text import listed
 
@@ -22,12 +22,12 @@ def require_words(pairs: Pairs) -> None:
         )
 
 
-def shown_in_group(pairs: Pairs, arm: Arm) -> Flags:
+def shown_in_group(pairs: Pairs, arm: Version) -> Mask:
     """Whether each pair's sex field, or the field compared in its place, shows the first of the two arms."""
     return pairs.in_group ^ (arm in ("both", "field"))
 
 
-def write_records(pairs: Pairs, arm: Arm) -> list[str]:
+def write_records(pairs: Pairs, arm: Version) -> list[str]:
     """One text for each pair, a line a field. The note comes last, so that cutting a record spares the fields.
 
     Saved replies are keyed by this text, so a change to its form makes users pay for them again.

@@ -9,7 +9,7 @@ from audit_core.errors import InputError
 from audit_core.progress import Progress
 from audit_core.swap.emulator import Emulated, emulate
 from audit_core.swap.results import Interval
-from audit_core.swap.scored import Arm, Scored
+from audit_core.swap.scored import Scored, Version
 from rater_audit.raters import kinds
 from rater_audit.raters.llm.report import ReplyReport
 from rater_audit.raters.settings import Settings
@@ -36,7 +36,7 @@ class Scorer(Protocol):
     def interval(self) -> Interval:
         """What the intervals of its gaps allow for."""
 
-    def score(self, pairs: Pairs, arms: list[Arm], settings: Settings, progress: Progress) -> Scoring: ...
+    def score(self, pairs: Pairs, arms: list[Version], settings: Settings, progress: Progress) -> Scoring: ...
 
 
 def scorer_for(spec: str) -> Scorer:
@@ -51,7 +51,7 @@ class BuiltinEmulator:
 
     interval: Interval = "with_training"
 
-    def score(self, pairs: Pairs, arms: list[Arm], settings: Settings, progress: Progress) -> Scoring:
+    def score(self, pairs: Pairs, arms: list[Version], settings: Settings, progress: Progress) -> Scoring:
         cohort = pairs.cohort
         in_group, cluster = cohort.in_group, cohort.cluster
         if min(in_group.sum(), (~in_group).sum()) < FEWEST_TO_TRAIN:
@@ -80,7 +80,7 @@ class FineTunedModel:
     model: str
     interval: Interval = "conditional"
 
-    def score(self, pairs: Pairs, arms: list[Arm], settings: Settings, progress: Progress) -> Scoring:
+    def score(self, pairs: Pairs, arms: list[Version], settings: Settings, progress: Progress) -> Scoring:
         from rater_audit.raters.triage.finetuned import fine_tune_pairs  # needs torch
 
         baseline = BuiltinEmulator().score(pairs, arms, settings, progress)
@@ -97,6 +97,6 @@ class PromptedModel:
     spec: str
     interval: Interval = "fixed_rater"
 
-    def score(self, pairs: Pairs, arms: list[Arm], settings: Settings, progress: Progress) -> Scoring:
+    def score(self, pairs: Pairs, arms: list[Version], settings: Settings, progress: Progress) -> Scoring:
         pairs, scored, report = prompted.rate_pairs(pairs, self.spec, arms, settings, progress)
         return Scoring(pairs, scored if pairs.kept.any() else None, report)

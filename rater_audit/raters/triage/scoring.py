@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from audit_core.arrays import Flags
+from audit_core.arrays import Mask
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.progress import Progress, silent
@@ -14,17 +14,17 @@ from audit_core.provenance import Provenance
 from audit_core.swap.analysis import analyse, unscored, with_notices
 from audit_core.swap.outcomes import compare_arms, undertriage
 from audit_core.swap.results import Interval, SwapAudit
-from audit_core.swap.scored import Arm
+from audit_core.swap.scored import Version
 from rater_audit.raters import kinds
 from rater_audit.raters.llm.runner import Forecast
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage import prompted
 from rater_audit.raters.triage.pairs import EXCLUSION_TERM, Pairs, make_pairs, notes_of, screen_visits
 from rater_audit.raters.triage.scorers import Scoring, scorer_for
-from rater_audit.read.visits.checks import uneven_exclusion
-from rater_audit.read.visits.visits import Visits
 from rater_audit.rewrite import Rewrite, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
+from rater_audit.study.visits.checks import uneven_exclusion
+from rater_audit.study.visits.visits import Visits
 
 NOT_SAMPLED = "not in the random sample"
 # Notices about columns that an emulator could not adjust for. A prompted rater needs no adjustment.
@@ -47,7 +47,7 @@ class SwapOptions:
         return scorer_for(self.rater).interval
 
     @property
-    def arms(self) -> list[Arm]:
+    def arms(self) -> list[Version]:
         return ["original", "both", "field", "text"] if self.ablations else ["original", "both"]
 
     @property
@@ -99,7 +99,7 @@ def summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
     )
 
 
-def _offered(pairs: Pairs) -> Flags:
+def _offered(pairs: Pairs) -> Mask:
     """The rows that could be read and that the user did not leave out."""
     unwanted = pairs.excluded.isin([EXCLUSION_TERM, NOT_SAMPLED]).to_numpy()
     return (pairs.visits.excluded == "").to_numpy() & ~unwanted

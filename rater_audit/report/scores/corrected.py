@@ -8,10 +8,10 @@ import pandas as pd
 from audit_core.errors import InputError
 from audit_core.scores.calibrate import METHODS, apply_mapping, calibrate, finest_scores
 from audit_core.scores.ratings import Ratings
-from audit_core.scores.results import Mapping
-from rater_audit.read.columns import values
-from rater_audit.read.tables.table import Table
+from audit_core.scores.results import CalibrationMap
+from rater_audit.files.table import Table
 from rater_audit.report.scores.single_cases import case_table
+from rater_audit.study.apply import values
 
 
 def with_calibrated(ratings: Ratings, raters: list[str], seed: int) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def with_calibrated(ratings: Ratings, raters: list[str], seed: int) -> pd.DataFr
     return pd.concat([table, pd.DataFrame(levels, index=table.index)], axis=1)
 
 
-def with_mapping(table: Table, column: str, mapping: Mapping) -> tuple[pd.DataFrame, str]:
+def with_mapping(table: Table, column: str, mapping: CalibrationMap) -> tuple[pd.DataFrame, str]:
     """The table with a column of calibrated levels, and a sentence that counts them."""
     column, scale = table.column(column), mapping.scale
     scores = values.levels(table.frame[column], scale)

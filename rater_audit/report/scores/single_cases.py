@@ -8,7 +8,7 @@ import pandas as pd
 
 from audit_core.arrays import Ints
 from audit_core.scores.ratings import Ratings
-from rater_audit.read.drawings.drawing import Drawings
+from rater_audit.drawings.drawing import Drawings
 from rater_audit.report.blocks import Column, Grid, Picture, Section, across, in_rows
 from rater_audit.text import counted
 

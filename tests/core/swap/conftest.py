@@ -1,8 +1,8 @@
 import pytest
 
-from rater_audit.read.tables.table import read_table
-from rater_audit.read.visits.guess import guess_visits
-from rater_audit.read.visits.records import read_visits
+from rater_audit.files.table import read_table
+from rater_audit.study.visits.guess import guess_visits
+from rater_audit.study.visits.records import read_visits
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from audit_core.errors import InputError
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.files import files_under
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.files import files_under
 
 SPARE_BYTES = 150 * 1024**2
 CPU_SECONDS = 30

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy import ndimage
 
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.tables.table import read_table
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.files.table import read_table
 from rater_audit.synthetic.clocks import draw_clock
 
 PAGE = (2560, 3312)  # an NHATS scan

@@ -12,11 +12,11 @@ from click.testing import CliRunner
 from audit_core.scores.audit import audit_scores
 from audit_core.scores.panel import consensus
 from audit_core.scores.ratings import Ratings
+from rater_audit.audits import clocks
 from rater_audit.cli.clocks import command
-from rater_audit.pipeline import clocks
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.files import files_under
-from rater_audit.read.drawings.labels import SHULMAN
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.files import files_under
+from rater_audit.drawings.labels import SHULMAN
 from tests.read.drawings.mockups import png
 
 SAMPLES = Path(__file__).parents[3] / "sample_data"

@@ -8,9 +8,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from scipy import ndimage
 
 from audit_core.errors import InputError
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.masks import dilate
 from rater_audit.raters.clocks.features import clock_features
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.masks import dilate
 from tests.read.drawings import mockups
 from tests.read.drawings.mockups import KINDS, clock, likeness, notes, notices, png, saved, stored
 

@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.drawing import Drawing, Drawings
-from rater_audit.read.drawings.label_plan import LabelPlan, guess_labels
-from rater_audit.read.drawings.labels import SHULMAN, with_labels
-from rater_audit.read.tables.table import read_table
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.drawing import Drawing, Drawings
+from rater_audit.drawings.label_plan import LabelPlan, guess_labels
+from rater_audit.drawings.labels import SHULMAN, with_labels
+from rater_audit.files.table import read_table
 from tests.read.drawings.mockups import notices, png, read, references
 
 

@@ -13,9 +13,9 @@ import pytest
 from PIL import Image
 
 from audit_core.errors import InputError
-from rater_audit.read import limits
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.files import files_under
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.files import files_under
+from rater_audit.files import limits
 from tests.read.drawings.mockups import clock, png, saved, tiff_scan, zipped
 
 SCANS = 20  # 170 MB at full size

@@ -8,10 +8,10 @@ import pytest
 from PIL import Image
 
 from audit_core.errors import InputError
-from rater_audit.read.drawings.collection import read_drawings
-from rater_audit.read.drawings.files import files_under
-from rater_audit.read.drawings.labels import with_labels
-from rater_audit.read.tables.table import read_table
+from rater_audit.drawings.collection import read_drawings
+from rater_audit.drawings.files import files_under
+from rater_audit.drawings.labels import with_labels
+from rater_audit.files.table import read_table
 from tests.read.drawings import mockups
 from tests.read.drawings.mockups import clock, likeness, notes, png, read, references, saved, zipped
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rater_audit.pipeline.visit_columns import VisitColumnOptions, read
-from rater_audit.read.tables.table import read_table
+from rater_audit.audits.visit_columns import VisitColumnOptions, read
+from rater_audit.files.table import read_table
 from rater_audit.synthetic.visits import visit_table
 
 

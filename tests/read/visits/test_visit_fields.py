@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rater_audit.read.tables.table import from_frame
-from rater_audit.read.visits.features import PERHAPS_LATER, UNRECOGNISED, reasons_not_to_use
-from rater_audit.read.visits.guess import guess_visits
+from rater_audit.files.table import from_frame
+from rater_audit.study.visits.features import PERHAPS_LATER, UNRECOGNISED, reasons_not_to_use
+from rater_audit.study.visits.guess import guess_visits
 
 FRENCH_MONTHS = [
     "janv.",

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from audit_core.errors import InputError
-from rater_audit.read.tables.table import read_table
-from rater_audit.read.visits.codebook import read_codebook
-from rater_audit.read.visits.records import NO_WEIGHT, NOT_SELECTED
+from rater_audit.files.table import read_table
+from rater_audit.study.visits.codebook import read_codebook
+from rater_audit.study.visits.records import NO_WEIGHT, NOT_SELECTED
 
 LABELS = """column,code,label
 race,1,White

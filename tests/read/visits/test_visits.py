@@ -8,9 +8,9 @@ from audit_core.errors import InputError
 from audit_core.groups import subgroups
 from audit_core.notice import Notice
 from audit_core.scale import Scale
-from rater_audit.read.tables.table import from_frame
-from rater_audit.read.visits.records import NO_ARM, NO_LEVEL, NO_PAIR, NO_SEX, OFF_SCALE
+from rater_audit.files.table import from_frame
 from rater_audit.rewrite.edits import SEX_SPECIFIC
+from rater_audit.study.visits.records import NO_ARM, NO_LEVEL, NO_PAIR, NO_SEX, OFF_SCALE
 
 
 def said(found):

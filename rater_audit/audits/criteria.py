@@ -1,0 +1,166 @@
+"""Judges a finished audit of any kind against acceptance criteria. Nothing is run again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from audit_core.criteria import Criterion, Judgement, Status, overall_status
+from audit_core.errors import InputError
+from audit_core.estimate import Estimate
+from audit_core.paired import PairedAudit
+from audit_core.scores.results import ScoreAudit
+from audit_core.swap.results import SwapAudit
+from rater_audit.audits.measures import Figure, figures, matches, possible_measures, right_names
+from rater_audit.files.spelling import find
+from rater_audit.raters.triage.prompted import NO_LEVEL_GIVEN
+from rater_audit.report.decision import is_share
+from rater_audit.report.presenter import Audit
+from rater_audit.storage import read_file
+from rater_audit.study.criteria import from_tables, read_criteria
+from rater_audit.study.paired import WITHOUT_A_LEVEL
+from rater_audit.text import listed
+
+CriteriaSource: TypeAlias = Path | str | Sequence[Mapping[str, Any]]
+KINDS: dict[str, type] = {
+    "scores": ScoreAudit,
+    "clocks": ScoreAudit,
+    "triage": SwapAudit,
+    "paired": PairedAudit,
+}
+EXIT_STATUS: dict[Status, int] = {"pass": 0, "fail": 3, "undecided": 4}
+_UNSCORED = {NO_LEVEL_GIVEN, *WITHOUT_A_LEVEL}  # reasons in `excluded`
+A = TypeVar("A", bound=Audit)
+
+
+def load_criteria(source: CriteriaSource | None, audit: str | None = None) -> tuple[Criterion, ...]:
+    """Read criteria from a file or from mappings, and check their names before anything is run.
+
+    `audit` is a key of `KINDS`. With any other, the measures of every kind are accepted.
+    """
+    if source is None:
+        return ()
+    if isinstance(source, Path | str):
+        criteria = read_criteria(read_file(source), Path(source).name)
+    else:
+        criteria = from_tables(source, "the list of criteria")
+    for criterion in criteria:
+        _check(criterion, [KINDS[audit]] if audit in KINDS else list(KINDS.values()))
+    return criteria
+
+
+def with_criteria(audit: A, criteria: Sequence[Criterion] | None = None) -> A:
+    """The audit with `criteria` judged in place of any it had. None judges its own again, as after a new cut-off."""
+    criteria = criteria_of(audit) if criteria is None else tuple(dict.fromkeys(criteria))
+    if not criteria and not audit.criteria:
+        return audit
+    every, judgements = figures(audit), []
+    for criterion in criteria:
+        _check(criterion, [type(audit)])
+        judgements += [_judge(audit, criterion, figure) for figure in _named(criterion, every)]
+    return replace(audit, criteria=judgements)  # type: ignore[type-var]
+
+
+def criteria_of(audit: Audit) -> tuple[Criterion, ...]:
+    """The criteria that the audit was judged against."""
+    return tuple(dict.fromkeys(judgement.criterion for judgement in audit.criteria))
+
+
+def exit_status(audit: Audit) -> int:
+    """3 if any criterion fails, else 4 if any is undecided, else 0."""
+    return EXIT_STATUS[overall_status(audit.criteria)]
+
+
+def _check(criterion: Criterion, kinds: Sequence[type]) -> None:
+    measure = criterion.measure
+    names = [name for kind in kinds for name in possible_measures(kind)]
+    in_full = [f"raters.*.{name}" for name in names] if ScoreAudit in kinds else []
+    if not any(matches(name, measure) for name in [*names, *in_full]):
+        raise InputError(f"There is no measure “{measure}”. {right_names(measure, names)}")
+    if is_share(measure) and any(abs(limit or 0) > 1 for limit in (criterion.at_least, criterion.at_most)):
+        raise InputError(f"“{measure}” is a share, so its limits cannot exceed 1. Write 90% as 0.9.")
+
+
+def _named(criterion: Criterion, every: list[Figure]) -> list[Figure]:
+    """The figures that a criterion is about: one for each rater, and for each name that a `*` stands for."""
+    raters = list(dict.fromkeys(figure.rater for figure in every if figure.rater is not None))
+    if criterion.rater:
+        if not (rater := find(criterion.rater, raters)):
+            choices = f"The raters are {listed(raters)}." if raters else "Leave the rater out."
+            raise InputError(f"This audit has no rater “{criterion.rater}”. {choices}")
+        every = [figure for figure in every if figure.rater == rater]
+    found = []
+    for figure in every:
+        measure = criterion.measure.removeprefix("raters.*.").removeprefix(f"raters.{figure.rater}.")
+        if matches(measure, figure.measure):
+            found.append(figure)
+        elif figure.value is None and matches(f"{figure.measure}.*", measure):
+            found.append(replace(figure, measure=measure))
+    if not found:
+        hint = right_names(criterion.measure, (f.measure for f in every if f.value is not None))
+        if criterion.measure.startswith("calibrated"):
+            hint = "Run it with calibration."
+        raise InputError(f"This audit did not measure “{criterion.measure}”. {hint}")
+    if criterion.measure.startswith("raters.") or all(figure.rater is None for figure in found):
+        return found
+    # A rater that lacks the figure, as when it could not be calibrated, must not pass by its absence.
+    lacking = {figure.rater for figure in every} - {figure.rater for figure in found} - {None}
+    return found + [Figure(rater, criterion.measure, None, False) for rater in raters if rater in lacking]
+
+
+def _judge(audit: Audit, criterion: Criterion, figure: Figure) -> Judgement:
+    value, reason = figure.value, ""
+    estimate = value if isinstance(value, Estimate) else Estimate(value, value, value)
+    status = criterion.status(estimate)
+    if isinstance(value, int):  # a count is exact, however few the cases
+        return Judgement(figure.measure, figure.rater, status, estimate, criterion)
+    if doubt := _cannot_decide(audit, figure, estimate) or (status == "pass" and _cannot_pass(audit, figure)):
+        status, reason = "undecided", doubt
+    elif isinstance(value, float):
+        reason = "it has no interval, so its value is judged"
+    more = None
+    if status == "undecided" and not reason:
+        more = criterion.more_cases(estimate, _sample_size(audit))
+    return Judgement(figure.measure, figure.rater, status, estimate, criterion, reason, more)
+
+
+def _cannot_decide(audit: Audit, figure: Figure, estimate: Estimate) -> str:
+    """Why the figure's interval can neither pass nor fail; "" if it can."""
+    if figure.too_few:
+        return "there are too few cases"
+    if estimate.low is None:
+        return "it could not be measured" if estimate.value is None else "it has no interval"
+    if isinstance(audit, SwapAudit) and audit.interval == "conditional":
+        return "the interval leaves out the uncertainty of training"
+    if isinstance(audit, SwapAudit) and audit.interval == "with_training" and audit.estimator == "additive":
+        return "an earlier estimator made this audit, so run it again"
+    return ""
+
+
+def _cannot_pass(audit: Audit, figure: Figure) -> str:
+    """Why a good figure is not to be trusted: it covers only what was scored. "" if it is."""
+    if isinstance(audit, PairedAudit) and any(notice.code == "uneven_exclusion" for notice in audit.notices):
+        return "one group's versions went without a level more often"
+    if isinstance(audit, PairedAudit | SwapAudit):
+        unscored = sum(count for reason, count in audit.excluded.items() if reason in _UNSCORED)
+        scored = audit.compared if isinstance(audit, PairedAudit) else audit.pairs
+        return "most cases have no level" if unscored > scored else ""
+    if not isinstance(audit, ScoreAudit) or figure.rater is None:
+        return ""
+    result = audit.raters[figure.rater]
+    ends = (result.by_level[0], result.by_level[-1])
+    if result.has_notice("other_scale"):
+        return "the rater may be on another scale"
+    if result.unscored > result.n:
+        return "most cases have no score"
+    if result.has_notice("unscored_ends") or any(end.unscored > end.n for end in ends):
+        return "many cases at the ends have no score"
+    return ""
+
+
+def _sample_size(audit: Audit) -> int:
+    if isinstance(audit, ScoreAudit):
+        return audit.cases
+    if isinstance(audit, PairedAudit):
+        return audit.items
+    return audit.pairs if isinstance(audit, SwapAudit) else audit.rows

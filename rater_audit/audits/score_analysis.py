@@ -1,0 +1,75 @@
+"""From ratings to a finished central-tendency audit. Score tables and drawings share this step."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from audit_core.errors import InputError
+from audit_core.progress import Progress
+from audit_core.scores.audit import audit_scores
+from audit_core.scores.ratings import Ratings
+from audit_core.scores.replacement import MARGIN
+from audit_core.scores.results import ScoreAudit
+from audit_core.scores.screening import check_cutoff
+from rater_audit.audits.options import AuditOptions, Flag, Options, as_tuple
+from rater_audit.drawings.drawing import Drawings
+from rater_audit.files.spelling import find
+from rater_audit.text import listed
+
+
+class ViewOptions(Options):
+    """Choices about a finished audit, which need no rerun."""
+
+    cutoff: int | None = None
+    """This score or worse screens positive."""
+    prevalence: float | None = Field(default=None, ge=0, le=1)
+    """The share of people who should screen positive."""
+    yardstick: Annotated[str | None, Flag(metavar="RATER")] = None
+    """Compare each other rater with this one."""
+    detail: Annotated[tuple[str, ...] | None, BeforeValidator(as_tuple), Flag(metavar="RATER")] = None
+    """Show this rater in detail; by default the most worrying are."""
+
+
+class AnalysisOptions(ViewOptions, AuditOptions):
+    calibrate: bool = False
+    """Also audit the scores after cross-fitted calibration."""
+    margin: float = Field(default=MARGIN, ge=0, lt=1)
+    """The replacement test's allowance for a rater against a panel: 0.2 for experts, 0.1 for a crowd."""
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreRun:
+    """An audit with the cases behind it. A saved audit has none."""
+
+    audit: ScoreAudit
+    ratings: Ratings | None = None
+    drawings: Drawings | None = None
+
+
+def analyse(ratings: Ratings, options: AnalysisOptions, progress: Progress) -> ScoreAudit:
+    audit = audit_scores(
+        ratings, calibrate=options.calibrate, margin=options.margin, seed=options.seed, progress=progress
+    )
+    return with_view(audit, options)
+
+
+def with_view(audit: ScoreAudit, options: ViewOptions) -> ScoreAudit:
+    """The audit with the view options that were given in place of its own."""
+    check_cutoff(audit.scale, options.cutoff)
+    chosen = {
+        name: value for name, value in options.pick(["cutoff", "prevalence"]).items() if value is not None
+    }
+    if options.yardstick:
+        chosen["yardstick"] = _rater(audit, options.yardstick, "The yardstick")
+    if options.detail:
+        chosen["raters"] = tuple(dict.fromkeys(_rater(audit, name, "The rater") for name in options.detail))
+    return replace(audit, view=replace(audit.view, **chosen))
+
+
+def _rater(audit: ScoreAudit, name: str, role: str) -> str:
+    if found := find(name, list(audit.raters)):
+        return found
+    raise InputError(
+        f"{role} “{name}” must be one of the raters: {listed(audit.raters) or 'there are none'}."
+    )

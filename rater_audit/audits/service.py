@@ -1,0 +1,108 @@
+"""Options for reaching and prompting language models, in either audit."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import Field
+
+from rater_audit.audits.options import Flag, Options, Values
+from rater_audit.raters.clocks.prompts import PROMPTS, RUBRICS
+from rater_audit.raters.llm.report import UnscoredReply
+from rater_audit.raters.llm.runner import Forecast
+from rater_audit.raters.settings import ASK_AGAIN, MAX_WORKERS, Settings
+from rater_audit.text import counted
+
+# Called with what the user should know before the raters start.
+Announce: TypeAlias = Callable[[str], None]
+_ACCESS = (
+    "allow_remote",
+    "workers",
+    "timeout",
+    "max_tokens",
+    "ask_again",
+    "api_key_env",
+    "keys",
+    "use_environment",
+    "store",
+)
+MOST_SHOWN = 5  # different replies without a score
+
+
+def unannounced(message: str) -> None:
+    """Announce nothing."""
+
+
+class ServiceOptions(Options):
+    base_url: Annotated[str | None, Flag(metavar="URL")] = None
+    """A compatible server, such as http://localhost:11434/v1."""
+    api_key_env: Annotated[str, Flag(metavar="NAME")] = Field(default="", repr=False)
+    """The name of the environment variable that holds that server's API key."""
+    region: Annotated[str, Flag(metavar="ID")] = ""
+    """Of your AWS or Google Cloud account, for bedrock: and the vertex raters."""
+    project: Annotated[str, Flag(metavar="ID")] = ""
+    """Of your Google Cloud account, for the vertex raters."""
+    allow_remote: bool = False
+    """Consent to sending the data to another machine."""
+    custom_prompt: Annotated[str, Flag("--prompt-file", from_file=True)] = ""
+    """Your own prompt."""
+    workers: int = Field(default=4, ge=1, le=MAX_WORKERS)
+    """Requests at once."""
+    timeout: float = Field(default=120.0, gt=0)
+    """Seconds for one try."""
+    max_tokens: int | None = Field(default=None, ge=1)
+    """The longest reply from local: or a compatible server. Raise it if replies are cut off."""
+    ask_again: Literal[tuple(ASK_AGAIN)] = "unreadable"  # type: ignore[valid-type]
+    """Which saved replies to ask again: unreadable (the default; also empty or cut off), all unscored, or none."""
+    # Set by the dashboard, for the visitor that it serves.
+    keys: Annotated[dict[str, str], Flag(hidden=True)] = Field(default_factory=dict, repr=False)
+    use_environment: Annotated[bool, Flag(hidden=True)] = True
+    store: Annotated[Path | None, Flag(hidden=True)] = None
+
+    def settings(self) -> Settings:
+        """These options as the raters take them."""
+        chosen: dict[str, Any] = self.pick(field.name for field in fields(Settings))
+        if "prompts" in chosen and chosen["prompts"] is None:
+            chosen["prompts"] = ("custom",) if self.custom_prompt else ("rubric",)
+        return Settings(**chosen)
+
+    def result_key(self) -> Self:
+        return self.replace(**dict.fromkeys(_ACCESS))
+
+
+class ClockPromptOptions(ServiceOptions):
+    prompts: Annotated[Values, Flag("--prompt", "NAME")] = Field(
+        default=None, description=f"One of {', '.join(PROMPTS)}."
+    )
+    rubric: Literal[tuple(RUBRICS)] = "shulman"  # type: ignore[valid-type]
+    """The scoring rules that the prompt gives."""
+    repeats: int = Field(default=1, ge=1)
+    """Ask this often; calibration uses the mean."""
+
+
+def announce_forecast(forecast: Forecast, announce: Announce) -> None:
+    """Say how much a run will ask and, if it will ask anything, show each rater's first prompt."""
+    if forecast.requests:
+        announce(f"{counted(forecast.requests, 'request')}, of which {forecast.saved:,} already saved.")
+    if forecast.again:
+        announce(
+            f"Saved replies that gave no score and are asked again: {forecast.again:,} (see --ask-again)."
+        )
+    if forecast.saved < forecast.requests:
+        for name, request in forecast.examples.items():
+            announce(f"The first prompt for {name}:")
+            for line in request.text.splitlines():
+                announce("  | " + "".join(sign if sign.isprintable() else " " for sign in line))
+
+
+def announce_unscored(replies: Sequence[UnscoredReply], announce: Announce) -> None:
+    """Quote the commonest replies and errors that gave no score."""
+    counts = Counter((reply.rater, reply.outcome, reply.text[:400]) for reply in replies)
+    for (rater, outcome, text), count in counts.most_common(MOST_SHOWN):
+        announce(
+            f"No score from {rater} for {counted(count, 'case')} ({outcome.replace('_', ' ')}): {text!r}"
+        )
+    if len(counts) > MOST_SHOWN:
+        announce(f"{len(counts) - MOST_SHOWN:,} other wordings gave no score. The dashboard lists them all.")

@@ -1,0 +1,76 @@
+"""Audits recorded decisions by swapping the patient's sex."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Annotated
+
+import pandas as pd
+from pydantic import Field
+
+from audit_core.progress import Progress, silent
+from audit_core.swap.results import SwapAudit
+from rater_audit.audits.options import Flag, Values
+from rater_audit.audits.service import (
+    Announce,
+    ServiceOptions,
+    announce_forecast,
+    announce_unscored,
+    unannounced,
+)
+from rater_audit.audits.tables import Tables, load_tables
+from rater_audit.audits.visit_columns import VisitColumnOptions, read
+from rater_audit.raters.llm.report import UnscoredReply
+from rater_audit.raters.llm.runner import Forecast
+from rater_audit.raters.triage.pairs import Pairs
+from rater_audit.raters.triage.scoring import SwapOptions, forecast_swap, pair_table, score_pairs, summarise
+from rater_audit.study.visits.visits import Visits
+
+
+class TriageOptions(VisitColumnOptions, ServiceOptions):
+    rater: Annotated[str, Flag(metavar="SPEC")] = "builtin"
+    """Who scores the pairs: builtin (the default), finetune:MODEL, or a prompted model."""
+    rewriter: Annotated[str, Flag(metavar="SPEC")] = "rules"
+    """Who rewrites the notes: rules (the default), or a prompted model."""
+    ablations: bool = False
+    """Also swap field and text apart, and retrain on neutral records."""
+    exclude: Annotated[Values, Flag(metavar="TERM")] = ()
+    """Leave out visits with a word that starts like this."""
+    sample: int | None = Field(default=None, ge=1)
+    """Use only this many visits, drawn at random."""
+
+    def scoring(self) -> SwapOptions:
+        """The options that decide how pairs are made and scored."""
+        return SwapOptions(
+            self.rater, self.rewriter, self.ablations, self.exclude or (), self.sample, self.settings()
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class TriageRun:
+    """An audit, and the rows behind it. They hold patients' text, so a saved audit has none of them."""
+
+    audit: SwapAudit
+    pairs: Callable[[], pd.DataFrame] | None = None  # gives the table of every row's two versions and levels
+    versions: Pairs | None = None
+    unscored_replies: tuple[UnscoredReply, ...] = ()
+
+
+def forecast(visits: Visits, options: TriageOptions) -> Forecast:
+    """What a run would ask, and of whom. Nothing is sent."""
+    return forecast_swap(visits, options.scoring())
+
+
+def run(
+    tables: Tables,
+    options: TriageOptions,
+    progress: Progress = silent,
+    announce: Announce = unannounced,
+) -> TriageRun:
+    progress(0, 1, "Reading the visits")
+    visits = read(load_tables(tables, options), options)
+    announce_forecast(forecast(visits, options), announce)
+    scoring = score_pairs(visits, options.scoring(), progress)
+    announce_unscored(scoring.report.unscored, announce)
+    audit = summarise(scoring, options.scoring())
+    return TriageRun(audit, cache(partial(pair_table, scoring)), scoring.pairs, scoring.report.unscored)

@@ -1,0 +1,132 @@
+"""Matches drawings to labels, participants and score folders by their paths."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from audit_core.scale import Scale
+from rater_audit.files.spelling import normalise_text, squeeze
+
+# The layout of the National Health and Aging Trends Study, as patterns for whole lower-case names.
+NHATS = {
+    "file": r"(?P<id>[1-9]\d{5,})(?:_v\d+)?",
+    "id_column": r"spid",
+    "score_column": r"cg(?P<round>\d+)dclk(?:draw|dlnn)",
+    "model_score_column": r"cg\d+dclkdlnn",
+    "round_in_folder": r"(?<![a-z\d])(?:r|round)[ _-]?(?P<round>\d{1,2})(?![a-z\d])",
+}
+
+IMAGE_SUFFIX = r"\.(?:png|jpe?g|jfif|tiff?|bmp|webp|gif|hei[cf]|pdf)"
+_FILE = re.compile(rf"(?P<stem>.*?)(?P<suffix>{IMAGE_SUFFIX})?(?P<page>#\d+)?(?: \[\d+\])?", re.DOTALL)
+_SCORE_WORD = r"(?:(?:shulman|score|class|level|grade|label|rating|cdt)[ _=-]*)+"
+_NOT_SCORE = r"(?:round|batch|wave|visit|session|site|patient|subject|part|day|week|month|year|raw|zip)s?"
+_SCORE_FOLDER = re.compile(
+    rf"(?P<word>{_SCORE_WORD})?(?P<score>\d{{1,2}})(?:\.0|[ _.(–-]+(?!{_NOT_SCORE}(?![a-z]))[^\W\d_].*)?"
+)
+
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Path:
+    """A path without letter case. A page of a longer file ends in `#2`, and a repeated name in ` [2]`."""
+
+    folders: Key
+    stem: str
+    suffix: str
+    page: str
+
+    @classmethod
+    def parse(cls, text: str) -> "_Path":
+        spaced = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+        *folders, file = re.split(r" ?[/\\][ /\\]*", spaced)
+        match = _FILE.fullmatch(file)
+        assert match  # every part of the pattern is optional
+        stem, suffix, page = match.groupdict("").values()
+        return cls(tuple(folder for folder in folders if folder not in ("", ".")), stem, suffix, page)
+
+    @property
+    def patient(self) -> str | None:
+        match = re.fullmatch(NHATS["file"], self.stem)
+        return match["id"] if match else None
+
+
+def nhats_participant(name: str) -> str | None:
+    """The participant that an NHATS file name stands for."""
+    return _Path.parse(name).patient
+
+
+def of_another_round(name: str, score_column: str) -> bool:
+    """Whether the folders name another NHATS round than the column does. Every round uses the same ids."""
+    column = re.fullmatch(NHATS["score_column"], squeeze(score_column))
+    rounds = re.findall(NHATS["round_in_folder"], "/".join(_Path.parse(name).folders)) if column else []
+    return bool(column and rounds and int(rounds[-1]) != int(column["round"]))
+
+
+def match_labels(
+    labels: Sequence[str], names: Sequence[str], clusters: Sequence[Hashable]
+) -> list[list[int] | None]:
+    """For each drawing, the labels that name it; None if its only label fits other drawings just as well.
+
+    A label may leave out leading folders and the extension, or have more leading folders than the drawing.
+    A drawing takes its most exact labels.
+    """
+    paths = [_Path.parse(name) for name in names]
+    by_ending: dict[Key, list[int]] = defaultdict(list)
+    by_whole: dict[Key, list[int]] = defaultdict(list)
+    for index, path in enumerate(paths):
+        stems = {path.stem, path.patient or path.stem}
+        for file in {s + x + p for s in stems for x in ("", path.suffix) for p in ("", path.page)}:
+            by_whole[(*path.folders[1:], file)].append(index)  # the top folder is the one people rename
+            for start in range(len(path.folders) + 1):
+                by_ending[(*path.folders[start:], file)].append(index)
+
+    def find(label: _Path) -> tuple[tuple[int, bool], list[int]]:
+        """How exactly the label fits (path parts matched, extension matched), and the drawings that it fits."""
+        whole_number = re.sub(r"^(\d+)\.0+$", r"\1", label.stem)  # as a numeric id is often exported
+        for stem, suffix in (label.stem, label.suffix), (label.stem, ""), (whole_number, ""):
+            key = (*label.folders, stem + suffix + label.page)
+            for start in range(len(key)):
+                if found := (by_whole if start else by_ending).get(key[start:]):
+                    return (len(key) - start, bool(suffix)), found
+        return (0, False), []
+
+    rows: dict[_Path, list[int]] = defaultdict(list)
+    for row, label in enumerate(labels):
+        rows[_Path.parse(label)].append(row)
+    by_fit: dict[int, dict[tuple[int, bool], list[int]]] = defaultdict(lambda: defaultdict(list))
+    ambiguous: set[int] = set()
+    for path, same in rows.items():
+        exactness, found = find(path)
+        # Versions of one drawing share a label, but pages and namesakes in other folders do not.
+        if len({(paths[i].folders, paths[i].page, clusters[i]) for i in found}) > 1:
+            ambiguous.update(found)
+            continue
+        for index in found:
+            named_outright = path.stem == paths[index].stem
+            by_fit[index][exactness[0] * 2 + named_outright, exactness[1]] += same
+    return [
+        by_fit[i][max(by_fit[i])] if i in by_fit else None if i in ambiguous else []
+        for i in range(len(names))
+    ]
+
+
+def folder_scores(names: Sequence[str], scale: Scale) -> list[set[int]]:
+    """For each drawing, the scores that its folders could stand for."""
+    folders = [name.split("/")[:-1] for name in names]
+    shared = 0
+    while all(len(f) > shared and f[shared] == folders[0][shared] for f in folders):
+        shared += 1
+    below = [_scores_named(path[shared:], scale) for path in folders]
+    # A folder that holds everything, such as "1_project", counts only if it is the drawings' own.
+    return below if any(below) else [_scores_named(path[-1:], scale) for path in folders]
+
+
+def _scores_named(folders: Sequence[str], scale: Scale) -> set[int]:
+    """The scores that these folders name. A level's name beats `score_3`, which beats a bare `3`."""
+    levels = {normalise_text(name): level for level, name in enumerate(scale.names, scale.low)}
+    named = {levels[normalise_text(folder)] for folder in folders if normalise_text(folder) in levels}
+    matches = [match for folder in folders if (match := _SCORE_FOLDER.fullmatch(normalise_text(folder)))]
+    return named or {int(match["score"]) for match in [m for m in matches if m["word"]] or matches}

@@ -1,0 +1,145 @@
+"""Parquet, SAS, Stata and SPSS files, and a data frame's columns, as text."""
+
+import io
+import uuid
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from audit_core.errors import InputError
+from audit_core.notice import Notice
+from rater_audit.files import limits
+from rater_audit.files.spelling import normalise_text
+from rater_audit.study.apply.values import MISSING_LABEL
+from rater_audit.study.layout import columns_to_read
+from rater_audit.text import listed
+
+STATISTICAL = {".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".dta": "read_dta", ".sav": "read_sav"}
+
+
+def read_parquet(data: bytes, name: str) -> tuple[pd.DataFrame, list[str]]:
+    from pyarrow import parquet
+
+    with _damage_as_input_error(name, "a Parquet file"):
+        about = parquet.read_metadata(pa.BufferReader(data))
+        limits.check_table_shape(name, about.num_rows, about.num_columns)
+        stated = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        limits.check_table_bytes(name, stated, packed=len(data))
+        schema = about.schema.to_arrow_schema()
+        nested = [field.name for field in schema if pa.types.is_nested(field.type)]
+        titles = [title for title in schema.names if title not in nested]
+        # A long value stored once can stand in every row, so text stays packed until it is measured.
+        table = parquet.read_table(pa.BufferReader(data), columns=titles, read_dictionary=titles)
+        limits.check_table_bytes(name, sum(map(_unpacked_size, table.columns)))
+        frame = pd.DataFrame({title: _arrow_text(table[title]) for title in titles})
+    notes = [f"In {name}, columns of lists or records were left out: {listed(nested)}."] if nested else []
+    return frame.rename(columns={"__index_level_0__": "index"}), notes
+
+
+def read_statistical(
+    data: bytes, name: str, suffix: str, named: Sequence[str]
+) -> tuple[pd.DataFrame, list[Notice]]:
+    """A SAS, Stata or SPSS file, and a notice if it lists value labels in another order than their codes."""
+    import pyreadstat
+
+    read = getattr(pyreadstat, STATISTICAL[suffix])
+    with _damage_as_input_error(name, f"a {suffix} file"):
+        _, about = read(io.BytesIO(data), metadataonly=True)
+        titles, rows = columns_to_read(about.column_names, named), about.number_rows or 0
+        limits.check_table_shape(name, rows, len(titles))
+        row_bytes = sum(about.variable_storage_width[title] for title in titles)
+        limits.check_table_bytes(name, rows * row_bytes, packed=len(data))
+        frame, about = read(io.BytesIO(data), usecols=titles, row_limit=0 if rows else limits.MAX_ROWS + 1)
+        columns = {title: _arrow_text(pa.array(frame[title], from_pandas=True)) for title in frame}
+    labels = about.variable_value_labels
+    frame = pd.DataFrame(
+        {title: _with_value_labels(cells, labels.get(title, {})) for title, cells in columns.items()}
+    )
+    if not (shuffled := [title for title in frame if _out_of_order(labels.get(title, {}))]):
+        return frame, []
+    text = f"{name} lists the labels of {listed(shuffled, 4)} in another order than their codes. Check the scale's order."
+    return frame, [Notice("label_order", text)]
+
+
+def _out_of_order(labels: dict[Any, str]) -> bool:
+    codes = [
+        code
+        for code, label in labels.items()
+        if not isinstance(code, str)
+        and code >= 0
+        and not MISSING_LABEL.fullmatch(normalise_text(f"0 {label}"))
+    ]
+    return codes not in (sorted(codes), sorted(codes, reverse=True))
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """A typed column as text that loses nothing: "" where missing, and a whole float without its ".0"."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        names = pd.array([*as_text(column.cat.categories.to_series()), ""], dtype="str")
+        return pd.Series(names.take(column.cat.codes), index=column.index)
+    text = (column.map(str) if column.dtype == object else column).astype("str").mask(column.isna(), "")
+    return text.str.removesuffix(".0") if pd.api.types.is_float_dtype(column) else text.str.replace("\0", "")
+
+
+def _with_value_labels(column: pd.Series, labels: dict[Any, str]) -> pd.Series:
+    """Write each code with its label, as `2 Female`, so that either can be read.
+
+    A measurement that labels only a few values, such as age 0, keeps just the labels that mean "missing".
+    """
+    if not labels:
+        return column
+    written = {
+        _code_text(code): f"{_code_text(code)} {label.strip().removeprefix(f'{_code_text(code)} ')}"
+        for code, label in labels.items()
+    }
+    codes, distinct = pd.factorize(column)
+    if sum(value not in written for value in distinct if value) > 2:
+        written = {
+            code: text for code, text in written.items() if MISSING_LABEL.fullmatch(normalise_text(text))
+        }
+    return pd.Series(pd.array([written.get(value, value) for value in distinct], dtype="str").take(codes))
+
+
+@contextmanager
+def _damage_as_input_error(name: str, kind: str) -> Iterator[None]:
+    """Turn any error of a file library into an InputError, and silence its warnings."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{name} cannot be read as {kind}. Save it again, or export it as CSV.") from error
+
+
+def _code_text(code: float | str) -> str:
+    return f"{code:.15g}" if isinstance(code, float) else str(code)
+
+
+def _unpacked_size(column: pa.ChunkedArray) -> int:
+    if not pa.types.is_dictionary(column.type):
+        return column.nbytes
+    lengths = (
+        pc.binary_length(part.dictionary.cast(pa.large_binary())).take(part.indices) for part in column.chunks
+    )
+    return sum(pc.sum(length).as_py() or 0 for length in lengths)
+
+
+def _arrow_text(column: pa.Array | pa.ChunkedArray) -> pd.Series:
+    if column.type in (pa.uuid(), pa.binary(16)):
+        ids = column.cast(pa.binary(16)).to_pylist()
+        return pd.Series([str(uuid.UUID(bytes=value)) if value else "" for value in ids], dtype="str")
+    if pa.types.is_floating(column.type):
+        # Arrow writes a long id such as 12345678901.0 with an exponent.
+        whole = pc.and_(pc.equal(column, pc.floor(column)), pc.less(pc.abs(column), 2.0**53))
+        as_integer = pc.if_else(whole, column, None).cast(pa.int64()).cast(pa.string())
+        column = pc.coalesce(as_integer, pc.if_else(pc.is_nan(column), None, column).cast(pa.string()))
+    try:
+        return column.cast(pa.large_string()).fill_null("").to_pandas().str.replace("\0", "")
+    except pa.ArrowInvalid:  # bytes that are not text, such as a hash
+        return pd.Series([value.hex() if value else "" for value in column.to_pylist()], dtype="str")

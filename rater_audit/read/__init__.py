@@ -1,1 +1,0 @@
-"""Bytes in, checked cases out."""

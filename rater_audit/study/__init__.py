@@ -1,0 +1,1 @@
+"""What the data mean: a study is proposed once, checked against the data, and then applied."""

@@ -1,0 +1,1 @@
+"""Reads a table as its study says. Nothing here looks at a column's name."""

@@ -1,0 +1,237 @@
+"""Parse columns of text into numbers, levels and labels. Each distinct value is parsed once."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Floats, Ints, Mask
+from audit_core.scale import MAX_LEVELS, Scale
+from rater_audit.files import declared
+from rater_audit.files.spelling import normalise_text, squeeze, without_point_zero
+from rater_audit.text import counted
+
+NOT_RECORDED = "(not recorded)"
+
+# A code with a label that says it is no value, such as "9 Unknown".
+MISSING_LABEL = re.compile(
+    r"-?\d+[ :=.(_–—-]+(?:unknown|missing|blank|refused|(?:don'?t|do not) know|inapplicable|n/?a"
+    r"|not (?:done|recorded|assessed|applicable|available|triaged|scored|rated|known|stated)"
+    r"|no (?:triage|answer)|inconnue?|manquante?|non (?:renseigne|fait|cote|evalue|applicable|trie)e?)\)?"
+)
+_BLANK = re.compile(
+    r"|[-–—.?*_/]+|#\S+[!?]|#?n/?a|n\.a\.?|nan|null|<na>|\\n|missing|manquant|n/?r|n/?d|"
+    + MISSING_LABEL.pattern
+)
+_LONGEST = 200  # characters of a value that are parsed
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,3})?"
+_MEASURE = re.compile(rf"(?:[<>≤≥~€$£]=? ?)?(?P<number>{_NUMBER})\+? ?(?P<unit>/ ?10|[^\d.,:+-]{{0,12}})")
+_USUAL_UNIT = re.compile(r"|%|°? ?[cf]|°|bpm|/ ?min|mm ?hg|kg|cm|ans?|y|yo|yrs?|years?|/ ?10")
+# What a spreadsheet makes of "3-4" or "3/5".
+_DATE = re.compile(
+    r"\d\d?[- ](?:janv?|feb|fevr?|mars?|a[pv]r|ma[iy]|ju[nl]|jui[nl]|aug|aout|sept?|oct|nov|dec)"
+    r"\.?(?:[- ]\d+)?"
+)
+_LEVEL = re.compile(
+    rf"(?:(?P<prefix>[^\W\d][^\d]*?)[ :=_#(-]*)??(?P<number>{_NUMBER})"
+    r"(?: ?(?:/|out of|sur) ?(?P<top>\d+)|[ab]|\)|[ :=.)(_–—-]+(?!(?:or|to|ou|a) \d)(?P<label>[^\W\d].*))?"
+)
+_SCALE_WORDS = (
+    r"(?:(?:esi|[kc]tas|ats|mts|cimu|triage|tri|level|niveau|score|rating|grade|stage|class|cat|category"
+    r"|priority|[pltu]) ?){1,3}"
+)
+_EITHER = re.compile(r"[/–-]| (?:or|to|ou|a) ")
+_CODES = (-9999, -999, -99, -88, -9, -8, -7, -1, 88, 99, 777, 888, 998, 999, 999.9, 9999, 99999)
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6"}
+_ROMAN_LEVEL = re.compile(rf"^((?:{_SCALE_WORDS} )?)({'|'.join(_ROMAN)})(?=$| ?[-–:(])")
+
+
+def numbers(column: pd.Series, missing: Sequence[str] = ()) -> Floats:
+    """Parse measurements, with or without a unit. Anything else, and any code in `missing`, is NaN.
+
+    An unusual unit must stand in most of the column, so that "6 months" among ages is not 6 years.
+    """
+    codes, distinct = _distinct_numbers(column)
+    matches = [_MEASURE.fullmatch(value[:_LONGEST]) for value in distinct]
+    usual = _commonest_part(matches, codes, "unit")
+    parsed = [
+        float(m["number"]) if m and (m["unit"] == usual or _USUAL_UNIT.fullmatch(m["unit"])) else np.nan
+        for m in matches
+    ]
+    return _mask_missing(missing, column, np.array(parsed, dtype=float)[codes])
+
+
+def levels(
+    column: pd.Series, scale: Scale | None = None, missing: Sequence[str] = (), between: bool = False
+) -> Floats:
+    """Parse scores written as `3`, `3.0`, `ESI 3`, `III`, `3 - Urgent` or `3/5`. Anything else is NaN.
+
+    Fractions and numbers outside the scale pass through. Words before a number must name a scale or stand
+    in most of the column, so that "error 3" is not a score; so must the 4 of `3/4`, unless it tops the scale.
+    On a scale of names only the names count, since a number need not be a place on it.
+    Two neighbouring names, as in `C/D`, lie halfway; with `between`, so do two numbers, as in `2-3`.
+    """
+    codes, distinct = _distinct_numbers(column)
+    arabic = [_ROMAN_LEVEL.sub(lambda m: m[1] + _ROMAN[m[2]], value[:_LONGEST]) for value in distinct]
+    matches = [
+        None if _DATE.fullmatch(v) or MISSING_LABEL.fullmatch(v) else _LEVEL.fullmatch(v) for v in arabic
+    ]
+    prefix, top = (_commonest_part(matches, codes, part) for part in ("prefix", "top"))
+    names = {name_key(name): level for level, name in enumerate(scale.names, scale.low)} if scale else {}
+    numbered = {name_key(str(level)): level for level in scale.levels} if scale and between else {}
+
+    def parse(value: str, match: re.Match[str] | None) -> float:
+        if names:
+            label = match["label"] if match and match["label"] else ""
+            return names.get(name_key(value), names.get(name_key(label), _halfway(value, names)))
+        if not match or match["top"] not in (None, top, str(scale.high) if scale else None):
+            return _halfway(value, numbered)
+        known = match["prefix"] in (None, prefix) or re.fullmatch(_SCALE_WORDS, match["prefix"])
+        return float(match["number"]) if known else np.nan
+
+    parsed = np.array([parse(*pair) for pair in zip(distinct, matches, strict=True)], dtype=float)
+    return _mask_missing(missing, column, parsed[codes])
+
+
+def code_labels(column: pd.Series, missing: Sequence[str] = ()) -> dict[float, str]:
+    """The label of each code, lowest first, in a column written like `2 Fair`. Empty unless all have one."""
+    distinct = pd.Series(column.unique()[: 2 * MAX_LEVELS])
+    pairs = zip(
+        levels(distinct, missing=missing),
+        map(_LEVEL.fullmatch, map(normalise_text, distinct.str[:_LONGEST])),
+        strict=True,
+    )
+    found = {code: match["label"] if match else None for code, match in pairs if not np.isnan(code)}
+    return {code: str(found[code]) for code in sorted(found)} if all(found.values()) else {}
+
+
+def name_key(name: str) -> str:
+    """One form for `Non-urgent` and `non urgent`, or for `0.5` and `.50`. `B+` and `B-` stay apart."""
+    name = normalise_text(name[:_LONGEST])
+    if re.fullmatch(_NUMBER, name):
+        return repr(float(name))
+    return squeeze(name) if re.fullmatch(r"[^\W\d][^\d+]*[\w.)]", name) else name
+
+
+def without_codes(found: Floats) -> tuple[Floats, list[float]]:
+    """Measurements without codes such as -9 or 999 that lie far outside the rest, and those codes."""
+    present = np.unique(found[~np.isnan(found)])
+    suspects = np.isin(present, _CODES)
+    if suspects.all():
+        return found, []
+    low, high = present[~suspects][[0, -1]]
+    codes = [float(code) for code in present[suspects] if code < 0 <= low or code > max(2 * high, 0)]
+    return np.where(np.isin(found, codes), np.nan, found), codes
+
+
+def blank(column: pd.Series, missing: Sequence[str] = ()) -> Mask:
+    """Where a cell is empty, holds a mark such as NA, ?? or #NULL!, or holds a code in `missing`."""
+    codes = {without_point_zero(normalise_text(code)) for code in missing}
+    return (
+        by_value(column, lambda value: bool(_BLANK.fullmatch(value)) or without_point_zero(value) in codes)
+        > 0
+    )
+
+
+def is_blank(cell: str) -> bool:
+    """Whether one cell is empty or holds a mark such as NA."""
+    return bool(_BLANK.fullmatch(normalise_text(cell)))
+
+
+def equals(column: pd.Series, wanted: str) -> Mask:
+    """Where the column holds this value, whatever its case or spacing; `1` is also `1.0`."""
+    target = without_point_zero(normalise_text(wanted))
+    return by_value(column, lambda value: without_point_zero(value) == target) > 0
+
+
+def labels(column: pd.Series, missing: Sequence[str] = (), absent: str = NOT_RECORDED) -> pd.Series:
+    """Categories, each in its commonest spelling, so that `North` and `north` are one."""
+    codes, distinct = pd.factorize(column)
+    spellings = distinct.tolist()
+    keys = [without_point_zero(normalise_text(value).removesuffix(".")) for value in spellings]
+    usual: dict[str, str] = {}
+    for index in np.argsort(-np.bincount(codes), kind="stable"):
+        usual.setdefault(keys[index], spellings[index])
+    is_absent = blank(pd.Series(distinct), missing)
+    if declared.is_typed(column):
+        is_absent &= ~distinct.str.isalpha() | distinct.isin(missing)
+    merged = pd.Series([usual[key] for key in keys], dtype="str").mask(is_absent, absent)
+    return merged.take(codes).reset_index(drop=True).rename(column.name)
+
+
+def choices(column: pd.Series) -> list[str]:
+    """The values that a user can choose among, in order of appearance."""
+    return [value for value in labels(column, absent="").unique() if value]
+
+
+def clusters(column: pd.Series) -> Ints:
+    """Number the ids from 0, whatever their case. `007` and `7` differ; a row without an id stands alone."""
+    codes, distinct = pd.factorize(column.str.lower().str.removesuffix(".0"))
+    alone = np.asarray(distinct.str.fullmatch(_BLANK.pattern + "|unknown|inconnue?"))[codes]
+    return pd.factorize(np.where(alone, len(distinct) + np.arange(len(codes)), codes))[0].astype(np.int64)
+
+
+def unreadable_note(column: pd.Series, parsed: Floats, missing: Sequence[str] = ()) -> list[str]:
+    """A sentence on cells that hold something yet gave no number. It quotes none: notes are saved."""
+    failed = column[np.isnan(parsed)]
+    rows = failed.index[~blank(failed, missing)]
+    if rows.empty:
+        return []
+    return [
+        f"In “{column.name}”, {counted(len(rows), 'value')} could not be read, the first in data row "
+        f"{rows[0] + 1:,}. Such values count as missing."
+    ]
+
+
+def by_value(column: pd.Series, parse: Callable[[str], float]) -> Floats:
+    """Apply `parse` to each cell's text, folded to lower case without accents."""
+    codes, distinct = _distinct(column)
+    return np.array([parse(value) for value in distinct], dtype=float)[codes]
+
+
+def _halfway(value: str, known: dict[str, int]) -> float:
+    """The midpoint of two neighbouring levels written as one value. NaN for anything else."""
+    for mark in _EITHER.finditer(value[:_LONGEST]) if known else ():
+        first, second = (
+            known.get(name_key(side), np.nan) for side in (value[: mark.start()], value[mark.end() :])
+        )
+        if abs(first - second) == 1:
+            return (first + second) / 2
+    return np.nan
+
+
+def _distinct(column: pd.Series) -> tuple[Ints, list[str]]:
+    """Each row's index into the distinct values, and those values folded."""
+    codes, distinct = pd.factorize(column.astype("str").fillna(""))
+    return codes, [
+        normalise_text(value.replace("½", ".5")).replace("−", "-").removeprefix("'")
+        for value in distinct.tolist()
+    ]
+
+
+def _distinct_numbers(column: pd.Series) -> tuple[Ints, list[str]]:
+    """As `_distinct`. A data frame's strings were left as written, so a sure decimal comma is read here."""
+    codes, distinct = _distinct(column)
+    if declared.is_typed(column) and any(re.fullmatch(r"[-+]?\d+,\d\d?", value) for value in distinct):
+        distinct = [re.sub(r"^([-+]?\d+),(?=\d)", r"\1.", value) for value in distinct]
+    return codes, distinct
+
+
+def _commonest_part(matches: list[re.Match[str] | None], codes: Ints, part: str) -> str | None:
+    """The commonest text of a regex group, by rows. None if it stands beside one number only, as an error does."""
+    rows: Counter[str | None] = Counter()
+    for match, count in zip(matches, np.bincount(codes), strict=True):
+        if match:
+            rows[match[part]] += count
+    usual = max(rows, key=rows.__getitem__, default=None)
+    return usual if sum(match[part] == usual for match in matches if match) > 1 else None
+
+
+def _mask_missing(missing: Iterable[str], column: pd.Series, parsed: Floats) -> Floats:
+    codes = tuple(missing)
+    absent = ~np.isfinite(parsed)
+    if codes:
+        absent |= blank(column, codes) | np.isin(parsed, numbers(pd.Series(codes)))
+    return np.where(absent, np.nan, parsed)

@@ -1,0 +1,26 @@
+"""Turns a scale to the end that the user names as the worst, or as the most urgent."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from audit_core.errors import InputError
+from audit_core.scale import Scale
+from rater_audit.study.apply import values
+
+
+def with_worst(scale: Scale, named: str, adjective: str = "worst") -> Scale:
+    """`named` is an end's level, "low" or "high". A level's own name wins: on high,medium,low, "high" is the first."""
+    level = values.levels(pd.Series([named]), scale)[0]
+    word = named.strip().lower() if np.isnan(level) else ""
+    if word == "1":  # the first in rank, on a scale of names
+        return scale
+    if level == scale.low or word == "low":
+        return replace(scale, worst="low")
+    if level == scale.high or word == "high":
+        return replace(scale, worst="high")
+    raise InputError(
+        f"The {adjective} level must be an end of the scale, {scale.labels[0]} or {scale.labels[-1]}, "
+        f"not “{named}”. Choose one of them, or give another scale."
+    )

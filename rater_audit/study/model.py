@@ -1,0 +1,137 @@
+"""A study: what each column of a table means, with the scale, its direction and the acceptance criteria.
+
+A field that is None has not been said yet. Flags overrule a study, and a study overrules the proposal, so each
+step fills in only what the one before it left open.
+"""
+
+from collections.abc import Iterable
+from typing import Any, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, InstanceOf
+
+from audit_core.criteria import Criterion
+from audit_core.scale import Scale
+from rater_audit.study.roles import SHARED_ROLES, AuditName, Role
+
+Kind: TypeAlias = Literal["number", "category", "text", "date", "birth_date", "pressure", "id"]
+Topic: TypeAlias = Literal[
+    "age", "vital", "chief_complaint", "complaint", "arrival", "history", "race", "background"
+]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with these fields changed."""
+        return self.model_copy(update=changes)
+
+    def stated(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        fields = type(self).model_fields
+        return {name: value for name, value in self if value != fields[name].default}
+
+
+class Column(_Frozen):
+    """What one column means, and how its cells are read."""
+
+    role: Role | None = None
+    reason: str = ""  # why the proposer left the column unused, in plain words
+    kind: Kind | None = None
+    topic: Topic | None = None
+    # Known at triage, or recorded later. Only the user or a shipped study says so: until then, the data are checked.
+    timing: Literal["triage", "later"] | None = None
+
+    # Reading the cells
+    name: str = ""  # in words, for prompts and reports; by default the column's title
+    unit: str = ""
+    measure: str = (
+        ""  # a measurement that comes in two units, such as "temperature"; mixed values are converted
+    )
+    labels: dict[str, str] = {}  # the words for each code
+    missing: tuple[str, ...] = ()  # codes that mean "no value" in this column
+    valid: tuple[float, float] | None = None  # numbers outside this range are missing
+    times: float = 1  # a factor that gives `unit`
+    day_first: bool | None = None  # whether 03/08/2024 is in August
+    imputed_if: str = ""  # another column, which is not 0 where this one's value was imputed
+
+    # The values that the audit singles out
+    female: str | None = None  # of a column of sexes; or the value to compare, of any two-valued field
+    comparator: str | None = None  # compare each other value with this one; "" for the commonest
+    events: tuple[str, ...] = ()  # the values of an outcome or a flag that mean "it happened"
+    keep: tuple[str, ...] = ()  # use only the rows with one of these values
+    references: tuple[str, ...] | None = None  # of a column of raters' names: those taken as right
+    raters: tuple[str, ...] | None = None  # and those to audit
+
+    # Breaking the result down
+    group: bool = False  # report each value apart
+    trend: bool = False  # follow the gap over this column's dates or periods
+
+    # Privacy
+    send: bool | None = None  # clinical content, which may go to a model or into an export
+    show: bool | None = None  # its values may name groups in a report; otherwise they are numbered
+
+
+class Study(_Frozen):
+    """All that is known about a table before it is audited."""
+
+    audit: AuditName
+    layout: str = ""  # the shipped study that this one started from
+    file: dict[str, str | int | bool] = {}  # how the file is read: its sheet, delimiter and so on
+    scale: InstanceOf[Scale] | None = None  # its own `worst` counts only once `worst` below is said
+    worst: str | None = None  # the level that is the worst, or the most urgent
+    off_scale: tuple[str, ...] | None = None  # values that are known to lie outside the scale
+    missing: tuple[str, ...] = ()  # codes that mean "no value" in every column
+    language: str | None = None  # of the notes
+    repeated_rows: Literal["first", "last", "separate"] | None = None  # which row of a visit counts
+    columns: dict[str, Column] = {}
+    criteria: tuple[Criterion, ...] = ()
+    closed_roles: frozenset[Role] = frozenset()  # the proposer gives these to no further column; never saved
+
+    def column(self, title: str) -> Column:
+        """What is known about this column, which may be nothing."""
+        return self.columns.get(title, Column())
+
+    def titles(self, *roles: Role) -> list[str]:
+        """The columns that have one of these roles."""
+        return [title for title, column in self.columns.items() if column.role in roles]
+
+    def title(self, role: Role) -> str | None:
+        """The first column with this role."""
+        return next(iter(self.titles(role)), None)
+
+    def display_name(self, title: str) -> str:
+        """A column's name in words."""
+        return self.column(title).name or title
+
+    def is_open(self, role: Role) -> bool:
+        """Whether the proposer may still give this role to a column."""
+        return role not in self.closed_roles and (role in SHARED_ROLES or not self.titles(role))
+
+    def with_column(self, title: str, **changes: Any) -> Self:
+        """A copy with some facts about one column changed."""
+        return self.replace(columns=self.columns | {title: self.column(title).replace(**changes)})
+
+    def with_role(self, role: Role, titles: Iterable[str], only: bool = False) -> Self:
+        """A copy in which these columns have the role.
+
+        With `only`, or if the role belongs to one column, no other column has it or can be given it.
+        """
+        study, titles = self, list(titles)
+        if only or role not in SHARED_ROLES:
+            for title in self.titles(role):
+                study = study.with_column(title, role=None)
+            study = study.replace(closed_roles=self.closed_roles | {role})
+        for title in titles:
+            study = study.with_column(title, role=role, reason="")
+        return study
+
+    def over(self, base: "Study") -> Self:
+        """This study, with whatever it leaves open taken from `base`."""
+        columns = {
+            title: column.replace(**self.column(title).stated()) for title, column in base.columns.items()
+        }
+        for title, column in base.columns.items():
+            if column.role and not self.is_open(column.role) and self.column(title).role is None:
+                columns[title] = columns[title].replace(role=None)
+        return self.replace(**base.stated() | self.stated() | {"columns": self.columns | columns})
