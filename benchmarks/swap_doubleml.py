@@ -12,8 +12,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.feature_extraction.text import CountVectorizer
 
 from audit_core.arrays import Floats
+from benchmarks.cohorts import KINDS, expected_level, give_levels, make_ward
 from benchmarks.swap_nhamcs import audit_bias, bias
-from rater_audit.synthetic.cohorts import KINDS, expected_level, give_levels, make_ward
 
 
 def ready_made(table: pd.DataFrame) -> Floats:

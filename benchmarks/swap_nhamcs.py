@@ -14,11 +14,11 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from audit_core.arrays import Floats, Mask
 from audit_core.progress import silent
+from benchmarks.cohorts import expected_level, give_levels
 from rater_audit.audits import triage
 from rater_audit.audits.tables import load_tables
 from rater_audit.audits.visit_columns import read
 from rater_audit.raters.triage.scoring import score_pairs
-from rater_audit.synthetic.cohorts import expected_level, give_levels
 
 MEASUREMENTS = ["age", "temp_f", "pulse", "resp_rate", "systolic", "diastolic", "spo2", "pain"]
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from audit_core import audit_triage
 from audit_core.swap.results import SwapAudit
-from rater_audit.synthetic.cohorts import KINDS, ethnic_cohort, null_cohort
+from benchmarks.cohorts import KINDS, ethnic_cohort, null_cohort
 from rater_audit.synthetic.visits import Where, visit_table
 
 VISITS = 5000

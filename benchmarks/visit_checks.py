@@ -10,10 +10,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from benchmarks.cohorts import KINDS, null_cohort
 from rater_audit.files.table import from_frame
 from rater_audit.study.visits.guess import guess_visits
 from rater_audit.study.visits.records import read_visits
-from rater_audit.synthetic.cohorts import KINDS, null_cohort
 
 VISITS = 5_000
 CODES = ("left_out_column", "uneven_exclusion", "repeat_visitors")

@@ -3,7 +3,7 @@
 import numpy as np
 
 import audit_core
-from rater_audit.synthetic.cohorts import null_cohort
+from benchmarks.cohorts import null_cohort
 from tests.dashboard.test_one_pipeline import Page, by_command, no_examples  # noqa: F401
 
 

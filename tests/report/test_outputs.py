@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 
 import audit_core
+from benchmarks.cohorts import ethnic_cohort
 from rater_audit.report.blocks import Text
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
 from rater_audit.report.scores.details import yardstick
 from rater_audit.report.swap.sentences import LIMIT, SwapSentences
 from rater_audit.synthetic.clocks_raters import clock_score_table
-from rater_audit.synthetic.cohorts import ethnic_cohort
 from rater_audit.synthetic.scores import score_table
 from rater_audit.synthetic.visits import visit_table
 

@@ -7,8 +7,8 @@ import pytest
 import statsmodels.formula.api as smf
 
 from audit_core import audit_triage
+from benchmarks.cohorts import ethnic_cohort, null_cohort
 from rater_audit.report.outline import present
-from rater_audit.synthetic.cohorts import ethnic_cohort, null_cohort
 
 
 def codes(audit):

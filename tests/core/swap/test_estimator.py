@@ -23,8 +23,8 @@ from audit_core.swap.intervals import InfluenceEstimate, Intervals
 from audit_core.swap.learners import PENALTY, CrossFit, Learner, cross_products, stratified_folds
 from audit_core.swap.partial import FOR_THE_GROUP, FOR_THE_HEADLINE, Residuals
 from audit_core.swap.robustness import column_strengths
+from benchmarks.cohorts import expected_level, give_levels, make_ward, null_cohort
 from benchmarks.swap_nhamcs import audit_bias
-from rater_audit.synthetic.cohorts import expected_level, give_levels, make_ward, null_cohort
 
 
 def cohort_of(table, **more):
