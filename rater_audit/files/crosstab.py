@@ -6,7 +6,7 @@ import pandas as pd
 
 from audit_core.scale import MAX_LEVELS
 from rater_audit.files.grid import SUMMARY
-from rater_audit.study.apply.values import name_key
+from rater_audit.files.spelling import name_key
 from rater_audit.study.propose.names import is_id, name_matches
 
 SIDES = ("rows", "columns")

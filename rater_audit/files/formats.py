@@ -14,8 +14,7 @@ import pyarrow.compute as pc
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from rater_audit.files import limits
-from rater_audit.files.spelling import normalise_text
-from rater_audit.study.apply.values import MISSING_LABEL
+from rater_audit.files.spelling import MISSING_LABEL, normalise_text
 from rater_audit.study.layout import columns_to_read
 from rater_audit.text import listed
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from audit_core.errors import InputError
 from rater_audit.files import limits
-from rater_audit.study.apply.values import is_blank
+from rater_audit.files.spelling import is_blank
 from rater_audit.text import counted, listed
 
 HEAD_ROWS = 60  # enough to see past any title block

@@ -10,24 +10,20 @@ import pandas as pd
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.scale import MAX_LEVELS, Scale
 from rater_audit.files import declared
-from rater_audit.files.spelling import normalise_text, squeeze, without_point_zero
+from rater_audit.files.spelling import (
+    BLANK,
+    LONGEST_VALUE,
+    MISSING_LABEL,
+    NUMBER,
+    name_key,
+    normalise_text,
+    without_point_zero,
+)
 from rater_audit.text import counted
 
 NOT_RECORDED = "(not recorded)"
 
-# A code with a label that says it is no value, such as "9 Unknown".
-MISSING_LABEL = re.compile(
-    r"-?\d+[ :=.(_–—-]+(?:unknown|missing|blank|refused|(?:don'?t|do not) know|inapplicable|n/?a"
-    r"|not (?:done|recorded|assessed|applicable|available|triaged|scored|rated|known|stated)"
-    r"|no (?:triage|answer)|inconnue?|manquante?|non (?:renseigne|fait|cote|evalue|applicable|trie)e?)\)?"
-)
-_BLANK = re.compile(
-    r"|[-–—.?*_/]+|#\S+[!?]|#?n/?a|n\.a\.?|nan|null|<na>|\\n|missing|manquant|n/?r|n/?d|"
-    + MISSING_LABEL.pattern
-)
-_LONGEST = 200  # characters of a value that are parsed
-_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,3})?"
-_MEASURE = re.compile(rf"(?:[<>≤≥~€$£]=? ?)?(?P<number>{_NUMBER})\+? ?(?P<unit>/ ?10|[^\d.,:+-]{{0,12}})")
+_MEASURE = re.compile(rf"(?:[<>≤≥~€$£]=? ?)?(?P<number>{NUMBER})\+? ?(?P<unit>/ ?10|[^\d.,:+-]{{0,12}})")
 _USUAL_UNIT = re.compile(r"|%|°? ?[cf]|°|bpm|/ ?min|mm ?hg|kg|cm|ans?|y|yo|yrs?|years?|/ ?10")
 # What a spreadsheet makes of "3-4" or "3/5".
 _DATE = re.compile(
@@ -35,7 +31,7 @@ _DATE = re.compile(
     r"\.?(?:[- ]\d+)?"
 )
 _LEVEL = re.compile(
-    rf"(?:(?P<prefix>[^\W\d][^\d]*?)[ :=_#(-]*)??(?P<number>{_NUMBER})"
+    rf"(?:(?P<prefix>[^\W\d][^\d]*?)[ :=_#(-]*)??(?P<number>{NUMBER})"
     r"(?: ?(?:/|out of|sur) ?(?P<top>\d+)|[ab]|\)|[ :=.)(_–—-]+(?!(?:or|to|ou|a) \d)(?P<label>[^\W\d].*))?"
 )
 _SCALE_WORDS = (
@@ -54,7 +50,7 @@ def numbers(column: pd.Series, missing: Sequence[str] = ()) -> Floats:
     An unusual unit must stand in most of the column, so that "6 months" among ages is not 6 years.
     """
     codes, distinct = _distinct_numbers(column)
-    matches = [_MEASURE.fullmatch(value[:_LONGEST]) for value in distinct]
+    matches = [_MEASURE.fullmatch(value[:LONGEST_VALUE]) for value in distinct]
     usual = _commonest_part(matches, codes, "unit")
     parsed = [
         float(m["number"]) if m and (m["unit"] == usual or _USUAL_UNIT.fullmatch(m["unit"])) else np.nan
@@ -74,7 +70,7 @@ def levels(
     Two neighbouring names, as in `C/D`, lie halfway; with `between`, so do two numbers, as in `2-3`.
     """
     codes, distinct = _distinct_numbers(column)
-    arabic = [_ROMAN_LEVEL.sub(lambda m: m[1] + _ROMAN[m[2]], value[:_LONGEST]) for value in distinct]
+    arabic = [_ROMAN_LEVEL.sub(lambda m: m[1] + _ROMAN[m[2]], value[:LONGEST_VALUE]) for value in distinct]
     matches = [
         None if _DATE.fullmatch(v) or MISSING_LABEL.fullmatch(v) else _LEVEL.fullmatch(v) for v in arabic
     ]
@@ -100,19 +96,11 @@ def code_labels(column: pd.Series, missing: Sequence[str] = ()) -> dict[float, s
     distinct = pd.Series(column.unique()[: 2 * MAX_LEVELS])
     pairs = zip(
         levels(distinct, missing=missing),
-        map(_LEVEL.fullmatch, map(normalise_text, distinct.str[:_LONGEST])),
+        map(_LEVEL.fullmatch, map(normalise_text, distinct.str[:LONGEST_VALUE])),
         strict=True,
     )
     found = {code: match["label"] if match else None for code, match in pairs if not np.isnan(code)}
     return {code: str(found[code]) for code in sorted(found)} if all(found.values()) else {}
-
-
-def name_key(name: str) -> str:
-    """One form for `Non-urgent` and `non urgent`, or for `0.5` and `.50`. `B+` and `B-` stay apart."""
-    name = normalise_text(name[:_LONGEST])
-    if re.fullmatch(_NUMBER, name):
-        return repr(float(name))
-    return squeeze(name) if re.fullmatch(r"[^\W\d][^\d+]*[\w.)]", name) else name
 
 
 def without_codes(found: Floats) -> tuple[Floats, list[float]]:
@@ -130,14 +118,8 @@ def blank(column: pd.Series, missing: Sequence[str] = ()) -> Mask:
     """Where a cell is empty, holds a mark such as NA, ?? or #NULL!, or holds a code in `missing`."""
     codes = {without_point_zero(normalise_text(code)) for code in missing}
     return (
-        by_value(column, lambda value: bool(_BLANK.fullmatch(value)) or without_point_zero(value) in codes)
-        > 0
+        by_value(column, lambda value: bool(BLANK.fullmatch(value)) or without_point_zero(value) in codes) > 0
     )
-
-
-def is_blank(cell: str) -> bool:
-    """Whether one cell is empty or holds a mark such as NA."""
-    return bool(_BLANK.fullmatch(normalise_text(cell)))
 
 
 def equals(column: pd.Series, wanted: str) -> Mask:
@@ -169,7 +151,7 @@ def choices(column: pd.Series) -> list[str]:
 def clusters(column: pd.Series) -> Ints:
     """Number the ids from 0, whatever their case. `007` and `7` differ; a row without an id stands alone."""
     codes, distinct = pd.factorize(column.str.lower().str.removesuffix(".0"))
-    alone = np.asarray(distinct.str.fullmatch(_BLANK.pattern + "|unknown|inconnue?"))[codes]
+    alone = np.asarray(distinct.str.fullmatch(BLANK.pattern + "|unknown|inconnue?"))[codes]
     return pd.factorize(np.where(alone, len(distinct) + np.arange(len(codes)), codes))[0].astype(np.int64)
 
 
@@ -193,7 +175,7 @@ def by_value(column: pd.Series, parse: Callable[[str], float]) -> Floats:
 
 def _halfway(value: str, known: dict[str, int]) -> float:
     """The midpoint of two neighbouring levels written as one value. NaN for anything else."""
-    for mark in _EITHER.finditer(value[:_LONGEST]) if known else ():
+    for mark in _EITHER.finditer(value[:LONGEST_VALUE]) if known else ():
         first, second = (
             known.get(name_key(side), np.nan) for side in (value[: mark.start()], value[mark.end() :])
         )
