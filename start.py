@@ -42,17 +42,14 @@ def install(target: str) -> None:
 def main(arguments: list[str]) -> int:
     testing = arguments[:1] == ["test"]
     install(".[test]" if testing else ".")
-    command = [
-        str(PYTHON),
-        "-m",
-        *(["pytest", *IN_PARALLEL, *arguments[1:]] if testing else ["audit_core", "app", *arguments]),
-    ]
-    if testing:  # the workers already fill the cores
-        os.environ.setdefault("OMP_NUM_THREADS", "1")
+    command = [str(PYTHON.with_stem("rater-audit")), "app", *arguments]
+    if testing:
+        command = [str(PYTHON), "-m", "pytest", *IN_PARALLEL, *arguments[1:]]
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.chdir(ROOT)
     if os.name == "posix":
-        os.execv(PYTHON, command)
+        os.execv(command[0], command)
     return subprocess.call(command)
 
 

@@ -43,7 +43,8 @@ class Cost(NamedTuple):
 
 def triage(*arguments: str | Path) -> Cost:
     """From starting Python to the printed result."""
-    began, command = time.perf_counter(), [sys.executable, "-m", "audit_core", "triage", *arguments, "--json"]
+    program = str(Path(sys.executable).with_stem("rater-audit"))
+    began, command = time.perf_counter(), [program, "triage", *arguments, "--json"]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0

@@ -10,18 +10,19 @@ import click
 from audit_core.errors import InputError
 from audit_core.version import VERSION
 
-COMMANDS = (
-    "app",
-    "scores",
-    "clocks",
-    "triage",
-    "paired",
-    "plan",
-    "swap",
-    "open",
-    "apply-mapping",
-    "clear-replies",
-)
+# Each command's line in `rater-audit --help`, which would take seconds if it imported the commands to read them.
+COMMANDS = {
+    "app": "Open the dashboard.",
+    "scores": "Audit a table of scores against a reference.",
+    "clocks": "Have raters score clock drawings, and audit them.",
+    "triage": "Audit recorded triage decisions by swapping the patient's sex.",
+    "paired": "Audit items that were scored in several versions.",
+    "plan": "Say how many cases or visits a study needs.",
+    "swap": "Rewrite notes for the other sex.",
+    "open": "Show a saved audit, without its data.",
+    "apply-mapping": "Calibrate new scores with a saved mapping.",
+    "clear-replies": "Delete the models' saved replies.",
+}
 
 
 class _InputFault(click.ClickException):
@@ -36,6 +37,10 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         return import_module(f"{__name__}.{name.replace('-', '_')}").command if name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
