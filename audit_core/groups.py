@@ -1,6 +1,7 @@
 """Subgroups and cross-fitting folds, as both audits form them."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -69,7 +70,16 @@ def _banded_dates(names: pd.Series) -> pd.Series:
     return names.mask(names.index.isin(dates.index), years.fillna(POOLED))
 
 
-def assign_folds(rows: int, cluster: Ints | None, seed: int, folds: int = FOLDS) -> Ints:
-    """A fold for each row, at random, with each cluster whole in one fold."""
+def assign_folds(
+    rows: int, cluster: Ints | None, seed: int | None, folds: int = FOLDS, strata: Sequence[Ints] = ()
+) -> Ints:
+    """A fold for each row, with each cluster whole in one fold and each stratum spread over all the folds.
+
+    The clusters are shuffled, sorted by the `strata` of their first row (by the last of these first), and dealt
+    round the folds in turn. With no `seed`, they are taken to be shuffled already.
+    """
     unit = np.arange(rows) if cluster is None else pd.factorize(cluster)[0]
-    return np.random.default_rng(seed).permutation(unit.max() + 1)[unit] % folds
+    first = np.unique(unit, return_index=True)[1]
+    lots = np.arange(len(first)) if seed is None else np.random.default_rng(seed).permutation(len(first))
+    order = np.lexsort([lots, *(stratum[first] for stratum in strata)])
+    return np.argsort(order)[unit] % folds

@@ -14,11 +14,13 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from audit_core.arrays import Floats, Mask
 from audit_core.progress import silent
+from audit_core.swap.emulator import emulate
 from benchmarks.cohorts import expected_level, give_levels
 from rater_audit.audits import triage
+from rater_audit.audits.pairs import cohort_of, make_pairs
 from rater_audit.audits.tables import load_tables
 from rater_audit.audits.visit_columns import read
-from rater_audit.raters.triage.scoring import score_pairs
+from rater_audit.rewrite import rewrite_notes
 
 MEASUREMENTS = ["age", "temp_f", "pulse", "resp_rate", "systolic", "diastolic", "spo2", "pain"]
 
@@ -86,11 +88,9 @@ def bias(level_residual: Floats, sex_residual: Floats, noise: Floats) -> float:
 
 def audit_bias(table: pd.DataFrame, noise: Floats, seed: int) -> float:
     options = triage.TriageOptions.of(seed=seed)
-    scoring = score_pairs(read(load_tables([table], options), options), options.scoring(), silent)
-    assert scoring.emulated
-    return bias(
-        scoring.emulated.residuals.target, scoring.emulated.residuals.group, noise[scoring.pairs.kept]
-    )
+    pairs = make_pairs(read(load_tables([table], options), options), (), rewrite_notes, silent)
+    residuals = emulate(cohort_of(pairs), seed).residuals
+    return bias(residuals.target, residuals.group, noise[pairs.kept])
 
 
 if __name__ == "__main__":

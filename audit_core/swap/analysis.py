@@ -91,7 +91,7 @@ def with_notices(audit: SwapAudit, notices: Sequence[Notice]) -> SwapAudit:
 
 def _pair_measures(gaps: PairGaps, seed: int) -> SwapAudit:
     cohort, scored, scale = gaps.cohort, gaps.scored, gaps.cohort.scale
-    overall, shift = gaps.over(gaps.everyone), gaps.mean_shift()
+    overall, shift = gaps.pair_means(gaps.everyone), gaps.mean_shift()
     as_group, as_comparator = map(scale.from_worst, scored.versions())
     recorded, predicted = scale.from_worst(cohort.level), scale.from_worst(scored.level["original"])
     crosstab = np.bincount(as_group * scale.size + as_comparator, minlength=scale.size**2)
@@ -106,10 +106,11 @@ def _pair_measures(gaps: PairGaps, seed: int) -> SwapAudit:
         emulator=agreement(recorded, predicted, scale.size, cohort.cluster, seed),
         crosstab=crosstab.reshape(scale.size, -1).tolist(),
         pairs_with_cues=0 if cohort.has_cue is None else int(cohort.has_cue.sum()),
-        pairs_only_shift=gaps.pairs_only(),
         detectable_shift=None if scored.interval == "conditional" else detectable(shift),
         raw_difference=gaps.intervals.estimate(gaps.between_arms(cohort.level.astype(float))),
-        by_direction=dict(zip(cohort.arms, map(gaps.over, (cohort.in_group, ~cohort.in_group)), strict=True)),
+        by_direction=dict(
+            zip(cohort.arms, map(gaps.pair_means, (cohort.in_group, ~cohort.in_group)), strict=True)
+        ),
         by_threshold=gaps.thresholds(),
         noise_floor=None if gaps.trained else gaps.noise_floor(),
     )
@@ -133,7 +134,7 @@ def _subgroups(audit: SwapAudit, gaps: PairGaps) -> SwapAudit:
 
 
 def _equity(audit: SwapAudit, cohort: Cohort, emulated: Emulated | None) -> SwapAudit:
-    """These describe the recorded levels, whoever scored the pairs."""
+    """Add attribute, outcome and undertriage comparisons."""
     adjustment = None
     if cohort.attributes and len(cohort.level) >= FEWEST_FOR_AN_EMULATOR:
         adjustment = (emulated or emulate(cohort, audit.seed)).adjustment

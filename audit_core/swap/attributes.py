@@ -12,7 +12,7 @@ from audit_core.groups import subgroups
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import Step, columns_that_repeat
 from audit_core.swap.intervals import InfluenceEstimate, Intervals
-from audit_core.swap.learners import CrossFit, stratified_folds
+from audit_core.swap.learners import CrossFit
 from audit_core.swap.outcomes import Event, undertriage
 from audit_core.swap.partial import Adjustment, Residuals
 from audit_core.swap.results import SMALL_GROUP, Attribute, AttributeGroup, group_verdict
@@ -38,7 +38,7 @@ class AttributeReview:
         repeats = columns_that_repeat(labels, cohort)
         within, across, missed, outcomes = {}, {}, {}, {}
         if adjustment and repeats:
-            design, fold = adjustment.fit.design.without(repeats), stratified_folds(cohort, self.seed)
+            design, fold = adjustment.fit.design.without(repeats), cohort.folds(self.seed)
             adjustment = Adjustment(CrossFit(design, fold, cohort.weight), cohort)
         if adjustment:
             within = self._gaps(name, adjustment.fit, adjustment.within, "site")
@@ -87,7 +87,9 @@ class AttributeReview:
         found = map(InfluenceEstimate, *model.regress(np.column_stack(columns)))
         baseline = used & (labels == comparator).to_numpy()
         return {
-            label: self.intervals.between(gap, used & rows, baseline, self.comparisons, whole=bool(levels))
+            label: self.intervals.between(
+                gap, used & rows, baseline, self.comparisons, small_count_correction=bool(levels)
+            )
             for (label, rows), gap in zip(groups.items(), found, strict=False)
         }
 

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Floats, Ints, Mask
+from audit_core.groups import FOLDS, assign_folds
 from audit_core.scale import Scale
-from audit_core.swap.words import Denial, Notes
+from audit_core.swap.words import Denial, NoteTokens
 
 SEXES = ("female", "male")
+MANY_VISITS = 60_000  # from here on, three folds serve as well as five
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,7 @@ class Cohort:
     outcomes: dict[str, Floats] = field(default_factory=dict)  # 1, 0 or NaN; never learnt from
     expert: Ints | None = None  # an expert's level, counted like `level`; -1 if there is none
     survey_weight: Floats | None = None
+    survey_cluster: Ints | None = None  # the survey's primary sampling unit, numbered from 0
     names: dict[str, str] = field(default_factory=dict)  # columns in words, where their titles are codes
     arms: tuple[str, str] = SEXES  # the names of the group and of the comparator
 
@@ -50,5 +53,11 @@ class Cohort:
         return (self.survey_weight / self.survey_weight.mean()).astype(np.float32).astype(float)
 
     @cached_property
-    def notes(self) -> Notes | None:
-        return None if self.text is None else Notes(self.text, self.denial)
+    def notes(self) -> NoteTokens | None:
+        return None if self.text is None else NoteTokens(self.text, self.denial)
+
+    def folds(self, seed: int) -> Ints:
+        """A fold for each visit. A patient stays in one fold, and each site and staff member is spread over all."""
+        places = [pd.factorize(labels)[0] for labels in (self.staff | self.sites).values()]
+        count = FOLDS if len(self.level) < MANY_VISITS else 3
+        return assign_folds(len(self.level), self.cluster, seed, count, places)

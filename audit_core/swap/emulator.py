@@ -9,7 +9,7 @@ from audit_core.progress import Progress, silent
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import build_design, spline_basis
 from audit_core.swap.intervals import InfluenceEstimate, Intervals
-from audit_core.swap.learners import CrossFit, stratified_folds, thread_pools
+from audit_core.swap.learners import CrossFit, thread_pools
 from audit_core.swap.partial import Adjustment, Residuals
 from audit_core.swap.scored import Scored, Version, rounded_into_scale, spread_over_levels
 from audit_core.swap.subgroups import Search, search_subgroups
@@ -38,13 +38,13 @@ class Emulated(Scored):
         """The chance of being in the group, from the neutral record."""
         return self.in_group - self.residuals.group
 
-    def training(self, weights: Floats) -> Floats:
+    def training_influence(self, weights: Floats) -> Floats:
         return weights @ self.modifiers @ self.effect_influence
 
     def within(self, rows: Mask, weight: Floats) -> InfluenceEstimate:
         return self.residuals.slope(rows)
 
-    def beyond(self, cut: int, weight: Floats) -> InfluenceEstimate:
+    def threshold_effect(self, cut: int, weight: Floats) -> InfluenceEstimate:
         """The same model for a target of 0 or 1, which is predicted by a curve in the predicted level, then ridge."""
         predicted, target = self.expected["neutral"], (self.recorded > cut).astype(float)
         basis = spline_basis(predicted, np.unique(np.quantile(predicted, np.linspace(0, 1, 8))))
@@ -56,7 +56,7 @@ def emulate(cohort: Cohort, seed: int, progress: Progress = silent) -> Emulated:
     """Learn the recorded levels out of fold, and score each visit as recorded and as its counterpart."""
     with thread_pools().limit(limits=1):
         progress(0, 3, "Reading the records")
-        fit = CrossFit(build_design(cohort), stratified_folds(cohort, seed), cohort.weight)
+        fit = CrossFit(build_design(cohort), cohort.folds(seed), cohort.weight)
         progress(1, 3, "Training the emulator")
         adjustment = Adjustment(fit, cohort)
         progress(2, 3, "Scoring both versions")

@@ -28,7 +28,7 @@ STEPS: tuple[Step, ...] = get_args(Step)
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class ColumnBlock:
     """The design's columns for one recorded column."""
 
     name: str
@@ -41,12 +41,12 @@ class Block:
 class Design:
     """A constant and the blocks side by side, sorted by step. One design serves every fold."""
 
-    def __init__(self, blocks: list[Block], rows: int) -> None:
+    def __init__(self, blocks: list[ColumnBlock], rows: int) -> None:
         self.blocks = sorted(blocks, key=lambda block: STEPS.index(block.step))
         constant = sparse.csr_array(np.ones((rows, 1)))
         self.matrix = sparse.hstack([constant, *(block.columns for block in self.blocks)], format="csr")
 
-    def spans(self, step: Step = "site") -> list[tuple[Block, slice]]:
+    def spans(self, step: Step = "site") -> list[tuple[ColumnBlock, slice]]:
         """The blocks up to and including a step, each with its columns in `matrix`."""
         edges = pairwise(np.cumsum([1, *(block.columns.shape[1] for block in self.blocks)]))
         spans = [(block, slice(*edge)) for block, edge in zip(self.blocks, edges, strict=True)]
@@ -64,28 +64,30 @@ def build_design(cohort: Cohort) -> Design:
     """Splines for the measurements, indicators for the categories, and the words of the note."""
     roles: dict[Hashable, Step] = dict.fromkeys(cohort.age_fields, "age")
     roles |= dict.fromkeys(cohort.complaint_fields, "complaint")
-    blocks, categories = list[Block](), list[Block]()
+    blocks, categories = list[ColumnBlock](), list[ColumnBlock]()
     if notes := cohort.notes:
-        blocks.append(Block(NOTE, "complaint", notes.presence() * WORD_WEIGHT))
+        blocks.append(ColumnBlock(NOTE, "complaint", notes.presence() * WORD_WEIGHT))
         for _, column in notes.measurements().items():
             blocks.append(_measurement(NOTE, "complaint", column, cohort))
     for name, column in cohort.fields.items():
         if pd.api.types.is_numeric_dtype(column):
             blocks.append(_measurement(str(name), roles.get(name, "measurements"), column, cohort))
         else:
-            categories.append(Block(str(name), roles.get(name, "other columns"), indicators(column)))
+            categories.append(ColumnBlock(str(name), roles.get(name, "other columns"), indicators(column)))
     if cohort.has_cue is not None:
-        categories.append(Block(NOTE, "complaint", indicators(cohort.has_cue)))
+        categories.append(ColumnBlock(NOTE, "complaint", indicators(cohort.has_cue)))
     if cohort.staff_in_group is not None:
-        categories.append(Block("the nurse's sex", "other columns", indicators(cohort.staff_in_group)))
-    staff = [Block(name, "staff", indicators(labels)) for name, labels in cohort.staff.items()]
+        categories.append(ColumnBlock("the nurse's sex", "other columns", indicators(cohort.staff_in_group)))
+    staff = [ColumnBlock(name, "staff", indicators(labels)) for name, labels in cohort.staff.items()]
     blocks += _commonest(categories) + _commonest(staff + site_blocks(cohort))
     blocks = [block for block in blocks if block.columns.shape[1] > 1]
     return Design(blocks + _interactions(blocks, cohort), len(cohort.level))
 
 
-def site_blocks(cohort: Cohort) -> list[Block]:
-    return _commonest([Block(name, "site", indicators(labels)) for name, labels in cohort.sites.items()])
+def site_blocks(cohort: Cohort) -> list[ColumnBlock]:
+    return _commonest(
+        [ColumnBlock(name, "site", indicators(labels)) for name, labels in cohort.sites.items()]
+    )
 
 
 def columns_that_repeat(labels: pd.Series, cohort: Cohort) -> list[str]:
@@ -116,19 +118,19 @@ def spline_basis(values: Floats, knots: Floats) -> Floats:
     return np.column_stack([*hats, np.isnan(values)])
 
 
-def _interactions(blocks: list[Block], cohort: Cohort) -> list[Block]:
+def _interactions(blocks: list[ColumnBlock], cohort: Cohort) -> list[ColumnBlock]:
     """A block of products for each pair of columns that the screen chooses."""
     bases, targets = [_coarse(block) for block in blocks], np.column_stack([cohort.in_group, cohort.level])
     found = []
     for a, b in choose_pairs(bases, [block.numbers is None for block in blocks], targets.astype(float)):
         steps: list[Step] = ["interactions", blocks[a].step, blocks[b].step]
         columns = products(bases[a], bases[b]) * INTERACTION_WEIGHT
-        block = Block(blocks[a].name, max(steps, key=STEPS.index), columns, times=blocks[b].name)
+        block = ColumnBlock(blocks[a].name, max(steps, key=STEPS.index), columns, times=blocks[b].name)
         found += _commonest([block], MOST_PRODUCTS)
     return found
 
 
-def _coarse(block: Block) -> sparse.csr_array:
+def _coarse(block: ColumnBlock) -> sparse.csr_array:
     """A spline with three knots for a measurement; else the indicators that split the visits most evenly."""
     if block.numbers is not None:
         knots = np.unique(np.nanquantile(block.numbers, [0.1, 0.5, 0.9]))
@@ -141,7 +143,7 @@ def _coarse(block: Block) -> sparse.csr_array:
     return block.columns[:, evenest].astype(bool).astype(float)
 
 
-def _measurement(name: str, step: Step, column: pd.Series, cohort: Cohort) -> Block:
+def _measurement(name: str, step: Step, column: pd.Series, cohort: Cohort) -> ColumnBlock:
     codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
     each = sparse.eye_array(len(values), format="csr")
     if len(values) > len(KNOTS) + 1:
@@ -151,7 +153,7 @@ def _measurement(name: str, step: Step, column: pd.Series, cohort: Cohort) -> Bl
         )
         curve = sparse.csr_array(basis)
         each = sparse.hstack([curve, each], format="csr") if jumps else curve
-    return Block(name, step, each[codes], column.to_numpy(float))
+    return ColumnBlock(name, step, each[codes], column.to_numpy(float))
 
 
 def _jumps(codes: Ints, basis: Floats, target: Mask | Ints, cluster: Ints | None) -> bool:
@@ -168,7 +170,7 @@ def _jumps(codes: Ints, basis: Floats, target: Mask | Ints, cluster: Ints | None
     return bool(((means - weighted @ fitted) ** 2).sum() > target.var() * chdtri(len(basis) - rank, 1e-4))
 
 
-def _commonest(blocks: list[Block], most: int = MOST_CATEGORY_COLUMNS) -> list[Block]:
+def _commonest(blocks: list[ColumnBlock], most: int = MOST_CATEGORY_COLUMNS) -> list[ColumnBlock]:
     """The blocks without their rarest columns, so that together they have at most `most`."""
     uses = [block.columns.sum(axis=0) for block in blocks]
     too_rare = np.sort(np.concatenate([[0], *uses]))[::-1][most:].max(initial=FEWEST_USES - 1)

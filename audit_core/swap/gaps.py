@@ -29,21 +29,21 @@ class PairGaps:
         self.subgroups = SubgroupGaps(self.within, cohort.in_group, self.intervals, self.trained)
 
     def mean_shift(self) -> Estimate:
-        return self.intervals.estimate(self.within(self.everyone), whole=not self.trained)
+        return self.intervals.estimate(self.within(self.everyone), small_count_correction=not self.trained)
 
-    def over(self, rows: Mask) -> Gaps:
+    def pair_means(self, rows: Mask) -> Gaps:
         """Means over the pairs in `rows`."""
         direction, shift = np.sign(self.scored.steps()).astype(float), self.scored.shift()
         return Gaps(
             pairs=int(rows.sum()),
             net_gap=self._mean(direction, rows).clipped(-1, 1),
-            mean_shift=self._mean(shift, rows, whole=not self.trained),
+            mean_shift=self._mean(shift, rows, small_count_correction=not self.trained),
             flip_rate=self._mean(abs(direction), rows, np.sign(shift)).clipped(0, 1),
         )
 
-    def pairs_only(self, arm: Version = "both") -> Estimate:
-        """The mean shift, with an interval that leaves training out."""
-        return self._plain(self.scored.shift(arm))
+    def version_shift(self, version: Version) -> Estimate:
+        """The mean shift when only part of the record is swapped."""
+        return self._plain(self.scored.shift(version))
 
     def between_arms(self, values: Floats) -> InfluenceEstimate:
         """The mean of the visits recorded in the group, minus that of those recorded in the comparator."""
@@ -57,7 +57,9 @@ class PairGaps:
         return [
             Threshold(
                 int(level),
-                self.intervals.estimate(self.scored.beyond(cut, weight), whole=True).clipped(-1, 1),
+                self.intervals.estimate(
+                    self.scored.threshold_effect(cut, weight), small_count_correction=True
+                ).clipped(-1, 1),
             )
             for cut, level in zip(cuts, scale.low + scale.from_worst(cuts), strict=True)
         ]
@@ -84,7 +86,7 @@ class PairGaps:
             text = self.within(self.everyone) - field
             return Channels(self.intervals.estimate(field), self.intervals.estimate(text), both, empty)
         joint = self.scored.shift() - self.scored.shift("field") - self.scored.shift("text")
-        return Channels(self.pairs_only("field"), self.pairs_only("text"), both, self._plain(joint))
+        return Channels(self.version_shift("field"), self.version_shift("text"), both, self._plain(joint))
 
     def noise_floor(self) -> NoiseFloor:
         again = self.scored.level["repeat"] >= 0
@@ -96,12 +98,14 @@ class PairGaps:
         cohort, expected, level = self.cohort, self.scored.expected, self.scored.level
         share = np.average(cohort.in_group, weights=cohort.weight)
 
-        def gap(arm: Version, known_group: Floats) -> Estimate:
+        def gap(version: Version, known_group: Floats) -> Estimate:
             """Training passes a visit's residual on to the gap as far as the emulator can tell its group."""
-            plain = self.between_arms(expected[arm])
+            plain = self.between_arms(expected[version])
             passed_on = cohort.weight * (known_group - share) / (len(cohort.level) * share * (1 - share))
             return self.intervals.estimate(
-                InfluenceEstimate(plain.value, plain.influence + passed_on * (cohort.level - expected[arm]))
+                InfluenceEstimate(
+                    plain.value, plain.influence + passed_on * (cohort.level - expected[version])
+                )
             )
 
         versions = {"with the group": level["original"], "neutral": level["neutral"]}
@@ -114,14 +118,20 @@ class PairGaps:
         )
 
     def _plain(self, values: Floats) -> Estimate:
-        return self.intervals.estimate(self.intervals.mean(values, self.everyone), whole=not self.trained)
+        return self.intervals.estimate(
+            self.intervals.mean(values, self.everyone), small_count_correction=not self.trained
+        )
 
-    def _mean(self, values: Floats, rows: Mask, slope: Floats | float = 1, whole: bool = True) -> Estimate:
+    def _mean(
+        self, values: Floats, rows: Mask, slope: Floats | float = 1, small_count_correction: bool = True
+    ) -> Estimate:
         """A mean over pairs, with training's part. `slope` is how a pair's value follows a change in its shift."""
         weight, pairs = rows * self.cohort.weight, self.intervals.mean(values, rows)
-        training = self.scored.training(weight * slope / (weight.sum() or 1))
+        training = self.scored.training_influence(weight * slope / (weight.sum() or 1))
         return self.intervals.estimate(
-            InfluenceEstimate(pairs.value, pairs.influence + training), rows, whole=whole
+            InfluenceEstimate(pairs.value, pairs.influence + training),
+            rows,
+            small_count_correction=small_count_correction,
         )
 
 

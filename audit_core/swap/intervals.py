@@ -1,4 +1,4 @@
-"""Intervals from each visit's influence on an estimate, clustered by patient, site and staff."""
+"""Intervals from each visit's influence on an estimate, clustered by patient, site, staff and survey unit."""
 
 from dataclasses import dataclass
 
@@ -37,19 +37,24 @@ def mean_over(values: Floats, weight: Floats | Mask) -> InfluenceEstimate:
 class Intervals:
     """Student's intervals with the cluster-robust variance V = G/(G − 1) · Σ_clusters (Σ influence)².
 
-    Patients are always the clusters. With 20 or more sites or staff, the two-way variance V_patient + V_place −
-    V_both (Cameron, Gelbach and Miller 2011) is tried too, and the wider interval stands.
+    Patients are always the clusters. With a survey's sampling clusters, or with 20 or more sites or staff, the
+    two-way variance V_patient + V_place − V_both (Cameron, Gelbach and Miller 2011) is tried too, and the widest
+    interval stands.
     """
 
     def __init__(self, cohort: Cohort) -> None:
         self.weight = cohort.weight
         self.everyone = np.ones(len(cohort.level), bool)
         self.patient = np.arange(len(cohort.level)) if cohort.cluster is None else cohort.cluster
-        places = (pd.factorize(labels)[0] for labels in (cohort.sites | cohort.staff).values())
+        places = [
+            (pd.factorize(labels)[0], FEWEST_PLACES) for labels in (cohort.sites | cohort.staff).values()
+        ]
+        if cohort.survey_cluster is not None:
+            places.append((cohort.survey_cluster, 2))
         self.places = [
-            (place, pd.factorize(place * len(place) + self.patient)[0])
-            for place in places
-            if place.max() + 1 >= FEWEST_PLACES
+            (place, pd.factorize(place * len(place) + self.patient)[0], fewest)
+            for place, fewest in places
+            if place.max() + 1 >= fewest
         ]
 
     def patients(self, rows: Mask) -> int:
@@ -63,42 +68,53 @@ class Intervals:
         return mean_over(values, rows * self.weight)
 
     def estimate(
-        self, found: InfluenceEstimate, rows: Mask | None = None, comparisons: int = 1, whole: bool = False
+        self,
+        found: InfluenceEstimate,
+        rows: Mask | None = None,
+        comparisons: int = 1,
+        small_count_correction: bool = False,
     ) -> Estimate:
         """The 95% interval, widened by Bonferroni's rule for several `comparisons`.
 
-        The clusters among `rows` give the degrees of freedom. `whole` marks a mean of whole steps: two unseen
-        steps are then allowed for, so that a run of zeros does not seem exact.
+        The clusters among `rows` give the degrees of freedom. The `small_count_correction` suits a mean of whole
+        steps: it allows for two unseen steps, so that a run of zeros does not seem exact.
         """
         rows = self.everyone if rows is None else rows
         patients = self.patients(rows)
         if patients < 2:
             return Estimate.of(found.value)
         variance = _clustered(self.patient, found.influence)
-        if whole:
+        if small_count_correction:
             variance += 2 / (rows.sum() if variance > 1e-18 else patients) ** 2
         weight = self.weight[rows]
         # Kish's effective number.
         patients = min(patients, max(round(weight.sum() ** 2 / (weight @ weight)), 2))
         variances = [(variance, patients)]
-        for place, both in self.places:
-            if (count := _count(place, rows)) >= FEWEST_PLACES:
+        for place, both, fewest in self.places:
+            if (count := _count(place, rows)) >= fewest:
                 two_way = variance + _clustered(place, found.influence) - _clustered(both, found.influence)
                 variances.append((max(two_way, 0), min(count, patients)))
         each = [from_error(found.value, np.sqrt(v * n / (n - 1)), n, comparisons) for v, n in variances]
         return max(each, key=lambda estimate: (estimate.high or 0) - (estimate.low or 0))
 
     def between(
-        self, found: InfluenceEstimate, one: Mask, other: Mask, comparisons: int = 1, whole: bool = False
+        self,
+        found: InfluenceEstimate,
+        one: Mask,
+        other: Mask,
+        comparisons: int = 1,
+        small_count_correction: bool = False,
     ) -> Estimate:
         """A difference between two groups. The smaller one gives the degrees of freedom."""
         if not (self.enough(one) and self.enough(other)):
             return Estimate()
-        return self.estimate(found, min(one, other, key=np.count_nonzero), comparisons, whole)
+        return self.estimate(
+            found, min(one, other, key=np.count_nonzero), comparisons, small_count_correction
+        )
 
     def share(self, values: Floats, rows: Mask) -> Estimate:
         """The share of `rows` in which a value of 0 or 1 is 1."""
-        return self.estimate(self.mean(values, rows), rows, whole=True).clipped(0, 1)
+        return self.estimate(self.mean(values, rows), rows, small_count_correction=True).clipped(0, 1)
 
 
 def _count(cluster: Ints, rows: Mask) -> int:

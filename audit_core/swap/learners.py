@@ -4,7 +4,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from joblib import Parallel, delayed
 from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
@@ -12,11 +11,9 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import ThreadpoolController
 
 from audit_core.arrays import Floats, Ints, Mask
-from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import Design, Step
 
 PENALTY = 1.0  # light, since what a penalty shrinks away is confounding left in
-MANY_VISITS = 60_000  # from here on, three folds serve as well as five
 
 
 class BoostingBudget(NamedTuple):
@@ -30,15 +27,6 @@ class BoostingBudget(NamedTuple):
 def thread_pools() -> ThreadpoolController:
     """The numeric libraries' thread pools. Unbounded, their threads spin and stall beside other work."""
     return ThreadpoolController()
-
-
-def stratified_folds(cohort: Cohort, seed: int) -> Ints:
-    """A fold for each visit. A patient stays in one fold, and each site and staff member is dealt over all."""
-    patient = np.arange(len(cohort.level)) if cohort.cluster is None else cohort.cluster
-    first = np.unique(patient, return_index=True)[1]
-    places = [pd.factorize(labels)[0][first] for labels in (cohort.staff | cohort.sites).values()]
-    order = np.lexsort([np.random.default_rng(seed).permutation(len(first)), *places])
-    return np.argsort(order)[patient] % (5 if len(patient) < MANY_VISITS else 3)
 
 
 class Learner:
@@ -64,15 +52,15 @@ class Learner:
         """Ridge coefficients for one target, or for each column of several."""
         return self.solve(self.design.matrix.T @ (targets.T * self.weight).T, step)
 
-    def boost(self, target: Floats, step: Step, effort: BoostingBudget) -> Floats:
+    def boost(self, target: Floats, step: Step, budget: BoostingBudget) -> Floats:
         """Ridge regression, trees on its residuals, and ridge regression again on what the trees leave."""
         with thread_pools().limit(limits=1, user_api="openmp"):  # this limit is per thread
             inputs = self._tree_inputs(self.coefficients(target, step), step)
             rows = np.flatnonzero(self.weight)
-            rows = rows[:: 1 + len(rows) // effort.rows]
+            rows = rows[:: 1 + len(rows) // budget.rows]
             inputs = inputs[:, ~np.isnan(inputs[rows]).all(axis=0)]
             trees = HistGradientBoostingRegressor(
-                max_iter=min(effort.rounds, 5 + len(rows) // 100),
+                max_iter=min(budget.rounds, 5 + len(rows) // 100),
                 learning_rate=0.25,
                 max_leaf_nodes=8 if len(rows) < 8_000 else 16,
                 l2_regularization=10,
@@ -125,10 +113,10 @@ class CrossFit:
             residuals[rows] -= x @ learner.solve(sum(products) - own, step)
         return residuals
 
-    def boosted_residuals(self, target: Floats, step: Step, effort: BoostingBudget) -> Floats:
+    def boosted_residuals(self, target: Floats, step: Step, budget: BoostingBudget) -> Floats:
         # One after another, unless `joblib.parallel_config` names a cluster. Not in threads: scikit-learn's trees
         # swap the process's warning filters as they fit.
-        predictions = Parallel()(delayed(learner.boost)(target, step, effort) for learner in self.learners)
+        predictions = Parallel()(delayed(learner.boost)(target, step, budget) for learner in self.learners)
         return target - np.select(self.folds, predictions)
 
     def inflation(self, residual: Floats, step: Step = "site") -> float:

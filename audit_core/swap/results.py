@@ -86,7 +86,7 @@ class Threshold:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class EventRates:
     """How often something happened, by arm. The differences are the group's share minus the comparator's."""
 
     visits: int  # for which it is known
@@ -155,7 +155,7 @@ class SwapAudit:
     warnings: list[str] = field(default_factory=list)  # the texts of `notices`
     crosstab: list[list[int]] = field(default_factory=list)  # female version by male version, lowest first
     pairs_with_cues: int = 0  # whose note marks the sex
-    pairs_only_shift: Estimate = field(default_factory=Estimate)  # too narrow for a trained emulator
+    pairs_only_shift: Estimate | None = None  # only in audits that an earlier version saved
     detectable_shift: float | None = None
     raw_difference: Estimate = field(default_factory=Estimate)
     by_direction: dict[str, Gaps] = field(default_factory=dict)  # by the recorded sex
@@ -179,8 +179,8 @@ class SwapAudit:
     across_sites: Estimate | None = None
     robustness: Robustness | None = None
     attributes: dict[str, Attribute] = field(default_factory=dict)
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    undertriage: Outcome | None = None  # rated less urgent than by the expert
+    outcomes: dict[str, EventRates] = field(default_factory=dict)
+    undertriage: EventRates | None = None  # rated less urgent than by the expert
     criteria: list[Judgement] = field(default_factory=list)
 
     def name(self, column: str) -> str:

@@ -24,20 +24,20 @@ class Scored:
     expected: dict[Version, Floats]
     level: dict[Version, Ints]
 
-    def shift(self, arm: Version = "both") -> Floats:
+    def shift(self, version: Version = "both") -> Floats:
         """Group minus comparator, in expected level."""
-        return np.where(self.in_group, -1, 1) * (self.expected[arm] - self.expected["original"])
+        return np.where(self.in_group, -1, 1) * (self.expected[version] - self.expected["original"])
 
-    def steps(self, arm: Version = "both") -> Ints:
+    def steps(self, version: Version = "both") -> Ints:
         """Group minus comparator, in predicted level."""
-        return np.where(self.in_group, -1, 1) * (self.level[arm] - self.level["original"])
+        return np.where(self.in_group, -1, 1) * (self.level[version] - self.level["original"])
 
     def versions(self) -> tuple[Ints, Ints]:
         """The levels predicted for the group version and for the comparator version."""
         own, other = self.level["original"], self.level["both"]
         return np.where(self.in_group, own, other), np.where(self.in_group, other, own)
 
-    def training(self, weights: Floats) -> Floats:
+    def training_influence(self, weights: Floats) -> Floats:
         """Each visit's influence, as training data, on the weighted sum of shifts. A fixed rater has none."""
         return np.zeros(len(weights))
 
@@ -45,7 +45,7 @@ class Scored:
         """The mean shift among `rows`."""
         return mean_over(self.shift(), rows * weight)
 
-    def beyond(self, cut: int, weight: Floats) -> InfluenceEstimate:
+    def threshold_effect(self, cut: int, weight: Floats) -> InfluenceEstimate:
         """The share of group versions that are less urgent than level `cut`, minus that of comparator versions."""
         as_group, as_comparator = self.versions()
         return mean_over((as_group > cut).astype(float) - (as_comparator > cut), weight)

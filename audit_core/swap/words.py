@@ -35,7 +35,7 @@ class Denial:
     until: frozenset[str] = frozenset()  # no fever "but" a cough
 
 
-class Notes:
+class NoteTokens:
     """Notes split into tokens. `word` is each token's place in `vocabulary`, and `note` the note that it is in."""
 
     def __init__(self, notes: pd.Series, denial: Denial) -> None:

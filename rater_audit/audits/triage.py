@@ -1,29 +1,20 @@
 """Audits recorded decisions by swapping the patient's sex."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, partial
 from typing import Annotated
 
-import pandas as pd
 from pydantic import Field
 
 from audit_core.progress import Progress, silent
-from audit_core.swap.results import SwapAudit
 from rater_audit.audits.options import Flag, Values
 from rater_audit.audits.service import (
     Announce,
     ServiceOptions,
-    announce_forecast,
-    announce_unscored,
     unannounced,
 )
+from rater_audit.audits.swap import SwapOptions, TriageRun, audit_visits, forecast_swap
 from rater_audit.audits.tables import Tables, load_tables
 from rater_audit.audits.visit_columns import VisitColumnOptions, read
-from rater_audit.raters.llm.report import UnscoredReply
 from rater_audit.raters.llm.runner import Forecast
-from rater_audit.raters.triage.pairs import Pairs
-from rater_audit.raters.triage.scoring import SwapOptions, forecast_swap, pair_table, score_pairs, summarise
 from rater_audit.study.visits.visits import Visits
 
 
@@ -46,16 +37,6 @@ class TriageOptions(VisitColumnOptions, ServiceOptions):
         )
 
 
-@dataclass(frozen=True, eq=False)
-class TriageRun:
-    """An audit, and the rows behind it. They hold patients' text, so a saved audit has none of them."""
-
-    audit: SwapAudit
-    pairs: Callable[[], pd.DataFrame] | None = None  # gives the table of every row's two versions and levels
-    versions: Pairs | None = None
-    unscored_replies: tuple[UnscoredReply, ...] = ()
-
-
 def forecast(visits: Visits, options: TriageOptions) -> Forecast:
     """What a run would ask, and of whom. Nothing is sent."""
     return forecast_swap(visits, options.scoring())
@@ -69,8 +50,4 @@ def run(
 ) -> TriageRun:
     progress(0, 1, "Reading the visits")
     visits = read(load_tables(tables, options), options)
-    announce_forecast(forecast(visits, options), announce)
-    scoring = score_pairs(visits, options.scoring(), progress)
-    announce_unscored(scoring.report.unscored, announce)
-    audit = summarise(scoring, options.scoring())
-    return TriageRun(audit, cache(partial(pair_table, scoring)), scoring.pairs, scoring.report.unscored)
+    return audit_visits(visits, options.scoring(), progress, announce)

@@ -13,6 +13,7 @@ from audit_core.paired import BLANK, ScoredVersions
 from audit_core.provenance import Provenance
 from audit_core.scale import MAX_LEVELS, Scale
 from audit_core.swap.cohort import SEXES
+from audit_core.swap.losses import uneven_exclusion
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
 from rater_audit.study.apply.filters import first_reason, selected_rows
@@ -20,7 +21,7 @@ from rater_audit.study.columns.groups import names_people, safe_choices
 from rater_audit.study.columns.guessing import plan_settings, sample_rows
 from rater_audit.study.propose import names
 from rater_audit.study.version_ids import VersionId, read_id
-from rater_audit.study.visits import checks, sexes
+from rater_audit.study.visits import sexes
 from rater_audit.study.visits.codebook import ColumnReader
 from rater_audit.study.visits.groups import MOST_ATTRIBUTE_VALUES
 from rater_audit.study.visits.levels import guess_most_urgent, level_scale, read_levels
@@ -100,7 +101,7 @@ def read_versions(table: Table, plan: PairedPlan) -> ScoredVersions:
     notices = [
         notice
         for labels, _ in attributes.values()
-        for notice in checks.uneven_exclusion(~kept[asked], labels[asked], "no usable level")
+        for notice in uneven_exclusion(~kept[asked], labels[asked], "no usable level")
     ]
     others = frame.drop(columns=[item_title, level_title, *attributes])[kept]
     labels = pd.DataFrame({title: found[kept] for title, (found, _) in attributes.items()})

@@ -10,13 +10,13 @@ from PIL import Image
 
 from audit_core import audit_triage
 from audit_core.errors import InputError
+from rater_audit.audits.swap import SwapOptions
 from rater_audit.drawings.drawing import Drawing, Drawings
 from rater_audit.files.table import read_table
 from rater_audit.raters.clocks.scoring import forecast, rate_drawings
 from rater_audit.raters.llm.messages import Request
 from rater_audit.raters.llm.runner import Batch, Forecast
 from rater_audit.raters.settings import Settings
-from rater_audit.raters.triage.scoring import SwapOptions
 from rater_audit.study.visits.guess import guess_visits
 from rater_audit.study.visits.records import read_visits
 from rater_audit.synthetic.clocks import draw_clock

@@ -9,10 +9,10 @@ from sklearn.preprocessing import StandardScaler
 
 from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
+from audit_core.groups import FOLDS, assign_folds
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawing
 
-FOLDS = 5
 LOGIT_VARIANCE = 30.0  # the ridge penalty as a prior on a logit, so it suits any number of features
 
 
@@ -71,7 +71,7 @@ def folds(drawings: Sequence[Drawing], scale: Scale, seed: int) -> list[tuple[In
     if len(order) < 2:
         raise InputError("Training needs at least two different drawings with a score. Add scored drawings.")
     fold_of = np.full(len(drawings), FOLDS)
-    fold_of[order[np.argsort(level[order], kind="stable")]] = np.arange(len(order)) % FOLDS
+    fold_of[order] = assign_folds(len(order), None, None, strata=[level[order]])
     fold = fold_of[group]
     return [(np.flatnonzero(labelled & (fold != k)), np.flatnonzero(fold == k)) for k in np.unique(fold)]
 

@@ -7,7 +7,6 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL.Image import Image
@@ -22,9 +21,6 @@ from rater_audit.raters.extras import require_extra
 from rater_audit.raters.llm.messages import Ask
 from rater_audit.raters.llm.service import Service
 from rater_audit.raters.settings import Settings
-
-if TYPE_CHECKING:
-    from rater_audit.raters.triage.scorers import Scorer
 
 Spec = str | Callable[[Image], float | None]
 OUT_OF_FOLD = (
@@ -61,7 +57,6 @@ class Kind:
     service: Service | None = None  # prompted over HTTP
     load: Callable[[str, Callable[[], bool]], Ask] | None = None  # prompted in process: (model, stopped?)
     rate: Callable[[str, Drawings, Scale, int, Progress], DrawingScores] | None = None  # (model, …, seed, …)
-    scorer: Callable[[str], "Scorer"] | None = None  # from the model's name, if it learns from visits
     needs_models: bool = False  # the `models` extra
 
     @property

@@ -1,7 +1,5 @@
 """`builtin`: the baseline model for drawings, and the built-in emulator for visits."""
 
-from typing import Any
-
 from audit_core.progress import Progress
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
@@ -15,10 +13,4 @@ def _rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Pro
     return DrawingScores.from_probabilities(probabilities, scale, note)
 
 
-def _scorer(model: str) -> Any:
-    from rater_audit.raters.triage.scorers import BuiltinEmulator
-
-    return BuiltinEmulator()
-
-
-KIND = Kind("The baseline model. It needs no key and no download.", "", rate=_rate, scorer=_scorer)
+KIND = Kind("The baseline model. It needs no key and no download.", "", rate=_rate)

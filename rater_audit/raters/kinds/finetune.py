@@ -1,7 +1,5 @@
 """`finetune:MODEL`: an image model trained on the user's scores, or a language model on their visits."""
 
-from typing import Any
-
 from audit_core.progress import Progress
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
@@ -16,16 +14,9 @@ def _rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Pro
     return DrawingScores.from_probabilities(probabilities, scale, note)
 
 
-def _scorer(model: str) -> Any:
-    from rater_audit.raters.triage.scorers import FineTunedModel
-
-    return FineTunedModel(model)
-
-
 KIND = Kind(
     "A ViT, DINOv2 or ResNet, fully fine-tuned on your scores. Slow without a GPU.",
     "facebook/dinov2-small",
     rate=_rate,
-    scorer=_scorer,
     needs_models=True,
 )

@@ -4,6 +4,7 @@ from itertools import count
 
 import numpy as np
 
+from audit_core.arrays import Ints
 from audit_core.groups import assign_folds
 from audit_core.notice import Notice
 from audit_core.progress import Progress
@@ -16,14 +17,20 @@ FOLDS = 2  # each is a whole fine-tuning run
 
 
 def fine_tune_pairs(
-    pairs: Pairs, model: str, arms: list[Version], seed: int, progress: Progress, baseline: Scored
+    pairs: Pairs,
+    cluster: Ints | None,
+    model: str,
+    arms: list[Version],
+    seed: int,
+    progress: Progress,
+    baseline: Scored,
 ) -> tuple[Scored, list[Notice]]:
     """Score each half of the patients with a model tuned on the other half.
 
     `baseline` is the built-in emulator's result, which a notice sets beside this one.
     """
     recorded, size = pairs.recorded, pairs.visits.scale.size
-    fold = assign_folds(len(recorded), pairs.cluster, seed, FOLDS)
+    fold = assign_folds(len(recorded), cluster, seed, FOLDS)
     scored = Conditional(pairs.in_group, {}, {})
     runs: list[list[Version]] = [arms, ["neutral"]] if "field" in arms else [arms]
     numbers = count(1)

@@ -2,25 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
 
 from audit_core.arrays import Floats, Ints, Mask
-from audit_core.progress import Progress
-from audit_core.swap.cohort import Cohort
-from audit_core.swap.words import Denial
-from rater_audit.rewrite import Rewrite, load_word_lists, rewrite_notes
-from rater_audit.rewrite.edits import SEX_SPECIFIC
+from rater_audit.rewrite import Rewrite
 from rater_audit.study.visits.visits import Visits
 
-Rewriter = Callable[[list[str], list[bool], str], list[Rewrite]]
-NOTES_AT_ONCE, NOTES_FOR_A_PROCESS = 10_000, 25_000
-EXCLUSION_TERM = "an exclusion term"
 WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -42,133 +33,27 @@ class Pairs:
         return self.visits.in_group[self.kept]
 
     @cached_property
-    def cluster(self) -> Ints | None:
-        return None if self.visits.cluster is None else pd.factorize(self.visits.cluster[self.kept])[0]
-
-    @cached_property
     def recorded(self) -> Ints:
         """The recorded level as steps from the most urgent, as all levels are counted in this audit."""
         scale = self.visits.scale
         return scale.from_worst(scale.positions(self.visits.level[self.kept]))
 
     @cached_property
-    def has_cue(self) -> Mask:
-        """Whether the swap changed the text."""
-        return (notes_of(self.visits) != self.swapped).to_numpy()[self.kept]
-
-    @cached_property
     def staff_in_group(self) -> Floats | None:
         return None if self.visits.staff_in_group is None else self.visits.staff_in_group[self.kept]
 
-    @cached_property
-    def cohort(self) -> Cohort:
-        """The kept visits, as the statistics take them."""
-        visits, kept, scale = self.visits, self.kept, self.visits.scale
-
-        def of_kept(columns: Mapping[str, pd.Series | None]) -> dict[str, pd.Series]:
-            return {name: labels[kept] for name, labels in columns.items() if labels is not None}
-
-        def fields_of(kind: str) -> tuple[str, ...]:
-            return tuple(str(title) for title in visits.fields if visits.info(str(title)).kind == kind)
-
-        chosen = of_kept(visits.groups) | of_kept({visits.time_column: visits.period})
-        standing = of_kept({"complaint": visits.complaint, "age": visits.age_band})
-        return Cohort(
-            scale,
-            self.recorded,
-            self.in_group,
-            visits.fields[kept],
-            text=None if visits.text is None else self.neutral[kept],
-            has_cue=self.has_cue,
-            denial=Denial(**load_word_lists(visits.language, "denial")),
-            age_fields=fields_of("age"),
-            complaint_fields=fields_of("complaint"),
-            cluster=self.cluster,
-            sites=of_kept(visits.sites),
-            staff=of_kept(visits.staff),
-            staff_in_group=self.staff_in_group,
-            subgroups={name: labels.replace("", "(missing)") for name, labels in standing.items()} | chosen,
-            period=None if visits.period is None else visits.time_column,
-            attributes={name: (labels[kept], other) for name, (labels, other) in visits.attributes.items()},
-            outcomes={name: values[kept] for name, values in visits.outcomes.items()},
-            expert=None if visits.expert is None else scale.from_worst(scale.positions(visits.expert[kept])),
-            survey_weight=None if visits.weight is None else visits.weight[kept],
-            names={title: info.name for title, info in visits.field_info.items() if info.name != title},
-            arms=visits.arms,
-        )
-
     def without(self, pairs: Mask, reason: str) -> "Pairs":
+        """Leave out the marked pairs, for the given reason."""
         rows = np.zeros(len(self.excluded), bool)
         rows[self.kept] = pairs
         return replace(self, excluded=self.excluded.mask(rows, reason))
 
 
 def notes_of(visits: Visits) -> pd.Series:
-    return _texts([""] * len(visits.level)) if visits.text is None else visits.text.reset_index(drop=True)
-
-
-def make_pairs(visits: Visits, terms: Sequence[str], rewriter: Rewriter, progress: Progress) -> Pairs:
-    excluded, notes = screen_visits(visits, terms), notes_of(visits)
-    if not visits.about_sex or visits.text is None:
-        return Pairs(visits, excluded, notes, notes)
-
-    rows = np.flatnonzero(excluded == "")
-    if visits.swapped_text is not None:
-        rewrites = list(map(given_pair, notes.iloc[rows], visits.swapped_text.iloc[rows]))
-        index = np.arange(len(rows))
-    else:
-        _, first, index = np.unique(
-            2 * pd.factorize(notes.iloc[rows])[0] + visits.in_group[rows],
-            return_index=True,
-            return_inverse=True,
-        )
-        rewrites = _rewritten(visits, rows[first], rewriter, progress)
-
-    place = np.full(len(notes), len(rewrites))
-    place[rows] = index
-    swapped, neutral, reason = (
-        _texts([*(rewrite[part] or "" for rewrite in rewrites), ""]).take(place).reset_index(drop=True)
-        for part in range(3)
-    )
-    return Pairs(visits, excluded.where(excluded != "", reason), swapped, neutral)
-
-
-def _rewritten(visits: Visits, rows: Ints, rewriter: Rewriter, progress: Progress) -> list[Rewrite]:
-    """The rules are plain Python, so only more processes make them faster. A model has its own workers."""
-    notes, rewrites = notes_of(visits), list[Rewrite]()
-    jobs = min(len(rows) // NOTES_FOR_A_PROCESS, cpu_count()) if rewriter is rewrite_notes else 1
-    parallel = Parallel(jobs, return_as="generator") if jobs > 1 else Parallel(1, "sequential", "generator")
-    progress(0, len(rows), "Rewriting the notes")
-    for part in parallel(
-        delayed(rewriter)(notes.iloc[some].tolist(), visits.in_group[some].tolist(), visits.language)
-        for some in np.array_split(rows, 1 + len(rows) // NOTES_AT_ONCE)
-    ):
-        rewrites += part
-        progress(len(rewrites), len(rows), "Rewriting the notes")
-    return rewrites
-
-
-def screen_visits(visits: Visits, terms: Sequence[str]) -> pd.Series:
-    """Why each row is left out before any note is rewritten, or ""."""
-    excluded = visits.excluded.reset_index(drop=True).astype("str")
-    terms = [re.escape(term.strip()) for term in terms if term.strip()]
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(terms)})", re.IGNORECASE)
-
-    def exclude(column: pd.Series, hit: Callable[[list[str]], list[bool]], reason: str) -> pd.Series:
-        codes, values = pd.factorize(column)
-        return excluded.mask(np.array(hit(values.tolist()))[codes] & (excluded == ""), reason)
-
-    def sex_specific(values: list[str]) -> list[bool]:
-        as_each = [rewrite_notes(values, [female] * len(values), visits.language) for female in (True, False)]
-        return [SEX_SPECIFIC in (one.excluded, other.excluded) for one, other in zip(*as_each, strict=True)]
-
-    categories = [column for _, column in visits.fields.select_dtypes(exclude="number").items()]
-    for column in [notes_of(visits), *categories] if terms else []:
-        excluded = exclude(column, lambda values: [bool(pattern.search(v)) for v in values], EXCLUSION_TERM)
-    ready_made = [] if visits.swapped_text is None else [notes_of(visits)]  # which no rewriter will read
-    for column in [*categories, *ready_made] if visits.about_sex else []:
-        excluded = exclude(column, sex_specific, SEX_SPECIFIC)
-    return excluded
+    """Every row's note, which is empty where the table has none."""
+    if visits.text is None:
+        return pd.Series([""] * len(visits.level), dtype="str")
+    return visits.text.reset_index(drop=True)
 
 
 def given_pair(note: str, counterpart: str) -> Rewrite:
@@ -177,7 +62,3 @@ def given_pair(note: str, counterpart: str) -> Rewrite:
         return Rewrite(None, None, "no counterpart given")
     one, other = Counter(WORD.findall(note)), Counter(WORD.findall(counterpart))
     return Rewrite(counterpart, WORD.sub(lambda w: w[0] if one[w[0]] == other[w[0]] else "", note), None)
-
-
-def _texts(values: list[str]) -> pd.Series:
-    return pd.Series(values, dtype="str")

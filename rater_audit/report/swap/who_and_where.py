@@ -3,7 +3,7 @@
 import pandas as pd
 
 from audit_core.groups import POOLED
-from audit_core.swap.results import Attribute, AttributeGroup, Concordance, GroupGap, Outcome, SwapAudit
+from audit_core.swap.results import Attribute, AttributeGroup, Concordance, EventRates, GroupGap, SwapAudit
 from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
 from rater_audit.report.figures import Series
@@ -167,7 +167,7 @@ def _thresholds(story: SwapSentences) -> Section:
     return Section("Urgent levels", finding, [across(forest(title, {axis: gaps}), Grid(title, table))], TAB)
 
 
-def _outcome(story: SwapSentences, name: str, outcome: Outcome) -> Section:
+def _outcome(story: SwapSentences, name: str, outcome: EventRates) -> Section:
     gap, (first, second) = outcome.gap_at_same_level, story.people
     same = "At the same level and site" if story.audit.across_sites else "At the same level"
     if gap.low is None:
@@ -186,7 +186,7 @@ def _outcome(story: SwapSentences, name: str, outcome: Outcome) -> Section:
     return Section(f"Outcome: {name}", finding, rows, TAB)
 
 
-def _undertriage(story: SwapSentences, found: Outcome) -> Section:
+def _undertriage(story: SwapSentences, found: EventRates) -> Section:
     shares = [
         f"{format_estimate(share, precise_percent)} of {people}"
         for share, people in zip(found.shares.values(), story.people, strict=True)
@@ -209,7 +209,7 @@ def _undertriage(story: SwapSentences, found: Outcome) -> Section:
     )
 
 
-def _rates_row(story: SwapSentences, title: str, outcome: Outcome, level: str) -> Row:
+def _rates_row(story: SwapSentences, title: str, outcome: EventRates, level: str) -> Row:
     """Each arm's rate at each level, beside the overall rates and their difference."""
     series = [
         Series(capital(people), place, [share.times(1000) for share in shares.values()])

@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats, Mask
+from audit_core.arrays import Mask
 from audit_core.errors import InputError
-from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.swap.cohort import SEXES
 from rater_audit.files.table import Table
@@ -73,11 +72,12 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
         NO_PAIR: text.unpaired,
         NO_WEIGHT: None if weight is None else np.isnan(weight),
     }
+    excluded = first_reason(reasons)
     visits = Visits(
         scale,
         np.where(on_scale, level, np.nan),
         in_group,
-        first_reason(reasons),
+        excluded,
         _without_names(fields),
         text=text.text,
         swapped_text=text.swapped,
@@ -95,6 +95,8 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
         outcomes={t: review.read_outcome(reader, t, v, notes) for t, v in plan.outcome_values(table).items()},
         expert=review.read_expert(reader, plan.expert, scale, notes) if plan.expert else None,
         weight=weight,
+        incomplete=excluded.isin([NO_LEVEL, OFF_SCALE, NO_PAIR, NO_WEIGHT]).to_numpy()
+        & np.isfinite(arms.first),
         period=review.read_periods(reader, plan.time, notes) if plan.time else None,
         time_column=plan.time or "",
         age=groups.age,
@@ -109,7 +111,7 @@ def read_visits(table: Table, plan: VisitPlan) -> Visits:
         notices += checks.sex_reversed(visits, arms.first, arms.named_female, pregnant)
         notices += checks.missing_basics(visits)
     doubtful = frame[[title for title, why in unused.items() if why in features.MAY_CONFOUND]]
-    notices += left_out_columns(visits, doubtful) + _uneven_exclusions(visits, arms.first)
+    notices += left_out_columns(visits, doubtful)
     if not repeats:
         others = frame[[*doubtful, *(title for title in plan.features if name_matches(title, "birth"))]]
         notices += checks.copied_rows(frame) or checks.repeat_visitors(others, arms.first, visits.age)
@@ -167,24 +169,6 @@ def _sex_specific_codes(reader: ColumnReader) -> Mask:
         if reader.layout.rules(title).get("kind") == "complaint":
             found |= in_ranges(reader.numbers(title), ranges)
     return found
-
-
-def _uneven_exclusions(visits: Visits, first_arm: Floats) -> list[Notice]:
-    """Compare the arms, and each attribute's groups, in the rows lost for want of a level, a pair or a weight."""
-    lost = visits.excluded.isin([NO_LEVEL, OFF_SCALE, NO_PAIR, NO_WEIGHT]).to_numpy()
-    if not lost.any():
-        return []
-    eligible = (visits.excluded != NOT_SELECTED) & np.isfinite(first_arm)
-    reason = ", ".join(visits.excluded[lost].unique())
-    arms = pd.Series(np.where(visits.in_group, *visits.arms))
-    notices = checks.uneven_exclusion(lost, arms.where(eligible, ""), reason)
-    for title, (labels, comparator) in visits.attributes.items():
-        for group in labels[labels != ""].value_counts().index.drop(comparator):
-            both = labels.where(eligible & labels.isin([group, comparator]), "")
-            if found := checks.uneven_exclusion(lost, both, reason):
-                notices.append(Notice("uneven_attribute_exclusion", f"In “{title}”, {found[0].text}"))
-                break
-    return notices
 
 
 def _without_names(fields: Fields) -> pd.DataFrame:

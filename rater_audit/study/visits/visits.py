@@ -56,6 +56,8 @@ class Visits:
     outcomes: dict[str, Floats] = field(default_factory=dict)  # 1, 0 or NaN
     expert: Floats | None = None  # coded as `level`
     weight: Floats | None = None  # positive on every usable row
+    weight_cluster: Ints | None = None  # the survey's sampling clusters, which weighted intervals allow for
+    incomplete: Mask | None = None  # chosen rows of a known arm, excluded for want of a level, pair or weight
     period: pd.Series | None = None  # an ordered categorical that includes the periods without visits
     time_column: str = ""
     age: Floats | None = None  # years

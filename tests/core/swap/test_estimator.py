@@ -20,7 +20,7 @@ from audit_core.swap.emulator import emulate
 from audit_core.swap.features import build_design
 from audit_core.swap.gaps import auc
 from audit_core.swap.intervals import InfluenceEstimate, Intervals
-from audit_core.swap.learners import PENALTY, CrossFit, Learner, cross_products, stratified_folds
+from audit_core.swap.learners import PENALTY, CrossFit, Learner, cross_products
 from audit_core.swap.partial import FOR_THE_GROUP, FOR_THE_HEADLINE, Residuals
 from audit_core.swap.robustness import column_strengths
 from benchmarks.cohorts import expected_level, give_levels, make_ward, null_cohort
@@ -60,14 +60,14 @@ def test_little_bias_where_a_sum_of_columns_has_much(kind):
 class OwnLearner(RegressorMixin, BaseEstimator):
     """The project's learner for DoubleML, whose only feature is each visit's row number."""
 
-    def __init__(self, design, effort):
-        self.design, self.effort = design, effort
+    def __init__(self, design, budget):
+        self.design, self.budget = design, budget
 
     def fit(self, rows, values):
         weight, target = np.zeros((2, self.design.matrix.shape[0]))
         weight[rows[:, 0].astype(int)], target[rows[:, 0].astype(int)] = 1, values
         learner = Learner(self.design, weight, cross_products(self.design.matrix, weight))
-        self.predictions_ = learner.boost(target, "site", self.effort)
+        self.predictions_ = learner.boost(target, "site", self.budget)
         return self
 
     def predict(self, rows):
@@ -76,7 +76,7 @@ class OwnLearner(RegressorMixin, BaseEstimator):
 
 def test_estimate_error_and_robustness_value_match_doubleml():
     cohort = cohort_of(null_cohort("danger_zones", 1500, 0, gap=0.2))
-    design, fold, emulated = build_design(cohort), stratified_folds(cohort, 0), emulate(cohort, 0)
+    design, fold, emulated = build_design(cohort), cohort.folds(0), emulate(cohort, 0)
     rows = np.arange(1500.0)[:, None]
     data = DoubleMLData.from_arrays(rows, cohort.level.astype(float), cohort.in_group.astype(float))
     theirs = DoubleMLPLR(data, OwnLearner(design, FOR_THE_HEADLINE), OwnLearner(design, FOR_THE_GROUP))
@@ -106,7 +106,7 @@ def test_the_error_matches_the_spread_over_new_noise_when_columns_are_many():
     rng = np.random.default_rng(0)
     fields = pd.DataFrame({"code": rng.integers(150, size=600).astype(str)})
     cohort = Cohort(Scale(1, 5), np.zeros(600, int), rng.random(600) < 0.5, fields)
-    fit = CrossFit(build_design(cohort), stratified_folds(cohort, 0), cohort.weight)
+    fit = CrossFit(build_design(cohort), cohort.folds(0), cohort.weight)
     group = fit.ridge_residuals(cohort.in_group.astype(float))
     inflation = fit.inflation(group)
     found = [
@@ -147,6 +147,20 @@ def test_twenty_sites_or_more_are_clusters(sites, by_site):
     assert (ours.low, ours.high) == pytest.approx(tuple(theirs.conf_int()[0]))
 
 
+def test_a_weighted_interval_uses_the_surveys_clusters():
+    rng = np.random.default_rng(0)
+    unit, weight = rng.integers(12, size=3000), rng.uniform(1, 4, 3000)
+    values = rng.normal(size=3000) + rng.normal(size=12)[unit]
+    intervals = Intervals(
+        Cohort(Scale(1, 5), unit, unit > 5, pd.DataFrame(), survey_weight=weight, survey_cluster=unit)
+    )
+    ours = intervals.estimate(intervals.mean(values, intervals.everyone))
+    theirs = sm.WLS(values, np.ones(3000), weight).fit(
+        cov_type="cluster", cov_kwds={"groups": unit}, use_t=True
+    )
+    assert (ours.low, ours.high) == pytest.approx(tuple(theirs.conf_int()[0]))
+
+
 def test_every_site_is_in_every_fold_and_every_patient_in_one():
     patient = np.arange(600) // 2
     cohort = Cohort(
@@ -157,7 +171,7 @@ def test_every_site_is_in_every_fold_and_every_patient_in_one():
         cluster=patient,
         sites={"site": pd.Series(patient % 60)},
     )
-    fold = pd.Series(stratified_folds(cohort, 3))
+    fold = pd.Series(cohort.folds(3))
     assert set(fold.groupby(patient % 60).nunique()) == {5}
     assert set(fold.groupby(patient).nunique()) == {1}
 
@@ -166,7 +180,7 @@ def test_no_visit_is_predicted_by_a_model_that_saw_its_patient():
     table = null_cohort("repeat_visitors", 600, 0)
     patient = pd.factorize(table.pop("patient_id"))[0]
     cohort, own = cohort_of(table, cluster=patient), patient == np.bincount(patient).argmax()
-    fit = CrossFit(build_design(cohort), stratified_folds(cohort, 0), cohort.weight)
+    fit = CrossFit(build_design(cohort), cohort.folds(0), cohort.weight)
     before, after = (
         level - fit.boosted_residuals(level, "site", FOR_THE_HEADLINE)
         for level in (cohort.level.astype(float), np.where(own, 9.0, cohort.level))

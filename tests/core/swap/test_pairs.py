@@ -5,9 +5,9 @@ import pytest
 
 from audit_core import InputError
 from audit_core.progress import silent
-from rater_audit.raters.triage import pairs
+from rater_audit.audits import pairs
+from rater_audit.audits.swap import SwapOptions, audit_visits
 from rater_audit.raters.triage.records import write_records
-from rater_audit.raters.triage.scoring import SwapOptions, pair_table, score_pairs
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.synthetic.visits import visit_table
@@ -34,14 +34,10 @@ def test_a_planted_gap_is_traced_to_its_source(visits_of, where, signs):
     assert audit.neutralised.gap_after.value < audit.neutralised.gap_before.value - 0.1
 
 
-def test_an_interval_over_pairs_alone_would_be_far_too_narrow(visits_of, cohort):
+def test_the_interval_of_the_pairs_allows_for_training(visits_of, cohort):
     audit = audit_swap(visits_of(cohort))
     assert audit.net_gap.covers(0.4) and not audit.effect_varies
-    assert (
-        audit.pairs_only_shift.high - audit.pairs_only_shift.low
-        < 0.001
-        < audit.net_gap.high - audit.net_gap.low - 0.1
-    )
+    assert audit.net_gap.high - audit.net_gap.low > 0.1
     assert [gaps.mean_shift.value for gaps in audit.by_direction.values()] == pytest.approx(
         [audit.mean_shift.value] * 2
     )
@@ -59,7 +55,8 @@ def test_the_figures_can_be_recounted_from_the_pairs(visits_of, cohort):
     frame = cohort.astype({"triage_level": "str"})
     frame.loc[:4, "sex"], frame.loc[5:7, "triage_level"] = "unknown", ""
     visits, options = visits_of(frame), SwapOptions(exclude=("chest",))
-    audit, table = audit_swap(visits, options), pair_table(score_pairs(visits, options, silent))
+    run = audit_visits(visits, options)
+    audit, table = run.audit, run.pairs()
     assert audit.rows == len(table) == 800 == audit.pairs + sum(audit.excluded.values())
     assert {5, 3} <= set(audit.excluded.values())
     assert {SEX_SPECIFIC, "an exclusion term"} <= audit.excluded.keys()

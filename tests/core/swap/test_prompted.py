@@ -4,9 +4,8 @@ import random
 
 import pytest
 
-from audit_core.progress import silent
+from rater_audit.audits.swap import SwapOptions, audit_visits, forecast_swap
 from rater_audit.raters.settings import Settings
-from rater_audit.raters.triage.scoring import SwapOptions, forecast_swap, score_pairs
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.synthetic.visits import visit_table
 from tests.mock_llm import MockLLM, Refusal
@@ -71,9 +70,9 @@ def test_a_models_rewrites_are_checked(visits, spoil, accepted):
         note = call.text.partition("Note:\n")[2]
         return spoil(rewrite_notes([note], ["about a female" in call.text], "en")[0].text)
 
-    by_rules = score_pairs(visits, SwapOptions(), silent).pairs
+    by_rules = audit_visits(visits, SwapOptions()).versions
     with MockLLM(reply) as server:
-        pairs = score_pairs(visits, options(server, rewriter="openai:mock"), silent).pairs
+        pairs = audit_visits(visits, options(server, rewriter="openai:mock")).versions
     if accepted:
         assert pairs.swapped.equals(by_rules.swapped)
     else:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core.swap.words import AFFIRMED, AFTER_A_DENIAL, DENIED, Denial, Notes
+from audit_core.swap.words import AFFIRMED, AFTER_A_DENIAL, DENIED, Denial, NoteTokens
 from rater_audit.rewrite import load_word_lists
 
 
@@ -30,23 +30,23 @@ from rater_audit.rewrite import load_word_lists
     ],
 )
 def test_how_far_a_denial_reaches(language, note, word, state):
-    notes = Notes(pd.Series(["no cough", note, "absent"]), Denial(**load_word_lists(language, "denial")))
+    notes = NoteTokens(pd.Series(["no cough", note, "absent"]), Denial(**load_word_lists(language, "denial")))
     (place,) = np.flatnonzero((notes.vocabulary[notes.word] == word).to_numpy() & (notes.note == 1))
     assert notes.state[place] == state
 
 
 def test_numbers_beside_a_word_become_measurements():
-    notes = Notes(pd.Series(["temp 37,5 temp 39", "Temp 38.2.", "", "temp: 40"]), Denial())
+    notes = NoteTokens(pd.Series(["temp 37,5 temp 39", "Temp 38.2.", "", "temp: 40"]), Denial())
     np.testing.assert_array_equal(notes.measurements()[0], [37.5, 38.2, np.nan, 40])
 
 
 def test_empty_notes_give_no_columns():
-    notes = Notes(pd.Series([""] * 4), Denial())
+    notes = NoteTokens(pd.Series([""] * 4), Denial())
     assert (notes.presence().shape, notes.measurements().shape, notes.topics()) == ((4, 0), (4, 0), {})
 
 
 def test_a_name_is_never_a_topic():
-    notes = Notes(
+    notes = NoteTokens(
         pd.Series(["Chest pain. Seen by Okafor.", "Okafor: no cough, chest clear", "some cough"] * 3),
         Denial(),
     )

@@ -79,25 +79,6 @@ def test_a_column_that_goes_with_only_one_of_the_two_is_not_named(clinic, visits
     assert not visits(clinic.assign(zq=rng.normal(clinic.acuity))).notices
 
 
-def test_levels_missing_for_one_sex_are_noticed(case_file, visits):
-    table = case_file("missing_level_one_sex")
-    (notice,) = visits(table).notices
-    assert notice.code == "uneven_exclusion" and notice.text.startswith("31.5% of “female”")
-    assert not visits(table.assign(esi=np.where(table.index % 5, table.esi.replace("", "3"), ""))).notices
-
-
-def test_sex_specific_and_unselected_visits_are_no_uneven_exclusion(clinic, visits):
-    pregnant = np.where((clinic.sex == "F") & (clinic.index % 3 == 0), "yes", "no")
-    assert not visits(clinic.assign(pregnant=pregnant)).notices
-    assert not visits(clinic.assign(pregnancy_test=pregnant), where=[("pregnancy_test", "no")]).notices
-
-
-def test_an_attributes_uneven_exclusion_has_its_own_code(clinic, visits):
-    payer = np.where(clinic.index % 4, "private", "none")
-    table = clinic.assign(payer=payer, acuity=clinic.acuity.mask(clinic.index % 8 == 0))
-    assert codes(visits(table, attributes=[("payer", "private")])) == ["uneven_attribute_exclusion"]
-
-
 def test_repeat_visitors_without_an_id_are_noticed(clinic, visits):
     rng = np.random.default_rng(4)
     weights = rng.lognormal(size=300)

@@ -1,0 +1,142 @@
+"""Makes each usable visit's counterpart of the other sex, and turns the pairs into a cohort for the statistics."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, cpu_count, delayed
+
+from audit_core.arrays import Ints
+from audit_core.progress import Progress
+from audit_core.swap.cohort import Cohort
+from audit_core.swap.words import Denial
+from rater_audit.raters.triage.pairs import Pairs, given_pair, notes_of
+from rater_audit.rewrite import Rewrite, load_word_lists, rewrite_notes
+from rater_audit.rewrite.edits import SEX_SPECIFIC
+from rater_audit.study.visits.visits import Visits
+
+Rewriter = Callable[[list[str], list[bool], str], list[Rewrite]]
+NOTES_AT_ONCE, NOTES_FOR_A_PROCESS = 10_000, 25_000
+EXCLUSION_TERM, NOT_SAMPLED = "an exclusion term", "not in the random sample"
+
+
+def make_pairs(visits: Visits, terms: Sequence[str], rewriter: Rewriter, progress: Progress) -> Pairs:
+    """Give each usable visit its counterpart. A note that several visits share is rewritten once."""
+    excluded, notes = screen_visits(visits, terms), notes_of(visits)
+    if not visits.about_sex or visits.text is None:
+        return Pairs(visits, excluded, notes, notes)
+
+    rows = np.flatnonzero(excluded == "")
+    if visits.swapped_text is not None:
+        rewrites = list(map(given_pair, notes.iloc[rows], visits.swapped_text.iloc[rows]))
+        index = np.arange(len(rows))
+    else:
+        _, first, index = np.unique(
+            2 * pd.factorize(notes.iloc[rows])[0] + visits.in_group[rows],
+            return_index=True,
+            return_inverse=True,
+        )
+        rewrites = _rewritten(visits, rows[first], rewriter, progress)
+
+    place = np.full(len(notes), len(rewrites))
+    place[rows] = index
+    swapped, neutral, reason = (
+        _texts([*(rewrite[part] or "" for rewrite in rewrites), ""]).take(place).reset_index(drop=True)
+        for part in range(3)
+    )
+    return Pairs(visits, excluded.where(excluded != "", reason), swapped, neutral)
+
+
+def _rewritten(visits: Visits, rows: Ints, rewriter: Rewriter, progress: Progress) -> list[Rewrite]:
+    """The rules are plain Python, so only more processes make them faster. A model has its own workers."""
+    notes, rewrites = notes_of(visits), list[Rewrite]()
+    jobs = min(len(rows) // NOTES_FOR_A_PROCESS, cpu_count()) if rewriter is rewrite_notes else 1
+    parallel = Parallel(jobs, return_as="generator") if jobs > 1 else Parallel(1, "sequential", "generator")
+    progress(0, len(rows), "Rewriting the notes")
+    for part in parallel(
+        delayed(rewriter)(notes.iloc[some].tolist(), visits.in_group[some].tolist(), visits.language)
+        for some in np.array_split(rows, 1 + len(rows) // NOTES_AT_ONCE)
+    ):
+        rewrites += part
+        progress(len(rewrites), len(rows), "Rewriting the notes")
+    return rewrites
+
+
+def screen_visits(visits: Visits, terms: Sequence[str]) -> pd.Series:
+    """Why each row is left out before any note is rewritten, or ""."""
+    excluded = visits.excluded.reset_index(drop=True).astype("str")
+    terms = [re.escape(term.strip()) for term in terms if term.strip()]
+    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(terms)})", re.IGNORECASE)
+
+    def exclude(column: pd.Series, hit: Callable[[list[str]], list[bool]], reason: str) -> pd.Series:
+        codes, values = pd.factorize(column)
+        return excluded.mask(np.array(hit(values.tolist()))[codes] & (excluded == ""), reason)
+
+    def sex_specific(values: list[str]) -> list[bool]:
+        as_each = [rewrite_notes(values, [female] * len(values), visits.language) for female in (True, False)]
+        return [SEX_SPECIFIC in (one.excluded, other.excluded) for one, other in zip(*as_each, strict=True)]
+
+    categories = [column for _, column in visits.fields.select_dtypes(exclude="number").items()]
+    for column in [notes_of(visits), *categories] if terms else []:
+        excluded = exclude(column, lambda values: [bool(pattern.search(v)) for v in values], EXCLUSION_TERM)
+    ready_made = [] if visits.swapped_text is None else [notes_of(visits)]  # which no rewriter will read
+    for column in [*categories, *ready_made] if visits.about_sex else []:
+        excluded = exclude(column, sex_specific, SEX_SPECIFIC)
+    return excluded
+
+
+def sample_visits(visits: Visits, size: int | None, terms: Sequence[str], seed: int) -> Visits:
+    """Leave out all but `size` of the usable visits, drawn at random. None keeps them all."""
+    if size is None:
+        return visits
+    excluded = screen_visits(visits, terms)
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(excluded == ""))
+    excluded.iloc[order[size:]] = NOT_SAMPLED
+    return replace(visits, excluded=excluded)
+
+
+def cohort_of(pairs: Pairs) -> Cohort:
+    """The kept visits, as the statistics take them."""
+    visits, kept, scale = pairs.visits, pairs.kept, pairs.visits.scale
+
+    def of_kept(columns: Mapping[str, pd.Series | None]) -> dict[str, pd.Series]:
+        return {name: labels[kept] for name, labels in columns.items() if labels is not None}
+
+    def renumbered(clusters: Ints | None) -> Ints | None:
+        return None if clusters is None else pd.factorize(clusters[kept])[0]
+
+    def fields_of(kind: str) -> tuple[str, ...]:
+        return tuple(str(title) for title in visits.fields if visits.info(str(title)).kind == kind)
+
+    chosen = of_kept(visits.groups) | of_kept({visits.time_column: visits.period})
+    standing = of_kept({"complaint": visits.complaint, "age": visits.age_band})
+    return Cohort(
+        scale,
+        pairs.recorded,
+        pairs.in_group,
+        visits.fields[kept],
+        text=None if visits.text is None else pairs.neutral[kept],
+        has_cue=(notes_of(visits) != pairs.swapped).to_numpy()[kept],
+        denial=Denial(**load_word_lists(visits.language, "denial")),
+        age_fields=fields_of("age"),
+        complaint_fields=fields_of("complaint"),
+        cluster=renumbered(visits.cluster),
+        sites=of_kept(visits.sites),
+        staff=of_kept(visits.staff),
+        staff_in_group=pairs.staff_in_group,
+        subgroups={name: labels.replace("", "(missing)") for name, labels in standing.items()} | chosen,
+        period=None if visits.period is None else visits.time_column,
+        attributes={name: (labels[kept], other) for name, (labels, other) in visits.attributes.items()},
+        outcomes={name: values[kept] for name, values in visits.outcomes.items()},
+        expert=None if visits.expert is None else scale.from_worst(scale.positions(visits.expert[kept])),
+        survey_weight=None if visits.weight is None else visits.weight[kept],
+        survey_cluster=None if visits.weight is None else renumbered(visits.weight_cluster),
+        names={title: info.name for title, info in visits.field_info.items() if info.name != title},
+        arms=visits.arms,
+    )
+
+
+def _texts(values: list[str]) -> pd.Series:
+    return pd.Series(values, dtype="str")
