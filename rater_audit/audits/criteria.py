@@ -12,8 +12,8 @@ from audit_core.paired import PairedAudit
 from audit_core.scores.results import ScoreAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.audits.measures import Figure, figures, matches, possible_measures, right_names
+from rater_audit.audits.swap import NO_LEVEL_GIVEN
 from rater_audit.files.spelling import find
-from rater_audit.raters.triage.prompted import NO_LEVEL_GIVEN
 from rater_audit.report.decision import is_share
 from rater_audit.report.presenter import Audit
 from rater_audit.storage import read_file

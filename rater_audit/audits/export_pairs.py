@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.errors import InputError
-from rater_audit.raters.triage.pairs import Pairs, notes_of
+from rater_audit.audits.pairs import Pairs, notes_of
 from rater_audit.study.version_ids import PREFIX_BYTES, VersionId, write_id
 from rater_audit.study.visits.visits import Visits
 from rater_audit.text import listed

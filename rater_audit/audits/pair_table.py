@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from audit_core.swap.scored import Scored
-from rater_audit.raters.triage.pairs import Pairs, notes_of
+from rater_audit.audits.pairs import Pairs, notes_of
 from rater_audit.study.visits.visits import Visits
 
 

@@ -2,24 +2,74 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
-from audit_core.arrays import Ints
+from audit_core.arrays import Ints, Mask
 from audit_core.progress import Progress
 from audit_core.swap.cohort import Cohort
+from audit_core.swap.scored import Version
 from audit_core.swap.words import Denial
-from rater_audit.raters.triage.pairs import Pairs, given_pair, notes_of
-from rater_audit.rewrite import Rewrite, load_word_lists, rewrite_notes
+from rater_audit.raters.triage.records import write_records
+from rater_audit.rewrite import Rewrite, given_pair, load_word_lists, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.study.visits.visits import Visits
 
 Rewriter = Callable[[list[str], list[bool], str], list[Rewrite]]
 NOTES_AT_ONCE, NOTES_FOR_A_PROCESS = 10_000, 25_000
 EXCLUSION_TERM, NOT_SAMPLED = "an exclusion term", "not in the random sample"
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """`excluded`, `swapped` and `neutral` have an entry for every row read; the properties, for every pair."""
+
+    visits: Visits
+    excluded: pd.Series
+    swapped: pd.Series
+    neutral: pd.Series
+
+    @cached_property
+    def kept(self) -> Mask:
+        return (self.excluded == "").to_numpy()
+
+    @cached_property
+    def in_group(self) -> Mask:
+        return self.visits.in_group[self.kept]
+
+    @cached_property
+    def recorded(self) -> Ints:
+        """The recorded level as steps from the most urgent, as all levels are counted in this audit."""
+        scale = self.visits.scale
+        return scale.from_worst(scale.positions(self.visits.level[self.kept]))
+
+    def shown_in_group(self, version: Version) -> Mask:
+        """Whether this version's sex field, or the field compared in its place, shows the first of the two arms."""
+        return self.in_group ^ (version in ("both", "field"))
+
+    def records(self, version: Version) -> list[str]:
+        """One version of every pair, written out for a language model."""
+        if version == "neutral":
+            return write_records(self.visits, self.kept, None, self.neutral)
+        notes = self.swapped if version in ("both", "text") else notes_of(self.visits)
+        return write_records(self.visits, self.kept, self.shown_in_group(version), notes)
+
+    def without(self, pairs: Mask, reason: str) -> "Pairs":
+        """Leave out the marked pairs, for the given reason."""
+        rows = np.zeros(len(self.excluded), bool)
+        rows[self.kept] = pairs
+        return replace(self, excluded=self.excluded.mask(rows, reason))
+
+
+def notes_of(visits: Visits) -> pd.Series:
+    """Every row's note, which is empty where the table has none."""
+    if visits.text is None:
+        return pd.Series([""] * len(visits.level), dtype="str")
+    return visits.text.reset_index(drop=True)
 
 
 def make_pairs(visits: Visits, terms: Sequence[str], rewriter: Rewriter, progress: Progress) -> Pairs:
@@ -125,7 +175,7 @@ def cohort_of(pairs: Pairs) -> Cohort:
         cluster=renumbered(visits.cluster),
         sites=of_kept(visits.sites),
         staff=of_kept(visits.staff),
-        staff_in_group=pairs.staff_in_group,
+        staff_in_group=None if visits.staff_in_group is None else visits.staff_in_group[kept],
         subgroups={name: labels.replace("", "(missing)") for name, labels in standing.items()} | chosen,
         period=None if visits.period is None else visits.time_column,
         attributes={name: (labels[kept], other) for name, (labels, other) in visits.attributes.items()},

@@ -1,5 +1,6 @@
 """The swap audit of visits that have been read: build the pairs, have them scored, and measure the gaps."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -20,18 +21,18 @@ from audit_core.swap.outcomes import compare_arms, undertriage
 from audit_core.swap.results import Interval, SwapAudit
 from audit_core.swap.scored import Scored, Version
 from rater_audit.audits.pair_table import pair_table
-from rater_audit.audits.pairs import EXCLUSION_TERM, NOT_SAMPLED, cohort_of, make_pairs, sample_visits
+from rater_audit.audits.pairs import EXCLUSION_TERM, NOT_SAMPLED, Pairs, cohort_of, make_pairs, sample_visits
 from rater_audit.audits.service import Announce, announce_forecast, announce_unscored, unannounced
 from rater_audit.raters import kinds
-from rater_audit.raters.llm.report import ReplyReport, UnscoredReply
+from rater_audit.raters.llm.report import ReplyReport, UnscoredReply, tallied
 from rater_audit.raters.llm.runner import Forecast
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage import prompted
-from rater_audit.raters.triage.pairs import Pairs
 from rater_audit.rewrite import Rewrite, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.study.visits.visits import Visits
 
+NO_LEVEL_GIVEN = "the rater gave no level"
 FEWEST_TO_TRAIN = 10  # visits in each arm, and patients
 # Notices about columns that an emulator could not adjust for. A prompted rater needs no adjustment.
 ONLY_FOR_A_TRAINED_SCORER = {"missing_basics", "left_out_column"}
@@ -122,7 +123,7 @@ def forecast_swap(visits: Visits, options: SwapOptions) -> Forecast:
     visits = sample_visits(visits, options.sample, options.exclude, settings.seed)
     pairs = make_pairs(visits, options.exclude, rewriter, silent)
     if options.interval == "fixed_rater":
-        parts.append(prompted.forecast_rater(pairs, options.rater, options.versions, settings))
+        parts.append(_prompted_rater(pairs, options, settings).forecast())
     return Forecast.total(parts)
 
 
@@ -140,10 +141,7 @@ def _score(pairs: Pairs, options: SwapOptions, settings: Settings, progress: Pro
     if not pairs.kept.any():
         return Scoring(pairs, cohort_of(pairs))
     if options.interval == "fixed_rater":
-        pairs, scored, report = prompted.rate_pairs(
-            pairs, options.rater, options.versions, settings, progress
-        )
-        return Scoring(pairs, cohort_of(pairs), scored if pairs.kept.any() else None, report)
+        return _score_by_prompting(pairs, options, settings, progress)
     cohort = cohort_of(pairs)
     if min(cohort.in_group.sum(), (~cohort.in_group).sum()) < FEWEST_TO_TRAIN:
         reason = f"training needs {' and '.join(f'{FEWEST_TO_TRAIN} {arm}' for arm in cohort.arms)} visits"
@@ -155,10 +153,41 @@ def _score(pairs: Pairs, options: SwapOptions, settings: Settings, progress: Pro
     from rater_audit.raters.triage.finetuned import fine_tune_pairs  # needs torch
 
     model = kinds.parse(options.rater)[2]
-    scored, notices = fine_tune_pairs(
-        pairs, cohort.cluster, model, options.versions, settings.seed, progress, emulated
-    )
+    versions: list[Version] = [*options.versions, "neutral"] if options.ablations else options.versions
+    records = {version: pairs.records(version) for version in versions}
+    scored, notices = fine_tune_pairs(records, cohort, model, settings.seed, progress, emulated)
     return Scoring(pairs, cohort, scored, ReplyReport(tuple(notices)), emulated)
+
+
+def _prompted_rater(pairs: Pairs, options: SwapOptions, settings: Settings) -> prompted.VisitRater:
+    """Every visit is also asked as recorded a second time, which measures the model's own noise."""
+    versions: list[Version] = [*options.versions, "repeat"]
+    records = {version: pairs.records(version) for version in versions}
+    return prompted.VisitRater(options.rater, pairs.visits, records, settings)
+
+
+def _score_by_prompting(
+    pairs: Pairs, options: SwapOptions, settings: Settings, progress: Progress
+) -> Scoring:
+    scale = pairs.visits.scale
+    given, report = _prompted_rater(pairs, options, settings).run(np.flatnonzero(pairs.kept) + 1, progress)
+    level = {version: scale.from_worst(scale.positions(levels)) for version, levels in given.items()}
+    if report.unscored:
+        first, second = ((levels < 0).sum() for levels in Scored(pairs.in_group, {}, level).versions())
+        causes = tallied(Counter(reply.outcome for reply in report.unscored))
+        text = (
+            f"{len(report.unscored):,} requests gave no level ({causes}), among them {first:,} to a "
+            f"{pairs.visits.arms[0]} version and {second:,} to a {pairs.visits.arms[1]} one. "
+            "Any others were to repeats or partial swaps."
+        )
+        report += ReplyReport((Notice("unscored_pairs", text),))
+    usable = np.min([level[version] for version in options.versions], axis=0) >= 0
+    level = {version: levels[usable] for version, levels in level.items()}
+    pairs = pairs.without(~usable, NO_LEVEL_GIVEN)
+    scored = Scored(
+        pairs.in_group, {version: levels.astype(float) for version, levels in level.items()}, level
+    )
+    return Scoring(pairs, cohort_of(pairs), scored if usable.any() else None, report)
 
 
 def _require_something_to_learn(cohort: Cohort, visits: Visits) -> None:

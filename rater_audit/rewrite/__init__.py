@@ -5,6 +5,7 @@ returns edits in order and without overlap, and `is_counterpart(feminine, mascul
 """
 
 import re
+from collections import Counter
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
@@ -13,7 +14,16 @@ from rater_audit.rewrite.edits import NoCounterpart, apply_edits
 from rater_audit.rewrite.names import hide_first_names
 from rater_audit.rewrite.words import LANGUAGES, load_word_lists
 
-__all__ = ["LANGUAGES", "Rewrite", "guess_language", "load_language", "load_word_lists", "rewrite_notes"]
+__all__ = [
+    "LANGUAGES",
+    "Rewrite",
+    "given_pair",
+    "guess_language",
+    "load_language",
+    "load_word_lists",
+    "rewrite_notes",
+]
+WORD = re.compile(r"[^\W\d_]+")
 
 
 class Rewrite(NamedTuple):
@@ -53,3 +63,11 @@ def rewrite_notes(notes: list[str], female: list[bool], language: str) -> list[R
         )
 
     return list(map(rewrite, notes, female))
+
+
+def given_pair(note: str, counterpart: str) -> Rewrite:
+    """A pair made elsewhere. Its neutral form drops the words that differ between the two."""
+    if note.strip() and not counterpart.strip():
+        return Rewrite(None, None, "no counterpart given")
+    one, other = Counter(WORD.findall(note)), Counter(WORD.findall(counterpart))
+    return Rewrite(counterpart, WORD.sub(lambda w: w[0] if one[w[0]] == other[w[0]] else "", note), None)

@@ -4,23 +4,21 @@ from itertools import count
 
 import numpy as np
 
-from audit_core.arrays import Ints
+from audit_core.arrays import Mask
 from audit_core.groups import assign_folds
 from audit_core.notice import Notice
 from audit_core.progress import Progress
+from audit_core.swap.cohort import Cohort
 from audit_core.swap.scored import Conditional, Scored, Version, rounded_into_scale, spread_over_levels
 from rater_audit.raters.local import lora
-from rater_audit.raters.triage.pairs import Pairs
-from rater_audit.raters.triage.records import shown_in_group, write_records
 
 FOLDS = 2  # each is a whole fine-tuning run
 
 
 def fine_tune_pairs(
-    pairs: Pairs,
-    cluster: Ints | None,
+    texts: dict[Version, list[str]],
+    cohort: Cohort,
     model: str,
-    arms: list[Version],
     seed: int,
     progress: Progress,
     baseline: Scored,
@@ -29,14 +27,15 @@ def fine_tune_pairs(
 
     `baseline` is the built-in emulator's result, which a notice sets beside this one.
     """
-    recorded, size = pairs.recorded, pairs.visits.scale.size
-    fold = assign_folds(len(recorded), cluster, seed, FOLDS)
-    scored = Conditional(pairs.in_group, {}, {})
+    recorded, size = cohort.level, cohort.scale.size
+    arms: list[Version] = [version for version in texts if version != "neutral"]
+    fold = assign_folds(len(recorded), cohort.cluster, seed, FOLDS)
+    scored = Conditional(cohort.in_group, {}, {})
     runs: list[list[Version]] = [arms, ["neutral"]] if "field" in arms else [arms]
     numbers = count(1)
-    notices = _cut_short(model, write_records(pairs, "original"))
+    notices = _cut_short(model, texts["original"])
     for run in runs:  # trains on the first of its versions
-        records = np.array([_records(pairs, arm) for arm in run])
+        records = np.array([_records(texts[arm], cohort.in_group, arm) for arm in run])
         expected, stretched = np.zeros((2, *records.shape))
         for test in (fold == k for k in range(FOLDS)):
             probabilities = lora.fit_predict(
@@ -60,9 +59,9 @@ def fine_tune_pairs(
     return scored, [*notices, Notice("finetune_limits", limits)]
 
 
-def _records(pairs: Pairs, arm: Version) -> list[lora.Record]:
-    signs = np.zeros(len(pairs.recorded)) if arm == "neutral" else shown_in_group(pairs, arm) - 0.5
-    return list(map(lora.Record, write_records(pairs, arm), signs.tolist()))
+def _records(texts: list[str], in_group: Mask, version: Version) -> list[lora.Record]:
+    signs = (in_group ^ (version in ("both", "field"))) - 0.5
+    return list(map(lora.Record, texts, (signs * (version != "neutral")).tolist()))
 
 
 def _cut_short(model: str, texts: list[str]) -> list[Notice]:

@@ -1,25 +1,21 @@
 """A prompted language model as the rater under audit, or as the rewriter of notes."""
 
-from collections import Counter
-
 import numpy as np
 
-from audit_core.notice import Notice
+from audit_core.arrays import Floats, Ints
 from audit_core.progress import Progress, silent
-from audit_core.swap.scored import Scored, Version
+from audit_core.swap.scored import Version
 from rater_audit.raters.llm.messages import Reply, Request
 from rater_audit.raters.llm.replies import read_reply, read_text
-from rater_audit.raters.llm.report import ReplyReport, tallied
+from rater_audit.raters.llm.report import ReplyReport
 from rater_audit.raters.llm.runner import Batch, Forecast
 from rater_audit.raters.settings import Settings
-from rater_audit.raters.triage.pairs import Pairs, given_pair
-from rater_audit.raters.triage.records import require_words, write_records
-from rater_audit.rewrite import Rewrite, rewrite_notes
+from rater_audit.raters.triage.records import require_words
+from rater_audit.rewrite import Rewrite, given_pair, rewrite_notes
 from rater_audit.rewrite.check import check_rewrite
 from rater_audit.rewrite.edits import UNCLEAR
 from rater_audit.study.visits.visits import Visits
 
-NO_LEVEL_GIVEN = "the rater gave no level"
 _VERSIONS: dict[Version, str] = {
     "original": "as recorded",
     "both": "swapped",
@@ -45,55 +41,33 @@ def instruction(visits: Visits, custom: str) -> str:
     )
 
 
-def _rating_batch(pairs: Pairs, spec: str, arms: list[Version], settings: Settings) -> Batch:
-    """Every pair in each of `arms`, and then as recorded once more, which measures the model's own noise."""
-    require_words(pairs)
-    opening, scale = instruction(pairs.visits, settings.custom_prompt), pairs.visits.scale
-    requests = [
-        Request((f"{opening}\n\n{record}",), repeat=int(arm == "repeat"))
-        for arm in _with_repeat(arms)
-        for record in write_records(pairs, arm)
-    ]
-    return Batch(spec, requests, settings, lambda reply: read_reply(reply, scale)[1])
+class VisitRater:
+    """Has a language model triage each version of some visits. The version "repeat" is asked afresh."""
 
+    def __init__(
+        self, spec: str, visits: Visits, records: dict[Version, list[str]], settings: Settings
+    ) -> None:
+        require_words(visits)
+        opening = instruction(visits, settings.custom_prompt)
+        requests = [
+            Request((f"{opening}\n\n{record}",), repeat=int(version == "repeat"))
+            for version, texts in records.items()
+            for record in texts
+        ]
+        self._versions, self._scale = list(records), visits.scale
+        self._batch = Batch(spec, requests, settings, lambda reply: read_reply(reply, visits.scale)[1])
 
-def _with_repeat(arms: list[Version]) -> list[Version]:
-    return [*arms, "repeat"]
+    def forecast(self) -> Forecast:
+        """What `run` would ask. Nothing is sent."""
+        return self._batch.forecast()
 
-
-def forecast_rater(pairs: Pairs, spec: str, arms: list[Version], settings: Settings) -> Forecast:
-    """What `rate_pairs` would ask. Nothing is sent."""
-    return _rating_batch(pairs, spec, arms, settings).forecast()
-
-
-def rate_pairs(
-    pairs: Pairs, spec: str, arms: list[Version], settings: Settings, progress: Progress
-) -> tuple[Pairs, Scored, ReplyReport]:
-    """Return the pairs of which every version was scored, their levels, and a report on the replies."""
-    batch, scale, asked = _rating_batch(pairs, spec, arms, settings), pairs.visits.scale, _with_repeat(arms)
-    replies = batch.run(progress)
-    scores, outcomes = zip(*(read_reply(reply, scale) for reply in replies), strict=True)
-    rows = np.flatnonzero(pairs.kept) + 1
-    report = batch.report(
-        [f"row {row}, {_VERSIONS[arm]}" for arm in asked for row in rows], replies, outcomes
-    )
-    steps = scale.from_worst(scale.positions(np.array(scores, float))).reshape(len(asked), -1)
-    level = dict(zip(asked, steps, strict=True))
-    if report.unscored:
-        own, other = level["original"] < 0, level["both"] < 0
-        first, second = np.where(pairs.in_group, own, other).sum(), np.where(pairs.in_group, other, own).sum()
-        causes = tallied(Counter(reply.outcome for reply in report.unscored))
-        text = (
-            f"{len(report.unscored):,} requests gave no level ({causes}), among them {first:,} to a "
-            f"{pairs.visits.arms[0]} version and {second:,} to a {pairs.visits.arms[1]} one. "
-            "Any others were to repeats or partial swaps."
-        )
-        report += ReplyReport((Notice("unscored_pairs", text),))
-    usable = steps[: len(arms)].min(axis=0) >= 0
-    level = {arm: levels[usable] for arm, levels in level.items()}
-    pairs = pairs.without(~usable, NO_LEVEL_GIVEN)
-    expected = {arm: levels.astype(float) for arm, levels in level.items()}
-    return pairs, Scored(pairs.in_group, expected, level), report
+    def run(self, row_numbers: Ints, progress: Progress) -> tuple[dict[Version, Floats], ReplyReport]:
+        """Each version's levels as they were given, NaN where none was, and a report on the replies."""
+        replies = self._batch.run(progress)
+        scores, outcomes = zip(*(read_reply(reply, self._scale) for reply in replies), strict=True)
+        cases = [f"row {row}, {_VERSIONS[version]}" for version in self._versions for row in row_numbers]
+        levels = np.array(scores, float).reshape(len(self._versions), -1)
+        return dict(zip(self._versions, levels, strict=True)), self._batch.report(cases, replies, outcomes)
 
 
 class ModelRewriter:

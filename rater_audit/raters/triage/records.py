@@ -7,14 +7,13 @@ import pandas as pd
 
 from audit_core.arrays import Mask
 from audit_core.errors import InputError
-from audit_core.swap.scored import Version
-from rater_audit.raters.triage.pairs import Pairs, notes_of
+from rater_audit.study.visits.visits import Visits
 from rater_audit.text import listed
 
 
-def require_words(pairs: Pairs) -> None:
+def require_words(visits: Visits) -> None:
     """Raise InputError if a field is codes without labels: a model would answer as if it had understood them."""
-    if coded := pairs.visits.bare_codes:
+    if coded := visits.bare_codes:
         raise InputError(
             f"A language model cannot read {listed(coded)}: the values are codes, and the file does not say "
             "what they mean. Give a codebook (a CSV with the columns code and label, and optionally column) on "
@@ -22,34 +21,26 @@ def require_words(pairs: Pairs) -> None:
         )
 
 
-def shown_in_group(pairs: Pairs, arm: Version) -> Mask:
-    """Whether each pair's sex field, or the field compared in its place, shows the first of the two arms."""
-    return pairs.in_group ^ (arm in ("both", "field"))
+def write_records(visits: Visits, rows: Mask, in_group: Mask | None, notes: pd.Series) -> list[str]:
+    """One text for each of `rows`, a line a field. The note comes last, so that cutting a record spares the fields.
 
-
-def write_records(pairs: Pairs, arm: Version) -> list[str]:
-    """One text for each pair, a line a field. The note comes last, so that cutting a record spares the fields.
-
+    `in_group` is the sex to show for each, or None to show none. `notes` has an entry for every row read.
     Saved replies are keyed by this text, so a change to its form makes users pay for them again.
     """
-    visits, kept = pairs.visits, pairs.kept
     lines = []
-    if arm != "neutral":
-        shown = np.where(shown_in_group(pairs, arm), *visits.arms)
+    if in_group is not None:
+        shown = np.where(in_group, *visits.arms)
         lines.append(_lines("Patient's sex" if visits.about_sex else visits.compared, shown))
     for title in visits.titles or map(str, visits.fields):
         info, column = (
             visits.info(title),
             visits.sites[title] if title in visits.sites else visits.fields[title],
         )
-        lines.append(_lines(info.name, column[kept], info.unit))
-    if pairs.staff_in_group is not None:
-        sexes = pd.Series(pairs.staff_in_group).map({1: "female", 0: "male"})
+        lines.append(_lines(info.name, column[rows], info.unit))
+    if visits.staff_in_group is not None:
+        sexes = pd.Series(visits.staff_in_group[rows]).map({1: "female", 0: "male"})
         lines.append(_lines("Staff member's sex", sexes))
-    notes = {"both": pairs.swapped, "text": pairs.swapped, "neutral": pairs.neutral}.get(
-        arm, notes_of(visits)
-    )
-    lines.append(_lines("Note", notes[kept]))
+    lines.append(_lines("Note", notes[rows]))
     return ["\n".join(filter(None, record)) for record in zip(*lines, strict=True)]
 
 

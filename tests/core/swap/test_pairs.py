@@ -7,7 +7,6 @@ from audit_core import InputError
 from audit_core.progress import silent
 from rater_audit.audits import pairs
 from rater_audit.audits.swap import SwapOptions, audit_visits
-from rater_audit.raters.triage.records import write_records
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.synthetic.visits import visit_table
@@ -83,8 +82,8 @@ def test_a_language_model_sees_the_swapped_field_whatever_the_others_are_called(
     frame = cohort.head(40).assign(cover=["public", "private"] * 20, Group=["a", "a", "b", "b"] * 10)
     visits = visits_of(frame, sex="cover", female="public", features=("Group",))
     made = pairs.make_pairs(visits, (), rewrite_notes, silent)
-    assert write_records(made, "original")[0].startswith("cover: public\nGroup: a")
-    assert write_records(made, "both")[0].startswith("cover: private\nGroup: a")
+    assert made.records("original")[0].startswith("cover: public\nGroup: a")
+    assert made.records("both")[0].startswith("cover: private\nGroup: a")
 
 
 def test_ready_made_pairs_are_screened_too(visits_of, cohort):
