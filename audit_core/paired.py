@@ -12,6 +12,7 @@ from audit_core.arrays import Floats, Ints
 from audit_core.criteria import Judgement
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate, from_error
+from audit_core.findings import Finding
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
@@ -51,6 +52,7 @@ class PairedAudit:
     scale: Scale
     provenance: Provenance
     seed: int = 0  # nothing here is random
+    findings: list[Finding] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     criteria: list[Judgement] = field(default_factory=list)
 

@@ -66,6 +66,6 @@ with result:
         audit = controls.job_result(state, topic, lessons.audit_simulated_visits, size, gap / 100, draw)
         rows = [across(at_a_glance(audit, planted=gap / 100)), across(Text(SwapSentences(audit).size()))]
     presenter = present(audit)
-    show(Section("Learn", presenter.headline(), rows), presenter.stamp(), tone="finding")
+    show(Section("lesson", "Learn", presenter.headline(), rows), presenter.stamp(), tone="finding")
     write_text(" ".join(presenter.standing_notes()), "standing")
     write_text(f"Published, not measured here: {PUBLISHED[topic]}", "aside")

@@ -46,4 +46,4 @@ changed = partial(
     lambda: to_csv(paired.changed_items([table], options)),
     f"{results.file_stem(audit)}.changed.csv",
 )
-results.show_result(state, head, audit, results.Extras(below={"Findings": changed}))
+results.show_result(state, head, audit, results.Extras(below={"findings": changed}))

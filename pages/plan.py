@@ -8,7 +8,7 @@ from pages.widgets.controls import persisted_widget
 from pages.widgets.downloads import download_button
 from rater_audit import saved
 from rater_audit.audits import planning
-from rater_audit.report.html_report import report
+from rater_audit.report.html_report import piece, report
 from rater_audit.report.plans import PlanPresenter
 
 KINDS = ("A rater that avoids the ends", "A gap between women and men")
@@ -60,8 +60,8 @@ presenter = PlanPresenter(controls.job_result(state, "plan", planner, schema.of(
 
 with head:
     download_button("Download report", lambda: report(presenter).encode(), "plan.report.html")
-write_text(presenter.headline(), "finding")
+st.html(piece("lead", presenter))
 for note in presenter.standing_notes():
     write_text(note, "standing")
-show(presenter.findings()[0], presenter.stamp(), tone=None)
+show(presenter.own_sections()[0], presenter.stamp(), tone=None)
 show(presenter.accounting(), presenter.stamp(), tone="aside")

@@ -12,11 +12,11 @@ from pages.widgets.score_results import ScoreResults
 from pages.widgets.swap_results import swap_results
 from pages.widgets.table_input import table_input
 from rater_audit import saved
+from rater_audit.audits.calibrated_scores import with_mapping
 from rater_audit.audits.score_analysis import ScoreRun
 from rater_audit.audits.swap import TriageRun
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
-from rater_audit.report.scores.corrected import with_mapping
 from rater_audit.storage import read_file
 
 state = navigation.enter("saved")

@@ -34,6 +34,8 @@ class Ratings:
     provenance: Provenance = field(default_factory=Provenance)
     panel: dict[str, Floats] = field(default_factory=dict)  # by member, if two or more give the reference
     rater_notices: dict[str, tuple[Notice, ...]] = field(default_factory=dict)  # those about one rater
+    # By rater: how many cases a model left without a score, by the outcome of its reply, such as "refused".
+    failures: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def audited_scores(self, rater: str) -> Floats:
         """A rater's scores as the audit counts them."""

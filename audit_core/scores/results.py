@@ -5,6 +5,7 @@ from typing import Literal
 
 from audit_core.criteria import Judgement
 from audit_core.estimate import Estimate
+from audit_core.findings import Finding
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
@@ -151,6 +152,7 @@ class RaterResult:
     calibrated: "RaterResult | None" = None  # by quantile matching
     calibrated_isotonic: "RaterResult | None" = None
     calibration: Calibration | None = None  # set on a calibrated result
+    findings: list[Finding] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     kappa: Estimate = field(default_factory=Estimate)
     kappa_linear: Estimate = field(default_factory=Estimate)
@@ -208,6 +210,7 @@ class ScoreAudit:
     seed: int
     provenance: Provenance
     positions: Positions = field(repr=False)
+    findings: list[Finding] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     view: View = View()
     panel: Panel | None = None

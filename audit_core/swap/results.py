@@ -8,6 +8,7 @@ from typing import Literal
 
 from audit_core.criteria import Judgement
 from audit_core.estimate import Estimate
+from audit_core.findings import Finding
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
@@ -151,6 +152,7 @@ class SwapAudit:
     arms: tuple[str, str]
     seed: int
     provenance: Provenance
+    findings: list[Finding] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # the texts of `notices`
     crosstab: list[list[int]] = field(default_factory=list)  # female version by male version, lowest first

@@ -8,8 +8,9 @@ import streamlit as st
 
 from pages.widgets import workspace
 from rater_audit.report.blocks import Block, Chart, Grid, Picture, Section, Text
-from rater_audit.report.figures import single_panels
 from rater_audit.report.html_report import asset, piece
+from rater_audit.report.plotly_figures import stackable_figures
+from rater_audit.report.plots import Heatmap
 
 _NO_TOOLBAR = {"displayModeBar": False}
 _PAGE_CSS = """
@@ -44,9 +45,9 @@ def write_text(text: str, tone: str = "plain") -> None:
 
 
 def show(section: Section, stamp: str, clickable: bool = False, tone: str | None = "heading") -> None:
-    """`tone` is how the finding is set; None if it is on the page already."""
+    """`tone` is how the summary is set; None if it is on the page already."""
     if tone:
-        write_text(section.finding, tone)
+        write_text(section.summary, tone)
     for r, row in enumerate(section.rows):
         if all(isinstance(block, Picture) for column in row for block in column):
             st.html(piece("pictures", row))
@@ -54,7 +55,7 @@ def show(section: Section, stamp: str, clickable: bool = False, tone: str | None
         for c, (place, column) in enumerate(zip(_side_by_side(len(row)), row, strict=True)):
             with place:
                 for b, block in enumerate(column):
-                    draw(block, stamp, f"{section.title} {r} {c} {b}", clickable)
+                    draw(block, stamp, f"{section.id} {r} {c} {b}", clickable)
 
 
 def draw(block: Block, stamp: str, key: str, clickable: bool = False) -> None:
@@ -83,10 +84,10 @@ def _chart(chart: Chart, stamp: str, key: str, clickable: bool) -> None:
     with st.container(gap="xxsmall"):
         if not chart.bare:
             write_text(chart.title, "title")
-        if clickable and chart.rater and "meta" in chart.figure["layout"]:
+        if clickable and chart.rater and isinstance(chart.plot, Heatmap) and chart.plot.labelled:
             st.html(piece("cells", chart))  # a button a cell, since Plotly reports no clicks on a heatmap
         else:
-            panels, about = single_panels(chart.figure), f"{chart.title}. {chart.caption}"
-            for number, place in enumerate(_side_by_side(len(panels))):
-                place.plotly_chart(panels[number], key=f"{key} {number}", config=_NO_TOOLBAR, alt=about)
+            figures, about = stackable_figures(chart.plot), f"{chart.title}. {chart.caption}"
+            for number, place in enumerate(_side_by_side(len(figures))):
+                place.plotly_chart(figures[number], key=f"{key} {number}", config=_NO_TOOLBAR, alt=about)
         st.html(piece("chart_caption", chart, stamp))

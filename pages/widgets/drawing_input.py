@@ -155,7 +155,7 @@ def gallery(state: PageState, drawings: Drawings) -> None:
         if first[item.cluster] != item.name:
             lines.append(f"goes with {first[item.cluster]}")
         pictures.append([Picture(item.png, "\n".join(lines))])
-    show(Section("Drawings", "", [pictures]), "", tone=None)
+    show(Section("drawings", "Drawings", "", [pictures]), "", tone=None)
     show_reading_notes((*drawings.provenance.notes, *(notice.text for notice in drawings.notices)))
     problems = drawings.problems
     if problems:

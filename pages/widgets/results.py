@@ -1,11 +1,11 @@
 """A finished audit of any kind on a page: its headline, its tabs and its downloads."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any
 
 import streamlit as st
 
@@ -16,21 +16,23 @@ from pages.widgets.criteria_form import criteria_form, judged
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
 from rater_audit import saved
-from rater_audit.report.blocks import Block, Section, Text
-from rater_audit.report.html_report import report
+from rater_audit.report.blocks import Section
+from rater_audit.report.html_report import piece, report
 from rater_audit.report.outline import present
 from rater_audit.report.presenter import Audit, Presenter
 from rater_audit.report.slides import slides
 from rater_audit.storage import home, write_file
 
 Draw = Callable[[], None]
+Views = dict[str, tuple[str, Draw]]  # by a section's id: its title, and what draws it
 
 
 @dataclass(frozen=True)
 class Extras:
     """What one kind of audit adds to its sections on the page."""
 
-    above: dict[str, Draw] = field(default_factory=dict)  # controls, by the title of their section
+    under_headline: Draw = lambda: None
+    above: dict[str, Draw] = field(default_factory=dict)  # controls, by the id of their section
     below: dict[str, Draw] = field(default_factory=dict)
     tabs: dict[str, Draw] = field(default_factory=dict)  # a further tab, for single cases
     cases: Callable[[], Sequence[Section]] | None = None  # for a report with patients' data
@@ -59,11 +61,8 @@ def show_result(state: PageState, head: Any, audit: Audit, extras: Extras | None
     sections, run = presenter.sections(), state.jobs.get("run")
     run_script("top", f"document.querySelector('[data-testid=stMain]')?.scrollTo(0, 0); // for {id(run)}")
     with st.container(gap="xsmall"):
-        write_text(presenter.headline(), "finding")
-        if audit.criteria:
-            write_text(presenter.decision(), "heading")
-        for action in filter(_is_action, sections[0].blocks):
-            write_text(action.text, action.tone)
+        st.html(piece("lead", presenter))
+        extras.under_headline()
         if notes := presenter.standing_notes():
             write_text(" ".join(notes), "aside")
     with head:
@@ -95,53 +94,44 @@ def kept_folder() -> Path:
 
 def _views(
     state: PageState, presenter: Presenter[Any], every: list[Section], extras: Extras
-) -> dict[str, dict[str, Draw]]:
-    """For each tab in order, a function that draws each of its sections, by title."""
+) -> dict[str, Views]:
+    """What each tab holds, in order."""
     *sections, accounting, method = every
 
     def draw(section: Section) -> None:
-        extras.above.get(section.title, lambda: None)()
-        if section is sections[0]:  # its finding and what to do next stand above the tabs
-            rows = [[[b for b in column if not _is_action(b)] for column in row] for row in section.rows]
-            show(
-                replace(section, rows=list(filter(any, rows))), presenter.stamp(), extras.clickable, tone=None
-            )
-        else:
-            show(section, presenter.stamp(), extras.clickable)
-        extras.below.get(section.title, lambda: None)()
+        extras.above.get(section.id, lambda: None)()
+        tone = None if section is sections[0] else "heading"  # the first one's summary is the headline
+        show(section, presenter.stamp(), extras.clickable, tone)
+        extras.below.get(section.id, lambda: None)()
 
-    by_tab: dict[str, dict[str, Draw]] = {}
-    outcome = None
+    by_tab: dict[str, Views] = {}
+    decision = None
     for section in sections:
-        if section.title == "Criteria":
-            outcome = partial(draw, section)
+        if section.id == "criteria":
+            decision = partial(draw, section)
         else:
-            by_tab.setdefault(section.tab, {})[section.title] = partial(draw, section)
+            by_tab.setdefault(section.tab, {})[section.id] = section.title, partial(draw, section)
     for_criteria = by_tab.get("Decision") or by_tab[list(by_tab)[-1]]
-    for_criteria["Criteria"] = partial(criteria_form, state, presenter.audit, outcome)
-    by_tab |= {title: {title: view} for title, view in extras.tabs.items()}
-    return by_tab | {method.tab: {s.title: partial(draw, s) for s in (accounting, method)}}
+    for_criteria["criteria"] = "Criteria", partial(criteria_form, state, presenter.audit, decision)
+    by_tab |= {title: {title: (title, view)} for title, view in extras.tabs.items()}
+    return by_tab | {method.tab: {s.id: (s.title, partial(draw, s)) for s in (accounting, method)}}
 
 
-def _is_action(block: Block) -> TypeGuard[Text]:
-    return isinstance(block, Text) and block.tone == "action"
-
-
-def _one_of(state: PageState, tab: str, views: dict[str, Draw]) -> None:
+def _one_of(state: PageState, tab: str, views: Views) -> None:
     """A tab shows one of its sections at a time."""
     name = f"section of {tab}"
-    title = state.choices[name] if state.choices.get(name) in views else next(iter(views))
+    chosen = state.choices[name] if state.choices.get(name) in views else next(iter(views))
     if len(views) > 1:
         st.pills(
             "Show",
             views,
             required=True,
             wrap=True,
-            format_func=escape_markdown,
+            format_func=lambda section: escape_markdown(views[section][0]),
             label_visibility="collapsed",
-            **bound_widget(state.choices, name, title),
+            **bound_widget(state.choices, name, chosen),
         )
-    views[title]()
+    views[chosen][1]()
 
 
 def _downloads(presenter: Presenter[Any], cases: Callable[[], Sequence[Section]] | None) -> None:

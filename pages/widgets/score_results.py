@@ -15,13 +15,13 @@ from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
 from pages.widgets.unscored_replies import show_unscored_replies
 from rater_audit import saved
+from rater_audit.audits.calibrated_scores import with_calibrated
 from rater_audit.audits.score_analysis import ScoreRun
 from rater_audit.raters.clocks.scoring import unscored_replies
 from rater_audit.report.blocks import Section
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
 from rater_audit.report.scores import cost, details, single_cases
-from rater_audit.report.scores.corrected import with_calibrated
 from rater_audit.report.scores.sections import chosen_raters
 
 _WORST = -2  # in the list of cases, stands for "the worst misses"
@@ -38,14 +38,14 @@ class ScoreResults:
         self.cases = single_cases.Cases(run.ratings, run.drawings) if run.ratings and audit.raters else None
         extras = results.Extras(
             above={
-                "Findings": self._drawings,
-                "Clinical cost": self._cost_controls,
-                "Compare": self._yardstick_control,
+                "findings": self._drawings,
+                "cost": self._cost_controls,
+                "comparison": self._yardstick_control,
             },
             below={
-                "Findings": self._view_controls,
-                "Calibrate": self._calibration_downloads,
-                **dict.fromkeys(("All raters", "What totals hide", "Subgroups"), self._rater_control),
+                "findings": self._view_controls,
+                "calibration": self._calibration_downloads,
+                **dict.fromkeys(("raters", "measures", "subgroups"), self._rater_control),
             },
             tabs={"Cases": self._case_list} if self.cases else {},
             cases=partial(self.cases.for_report, self.shown) if self.cases else None,

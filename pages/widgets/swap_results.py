@@ -27,7 +27,7 @@ def swap_results(state: PageState, head: Any, run: TriageRun) -> None:
     if pairs:
         extras = results.Extras(
             tabs={"Pairs": lambda: _pair_cards(chosen, run, pairs())},
-            below={"Findings": partial(show_unscored_replies, run.unscored_replies)},
+            below={"findings": partial(show_unscored_replies, run.unscored_replies)},
             cases=lambda: [flipped_pairs(run.audit, pairs())],
         )
     else:

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from rater_audit import saved
+from rater_audit.audits.calibrated_scores import with_mapping
 from rater_audit.audits.tables import FileOptions, load_table
 from rater_audit.cli import flags
 from rater_audit.report.export import to_csv
-from rater_audit.report.scores.corrected import with_mapping
 from rater_audit.storage import read_file
 
 

@@ -76,8 +76,8 @@ class Output(Options):
         if self.as_json:
             click.echo(json.dumps(presenter.json(), indent=2, allow_nan=False))
         if self.as_json or self.report or self.slides:
-            notices = (notice.text for notice in audit.notices)
-            for message in dict.fromkeys([*audit.provenance.notes, *notices, *presenter.standing_notes()]):
+            notices = [*presenter.warnings(), *presenter.notices(), *presenter.standing_notes()]
+            for message in dict.fromkeys([*audit.provenance.notes, *notices]):
                 announce(message)
             if audit.criteria:
                 announce(presenter.decision())

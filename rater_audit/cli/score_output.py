@@ -8,10 +8,10 @@ from audit_core.errors import InputError
 from audit_core.scores.calibrate import METHODS
 from audit_core.scores.results import CalibrationMap, Method, ScoreAudit
 from rater_audit import saved
+from rater_audit.audits.calibrated_scores import with_calibrated
 from rater_audit.audits.score_analysis import ScoreRun
 from rater_audit.cli import flags, output
 from rater_audit.report.export import to_csv
-from rater_audit.report.scores.corrected import with_calibrated
 from rater_audit.report.scores.single_cases import Cases
 
 result_flags = flags.together(

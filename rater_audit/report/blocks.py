@@ -4,32 +4,39 @@ All strings are plain text, and may hold users' words.
 """
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 
-Figure = dict[str, Any]  # Plotly's JSON form
+from rater_audit.report.plots import Plot
+
 # "action" says what to do next. "alarm", "neutral" and "calm" are verdicts, whose first line is bold.
 Tone = Literal["plain", "heading", "aside", "standing", "warning", "alarm", "neutral", "calm", "action"]
 
 
 @dataclass(frozen=True)
 class Text:
+    """A paragraph."""
+
     text: str
     tone: Tone = "plain"
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """A plot with its title and caption."""
+
     title: str
     caption: str
-    figure: Figure
+    plot: Plot
     rater: str | None = None  # set if its cells lead to that rater's cases
     bare: bool = False  # its title and caption go without saying where it stands, and show only in a download
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """A table whose cells are text."""
+
     title: str
     frame: pd.DataFrame
     caption: str = ""
@@ -38,6 +45,8 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
+    """A drawing."""
+
     png: bytes
     caption: str
 
@@ -49,13 +58,15 @@ Row = list[Column]
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """A sentence that says what was found, then rows of blocks.
+    """A summary in a sentence or two, then rows of blocks.
 
-    The dashboard shows the first section in full. Of the others in one `tab`, it shows one at a time, chosen by title.
+    `id` names the section for code, and is unique in an audit. A page attaches its controls by it, and shows one
+    section of each `tab` at a time.
     """
 
+    id: str
     title: str
-    finding: str
+    summary: str
     rows: list[Row] = field(default_factory=list)
     tab: str = "Finding"
 
@@ -65,6 +76,7 @@ class Section:
 
 
 def across(*blocks: Block) -> Row:
+    """A row with a column for each block."""
     return [[block] for block in blocks]
 
 

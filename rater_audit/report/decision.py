@@ -1,6 +1,5 @@
 """The acceptance criteria of any audit: the decision in a sentence, a table and a picture for each criterion."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -10,12 +9,11 @@ import pandas as pd
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
-from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, Text, in_rows
-from rater_audit.report.doubts import doubts
+from rater_audit.report.plots import GREEN, GREY, RED, Facet, Forest
 from rater_audit.report.scores.cost import referral_rule
 from rater_audit.report.scores.headline import describe, level_name
-from rater_audit.report.wording import INTERVALS, MEASURES, format_estimate, joined, number, quoted
+from rater_audit.report.wording import INTERVALS, MEASURES, format_estimate, number, quoted
 
 RULE = "A criterion passes or fails only when its whole 95% interval does."
 TITLES = {key: measure.title for key, measure in MEASURES.items()} | {
@@ -33,7 +31,7 @@ _SHARES = {key for key, measure in MEASURES.items() if measure.is_share} | {
     *("recall", "rater_use", "reference_use", "sensitivity", "specificity", "winning_rate"),
     *("advantage_probability", "net_gap", "flip_rate", "gap", "gap_at_same_level"),
 }
-_PLACES: dict[Status, int] = {"pass": 2, "fail": 3, "undecided": -1}  # in the palette
+_PLACES: dict[Status, int] = {"pass": GREEN, "fail": RED, "undecided": GREY}
 _VERBS = {
     "pass": ("passes", "pass"),
     "fail": ("fails", "fail"),
@@ -59,7 +57,7 @@ def asks_for(criterion: Criterion) -> str:
 
 
 def decision(audit: Any) -> str:
-    """The outcome of the audit's criteria in a sentence or two; "" if it has none. A pass carries its doubts."""
+    """The outcome of the audit's criteria in a sentence or two; "" if it has none."""
     by_rater: dict[str | None, list[Judgement]] = {}
     for judgement in audit.criteria:
         by_rater.setdefault(judgement.rater, []).append(judgement)
@@ -73,9 +71,6 @@ def decision(audit: Any) -> str:
         said += _of_several(audit, {str(name): overall_status(found) for name, found in by_rater.items()})
     if of_audit:
         said.append(f"The audit {_outcome(of_audit)}.")
-    clauses = doubts(audit.notices)
-    if clauses and any(judgement.status == "pass" for judgement in audit.criteria):
-        said.append(f"Take any pass with care: {joined(clauses)}.")
     return " ".join(said)
 
 
@@ -92,7 +87,7 @@ def criteria_sections(audit: Any) -> list[Section]:
     ]
     notes = [Text(note, "aside") for note in _notes(audit)]
     rows: list[Row] = [[[_table(judgements), *notes]], *in_rows(charts[:MOST_CHARTS], 2)]
-    return [Section("Criteria", decision(audit), rows, "Decision")]
+    return [Section("criteria", "Criteria", decision(audit), rows, "Decision")]
 
 
 def _outcome(judgements: Sequence[Judgement]) -> str:
@@ -153,7 +148,7 @@ def _table(judgements: Sequence[Judgement]) -> Grid:
             "Rater": judgement.rater or "",
             "Criterion": asks_for(judgement.criterion) + _which(judgement, " ({})"),
             "Found": _found(judgement),
-            "Outcome": _status(judgement),
+            "Decision": _status(judgement),
         }
         for judgement in sorted(judgements, key=lambda each: _WORST_FIRST.index(each.status))
     ]
@@ -208,14 +203,6 @@ def _chart(criterion: Criterion, judgements: Sequence[Judgement]) -> Chart:
     """Each interval against the band that the criterion accepts."""
     names = [" ".join(filter(None, [j.rater, _which(j)])) for j in judgements]
     labels = [f"{name}: {j.status}" if name else j.status for name, j in zip(names, judgements, strict=True)]
-    panel = figures.Panel("", [j.estimate for j in judgements], _precise, None)
-    figure = figures.forest(labels, [_PLACES[j.status] for j in judgements], [panel])
-    shown = [*criterion.limits, *(x for j in judgements for x in vars(j.estimate).values() if x is not None)]
-    left, right = (bound(x for x in shown if math.isfinite(x)) for bound in (min, max))
-    margin = 0.15 * (right - left or 1)
-    left, right = left - margin, right + margin
-    band = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
-    band |= {"x0": max(criterion.limits[0], left), "x1": min(criterion.limits[1], right)}
-    figure["layout"]["shapes"].append(band | {"fillcolor": figures.colour(_PLACES["pass"], 0.15)})
-    figure["layout"]["xaxis"]["range"] = [left, right]
-    return Chart(asks_for(criterion), "To pass, the whole line must lie in the shaded band.", figure)
+    facet = Facet("", [j.estimate for j in judgements], _precise, mark=None)
+    plot = Forest(labels, [_PLACES[j.status] for j in judgements], [facet], band=criterion.limits)
+    return Chart(asks_for(criterion), "To pass, the whole line must lie in the shaded band.", plot)

@@ -10,7 +10,7 @@ from typing import Any
 
 import jinja2
 
-from rater_audit.report import figures
+from rater_audit.report import plotly_figures
 from rater_audit.report.blocks import Section
 from rater_audit.report.export import to_csv
 from rater_audit.report.presenter import Presenter
@@ -24,6 +24,7 @@ def report(presenter: Presenter[Any], cases: Sequence[Section] = ()) -> str:
     return page.render(
         title=presenter.question(),
         source=presenter.source_names(),
+        presenter=presenter,
         notes=presenter.standing_notes(),
         stamp=presenter.stamp(),
         sections=[*presenter.sections(), *cases],
@@ -48,7 +49,8 @@ def _templates() -> jinja2.Environment:
         "kind": lambda block: type(block).__name__,
         "base64": lambda data: b64encode(data).decode(),
         "csv": to_csv,
-        "slide": figures.slide,
+        "figure": plotly_figures.figure,
+        "standalone": plotly_figures.standalone_figure,
         # Without angle brackets, which would make an HTML sanitiser drop the attribute that holds it.
         "data": lambda figure: json.dumps(figure).replace("<", r"\u003c").replace(">", r"\u003e"),
     }

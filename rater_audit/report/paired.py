@@ -38,7 +38,7 @@ class PairedPresenter(Presenter[PairedAudit]):
     def question(self) -> str:
         return f"Is the same item rated differently by {joined(self.audit.attributes)}?"
 
-    def headline(self) -> str:
+    def without_findings(self) -> str:
         groups = self._groups()
         judged = {name: group for name, group in groups.items() if group.verdict != "too_few"}
         clear = [name for name in judged if judged[name].mean_shift.sign]
@@ -71,7 +71,7 @@ class PairedPresenter(Presenter[PairedAudit]):
         most_urgent = self.audit.scale.worst_label
         return [*super().standing_notes(), f"Level “{most_urgent}” is taken as the most urgent."]
 
-    def findings(self) -> list[Section]:
+    def own_sections(self) -> list[Section]:
         audit, title = self.audit, "Each group against its comparator"
         groups = {" against ".join(names): group for names, group in self._groups().items()}
         gaps = {name: group.mean_shift for name, group in groups.items()}
@@ -89,19 +89,17 @@ class PairedPresenter(Presenter[PairedAudit]):
             "Finding": [group.verdict.replace("_", " ").capitalize() for group in groups.values()],
         }
         rows = [
-            across(Text(self._action(), "action")),
             *self._how_sure(),
             across(chart),
             across(gap_table(f"{title}, in numbers", "Group", gaps, more)),
         ]
-        rows += [across(Text(notice.text, "warning")) for notice in audit.notices]
         if audit.most_repeats > 1:
             repeats = (
                 f"A version was scored up to {audit.most_repeats:,} times, and each item counts once. Two repeats of "
                 f"the same version differ {format_estimate(audit.repeat_flip_rate, precise_percent)} of the time."
             )
             rows.append(across(Text(repeats)))
-        return [Section("Findings", self.headline(), rows)]
+        return [Section("findings", "Findings", self.headline(), rows)]
 
     def accounting(self) -> Section:
         return self._accounting("row", "compared", self.audit.excluded, [])
@@ -136,7 +134,7 @@ class PairedPresenter(Presenter[PairedAudit]):
         sure = Text(f"On {self.sample_size()}, the gap is unlikely to be chance.")
         return [across(sure)] if clear and not self.audit.notices else []
 
-    def _action(self) -> str:
+    def step_without_findings(self) -> str:
         groups = self._groups().values()
         judged = [group for group in groups if group.verdict != "too_few"]
         if self.audit.notices:

@@ -29,7 +29,7 @@ def flipped_pairs(audit: SwapAudit, pairs: pd.DataFrame) -> Section:
     caption = f"{len(shown):,} of {len(flipped):,}. The CSV holds them all."
     finding = f"The level differs in {counted(len(flipped), 'pair')}. {what_pairs_show(audit)}"
     rows = [across(Grid("Pairs whose level differs", shown, caption, flipped))] if len(shown) else []
-    return Section("Single pairs", finding, rows, "Pairs")
+    return Section("pairs", "Single pairs", finding, rows, "Pairs")
 
 
 def marked_changes(note: str, counterpart: str) -> list[list[tuple[str, bool]]]:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from audit_core.planning import GapPlan, PowerAt
 from audit_core.pull_power import END_SHARE, MOST_CASES, PullPlan
-from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Grid, Section, Text, across
+from rater_audit.report.plots import Curves
 from rater_audit.report.presenter import Presenter
 from rater_audit.report.wording import percent, whole
 
@@ -26,6 +26,24 @@ class PlanPresenter(Presenter[Any]):
         return f"How many {self.noun} does the study need?"
 
     def headline(self) -> str:
+        return self.without_findings()
+
+    def further_findings(self) -> list[str]:
+        return []
+
+    def warnings(self) -> list[str]:
+        return []
+
+    def next_step(self) -> str:
+        return self.step_without_findings()
+
+    def decision(self) -> str:
+        return ""
+
+    def step_without_findings(self) -> str:
+        return _gain(self.plan) if isinstance(self.plan, PullPlan) else ""
+
+    def without_findings(self) -> str:
         plan = self.plan
         chance = f"with a chance of {percent(plan.power)}"
         if isinstance(plan, GapPlan):
@@ -38,24 +56,30 @@ class PlanPresenter(Presenter[Any]):
             "few cases, or the rater's noise hides the pull."
         )
 
-    def findings(self) -> list[Section]:
+    def own_sections(self) -> list[Section]:
         plan, curves, gain = self.plan, {"As assumed": self.plan.curve}, []
         if isinstance(plan, PullPlan):
             meaning = f"A pull of {plan.pull:g} means that {plan.assumptions['Pull']}."
-            gain = [across(Text(meaning)), across(Text(_gain(plan), "action"))]
+            gain = [across(Text(meaning))]
             if plan.more_at_the_ends.curve != plan.curve:
                 curves = {"At your mix": plan.curve, "With more at the ends": plan.more_at_the_ends.curve}
         rows = [[name, f"{at.size:,}", percent(at.power)] for name, curve in curves.items() for at in curve]
         table = pd.DataFrame(rows, columns=["Study", self.noun.capitalize(), "Chance of finding it"])
         chart = _power_curve(curves, self.noun, plan.power)
-        return [Section("Plan", self.headline(), [*gain, across(chart, Grid("The power curve", table))])]
+        return [
+            Section(
+                "findings", "Plan", self.headline(), [*gain, across(chart, Grid("The power curve", table))]
+            )
+        ]
 
     def sections(self) -> list[Section]:
-        return [*self.findings(), self.accounting(), self.method()]
+        return [*self.own_sections(), self.accounting(), self.method()]
 
     def accounting(self) -> Section:
         table = pd.DataFrame(self.plan.assumptions.items(), columns=["What", "Assumed"])
-        return Section("Assumptions", ESTIMATED, [across(Grid("What the plan assumes", table))], "Method")
+        return Section(
+            "accounting", "Assumptions", ESTIMATED, [across(Grid("What the plan assumes", table))], "Method"
+        )
 
     def method(self) -> Section:
         method = (
@@ -64,7 +88,11 @@ class PlanPresenter(Presenter[Any]):
             else "The gap is found when its 95% interval excludes zero. The interval narrows with the root of the visits."
         )
         return Section(
-            "Method", "The chance of finding it is the study's power.", [across(Text(method))], "Method"
+            "method",
+            "Method",
+            "The chance of finding it is the study's power.",
+            [across(Text(method))],
+            "Method",
         )
 
     def results_json(self) -> dict[str, Any]:
@@ -97,9 +125,9 @@ def _gain(plan: PullPlan) -> str:
 
 
 def _power_curve(curves: dict[str, list[PowerAt]], noun: str, power: float) -> Chart:
-    figure = figures.curves(
+    plot = Curves(
         {name: [(point.size, point.power) for point in curve] for name, curve in curves.items()},
         (f"Number of {noun}", "Chance of finding it"),
         power,
     )
-    return Chart(f"The more {noun}, the better the chance", f"The dashes mark {percent(power)}.", figure)
+    return Chart(f"The more {noun}, the better the chance", f"The dashes mark {percent(power)}.", plot)

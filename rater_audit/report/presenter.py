@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import pandas as pd
 
 from audit_core.criteria import Judgement
+from audit_core.findings import Finding
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
+from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section, Text
 from rater_audit.report.decision import criteria_sections, decision
 from rater_audit.report.wording import capital
@@ -27,6 +30,8 @@ class Audit(Protocol):
     def seed(self) -> int: ...
     @property
     def provenance(self) -> Provenance: ...
+    @property
+    def findings(self) -> list[Finding]: ...
     @property
     def notices(self) -> list[Notice]: ...
     @property
@@ -50,16 +55,20 @@ class Presenter(ABC, Generic[A]):
         """What this audit asks."""
 
     @abstractmethod
-    def headline(self) -> str:
-        """The answer, with every notice that changes how it reads."""
+    def without_findings(self) -> str:
+        """The headline of an audit in which nothing is clear."""
+
+    @abstractmethod
+    def step_without_findings(self) -> str:
+        """What to do about such an audit."""
 
     @abstractmethod
     def sample_size(self) -> str:
         """How much was audited, such as `600 drawings`."""
 
     @abstractmethod
-    def findings(self) -> list[Section]:
-        """The sections that are particular to this kind of audit, the main finding first."""
+    def own_sections(self) -> list[Section]:
+        """The sections that are particular to this kind of audit. The first, "findings", illustrates the headline."""
 
     @abstractmethod
     def accounting(self) -> Section:
@@ -69,9 +78,36 @@ class Presenter(ABC, Generic[A]):
     def results_json(self) -> dict[str, Any]:
         """The JSON keys that are particular to this kind of audit."""
 
+    def headline(self) -> str:
+        """The answer in one sentence: the most harmful finding, if there is any."""
+        return self.audit.findings[0].text if self.audit.findings else self.without_findings()
+
+    def further_findings(self) -> list[str]:
+        """The short lines under the headline."""
+        return [finding.text for finding in self.audit.findings[1:]]
+
+    def warnings(self) -> list[str]:
+        """The notices that block a pass, which stand right under the findings."""
+        return [notice.text for notice in self.audit.notices if notice_entry(notice.code).blocks_pass]
+
+    def notices(self) -> list[str]:
+        """The other notices, which are listed under the result."""
+        return [notice.text for notice in self.audit.notices if not notice_entry(notice.code).blocks_pass]
+
+    def next_step(self) -> str:
+        """What to do: about the first notice that blocks a pass, or else about the headline."""
+        for notice in self.audit.notices:
+            if (entry := notice_entry(notice.code)).blocks_pass:
+                return entry.next_step
+        findings = self.audit.findings
+        return FINDINGS[findings[0].code].next_step if findings else self.step_without_findings()
+
     def sections(self) -> list[Section]:
-        """Every section, in reading order."""
-        return [*self.findings(), *criteria_sections(self.audit), self.accounting(), self.method()]
+        """Every section, in reading order. The notices close the first."""
+        first, *others = self.own_sections()
+        if notices := [Text(text, "aside") for text in dict.fromkeys(self.notices())]:
+            first = replace(first, rows=[*first.rows, [[*notices]]])
+        return [first, *others, *criteria_sections(self.audit), self.accounting(), self.method()]
 
     def json(self) -> dict[str, Any]:
         """The output of `--json`. Its keys: docs/command-line.md."""
@@ -88,9 +124,8 @@ class Presenter(ABC, Generic[A]):
         return " + ".join(source.name for source in self.audit.provenance.sources)
 
     def standing_notes(self) -> list[str]:
-        """The sentences that stand right under the headline."""
-        provenance = self.audit.provenance
-        return list(filter(None, [*self._origin(), *provenance.cautions, self.LIMIT, _BRACKETS]))
+        """The sentences on the data's origin and on how to read the result."""
+        return list(filter(None, [*self._origin(), self.LIMIT, _BRACKETS]))
 
     def stamp(self) -> str:
         """The source line of a figure that leaves the page."""
@@ -111,7 +146,11 @@ class Presenter(ABC, Generic[A]):
         ]
         blocks.append(Grid("To repeat this audit", pd.DataFrame(facts, columns=["Setting", "Value"])))
         return Section(
-            "Method and limits", "This is an audit tool, not a diagnostic device.", [[blocks]], "Method"
+            "method",
+            "Method and limits",
+            "This is an audit tool, not a diagnostic device.",
+            [[blocks]],
+            "Method",
         )
 
     def _accounting(self, noun: str, fate: str, left_out: dict[str, int], more: Column) -> Section:
@@ -123,9 +162,13 @@ class Presenter(ABC, Generic[A]):
             finding += f" The reference is “{reference}”."
         fates = {fate.capitalize(): used} | {f"Left out: {reason}": n for reason, n in left_out.items()}
         table = [[name, f"{n:,}", f"{n / rows:.1%}"] for name, n in fates.items()]
-        counts = Grid("Where every row went", pd.DataFrame(table, columns=["Outcome", "Number", "Share"]))
+        counts = Grid("Where every row went", pd.DataFrame(table, columns=["Rows", "Number", "Share"]))
         return Section(
-            "Where every row went", finding, [[[counts, *more, *map(Text, provenance.notes)]]], "Method"
+            "accounting",
+            "Where every row went",
+            finding,
+            [[[counts, *more, *map(Text, provenance.notes)]]],
+            "Method",
         )
 
     def _origin(self) -> list[str]:

@@ -14,20 +14,25 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # a column's name must 
 
 
 def summary(presenter: Presenter[Any]) -> str:
-    """The first section and the last two in full; of the others, the finding and the first table."""
+    """The first section and the last two in full; of the others, the summary and the first table."""
     first, *others, accounting, method = presenter.sections()
-    parts = [_filled(first.finding), *map(_filled, presenter.standing_notes()), *map(_block, first.blocks)]
+    further = (
+        textwrap.fill(f"- {line}", WIDTH, subsequent_indent="  ") for line in presenter.further_findings()
+    )
+    parts = ["\n".join([_filled(presenter.headline()), *further]), *map(_filled, presenter.warnings())]
+    parts += [_filled(f"Next: {step}")] if (step := presenter.next_step()) else []
+    parts += [*map(_filled, presenter.standing_notes()), *map(_block, first.blocks)]
     for section in others:
         tables = [block for block in section.blocks if isinstance(block, Grid)]
         standing = [block for block in section.blocks if isinstance(block, Text) and block.tone == "standing"]
         parts += [_opening(section), *map(_block, standing), *map(_table, tables[:1])]
     parts += [_opening(accounting), *map(_block, accounting.blocks)]
-    parts += [_block(method.blocks[-1]), method.finding]
+    parts += [_block(method.blocks[-1]), method.summary]
     return _CONTROL.sub(" ", "\n\n".join(filter(None, parts)))
 
 
 def _opening(section: Section) -> str:
-    return f"{section.title.upper()}\n{_filled(section.finding)}"
+    return f"{section.title.upper()}\n{_filled(section.summary)}"
 
 
 def _block(block: Block) -> str:

@@ -54,9 +54,9 @@ def test_every_section_of_an_example_opens(app, name, page):
     sections = present(state.choices["viewed"]).sections()
     before = dict(state.jobs)
     for section in sections:
-        state.choices |= {"tab": section.tab, f"section of {section.tab}": section.title}
+        state.choices |= {"tab": section.tab, f"section of {section.tab}": section.id}
         assert not app.run().exception
-        assert escape(section.finding) in words(app)
+        assert escape(section.summary) in words(app)
     state.choices["tab"] = app.tabs[-2].label  # the single cases
     assert not app.run().exception and app.tabs[-2].children
     assert state.jobs == before  # looking computes nothing
@@ -69,9 +69,9 @@ def test_a_saved_audit_keeps_what_was_on_screen(app, monkeypatch):
         lambda label, content, *_, **__: files.update({label: content}),
     )
     state = open_example(app, "four raters", "scores").session_state.workspace.states["scores"]
-    state.choices |= {"tab": "Decision", "section of Decision": "Clinical cost"}
+    state.choices |= {"tab": "Decision", "section of Decision": "cost"}
     app.run().select_slider[0].set_value(1).run().slider[0].set_value(12.5).run()
-    state.choices |= {"tab": "Details", "section of Details": "Compare"}
+    state.choices |= {"tab": "Details", "section of Details": "comparison"}
     next(box for box in app.run().selectbox if box.label == "Yardstick").set_value("simulated noisy").run()
     view = saved.load_audit(files["Save audit"](), "a.json").view
     assert (view.cutoff, view.prevalence, view.yardstick) == (1, 0.125, "simulated noisy")

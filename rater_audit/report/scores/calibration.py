@@ -11,9 +11,8 @@ from audit_core.estimate import Estimate
 from audit_core.scores.calibrate import METHODS
 from audit_core.scores.results import Calibration, RaterResult, ScoreAudit
 from audit_core.scores.screening import direction_known, screen_in_view
-from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
-from rater_audit.report.figures import Series
+from rater_audit.report.plots import Bars, Series
 from rater_audit.report.scores.charts import Rater
 from rater_audit.report.wording import NOTHING, Format, format_estimate, joined, number, percent, whole
 
@@ -103,7 +102,9 @@ def calibrate(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
             else:
                 note = "Calibrated scores are whole levels, and rounding alone can lower the average miss."
             rows.append(across(Text(note, "aside")))
-    return Section("Calibrate", verdict(audit, raters[0].name), [*rows, across(Text(_ABOUT, "aside"))])
+    return Section(
+        "calibration", "Calibrate", verdict(audit, raters[0].name), [*rows, across(Text(_ABOUT, "aside"))]
+    )
 
 
 def _calibrations(raw: RaterResult) -> list[tuple[RaterResult, Calibration]]:
@@ -132,7 +133,7 @@ def _histogram(audit: ScoreAudit, rater: Rater) -> Chart:
     return Chart(
         f"“{rater.name}” before and after quantile matching",
         "How often each score is given. “After” counts the held-out scores.",
-        figures.bars(series, audit.scale.labels, ("Score", "Times given")),
+        Bars(series, audit.scale.labels, ("Score", "Times given")),
     )
 
 

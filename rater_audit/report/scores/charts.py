@@ -8,13 +8,13 @@ import pandas as pd
 from audit_core.estimate import Estimate
 from audit_core.scale import Scale
 from audit_core.scores.results import Comparison, RaterResult
-from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Grid
-from rater_audit.report.figures import Panel, Series
+from rater_audit.report.plots import Bars, Facet, Forest, Heatmap, Lines, Series
 from rater_audit.report.scores.headline import describe
 from rater_audit.report.wording import (
     INTERVALS,
     MEASURES,
+    Format,
     Measure,
     explained,
     format_estimate,
@@ -23,7 +23,7 @@ from rater_audit.report.wording import (
     signed,
 )
 
-_PICTURED = ("endpoint_recall", "spread_ratio")  # two panels still read on a phone
+_PICTURED = ("endpoint_recall", "spread_ratio")  # two facets still read on a phone
 _TABULATED = ("mae", "mean_error", *_PICTURED)
 _OTHER_KAPPAS = {
     "kappa_linear": Measure("Linear kappa", "kappa with a miss weighted by its size"),
@@ -43,9 +43,7 @@ def confusion(rater: Rater, scale: Scale, shares: bool = False, clickable: bool 
         f"Scores given by “{rater.name}”, against the reference",
         f"Cells hold {'shares of each row' if shares else 'counts'}; a stronger shade is more of that row. "
         "Scores that match the reference lie on the framed diagonal.",
-        figures.heatmap(
-            rater.result.confusion, scale.labels, ("Reference", "Score given"), rater.place, shares
-        ),
+        Heatmap(rater.result.confusion, scale.labels, ("Reference", "Score given"), rater.place, shares),
         rater.name if clickable else None,
     )
 
@@ -60,7 +58,7 @@ def histogram(rater: Rater, scale: Scale) -> Chart:
     return Chart(
         f"How often “{rater.name}” gives each score",
         "A rater that avoids the ends falls short of the grey bars at both sides.",
-        figures.bars(series, scale.labels, ("Score", "Times given")),
+        Bars(series, scale.labels, ("Score", "Times given")),
     )
 
 
@@ -70,7 +68,7 @@ def error_by_level(raters: Sequence[Rater], scale: Scale) -> Chart:
         "Mean error at each reference score",
         "Above the dashed line is a larger score than the reference gave. Errors at an end can only point "
         f"inward, so noise alone tilts the line a little. {INTERVALS}",
-        figures.lines(series, scale.labels, ("Reference", "Rater minus reference"), diagonal=False),
+        Lines(series, scale.labels, ("Reference", "Rater minus reference")),
     )
 
 
@@ -82,32 +80,32 @@ def calibration_line(raters: Sequence[Rater], scale: Scale) -> Chart:
     return Chart(
         "Mean score given, against the reference",
         f"A faithful rater follows the dashed diagonal; one pulled to the middle lies flatter. {INTERVALS}",
-        figures.lines(series, scale.labels, ("Reference", "Mean score given"), diagonal=True),
+        Lines(series, scale.labels, ("Reference", "Mean score given"), diagonal=True),
     )
 
 
-def measure_panel(key: str, values: list[Estimate]) -> Panel:
-    """One panel of a forest plot, for a key of `MEASURES`."""
+def measure_facet(key: str, values: list[Estimate]) -> Facet:
+    """One facet of a forest plot, for a key of `MEASURES`."""
     measure = MEASURES[key]
-    return Panel(measure.title, values, measure.form, measure.ideal, measure.is_share)
+    return Facet(measure.title, values, measure.form, measure.ideal, measure.is_share)
 
 
 def side_by_side(raters: Sequence[Rater]) -> Chart:
     """A row for each rater: the ends that it catches, and its spread."""
-    panels = [measure_panel(key, [getattr(r.result, key) for r in raters]) for key in _PICTURED]
+    facets = [measure_facet(key, [getattr(r.result, key) for r in raters]) for key in _PICTURED]
     marked = [r.result.verdict == "compressed" for r in raters]
     names = [f"⚠ {r.name}" if mark else r.name for r, mark in zip(raters, marked, strict=True)]
     few = [r.result.verdict == "too_few" for r in raters]
-    figure = figures.forest(names, [r.place for r in raters], panels, few)
+    plot = Forest(names, [r.place for r in raters], facets, few)
     key = "⚠ avoids the ends of the scale. " if any(marked) else ""
-    return Chart("The raters side by side", f"{key}{explained(_PICTURED)} {INTERVALS}", figure)
+    return Chart("The raters side by side", f"{key}{explained(_PICTURED)} {INTERVALS}", plot)
 
 
 def differences(comparisons: Sequence[Comparison], places: Sequence[int]) -> list[Chart | Grid]:
     """Comparisons with one and the same first rater."""
     title = f"Difference from {comparisons[0].first}, on the same cases"
-    panels = [
-        measure_panel(key, [c.differences[key] for c in comparisons])._replace(form=_change(key), mark=0)
+    facets = [
+        measure_facet(key, [c.differences[key] for c in comparisons])._replace(form=_change(key), mark=0)
         for key in _PICTURED
     ]
     names = [c.second for c in comparisons]
@@ -120,7 +118,7 @@ def differences(comparisons: Sequence[Comparison], places: Sequence[int]) -> lis
         Chart(
             title,
             f"A line that crosses the dashes is no clear difference. {explained(_PICTURED)} {INTERVALS}",
-            figures.forest(names, places, panels, [c.too_few for c in comparisons]),
+            Forest(names, places, facets, [c.too_few for c in comparisons]),
         ),
         Grid(
             f"{title}, in numbers",
@@ -180,6 +178,6 @@ def levels_table(raters: Sequence[Rater], scale: Scale) -> Grid:
     )
 
 
-def _change(key: str) -> figures.Format:
+def _change(key: str) -> Format:
     """How a difference in this measure is written."""
     return points if MEASURES[key].is_share else signed

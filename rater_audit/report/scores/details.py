@@ -7,9 +7,8 @@ import pandas as pd
 from audit_core.groups import POOLED
 from audit_core.scores.audit import compare_raters
 from audit_core.scores.results import ScoreAudit
-from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text, across
-from rater_audit.report.figures import Panel
+from rater_audit.report.plots import Facet, Forest
 from rater_audit.report.scores import charts, sentences
 from rater_audit.report.scores.charts import Rater
 from rater_audit.report.scores.headline import claim, level_name, most_worrying
@@ -26,7 +25,9 @@ def totals(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
         charts.levels_table(raters, scale),
     ]
     rows = [across(charts.error_by_level(raters, scale), charts.calibration_line(raters, scale)), [tables]]
-    return Section("What totals hide", sentences.totals(audit, [rater.name for rater in raters]), rows)
+    return Section(
+        "measures", "What totals hide", sentences.totals(audit, [rater.name for rater in raters]), rows
+    )
 
 
 def yardstick(audit: ScoreAudit) -> str:
@@ -51,7 +52,7 @@ def comparison(audit: ScoreAudit) -> Section:
         *map(Text, said[1:]),
         *charts.differences(found, [r.place for r in raters_of(audit, names)]),
     ]
-    return Section("Compare", said[0], [[blocks]])
+    return Section("comparison", "Compare", said[0], [[blocks]])
 
 
 def prompts(audit: ScoreAudit) -> Section:
@@ -65,7 +66,7 @@ def prompts(audit: ScoreAudit) -> Section:
         others = raters_of(audit, [change.second for change in changes])
         blocks += charts.differences(changes, [rater.place for rater in others])
     finding = f"Did any prompt remove the compression? {sentences.prompts(audit, firsts[0])}"
-    return Section("Prompts", finding, [[blocks]])
+    return Section("prompts", "Prompts", finding, [[blocks]])
 
 
 def subgroups(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
@@ -87,7 +88,7 @@ def subgroups(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
         blocks.append(
             Text("Each rater is judged alone: look at many, and one may differ by chance.", "aside")
         )
-    return Section("Subgroups", sentences.groups(raters[0].name, raters[0].result), [[blocks]])
+    return Section("subgroups", "Subgroups", sentences.groups(raters[0].name, raters[0].result), [[blocks]])
 
 
 def _groups(audit: ScoreAudit, rater: Rater) -> Column:
@@ -96,12 +97,12 @@ def _groups(audit: ScoreAudit, rater: Rater) -> Column:
         for column, parts in rater.result.by_group.items()
         for label, group in parts.items()
     }
-    panels = [
-        Panel("Mean error, against the others", [g.error_gap for g in groups.values()], signed),
-        Panel("Average miss, against the others", [g.mae_gap for g in groups.values()], signed),
+    facets = [
+        Facet("Mean error, against the others", [g.error_gap for g in groups.values()], signed),
+        Facet("Average miss, against the others", [g.mae_gap for g in groups.values()], signed),
     ]
     table = {"Group": list(groups), "Scored": [f"{g.n:,}" for g in groups.values()]}
-    table |= {p.title: [format_estimate(e, signed) for e in p.values] for p in panels}
+    table |= {p.title: [format_estimate(e, signed) for e in p.values] for p in facets}
     for key in ("mae", "endpoint_recall", "spread_ratio"):
         table[MEASURES[key].title] = [
             format_estimate(g.measures[key], MEASURES[key].form) for g in groups.values()
@@ -111,8 +112,6 @@ def _groups(audit: ScoreAudit, rater: Rater) -> Column:
         f"nearer to {level_name(audit.scale, -1)} (first panel) or less accurately (second). Hollow marks are "
         "groups too small to judge. The 95% intervals are widened for the number of comparisons in this picture."
     )
-    figure = figures.forest(
-        list(groups), [rater.place] * len(groups), panels, [g.small for g in groups.values()]
-    )
+    plot = Forest(list(groups), [rater.place] * len(groups), facets, [g.small for g in groups.values()])
     title = f"{rater.name}, by group"
-    return [Chart(title, caption, figure), Grid(f"{title}, in numbers", pd.DataFrame(table))]
+    return [Chart(title, caption, plot), Grid(f"{title}, in numbers", pd.DataFrame(table))]

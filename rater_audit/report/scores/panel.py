@@ -3,10 +3,10 @@
 import pandas as pd
 
 from audit_core.scores.results import Panel, ScoreAudit
-from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text
+from rater_audit.report.plots import Forest
 from rater_audit.report.scores import headline
-from rater_audit.report.scores.charts import measure_panel
+from rater_audit.report.scores.charts import measure_facet
 from rater_audit.report.wording import INTERVALS, explained, format_estimate, percent, quoted
 
 _COEFFICIENTS = {
@@ -21,7 +21,7 @@ _BY_MEMBER = ("kappa_quadratic", "mean_error", "endpoint_recall")
 def agreement(panel: Panel) -> Section:
     """The four coefficients, and each member against the rest."""
     members = panel.by_member
-    measures = [measure_panel(key, [each.measures[key] for each in members.values()]) for key in _BY_MEMBER]
+    measures = [measure_facet(key, [each.measures[key] for each in members.values()]) for key in _BY_MEMBER]
     table = {"Member": list(members), "Shared cases": [f"{member.n:,}" for member in members.values()]}
     table |= {m.title: [format_estimate(value, m.form) for value in m.values] for m in measures}
     coefficients = [[title, format_estimate(getattr(panel, key))] for key, title in _COEFFICIENTS.items()]
@@ -29,7 +29,7 @@ def agreement(panel: Panel) -> Section:
         Chart(
             "Each member against the rest",
             f"Here the reference is the median of the other members. {explained(_BY_MEMBER[:2])} {INTERVALS}",
-            figures.forest(list(members), [0] * len(members), measures[:2]),
+            Forest(list(members), [0] * len(members), measures[:2]),
         ),
         Grid(
             "How well the members agree",
@@ -39,7 +39,7 @@ def agreement(panel: Panel) -> Section:
         ),
         Grid("Each member, in numbers", pd.DataFrame(table)),
     ]
-    return Section("The panel", headline.panel_agreement(panel), [[blocks]])
+    return Section("panel", "The panel", headline.panel_agreement(panel), [[blocks]])
 
 
 def replacement(audit: ScoreAudit, first: str) -> Section:
@@ -59,7 +59,7 @@ def replacement(audit: ScoreAudit, first: str) -> Section:
             passes = "passes" if test.passes else "does not pass"
             rows.append([name, passes, beaten, percent(test.advantage_probability), *missed])
     if not rows:
-        return Section(title, finding)
+        return Section("replacement", title, finding)
     columns = ["Rater", "Test", "Members matched", "Cases won or tied"]
     columns += [f"Missed at {headline.level_name(audit.scale, place)}" for place in (0, -1)]
     caption = (
@@ -78,4 +78,4 @@ def replacement(audit: ScoreAudit, first: str) -> Section:
     blocks.append(Grid("The replacement test, and the ends", pd.DataFrame(rows, columns=columns), caption))
     if headline.unreliable_panel(audit):
         finding = f"The panel's members hardly agree, so passing means little. {finding}"
-    return Section(title, finding, [[blocks]])
+    return Section("replacement", title, finding, [[blocks]])

@@ -11,6 +11,7 @@ from audit_core.scores.screening import screen_in_view
 from rater_audit.report.blocks import Column, Grid, Section
 from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.scores import calibration, cost, details, headline, panel, sections
+from rater_audit.report.scores.next_step import next_step
 from rater_audit.text import counted
 
 _METHOD = {
@@ -40,13 +41,16 @@ class ScorePresenter(Presenter[ScoreAudit]):
             return "How well do the panel's members agree?"
         return "Does the rater avoid the ends of the scale?"
 
-    def headline(self) -> str:
+    def without_findings(self) -> str:
         return headline.headline(self.audit)
+
+    def step_without_findings(self) -> str:
+        return next_step(self.audit)
 
     def sample_size(self) -> str:
         return counted(self.audit.cases, self.audit.provenance.noun)
 
-    def findings(self) -> list[Section]:
+    def own_sections(self) -> list[Section]:
         audit, chosen = self.audit, sections.chosen_raters(self.audit)
         finding, decision, detail = [sections.findings(audit)], [], []
         if not chosen:
@@ -70,13 +74,7 @@ class ScorePresenter(Presenter[ScoreAudit]):
         return [replace(section, tab=tab) for tab, under in tabs.items() for section in under]
 
     def standing_notes(self) -> list[str]:
-        """Those about the whole audit. A rater's notices stand in the headline and beside its pictures."""
-        elsewhere = {notice.text for result in self.audit.raters.values() for notice in result.notices}
-        codes = ("unreliable_panel", "direction_unknown")  # in the headline, and beside the clinical cost
-        elsewhere |= {notice.text for notice in self.audit.notices if notice.code in codes}
-        every = dict.fromkeys([*super().standing_notes(), *(notice.text for notice in self.audit.notices)])
-        notes = [note for note in every if note not in elsewhere]
-        return [*notes, headline.direction(self.audit)]
+        return [*super().standing_notes(), headline.direction(self.audit)]
 
     def accounting(self) -> Section:
         audit = self.audit

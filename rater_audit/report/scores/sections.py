@@ -9,7 +9,6 @@ from rater_audit.report.blocks import Column, Row, Section, Text, Tone, across, 
 from rater_audit.report.scores import charts, headline, panel, sentences
 from rater_audit.report.scores.charts import Rater
 from rater_audit.report.scores.headline import most_worrying
-from rater_audit.report.scores.next_step import next_step
 from rater_audit.report.wording import capital, format_estimate, number
 
 MOST_ACROSS = 3
@@ -31,11 +30,8 @@ def chosen_raters(audit: ScoreAudit) -> list[Rater]:
 def findings(audit: ScoreAudit) -> Section:
     """The first screen: how sure the finding is, what to do next, and each chosen rater's heatmap and histogram."""
     raters, scale, noun = chosen_raters(audit), audit.scale, audit.provenance.noun
-    step = Text(next_step(audit), "action")
     if audit.panel and not raters:
-        return Section(
-            "Findings", headline.headline(audit), [across(step), *panel.agreement(audit.panel).rows]
-        )
+        return Section("findings", "Findings", headline.headline(audit), panel.agreement(audit.panel).rows)
     pictures = [
         (charts.confusion(r, scale, audit.view.shares, clickable=True), charts.histogram(r, scale))
         for r in raters
@@ -44,7 +40,7 @@ def findings(audit: ScoreAudit) -> Section:
     rows: list[Row]
     if len(audit.raters) == 1:
         sure = Text(f"{ends[0].text} {sentences.certainty(raters[0].result, audit)}")
-        rows = [[[step, sure, *_notices(raters[0].result)]], across(*pictures[0])]
+        rows = [[[sure, *_notices(raters[0].result)]], across(*pictures[0])]
     else:
         cards: list[Column] = [
             [_label(audit, r), *(replace(chart, bare=True) for chart in two), end, *_notices(r.result)]
@@ -52,8 +48,8 @@ def findings(audit: ScoreAudit) -> Section:
         ]
         captions = Text(" ".join(chart.caption for chart in pictures[0]), "aside")
         width = MOST_ACROSS if len(cards) == MOST_ACROSS else 2
-        rows = [across(step), *in_rows(cards, width), across(captions)]
-    return Section("Findings", headline.headline(audit), rows)
+        rows = [*in_rows(cards, width), across(captions)]
+    return Section("findings", "Findings", headline.headline(audit), rows)
 
 
 def overview(audit: ScoreAudit) -> Section:
@@ -67,7 +63,7 @@ def overview(audit: ScoreAudit) -> Section:
     finding = f"The {len(raters)} raters, the most worrying first."
     if closest.result.verdict != "too_few":
         finding += f" “{closest.name}” has the smallest average miss: {format_estimate(closest.result.mae, unit=' levels')}."
-    return Section("All raters", finding, [[blocks]])
+    return Section("raters", "All raters", finding, [[blocks]])
 
 
 def _label(audit: ScoreAudit, rater: Rater) -> Text:

@@ -66,7 +66,7 @@ class Cases:
         """One page of the list. Its table downloads whole."""
         rows, total = listed.rows[page], len(listed.rows)
         if not total:
-            return Section(listed.title, listed.finding, tab="Cases")
+            return Section("cases", listed.title, listed.finding, tab="Cases")
         table = case_table(self.ratings, rows).map(_as_text)
         first = (page.start or 0) + 1
         caption = f"{first:,} to {first + len(rows) - 1:,} of {total:,}. The CSV holds them all."
@@ -78,7 +78,11 @@ class Cases:
         ]
         blanks: list[Column] = [[] for _ in range(_ACROSS - len(pictures)) if pictures]
         return Section(
-            listed.title, listed.finding, [*in_rows(pictures + blanks, _ACROSS), across(grid)], "Cases"
+            "cases",
+            listed.title,
+            listed.finding,
+            [*in_rows(pictures + blanks, _ACROSS), across(grid)],
+            "Cases",
         )
 
     def for_report(self, raters: Sequence[str]) -> list[Section]:
@@ -87,7 +91,7 @@ class Cases:
         if self._problems:
             table = Grid("Files left out", pd.DataFrame(self._problems.items(), columns=["File", "Why"]))
             finding = f"Unreadable, unscored or unmatched: {counted(len(self._problems), 'file')}."
-            sections.append(Section(table.title, finding, [across(table)], "Cases"))
+            sections.append(Section("files", table.title, finding, [across(table)], "Cases"))
         return sections
 
     def drawings_at_the_ends(self, raters: Sequence[str]) -> Section | None:
@@ -106,7 +110,9 @@ class Cases:
             return None
         pictures: list[Column] = [[self._picture(row, raters, False)] for row in rows]
         pictures += [[] for _ in range(_ACROSS - len(rows))]
-        return Section("Drawings", f"Drawings at the ends that “{raters[0]}” missed", [pictures], "Cases")
+        return Section(
+            "drawings", "Drawings", f"Drawings at the ends that “{raters[0]}” missed", [pictures], "Cases"
+        )
 
     def _positions(self, rater: str) -> Ints:
         return self._scale.positions(self.ratings.audited_scores(rater))

@@ -18,25 +18,26 @@ def slides(presenter: Presenter[Any], cases: Sequence[Section] = ()) -> bytes:
 
     first, *others, _, _ = presenter.sections()
     deck = Deck(presenter.stamp())
-    actions = _texts(first, "action")
-    said = [text for text in _texts(first) if text not in actions and text not in _texts(first, "aside")]
+    said = [*presenter.further_findings(), *presenter.warnings()]
+    said += [text for text in _texts(first) if text not in _texts(first, "aside")]
     charts = [block for block in first.blocks if isinstance(block, Chart)]
     pairs = [charts[start : start + 2] for start in range(0, len(charts), 2)][:3]
     further = [section for section in (*others, presenter.accounting()) if _exhibits(section)]
     kept = _from_each_tab(further, MOST_SLIDES - 4 - len(pairs) - len(cases[:1]))
-    omitted = [f"{section.title}: {section.finding}" for section in others if section not in kept]
+    omitted = [f"{section.title}: {section.summary}" for section in others if section not in kept]
 
     deck.add_title(presenter.question(), f"{presenter.source_names()}, {presenter.sample_size()}")
-    deck.add_text("The finding", presenter.headline(), said, notes=[*_texts(first), *omitted])
+    deck.add_text("The finding", presenter.headline(), said, notes=[*said, *_texts(first), *omitted])
     for pair in pairs:
-        deck.add_exhibits("The finding in pictures", first.finding, pair, _texts(first, "aside"))
+        deck.add_exhibits("The finding in pictures", first.summary, pair, _texts(first, "aside"))
     for section in (*kept, *cases[:1]):
-        deck.add_exhibits(section.title, section.finding, _exhibits(section), _texts(section))
-    decided = [section.finding for section in others if section.tab == "Decision"]
-    deck.add_text("The decision", " ".join(actions) or first.finding, decided or [first.finding])
-    limits = [*presenter.standing_notes(), presenter.accounting().finding, *presenter.METHOD["Limits"]]
+        deck.add_exhibits(section.title, section.summary, _exhibits(section), _texts(section))
+    decided = [section.summary for section in others if section.tab == "Decision"]
+    deck.add_text("The decision", presenter.next_step(), decided or [first.summary])
+    limits = [*presenter.standing_notes(), presenter.accounting().summary, *presenter.METHOD["Limits"]]
+    limits += presenter.notices()
     method = presenter.METHOD["Method"]
-    deck.add_text("The limits", presenter.method().finding, limits, notes=[*limits, *method])
+    deck.add_text("The limits", presenter.method().summary, limits, notes=[*limits, *method])
     return deck.save()
 
 

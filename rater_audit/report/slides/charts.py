@@ -1,7 +1,7 @@
-"""Figures as PowerPoint's own charts, which a presenter can edit."""
+"""Draws chart data as PowerPoint's own charts, which a presenter can edit."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lxml.builder import ElementMaker
@@ -11,159 +11,185 @@ from pptx.enum.dml import MSO_LINE
 from pptx.oxml.ns import qn
 from pptx.util import Pt
 
-from rater_audit.report.slides.shapes import (
-    MOST_ROWS,
-    Box,
-    axis_title,
-    on_white,
-    plain_label,
-    rows_left_off,
-    write,
+from audit_core.estimate import Estimate
+from rater_audit.report.plots import (
+    GREY,
+    Bars,
+    Colour,
+    Curves,
+    Facet,
+    Forest,
+    Heatmap,
+    IconArray,
+    Lines,
+    Plot,
+    Series,
 )
+from rater_audit.report.slides.shapes import MOST_ROWS, WHITE, Box, on_white, rows_left_off, write
+from rater_audit.report.slides.tables import add_heatmap
 
 _XML = ElementMaker(namespace="http://schemas.openxmlformats.org/drawingml/2006/chart")
-Trace = dict[str, Any]
+Points = Sequence[tuple[float, float]]
 
 
-def add_chart(slide: Any, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], box: Box) -> None:
-    """An axis with `ticktext` holds categories. Points against categories down the side become bars."""
-    sideways = "ticktext" in y and "ticktext" not in x
-    if sideways or "ticktext" in x:
-        along, across, measure = (y, x, "x") if sideways else (x, y, "y")
-        data: Any = CategoryChartData()
-        places = [_places(trace, "y" if sideways else "x", measure) for trace in traces]
-        count = max(max(positions, default=0) for positions in places) + 1
-        names = dict(zip(along["tickvals"], map(plain_label, along["ticktext"]), strict=True))
-        categories = [names.get(k, " ") for k in range(count)]
-        if sideways and count > MOST_ROWS:
-            categories[MOST_ROWS - 1 :], count = [rows_left_off(count)], MOST_ROWS - 1
-        data.categories = categories
-        traces = [
-            _spread(trace, positions, count, measure) for trace, positions in zip(traces, places, strict=True)
-        ]
-        for trace in traces:
-            data.add_series(plain_label(trace.get("name") or axis_title(across)), trace[measure])
-        upright = XL_CHART_TYPE.COLUMN_CLUSTERED if traces[0]["type"] == "bar" else XL_CHART_TYPE.LINE_MARKERS
-        kind = XL_CHART_TYPE.BAR_CLUSTERED if sideways else upright
-    else:
-        along, across, measure, data = x, y, "y", XyChartData()
-        traces = sorted(traces, key=lambda trace: -len(trace["x"]))  # LibreOffice drops a shorter first one
-        for trace in traces:
-            series = data.add_series(plain_label(trace.get("name") or axis_title(y)))
-            for point in zip(trace["x"], trace["y"], strict=True):
-                series.add_data_point(*point)
-        kind = XL_CHART_TYPE.XY_SCATTER_LINES
+def add_plot(slide: Any, plot: Plot, box: Box) -> None:
+    """Draw any kind of chart in the box. A heatmap too large for a table becomes a chart of its filled cells."""
+    match plot:
+        case Heatmap() if plot.labelled:
+            add_heatmap(slide, plot, box)
+        case Heatmap():
+            filled = [(c, r) for r, row in enumerate(plot.counts) for c, count in enumerate(row) if count]
+            side, along = (f"{title}, levels from the lowest" for title in plot.axes)
+            _add_scatter(slide, {side: (Colour(plot.place), filled)}, (along, side), box)
+        case Bars():
+            chart = _add_categories(slide, XL_CHART_TYPE.COLUMN_CLUSTERED, plot, box)
+            for drawn, (_, place, _) in zip(chart.plots[0].series, plot.series, strict=True):
+                _fill_bars(drawn, Colour(place, 0.55 if place == GREY else 1))
+        case Lines():
+            _add_lines(slide, plot, box)
+        case Curves():
+            curves = {name: (Colour(k), points) for k, (name, points) in enumerate(plot.points.items())}
+            _show_percent(_add_scatter(slide, curves, plot.axes, box, joined=True).value_axis)
+        case Forest():
+            for facet, part in zip(plot.facets, box.split(len(plot.facets), gap=4), strict=True):
+                _add_facet(slide, plot, facet, part)
+        case IconArray():
+            groups = {name: (colour, dots) for name, colour, dots in plot.groups()}
+            chart = _add_scatter(slide, groups, ("", ""), box)
+            for axis, limits in ((chart.category_axis, (-1, 40)), (chart.value_axis, (-25, 1))):
+                axis.visible, (axis.minimum_scale, axis.maximum_scale) = False, limits
+
+
+def _add_lines(slide: Any, plot: Lines, box: Box) -> None:
+    if plot.diagonal and all(label.isdigit() for label in plot.labels):  # the values are places on the scale
+        lowest = int(plot.labels[0])
+        series = [each._replace(values=[v.times(1, lowest) for v in each.values]) for each in plot.series]
+        plot = Lines(series, plot.labels, plot.axes)
+    chart = _add_categories(slide, XL_CHART_TYPE.LINE_MARKERS, plot, box)
+    for drawn, (_, place, _) in zip(chart.plots[0].series, plot.series, strict=True):
+        _mark_points(drawn, Colour(place), joined=True)
+    _add_intervals(chart, plot.series)
+
+
+def _add_facet(slide: Any, plot: Forest, facet: Facet, box: Box) -> None:
+    """One measure of a forest plot as sideways bars. Each has its row's colour, and is hollow if its row is."""
+    rows, values = list(plot.rows), facet.values
+    if len(rows) > MOST_ROWS:
+        rows[MOST_ROWS - 1 :], values = [rows_left_off(len(rows))], values[: MOST_ROWS - 1]
+    bars = Bars([Series(facet.title, plot.places[0], values)], rows, ("", facet.title))
+    chart = _add_categories(slide, XL_CHART_TYPE.BAR_CLUSTERED, bars, box)
+    chart.category_axis.reverse_order = True
+    chart.category_axis.tick_labels.font.size = Pt(min(12, 0.4 * box.height / len(values)))
+    chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
+    if facet.is_share:
+        _show_percent(chart.value_axis)
+    (drawn,) = chart.plots[0].series
+    _fill_bars(drawn, Colour(plot.places[0]))
+    for row, place in enumerate(plot.places[: len(values)]):
+        look = drawn.points[row].format
+        look.line.color.rgb = on_white(Colour(place))
+        look.fill.solid()
+        look.fill.fore_color.rgb = on_white(WHITE if plot.is_hollow(row) else Colour(place))
+        look._element.insert(1, _XML.invertIfNegative(val="0"))
+    _add_intervals(chart, bars.series)
+
+
+def _add_categories(slide: Any, kind: XL_CHART_TYPE, plot: Bars | Lines, box: Box) -> Any:
+    data: Any = CategoryChartData()
+    data.categories = [_inert(label) for label in plot.labels]
+    for name, _, values in plot.series:
+        data.add_series(_inert(name), [estimate.value for estimate in values])
+    return _add_chart(slide, kind, data, plot.axes, box)
+
+
+def _add_scatter(
+    slide: Any,
+    series: Mapping[str, tuple[Colour, Points]],
+    axes: tuple[str, str],
+    box: Box,
+    joined: bool = False,
+) -> Any:
+    data: Any = XyChartData()
+    names = sorted(series, key=lambda name: -len(series[name][1]))  # LibreOffice drops a shorter first one
+    for name in names:
+        points = data.add_series(_inert(name))
+        for point in series[name][1]:
+            points.add_data_point(*point)
+    chart = _add_chart(slide, XL_CHART_TYPE.XY_SCATTER_LINES, data, axes, box)
+    for drawn, name in zip(chart.plots[0].series, names, strict=True):
+        _mark_points(drawn, series[name][0], joined)
+    return chart
+
+
+def _add_chart(slide: Any, kind: XL_CHART_TYPE, data: Any, axes: tuple[str, str], box: Box) -> Any:
     chart = slide.shapes.add_chart(kind, *box.in_emu(), data).chart
-    chart.font.size, chart.has_title, chart.has_legend = (
-        Pt(12 if box.width > 300 else 10),
-        False,
-        len(traces) > 1,
-    )
+    chart.font.size = Pt(12 if box.width > 300 else 10)
+    chart.has_title, chart.has_legend = False, len(data) > 1
     if chart.has_legend:
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
-    for axis, settings in ((chart.category_axis, along), (chart.value_axis, across)):
-        _style_axis(axis, settings)
-    chart.category_axis.reverse_order = sideways
-    if sideways:
-        chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
-        chart.category_axis.tick_labels.font.size = Pt(min(12, 0.4 * box.height / count))
-    if kind in (XL_CHART_TYPE.BAR_CLUSTERED, XL_CHART_TYPE.LINE_MARKERS):
-        chart.category_axis.format.line.dash_style = MSO_LINE.DASH  # it stands at zero
-    if any(f"error_{measure}" in trace for trace in traces):
-        _fit_intervals(chart.value_axis, traces, measure)
-    for series, trace in zip(chart.plots[0].series, traces, strict=True):
-        _style_series(series, trace, measure)
+    for axis, title in zip((chart.category_axis, chart.value_axis), axes, strict=True):
+        axis.has_major_gridlines, axis.tick_label_position = False, XL_TICK_LABEL_POSITION.LOW
+        if title:
+            write(axis.axis_title.text_frame, title, 12)
+    return chart
 
 
-def _places(trace: Trace, axis: str, measure: str) -> list[int]:
-    """The category of each point. Points are nudged off their category so as not to hide one another."""
-    return [round(place) for place in trace.get(axis, range(len(trace[measure])))]
+def _show_percent(axis: Any) -> None:
+    axis.tick_labels.number_format, axis.tick_labels.number_format_is_linked = "0%", False
 
 
-def _spread(trace: Trace, places: list[int], count: int, measure: str) -> Trace:
-    """The trace with a value, and an error, for every category."""
-
-    def filled(values: Sequence[Any], blank: Any) -> list[Any]:
-        known = dict(zip(places, values, strict=True))
-        return [known.get(k, blank) for k in range(count)]
-
-    spread = trace | {measure: filled(trace[measure], None)}
-    if errors := trace.get(f"error_{measure}"):
-        spread[f"error_{measure}"] = {side: filled(errors[side], 0) for side in ("array", "arrayminus")}
-    return spread
+def _fill_bars(series: Any, colour: Colour) -> None:
+    series.invert_if_negative = False
+    series.format.fill.solid()
+    series.format.fill.fore_color.rgb = on_white(colour)
 
 
-def _style_axis(axis: Any, settings: dict[str, Any]) -> None:
-    axis.has_major_gridlines, axis.visible = False, settings.get("visible", True)
-    axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
-    if not axis.visible:
-        axis.minimum_scale, axis.maximum_scale = settings["range"]
-    if "%" in settings.get("tickformat", ""):
-        axis.tick_labels.number_format, axis.tick_labels.number_format_is_linked = "0%", False
-    if title := axis_title(settings):
-        write(axis.axis_title.text_frame, title, 12)
+def _mark_points(series: Any, colour: Colour, joined: bool) -> None:
+    series.smooth, series.marker.size, series.marker.style = False, 6, XL_MARKER_STYLE.CIRCLE
+    series.format.line.color.rgb = series.marker.format.line.color.rgb = on_white(colour)
+    series.marker.format.fill.solid()
+    series.marker.format.fill.fore_color.rgb = on_white(colour)
+    if not joined:
+        series.format.line.fill.background()
 
 
-def _fit_intervals(axis: Any, traces: list[Trace], measure: str) -> None:
-    """Left to itself, an axis spans the values and cuts their intervals off."""
-    ends = [0.0]
-    for trace in traces:
-        errors = trace.get(f"error_{measure}", {})
-        for side, sign in (("array", 1), ("arrayminus", -1)):
-            lengths = errors.get(side, [0] * len(trace[measure]))
-            ends += [v + sign * d for v, d in zip(trace[measure], lengths, strict=True) if v is not None]
-    if span := max(ends) - min(ends):
+def _add_intervals(chart: Any, series: Sequence[Series]) -> None:
+    """Add error bars, a dashed line at zero, and an axis that spans them all, since its own would cut them off."""
+    chart.category_axis.format.line.dash_style = MSO_LINE.DASH
+    for drawn, each in zip(chart.plots[0].series, series, strict=True):
+        _add_error_bars(drawn._element, each.values)
+    ends = [
+        end or 0 for each in series for value in each.values for end in (value.value, value.low, value.high)
+    ]
+    least, most, axis = min(0, *ends), max(0, *ends), chart.value_axis
+    if span := most - least:
         magnitude = 10 ** math.floor(math.log10(span / 4))
         axis.major_unit = step = next(magnitude * k for k in (1, 2, 5, 10) if span / (magnitude * k) <= 5)
-        axis.minimum_scale = math.floor(min(ends) / step) * step
-        axis.maximum_scale = math.ceil(max(ends) / step) * step
+        axis.minimum_scale, axis.maximum_scale = (
+            math.floor(least / step) * step,
+            math.ceil(most / step) * step,
+        )
 
 
-def _style_series(series: Any, trace: Trace, measure: str) -> None:
-    shade = trace.get("marker", {}).get("color") or trace.get("line", {}).get("color") or "rgba(0,114,178,1)"
-    colour = on_white(shade if isinstance(shade, str) else shade[0])
-    if hasattr(series, "marker"):
-        series.smooth, series.marker.size = False, 6
-        series.marker.style = XL_MARKER_STYLE.CIRCLE if "markers" in trace["mode"] else XL_MARKER_STYLE.NONE
-        series.format.line.color.rgb = series.marker.format.line.color.rgb = colour
-        if "lines" not in trace["mode"]:
-            series.format.line.fill.background()
-        fill = series.marker.format.fill
-    else:
-        series.invert_if_negative, fill = False, series.format.fill
-    fill.solid()
-    fill.fore_color.rgb = colour
-    if measure == "x":
-        _style_bars(series, trace["marker"])
-    if errors := trace.get(f"error_{measure}"):
-        _add_error_bars(series._element, errors)
-
-
-def _style_bars(series: Any, marker: dict[str, Any]) -> None:
-    """Each bar takes the colour of its point in the figure, and is hollow if that is."""
-    if isinstance(marker.get("symbol"), list):
-        for bar, shade, symbol in zip(series.points, marker["color"], marker["symbol"], strict=False):
-            bar.format.line.color.rgb = on_white(shade)
-            bar.format.fill.solid()
-            bar.format.fill.fore_color.rgb = on_white("#FFFFFF" if symbol.endswith("-open") else shade)
-            bar.format._element.insert(1, _XML.invertIfNegative(val="0"))
-
-
-def _add_error_bars(series: Any, errors: dict[str, Any]) -> None:
+def _add_error_bars(series: Any, values: Sequence[Estimate]) -> None:
     """python-pptx has no error bars, so their XML is written here. It must stand before the series' data."""
 
-    def lengths(side: str) -> Any:
-        points = (_XML.pt(_XML.v(str(value)), idx=str(k)) for k, value in enumerate(errors[side]))
-        return _XML.numLit(_XML.formatCode("General"), _XML.ptCount(val=str(len(errors[side]))), *points)
+    def distances(bounds: list[float | None]) -> Any:
+        lengths = [0 if b is None else abs(b - (v.value or 0)) for b, v in zip(bounds, values, strict=True)]
+        points = (_XML.pt(_XML.v(str(length)), idx=str(k)) for k, length in enumerate(lengths))
+        return _XML.numLit(_XML.formatCode("General"), _XML.ptCount(val=str(len(lengths))), *points)
 
     bars = _XML.errBars(
         _XML.errBarType(val="both"),
         _XML.errValType(val="cust"),
         _XML.noEndCap(val="0"),
-        _XML.plus(lengths("array")),
-        _XML.minus(lengths("arrayminus")),
+        _XML.plus(distances([value.high for value in values])),
+        _XML.minus(distances([value.low for value in values])),
     )
-    data = next(child for child in series if child.tag in (qn("c:cat"), qn("c:xVal")))
-    if data.tag == qn("c:xVal"):
-        bars.insert(0, _XML.errDir(val="y"))
-    data.addprevious(bars)
+    series.find(qn("c:cat")).addprevious(bars)
+
+
+def _inert(label: str) -> str:
+    """An apostrophe keeps a would-be formula as text in the chart's workbook."""
+    label = label if len(label) <= 72 else f"{label[:30]}…{label[-30:]}"
+    return f"'{label}" if label.startswith(("=", "{=")) else label

@@ -10,10 +10,9 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
 from rater_audit.report.blocks import Chart, Grid, Picture
-from rater_audit.report.figures import single_panels
-from rater_audit.report.slides.charts import add_chart
+from rater_audit.report.slides.charts import add_plot
 from rater_audit.report.slides.shapes import Box, write
-from rater_audit.report.slides.tables import add_grid, add_heatmap
+from rater_audit.report.slides.tables import add_grid
 
 _WIDTH, _HEIGHT, _MARGIN = 960, 540, 36  # in points: 16:9
 _TITLE_ONLY, _TITLE_AND_BODY = 5, 1  # layouts of python-pptx's template
@@ -75,12 +74,8 @@ def _add_exhibit(slide: Any, exhibit: Chart | Grid | Picture, box: Box) -> None:
         picture.top = Pt(box.top + box.height) - picture.height
     elif isinstance(exhibit, Grid):
         add_grid(slide, exhibit, box)
-    elif exhibit.figure["data"][0]["type"] == "heatmap":
-        add_heatmap(slide, exhibit.figure, box)
     else:
-        panels = single_panels(exhibit.figure)
-        for panel, part in zip(panels, box.split(len(panels), gap=4), strict=True):
-            add_chart(slide, panel["data"], panel["layout"]["xaxis"], panel["layout"]["yaxis"], part)
+        add_plot(slide, exhibit.plot, box)
 
 
 def _band(top: float, height: float) -> Box:

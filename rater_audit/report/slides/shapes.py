@@ -1,13 +1,14 @@
 """What everything on a slide needs: a place, text in one style, and a colour."""
 
-import re
-from html import unescape
 from typing import Any, NamedTuple
 
 from pptx.dml.color import RGBColor
 from pptx.util import Pt
 
+from rater_audit.report.plots import GREY, Colour
+
 MOST_ROWS = 12  # of a table or a bar chart: more could not be read
+WHITE = Colour(GREY, opacity=0)
 
 
 class Box(NamedTuple):
@@ -40,19 +41,6 @@ def write(frame: Any, text: str, size: float, bold: bool = False, colour: str = 
             font.size, font.bold, font.color.rgb = Pt(size), bold, RGBColor.from_string(colour)
 
 
-def on_white(colour: str) -> RGBColor:
-    """A figure's `#RRGGBB` or `rgba(…)` colour, as it looks on a white slide."""
-    if colour.startswith("#"):
-        return RGBColor.from_string(colour[1:])
-    *channels, opacity = map(float, re.findall(r"[\d.]+", colour))
-    return RGBColor(*(round(255 - opacity * (255 - channel)) for channel in channels))
-
-
-def axis_title(axis: dict[str, Any]) -> str:
-    return plain_label(axis.get("title", {}).get("text", ""))
-
-
-def plain_label(label: str) -> str:
-    """A Plotly label as plain text. An apostrophe keeps a would-be formula as text in the chart's workbook."""
-    text = unescape(label.replace("<br>", " "))
-    return f"'{text}" if text.startswith(("=", "{=")) else text
+def on_white(colour: Colour) -> RGBColor:
+    """A see-through colour as it looks on a white slide."""
+    return RGBColor(*(round(255 - colour.opacity * (255 - channel)) for channel in colour.channels))

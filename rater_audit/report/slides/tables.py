@@ -7,9 +7,9 @@ from lxml.builder import ElementMaker
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
-from rater_audit.report.blocks import Figure, Grid
-from rater_audit.report.slides.charts import add_chart
-from rater_audit.report.slides.shapes import MOST_ROWS, Box, axis_title, on_white, rows_left_off, write
+from rater_audit.report.blocks import Grid
+from rater_audit.report.plots import GREY, Colour, Heatmap
+from rater_audit.report.slides.shapes import MOST_ROWS, WHITE, Box, on_white, rows_left_off, write
 
 _DRAWING = ElementMaker(namespace="http://schemas.openxmlformats.org/drawingml/2006/main")
 
@@ -27,25 +27,14 @@ def add_grid(slide: Any, grid: Grid, box: Box) -> None:
         column.width = Pt(box.width * length / sum(lengths))
     for r, row in enumerate(table.rows):
         for cell in row.cells:
-            _shade(cell, "rgba(138,144,153,0.3)" if r == 0 else f"rgba(138,144,153,{0.1 * (r % 2 == 0)})")
+            _shade(cell, Colour(GREY, 0.3 if r == 0 else 0.1 * (r % 2 == 0)))
 
 
-def add_heatmap(slide: Any, figure: Figure, box: Box) -> None:
-    """A shaded table, the highest level on top. A scale too long for one becomes a chart of its filled cells."""
-    layout = figure["layout"]
-    if "meta" not in layout:
-        shares = figure["data"][0]["z"]
-        filled = [(c, r) for r, row in enumerate(shares) for c, share in enumerate(row) if share]
-        points = {"x": [c for c, _ in filled], "y": [r for _, r in filled], "mode": "markers"}
-        titles = (
-            {"title": {"text": f"{axis_title(layout[a])}, levels from the lowest"}}
-            for a in ("xaxis", "yaxis")
-        )
-        add_chart(slide, [points], next(titles), next(titles), box)
-        return
-    cells, labels, axes = (layout["meta"][key] for key in ("cells", "labels", "axes"))
+def add_heatmap(slide: Any, plot: Heatmap, box: Box) -> None:
+    """Draw a heatmap as a shaded table, with the highest level on top."""
+    cells, labels, axes = plot.cells, plot.labels, plot.axes
     size = len(labels)
-    body = [[label, *(cell["text"] for cell in row)] for label, row in zip(labels, cells, strict=True)]
+    body = [[label, *(cell.text for cell in row)] for label, row in zip(labels, cells, strict=True)]
     rows = [[axes[0], *[""] * size], *reversed(body), ["", *labels], ["", axes[1], *[""] * (size - 1)]]
     table = _add_table(slide, rows, box, min(13, 110 / len(rows)), header=False, centred=True)
     table.cell(0, 0).merge(table.cell(0, size))
@@ -53,7 +42,7 @@ def add_heatmap(slide: Any, figure: Figure, box: Box) -> None:
     table.cell(size + 2, 1).merge(table.cell(size + 2, size))
     for r, row in enumerate(cells):
         for c, cell in enumerate(row):
-            _shade(table.cell(size - r, c + 1), cell["colour"])
+            _shade(table.cell(size - r, c + 1), cell.colour)
     _frame(table, {(size - k, k + 1) for k in range(size)})
 
 
@@ -84,10 +73,10 @@ def _add_table(
             write(cell.text_frame, text, size, bold=header and r == 0)
             cell.text_frame.paragraphs[0].alignment = PP_ALIGN.CENTER if centred else PP_ALIGN.LEFT
             cell.vertical_anchor, cell.margin_top, cell.margin_bottom = MSO_ANCHOR.MIDDLE, Pt(1), Pt(1)
-            _shade(cell, "rgba(255,255,255,1)")
+            _shade(cell, WHITE)
     return table
 
 
-def _shade(cell: Any, colour: str) -> None:
+def _shade(cell: Any, colour: Colour) -> None:
     cell.fill.solid()
     cell.fill.fore_color.rgb = on_white(colour)

@@ -6,9 +6,8 @@ import pandas as pd
 
 from audit_core.estimate import Estimate
 from audit_core.swap.results import SwapAudit
-from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Grid
-from rater_audit.report.figures import Panel, Series
+from rater_audit.report.plots import Facet, Forest, IconArray, Lines, Series
 from rater_audit.report.swap.sentences import SwapSentences, in_levels, per_1000
 from rater_audit.report.wording import whole
 
@@ -25,22 +24,21 @@ def forest(
 ) -> Chart:
     """A row a gap and a panel an axis title. Rows named in `grey` are context, and those in `small` are hollow."""
     rows = list(next(iter(panels.values())))
-    figure = figures.forest(
+    plot = Forest(
         rows,
         [-1 if row in grey else 0 for row in rows],
-        [Panel(axis, [gap.times(1000) for gap in gaps.values()], whole) for axis, gaps in panels.items()],
+        [Facet(axis, [gap.times(1000) for gap in gaps.values()], whole) for axis, gaps in panels.items()],
         [row in small for row in rows],
     )
-    return Chart(title, f"{HOW_TO_READ} {note}".strip(), figure)
+    return Chart(title, f"{HOW_TO_READ} {note}".strip(), plot)
 
 
 def over_time(title: str, gaps: Gaps, axes: tuple[str, str], note: str) -> Chart:
     """Periods evenly spaced from left to right. The line breaks at one with too few visits."""
-    figure = figures.lines(
-        [Series(title, 0, [gap.times(1000) for gap in gaps.values()])], list(gaps), axes, False
+    plot = Lines(
+        [Series(title, 0, [gap.times(1000) for gap in gaps.values()])], list(gaps), axes, legend=False
     )
-    figure["layout"]["showlegend"] = False
-    return Chart(title, f"{HOW_TO_READ} {note}", figure)
+    return Chart(title, f"{HOW_TO_READ} {note}", plot)
 
 
 def gap_table(
@@ -66,7 +64,7 @@ def first_picture(audit: SwapAudit) -> Chart:
     return Chart(
         f"Of 1,000 {people}, the {'rater' if story.fixed else 'model'} rates about {marked:,} less urgent than it would {other}",
         f"On balance, and by one level each: {per_1000(moved)}, with its 95% interval.",
-        figures.icon_array(marked, ("Less urgent", "No difference")),
+        IconArray(marked, ("Less urgent", "No difference")),
     )
 
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from audit_core.swap.results import Channels, Neutralised, Robustness, SwapAudit
-from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
+from rater_audit.report.plots import Heatmap
 from rater_audit.report.scores import charts, sentences
 from rater_audit.report.swap.charts import Gaps, forest, gap_table
 from rater_audit.report.swap.sentences import SwapSentences, in_levels, per_1000
@@ -42,7 +42,7 @@ def _robustness(story: SwapSentences, found: Robustness) -> Section:
         _pictured(story, "The gap as more is taken into account", gaps, note, list(gaps)[:-1]),
         across(Text(story.raw())),
     ]
-    return Section("Could something else explain it?", story.robustness(found), rows, TAB)
+    return Section("robustness", "Could something else explain it?", story.robustness(found), rows, TAB)
 
 
 def _numbers(story: SwapSentences) -> Section:
@@ -71,12 +71,10 @@ def _numbers(story: SwapSentences) -> Section:
         f"The same visits, as {story.as_first} and as {story.as_second}",
         f"Counts of pairs. On the framed diagonal nothing changed; {'above' if audit.scale.worst == 'low' else 'below'} "
         f"it the {story.first} version is less urgent.",
-        figures.heatmap(
+        Heatmap(
             audit.crosstab,
             audit.scale.labels,
             (f"Level as {story.as_first}", f"Level as {story.as_second}"),
-            0,
-            shares=False,
         ),
     )
     finding = story.size()
@@ -90,7 +88,7 @@ def _numbers(story: SwapSentences) -> Section:
         if audit.robustness
         else [across(heatmap, numbers), across(Text(story.raw()))]
     )
-    return Section("The numbers", finding, rows, TAB)
+    return Section("numbers", "The numbers", finding, rows, TAB)
 
 
 def _channels(story: SwapSentences, found: Channels) -> Section:
@@ -108,7 +106,7 @@ def _channels(story: SwapSentences, found: Channels) -> Section:
     elif "Text only" in known:
         note += " The field's part is the gap where the note has no cue, and the text's is the rest."
     row = _pictured(story, "The gap when only part of the record is swapped", known, note, [])
-    return Section("Field or text", story.channels(found), [row], TAB)
+    return Section("channels", "Field or text", story.channels(found), [row], TAB)
 
 
 def _neutralised(story: SwapSentences, found: Neutralised) -> Section:
@@ -118,7 +116,7 @@ def _neutralised(story: SwapSentences, found: Neutralised) -> Section:
         f"neutral record still tells them apart with an AUC of {format_estimate(found.sex_auc)}, where 0.5 is a coin toss."
     )
     row = _pictured(story, "Predicted difference before and after neutral retraining", gaps, note, [])
-    return Section("Neutral retraining", story.neutralised(found), [row], TAB)
+    return Section("neutralised", "Neutral retraining", story.neutralised(found), [row], TAB)
 
 
 def _scorer(story: SwapSentences) -> Section:
@@ -136,7 +134,7 @@ def _scorer(story: SwapSentences) -> Section:
         across(measures),
         across(Text(about)),
     ]
-    return Section("The rater" if story.fixed else "The emulator", story.emulator(), rows, TAB)
+    return Section("scorer", "The rater" if story.fixed else "The emulator", story.emulator(), rows, TAB)
 
 
 def _pictured(story: SwapSentences, title: str, gaps: Gaps, note: str, grey: list[str]) -> Row:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from audit_core.swap.results import SwapAudit
-from rater_audit.report.blocks import Column, Section, Text, across
+from rater_audit.report.blocks import Column, Section, Text
 from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.swap import how_sure, who_and_where
 from rater_audit.report.swap.charts import first_picture
@@ -38,14 +38,17 @@ class SwapPresenter(Presenter[SwapAudit]):
         who = "patient" if words.about_sex else "case"
         return f"Is the same {who} rated differently as {words.as_first} and as {words.as_second}?"
 
-    def headline(self) -> str:
+    def without_findings(self) -> str:
         return SwapSentences(self.audit).headline()
+
+    def step_without_findings(self) -> str:
+        return SwapSentences(self.audit).action()
 
     def sample_size(self) -> str:
         scorer = "the built-in emulator" if self.audit.interval == "with_training" else self.audit.rater
         return f"{counted(self.audit.pairs, 'pair')} scored by {scorer}"
 
-    def findings(self) -> list[Section]:
+    def own_sections(self) -> list[Section]:
         audit = self.audit
         if not audit.pairs:
             return [first_screen(audit)]
@@ -59,25 +62,15 @@ class SwapPresenter(Presenter[SwapAudit]):
 
 
 def first_screen(audit: SwapAudit) -> Section:
-    """The finding, what to do next, its one picture and how sure it is."""
+    """The finding's one picture, and how sure it is."""
     story = SwapSentences(audit)
-    elsewhere = ("varies_by_group", *who_and_where.ATTRIBUTE_NOTICES)
-    warnings = [
-        Text(notice.text, "aside" if notice.code == "no_patient_id" else "warning")
-        for notice in audit.notices
-        if notice.code not in elsewhere
-    ]
     if not audit.pairs:
-        return Section("Findings", story.headline(), [across(warning) for warning in warnings])
+        return Section("findings", "Findings", story.headline())
     said = [
         story.size(),
         story.sites(),
         story.other_gaps(),
         story.noise(audit.noise_floor) if audit.noise_floor else "",
     ]
-    beside: Column = [*(Text(sentence) for sentence in said if sentence), *warnings]
-    return Section(
-        "Findings",
-        story.headline(),
-        [across(Text(story.action(), "action")), [[first_picture(audit)], beside]],
-    )
+    beside: Column = [*(Text(sentence) for sentence in said if sentence)]
+    return Section("findings", "Findings", story.headline(), [[[first_picture(audit)], beside]])

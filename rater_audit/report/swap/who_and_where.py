@@ -4,9 +4,8 @@ import pandas as pd
 
 from audit_core.groups import POOLED
 from audit_core.swap.results import Attribute, AttributeGroup, Concordance, EventRates, GroupGap, SwapAudit
-from rater_audit.report import figures
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
-from rater_audit.report.figures import Series
+from rater_audit.report.plots import Lines, Series
 from rater_audit.report.swap.charts import forest, gap_table, over_time
 from rater_audit.report.swap.sentences import SwapSentences, clear_groups, group_gap, per_1000
 from rater_audit.report.wording import INTERVALS, capital, format_estimate, joined, precise_percent, quoted
@@ -84,7 +83,7 @@ def _attributes(audit: SwapAudit) -> Section:
     finding = " ".join(
         _attribute_finding(audit.name(name), attribute) for name, attribute in audit.attributes.items()
     )
-    return Section("Other groups", finding, rows, TAB)
+    return Section("attributes", "Other groups", finding, rows, TAB)
 
 
 def _rates(audit: SwapAudit, groups: dict[str, AttributeGroup]) -> dict[str, list[str]]:
@@ -118,7 +117,7 @@ def _breakdown(story: SwapSentences, column: str, groups: dict[str, GroupGap], d
         many = Text(
             "There are too many small groups to draw. The sixty largest were each set against the rest."
         )
-        return Section(f"By {what}", story.groups(groups, what), [across(many)], TAB)
+        return Section(f"by_group.{column}", f"By {what}", story.groups(groups, what), [across(many)], TAB)
     if column == story.audit.time_column:
         chart = over_time(title, gaps, (what, story.axis), "They are widened for the number of groups.")
     else:
@@ -133,7 +132,7 @@ def _breakdown(story: SwapSentences, column: str, groups: dict[str, GroupGap], d
         rows += [
             across(Text(notice.text)) for notice in story.audit.notices if notice.code == "varies_by_group"
         ]
-    return Section(f"By {what}", story.groups(groups, what), rows, TAB)
+    return Section(f"by_group.{column}", f"By {what}", story.groups(groups, what), rows, TAB)
 
 
 def _concordance(story: SwapSentences, found: Concordance) -> Section:
@@ -143,7 +142,7 @@ def _concordance(story: SwapSentences, found: Concordance) -> Section:
     row = across(
         forest(title, {story.axis: gaps}, note, grey=["Difference"]), gap_table(title, "Nurse", gaps)
     )
-    return Section("By the nurse's sex", story.concordance(found), [row], TAB)
+    return Section("concordance", "By the nurse's sex", story.concordance(found), [row], TAB)
 
 
 def _thresholds(story: SwapSentences) -> Section:
@@ -164,7 +163,9 @@ def _thresholds(story: SwapSentences) -> Section:
         finding = f"There is no clear gap in who gets {name}: {second} minus {first}, {per_1000(gap)}."
     title, axis = "Who misses the urgent levels", f"Fewer {first} than {second}, per 1,000"
     table = pd.DataFrame({"Levels": list(gaps), axis: [per_1000(gap, "") for gap in gaps.values()]})
-    return Section("Urgent levels", finding, [across(forest(title, {axis: gaps}), Grid(title, table))], TAB)
+    return Section(
+        "thresholds", "Urgent levels", finding, [across(forest(title, {axis: gaps}), Grid(title, table))], TAB
+    )
 
 
 def _outcome(story: SwapSentences, name: str, outcome: EventRates) -> Section:
@@ -183,7 +184,7 @@ def _outcome(story: SwapSentences, name: str, outcome: EventRates) -> Section:
         _rates_row(story, f"“{name}” at each level", outcome, "Recorded level"),
         across(Text(_OUTCOME_LIMIT, "standing")),
     ]
-    return Section(f"Outcome: {name}", finding, rows, TAB)
+    return Section(f"outcomes.{name}", f"Outcome: {name}", finding, rows, TAB)
 
 
 def _undertriage(story: SwapSentences, found: EventRates) -> Section:
@@ -202,6 +203,7 @@ def _undertriage(story: SwapSentences, found: EventRates) -> Section:
         "standing",
     )
     return Section(
+        "undertriage",
         "Undertriage",
         finding,
         [_rates_row(story, "Undertriage at each level", found, "Expert's level"), across(limit)],
@@ -215,12 +217,10 @@ def _rates_row(story: SwapSentences, title: str, outcome: EventRates, level: str
         Series(capital(people), place, [share.times(1000) for share in shares.values()])
         for place, (people, shares) in enumerate(zip(story.people, outcome.by_level.values(), strict=True))
     ]
-    figure = figures.lines(series, story.audit.scale.labels, (level, "Per 1,000 visits"), False)
+    plot = Lines(series, story.audit.scale.labels, (level, "Per 1,000 visits"))
     rates = dict(zip(map(capital, story.people), outcome.shares.values(), strict=True))
     rates |= {"Difference": outcome.difference, "Difference at the same level": outcome.gap_at_same_level}
     table = pd.DataFrame(
         {"Who": list(rates), "Per 1,000 visits": [per_1000(rate, "") for rate in rates.values()]}
     )
-    return across(
-        Chart(title, INTERVALS, figure), Grid(title, table, f"Known for {outcome.visits:,} visits.")
-    )
+    return across(Chart(title, INTERVALS, plot), Grid(title, table, f"Known for {outcome.visits:,} visits."))

@@ -18,10 +18,10 @@ from audit_core.scores.ratings import Ratings
 from audit_core.scores.results import View
 from benchmarks.scores_study import Cases, codes
 from rater_audit import saved
+from rater_audit.audits.calibrated_scores import with_calibrated
 from rater_audit.report.blocks import Chart, Grid, Text
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
-from rater_audit.report.scores.corrected import with_calibrated
 from rater_audit.report.scores.sentences import about_rater, certainty
 from rater_audit.report.terminal import summary
 from rater_audit.synthetic.scores import score_table
@@ -36,12 +36,12 @@ def audit_of(reference, scores, scale="0-5", **options):
 
 
 def section(audit, title):
-    (found,) = (part for part in present(audit).findings() if part.title == title)
+    (found,) = (part for part in present(audit).own_sections() if part.title == title)
     return found
 
 
 def texts(part):
-    return " ".join([part.finding, *(block.text for block in part.blocks if isinstance(block, Text))])
+    return " ".join([part.summary, *(block.text for block in part.blocks if isinstance(block, Text))])
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,10 @@ def test_the_histogram_shows_what_half_points_hide():
         for b in section(audit_of(reference, reference.clip(0.5, 4.5)), "Findings").blocks
         if isinstance(b, Chart)
     )
-    assert [trace["y"] for trace in histogram.figure["data"]] == [[20] * 6, [10, 30, 20, 20, 30, 10]]
+    assert [[each.value for each in series.values] for series in histogram.plot.series] == [
+        [20] * 6,
+        [10, 30, 20, 20, 30, 10],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -172,13 +175,13 @@ def test_a_notice_on_the_whole_audit_is_in_the_headline():
 @pytest.mark.parametrize("n", [12, 40])
 def test_an_undecided_result_says_how_many_more_cases(n):
     cases = Cases(n, 0, "bell")
-    said = texts(section(audit_of(cases.truth, cases.whole(noise=0.8)), "Findings"))
+    said = present(audit_of(cases.truth, cases.whole(noise=0.8))).next_step()
     assert re.search(r"Collect more cases\. About [\d,]+ more cases", said)
 
 
 def test_a_rater_too_noisy_to_plan_for_is_told_once_to_collect_more():
     cases = Cases(40, 0)
-    said = texts(section(audit_of(cases.truth, cases.whole(noise=2)), "Findings"))
+    said = present(audit_of(cases.truth, cases.whole(noise=2))).next_step()
     assert "Collect more cases. The cases at the ends of the scale matter most." in said
 
 
@@ -186,7 +189,7 @@ def test_calibration_says_what_gets_worse():
     """A harsh rater refers nearly everyone who should be. Correcting it lowers its error and misses more."""
     cases = Cases(2000, 0)
     audit = audit_of(cases.truth, cases.whole(shift=-0.9), calibrate=True)
-    said = section(audit, "Calibrate").finding
+    said = section(audit, "Calibrate").summary
     assert "helps" not in said
     assert "missed referrals" in said.partition("Worse:")[2].partition("Better:")[0]
     assert "average miss" in said.partition("Better:")[2]
@@ -194,7 +197,7 @@ def test_calibration_says_what_gets_worse():
 
 def test_calibration_that_only_helps_says_so():
     reference = np.arange(6).repeat(50)
-    said = section(audit_of(reference, 1.1 + 0.5 * reference, calibrate=True), "Calibrate").finding
+    said = section(audit_of(reference, 1.1 + 0.5 * reference, calibrate=True), "Calibrate").summary
     assert said.startswith("Quantile matching helps “m”: ends caught 0% → 100%")
 
 
@@ -221,7 +224,7 @@ def test_a_rater_that_never_gives_an_end_does_not_only_pass():
     audit = audit_of({name: cases.whole() for name in "ABC"}, cases.truth.clip(1, 4))
     lowest = sum(audit.raters["m"].confusion[0])
     assert audit.raters["m"].replacement.passes
-    for said in (present(audit).headline(), section(audit, "Replacement test").finding):
+    for said in (present(audit).headline(), section(audit, "Replacement test").summary):
         assert (
             f"as close to the panel as its members are, but missed {lowest} of {lowest} of the lowest" in said
         )
@@ -241,7 +244,7 @@ def test_a_panel_needs_no_rater(noise, said):
 def test_many_raters_give_one_overview_and_detail_for_those_chosen():
     cases = Cases(300, 0)
     audit = audit_of(cases.truth, {f"r{i}": cases.whole(pull=1 - i / 50, noise=0.3) for i in range(33)})
-    sections = present(audit).findings()
+    sections = present(audit).own_sections()
     assert sum(isinstance(block, Chart) for part in sections for block in part.blocks) < 10
     assert list(dict.fromkeys(part.tab for part in sections)) == ["Finding", "Decision", "Details"]
     for view, shown in ((View(), 2), (View(raters=("r3",)), 1)):
@@ -261,7 +264,7 @@ def test_a_gap_between_groups_is_shown_whichever_rater_has_it():
     raters["uneven"] = (cases.unbounded() + site - 0.5).round().clip(0, 5)
     assert (
         "“uneven” scores −0."
-        in section(audit_of(cases.truth, raters, groups={"site": site}), "Subgroups").finding
+        in section(audit_of(cases.truth, raters, groups={"site": site}), "Subgroups").summary
     )
 
 

@@ -81,7 +81,7 @@ def test_the_outcome_gap_is_that_of_least_squares(table, review):
     )
     ours = review.outcomes["admitted"].gap_at_same_level
     assert (ours.low, ours.high) == pytest.approx(tuple(theirs.conf_int().iloc[1]), abs=0.002)
-    assert "more common in women" in section(review, "Outcome: admitted").finding
+    assert "more common in women" in section(review, "Outcome: admitted").summary
 
 
 def test_undertriage_is_the_share_less_urgent_than_the_expert(table, review):
@@ -121,7 +121,7 @@ def test_the_threshold_gap_is_at_the_level_that_was_missed(most_urgent, level):
     gaps = {each.level: each.gap for each in audit.by_threshold}
     assert gaps.pop(level).value == pytest.approx(missed, abs=0.04)
     assert max(abs(gap.value) for gap in gaps.values()) < 0.03
-    assert "fewer women than men" in section(audit, "Urgent levels").finding
+    assert "fewer women than men" in section(audit, "Urgent levels").summary
 
 
 def test_a_column_that_repeats_the_sex_is_named():
