@@ -73,10 +73,7 @@ def test_copied_rows_and_copied_patients_add_no_evidence():
     shift = groups(audit_paired(copies, cluster="patient", **BY_RACE))["Black"].mean_shift
     assert shift.high == pytest.approx(once["Black"].mean_shift.high)
     few = audit_paired(scored(8, repeats=50, gap=0.5), **BY_RACE)
-    assert (
-        set(verdicts(few).values()) == {"too_few"}
-        and "22 more items" in present(few).sections()[0].blocks[0].text
-    )
+    assert set(verdicts(few).values()) == {"too_few"} and "22 more items" in present(few).next_step()
 
 
 def test_identical_versions_do_not_prove_that_there_is_no_gap():

@@ -61,7 +61,7 @@ def test_a_planted_gap_is_found_in_the_right_group_only(review):
     }
     assert groups["C"].mean_shift.covers(0.3)
     assert "“C” patients get a less urgent level than “A” patients" in present(review).headline()
-    assert "groups that differ" in present(review).sections()[0].blocks[0].text
+    assert "groups that differ" in present(review).next_step()
 
 
 def test_an_age_band_is_not_adjusted_for_age(review):
