@@ -25,6 +25,7 @@ class Provenance:
     cautions: tuple[str, ...] = ()  # and those to be seen right beside the finding
     noun: str = "case"  # what one case is called
     version: str = VERSION  # of the program that read them
+    study: str = ""  # what the columns meant, as a TOML file; values that could identify someone are withheld
 
     @property
     def synthetic(self) -> bool:

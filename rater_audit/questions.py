@@ -19,9 +19,11 @@ class Answer:
 class Question:
     """`text` names the column or sheet and shows what depends on the answer. It cites no flag."""
 
-    code: str
+    code: str  # of several questions with one code, only the first is asked
     text: str
     answers: tuple[Answer, ...]
+    # Whichever answer is given, the same further questions arise, so they can be asked along with this one.
+    independent: bool = False
 
 
 class OpenQuestions(InputError):

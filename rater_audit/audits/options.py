@@ -4,7 +4,8 @@ A field is declared once. Its name is the Python keyword, its docstring is the h
 needs one, says how the command line spells it.
 """
 
-from collections.abc import Iterable, Mapping
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self, TypeAlias
 
@@ -12,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, 
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
+from rater_audit.questions import OpenQuestions, Question
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,30 @@ class Options(BaseModel):
         flags = [item for item in cls.model_fields[name].metadata if isinstance(item, Flag)]
         parts = {part: value for flag in flags for part, value in vars(flag).items() if value}
         return replace(Flag(f"--{name.replace('_', '-')}"), **parts)
+
+    @classmethod
+    def asking(cls, questions: Sequence[Question]) -> OpenQuestions:
+        """The error that asks these questions, with the flags that give each answer."""
+        asked = [
+            "\n".join(
+                [question.text, *(f"  {each.text}: {cls._spelt(each.options)}" for each in question.answers)]
+            )
+            for question in questions
+        ]
+        opening = f"The audit needs {'an answer' if len(asked) == 1 else f'{len(asked)} answers'} before it can run."
+        return OpenQuestions(questions, "\n\n".join([opening, *asked]))
+
+    @classmethod
+    def _spelt(cls, options: Mapping[str, Any]) -> str:
+        """Keywords as they are typed on the command line."""
+        words = []
+        for name, given in options.items():
+            pairs = _as_assignments(given) if isinstance(given, Mapping) else as_tuple(given)
+            for value in pairs:
+                words.append(cls.flag(name).name)
+                if value is not True:
+                    words.append("=".join(value) if isinstance(value, tuple) else str(value))
+        return shlex.join(words)
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some options changed. None restores an option's default."""

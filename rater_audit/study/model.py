@@ -15,7 +15,7 @@ from rater_audit.study.roles import SHARED_ROLES, AuditName, Role
 
 Kind: TypeAlias = Literal["number", "category", "text", "date", "birth_date", "pressure", "id"]
 Topic: TypeAlias = Literal[
-    "age", "vital", "chief_complaint", "complaint", "arrival", "history", "race", "background"
+    "age", "vital", "chief_complaint", "complaint", "arrival", "history", "race", "background", "sex", "other"
 ]
 
 
@@ -52,13 +52,21 @@ class Column(_Frozen):
     missing: tuple[str, ...] = ()  # codes that mean "no value" in this column
     valid: tuple[float, float] | None = None  # numbers outside this range are missing
     times: float = 1  # a factor that gives `unit`
-    day_first: bool | None = None  # whether 03/08/2024 is in August
-    imputed_if: str = ""  # another column, which is not 0 where this one's value was imputed
+    imputed_if: tuple[str, ...] = ()  # other columns, which hold 1 where this one's value was imputed
+    numbered_within: str = (
+        ""  # another column, such as the year, for each of whose values the codes start anew
+    )
+    written_as: Literal["female", "male"] | None = (
+        None  # of notes that all describe one sex, beside their counterparts
+    )
 
     # The values that the audit singles out
     female: str | None = None  # of a column of sexes; or the value to compare, of any two-valued field
     comparator: str | None = None  # compare each other value with this one; "" for the commonest
     events: tuple[str, ...] = ()  # the values of an outcome or a flag that mean "it happened"
+    non_events: tuple[
+        str, ...
+    ] = ()  # and those known to mean that it did not, so that a new value is noticed
     keep: tuple[str, ...] = ()  # use only the rows with one of these values
     references: tuple[str, ...] | None = None  # of a column of raters' names: those taken as right
     raters: tuple[str, ...] | None = None  # and those to audit
@@ -82,11 +90,16 @@ class Study(_Frozen):
     worst: str | None = None  # the level that is the worst, or the most urgent
     off_scale: tuple[str, ...] | None = None  # values that are known to lie outside the scale
     missing: tuple[str, ...] = ()  # codes that mean "no value" in every column
+    dates: Literal["day-first", "month-first"] | None = None  # for columns that do not show it themselves
     language: str | None = None  # of the notes
     repeated_rows: Literal["first", "last", "separate"] | None = None  # which row of a visit counts
+    confirmed: tuple[str, ...] = ()  # the codes of questions answered with "it is right as it stands"
     columns: dict[str, Column] = {}
     criteria: tuple[Criterion, ...] = ()
-    closed_roles: frozenset[Role] = frozenset()  # the proposer gives these to no further column; never saved
+
+    # Never saved
+    closed_roles: frozenset[Role] = frozenset()  # the proposer gives these to no further column
+    source: str = ""  # the name of the file that the study was read from
 
     def column(self, title: str) -> Column:
         """What is known about this column, which may be nothing."""
@@ -126,12 +139,34 @@ class Study(_Frozen):
             study = study.with_column(title, role=role, reason="")
         return study
 
+    def filled_in(self, title: str, **proposed: Any) -> Self:
+        """A copy with these facts about one column, as far as nothing else has been said."""
+        return self.with_column(title, **proposed | self.column(title).stated())
+
     def over(self, base: "Study") -> Self:
         """This study, with whatever it leaves open taken from `base`."""
-        columns = {
-            title: column.replace(**self.column(title).stated()) for title, column in base.columns.items()
-        }
+        own, theirs = (set(study.titles("level", "reference")) for study in (self, base))
+        if self.scale or (own and theirs and own.isdisjoint(theirs)):
+            base = base.without_scale()  # it belonged to other levels
+        follows_a_trend = any(column.trend for column in self.columns.values())
+        columns = dict(self.columns)
         for title, column in base.columns.items():
-            if column.role and not self.is_open(column.role) and self.column(title).role is None:
-                columns[title] = columns[title].replace(role=None)
-        return self.replace(**base.stated() | self.stated() | {"columns": self.columns | columns})
+            if column.role and not self.is_open(column.role):
+                column = column.replace(role=None)
+            if follows_a_trend:
+                column = column.replace(trend=False)
+            if self.column(title).role:
+                column = column.replace(reason="")
+            columns[title] = column.replace(**self.column(title).stated())
+        combined = {
+            "columns": {title: columns[title] for title in (*base.columns, *self.columns)},
+            "file": base.file | self.file,
+            "missing": tuple(dict.fromkeys((*base.missing, *self.missing))),
+            "confirmed": tuple(dict.fromkeys((*base.confirmed, *self.confirmed))),
+            "closed_roles": base.closed_roles | self.closed_roles,
+        }
+        return self.replace(**base.stated() | self.stated() | combined)
+
+    def without_scale(self) -> Self:
+        """A copy that leaves the scale and its direction open."""
+        return self.replace(scale=None, worst=None, off_scale=None)

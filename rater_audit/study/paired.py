@@ -18,8 +18,9 @@ from rater_audit.files.table import Table
 from rater_audit.study.apply import values
 from rater_audit.study.apply.filters import first_reason, selected_rows
 from rater_audit.study.columns.groups import names_people, safe_choices
-from rater_audit.study.columns.guessing import plan_settings, sample_rows
+from rater_audit.study.columns.guessing import plan_settings
 from rater_audit.study.propose import names
+from rater_audit.study.propose.sampling import sample_rows
 from rater_audit.study.version_ids import VersionId, read_id
 from rater_audit.study.visits import sexes
 from rater_audit.study.visits.codebook import ColumnReader

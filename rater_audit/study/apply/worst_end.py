@@ -8,6 +8,14 @@ import pandas as pd
 from audit_core.errors import InputError
 from audit_core.scale import Scale
 from rater_audit.study.apply import values
+from rater_audit.study.model import Study
+
+
+def directed_scale(study: Study) -> Scale:
+    """The study's scale, turned to its worst level if that is known."""
+    assert study.scale
+    adjective = "most urgent" if study.title("level") else "worst"
+    return with_worst(study.scale, study.worst, adjective) if study.worst else study.scale
 
 
 def with_worst(scale: Scale, named: str, adjective: str = "worst") -> Scale:

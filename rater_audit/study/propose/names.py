@@ -51,3 +51,10 @@ def is_id(title: str) -> bool:
 @cache
 def _patterns(kind: str) -> list[re.Pattern[str]]:
     return [re.compile(rf"\b(?:{line})\b") for line in _WORDS[kind]]
+
+
+def is_later_event(title: str) -> bool:
+    """Whether the name says that the column was, or may have been, recorded after triage."""
+    return name_matches(title, "after_triage", "care", "either_time") and not name_matches(
+        title, "before_triage"
+    )

@@ -9,8 +9,9 @@ from audit_core.arrays import Floats
 from audit_core.notice import Notice
 from audit_core.scale import Scale
 from rater_audit.study.apply import values
-from rater_audit.study.columns.guessing import correlation, rounded_ids
+from rater_audit.study.columns.guessing import rounded_ids
 from rater_audit.study.propose.names import columns_matching
+from rater_audit.study.propose.sampling import correlation
 from rater_audit.study.scores.plan import ScorePlan
 from rater_audit.text import counted, listed
 

@@ -14,9 +14,12 @@ from rater_audit.files.spelling import find
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
 from rater_audit.study.apply.worst_end import with_worst
-from rater_audit.study.columns.guessing import correlation, given, guess_cluster, sample_rows, word_scale
+from rater_audit.study.columns.guessing import given
 from rater_audit.study.layout import recognise
+from rater_audit.study.propose.ids import guess_cluster
 from rater_audit.study.propose.names import columns_matching, is_id, name_matches
+from rater_audit.study.propose.sampling import correlation, sample_rows
+from rater_audit.study.propose.scales import word_scale
 from rater_audit.study.scores.long_format import rater_names
 from rater_audit.study.scores.plan import ScorePlan
 from rater_audit.study.scores.scale import guess_levels, guess_worst, last_number

@@ -8,8 +8,8 @@ import pandas as pd
 from audit_core.scale import End, Scale
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
-from rater_audit.study.columns.guessing import declared_scale, guess_scale, known_words
 from rater_audit.study.propose.names import name_matches, words
+from rater_audit.study.propose.scales import declared_scale, guess_scale, known_words
 from rater_audit.study.scores.plan import ScorePlan
 
 _ENOUGH_RATERS = 40  # to tell the scale by

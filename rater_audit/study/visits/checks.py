@@ -10,8 +10,8 @@ from audit_core.scale import Scale
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.rewrite.edits import CONTRADICTS
 from rater_audit.study.apply import values
-from rater_audit.study.columns.guessing import correlation
 from rater_audit.study.propose.names import columns_matching
+from rater_audit.study.propose.sampling import correlation
 from rater_audit.study.visits.visits import Visits
 from rater_audit.study.visits.vocabulary import cells_say
 

@@ -5,9 +5,9 @@ import pandas as pd
 
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
-from rater_audit.study.columns.guessing import sample_rows
 from rater_audit.study.layout import recognise
 from rater_audit.study.propose.names import is_id, name_matches
+from rater_audit.study.propose.sampling import sample_rows
 from rater_audit.study.visits import dates, sexes
 from rater_audit.study.visits.fields import is_free_text
 from rater_audit.study.visits.plan import VisitPlan

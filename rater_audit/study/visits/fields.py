@@ -9,8 +9,8 @@ import pandas as pd
 from audit_core.arrays import Floats
 from rater_audit.files import declared
 from rater_audit.study.apply import values
-from rater_audit.study.columns.guessing import sample_rows
 from rater_audit.study.propose.names import words
+from rater_audit.study.propose.sampling import sample_rows
 from rater_audit.study.visits import dates
 from rater_audit.study.visits.codebook import ColumnReader, are_bare_codes
 from rater_audit.study.visits.visits import FieldInfo

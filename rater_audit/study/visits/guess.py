@@ -10,9 +10,11 @@ import pandas as pd
 from rater_audit.files.table import Table
 from rater_audit.rewrite import guess_language
 from rater_audit.study.apply import values
-from rater_audit.study.columns.guessing import given, guess_cluster, sample_rows
+from rater_audit.study.columns.guessing import given
 from rater_audit.study.layout import recognise
+from rater_audit.study.propose.ids import guess_cluster
 from rater_audit.study.propose.names import columns_matching, is_id, name_matches, rank, words
+from rater_audit.study.propose.sampling import sample_rows
 from rater_audit.study.visits import dates, sexes
 from rater_audit.study.visits.codebook import ColumnReader
 from rater_audit.study.visits.features import reasons_not_to_use

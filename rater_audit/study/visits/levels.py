@@ -8,8 +8,9 @@ from audit_core.errors import InputError
 from audit_core.scale import MAX_LEVELS, Scale
 from rater_audit.study.apply import values
 from rater_audit.study.apply.worst_end import with_worst
-from rater_audit.study.columns.guessing import declared_scale, guess_scale, sample_rows, word_scale
 from rater_audit.study.propose.names import columns_matching, name_matches
+from rater_audit.study.propose.sampling import sample_rows
+from rater_audit.study.propose.scales import declared_scale, guess_scale, word_scale
 from rater_audit.study.visits.codebook import ColumnReader, quoted_values
 from rater_audit.study.visits.plan import VisitPlan
 from rater_audit.text import listed

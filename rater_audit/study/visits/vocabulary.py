@@ -16,7 +16,9 @@ from rater_audit.study.propose.names import name_matches, words
 KNOWN_KINDS = ("age", "vital", "complaint", "arrival", "history", "background")
 OTHER_COMPLAINTS = "Other"
 
-_WORDS = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+_WORDS = tomllib.loads(
+    files("rater_audit.study.propose").joinpath("cell_words.toml").read_text(encoding="utf-8")
+)
 
 
 def is_later_event(title: str) -> bool:

@@ -1,0 +1,175 @@
+"""Settles what a table means before it is audited: flags over a study over the proposal, and then the questions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Generic, TypeAlias, TypeVar
+
+from pydantic import BeforeValidator, InstanceOf
+
+from audit_core.criteria import Criterion
+from audit_core.errors import InputError
+from rater_audit.audits.criteria import load_criteria
+from rater_audit.audits.options import Columns, Flag, Values
+from rater_audit.audits.tables import TableOptions, Tables, load_tables
+from rater_audit.files.table import Table
+from rater_audit.questions import OpenQuestions, Question
+from rater_audit.storage import read_file, write_file
+from rater_audit.study.fit import Fit, fit_study
+from rater_audit.study.model import Study
+from rater_audit.study.roles import AuditName
+from rater_audit.study.shipped import shipped_study
+from rater_audit.study.toml_file import read_study, write_study
+
+Cases = TypeVar("Cases")
+Propose: TypeAlias = Callable[[Table, Study], tuple[Study, list[Question]]]
+_MOST_ROUNDS = 4  # of trying an answer, to find the questions that would follow it
+
+
+def _as_study(source: Any) -> Any:
+    return read_study(read_file(source), Path(source).name) if isinstance(source, Path | str) else source
+
+
+class StudyOptions(TableOptions):
+    """What every audit of a table takes. A subclass says in `as_study` what its own options mean."""
+
+    AUDIT: ClassVar[AuditName]
+
+    study: Annotated[InstanceOf[Study] | None, BeforeValidator(_as_study), Flag(metavar="FILE.toml")] = None
+    """What the columns mean, as written by an earlier run. Other options overrule it."""
+    write_study: Annotated[Path | None, Flag(metavar="FILE.toml")] = None
+    """Write the study that was used, or the proposal with its open questions."""
+    show_values: Columns = None
+    """This column's values may name groups in a report."""
+    confirm: Annotated[Values, Flag(metavar="CODE")] = None
+    """Answers a question with “it is right as it stands”. The question gives the code."""
+    criteria: Annotated[tuple[InstanceOf[Criterion], ...], Flag(hidden=True)] = ()
+
+    def as_study(self, table: Table) -> Study:
+        """What these options say about the table, and nothing more. A column that it lacks raises InputError."""
+        file = {
+            name: getattr(self, name) for name in TableOptions.model_fields if name in self.model_fields_set
+        }
+        stated = {
+            name: value for name, value in file.items() if value != TableOptions.model_fields[name].default
+        }
+        study = Study(audit=self.AUDIT, file=stated, confirmed=self.confirm or (), criteria=self.criteria)
+        for title in filter(None, self.show_values or ()):
+            study = study.with_column(table.column(title), show=True)
+        return study
+
+    def declare(self, table: Table, study: Study) -> Study:
+        """The study, overruled by these options."""
+        return self.as_study(table).over(study)
+
+    def named_columns(self) -> tuple[str, ...]:
+        return (*(self.study.columns if self.study else ()), *(self.show_values or ()))
+
+
+@dataclass(frozen=True, eq=False)
+class Settled(Generic[Cases]):
+    """A table with its whole study. It has `cases` unless there are `questions` or an `error`."""
+
+    table: Table
+    study: Study
+    fit: Fit | None  # of a study that was read from a file
+    questions: tuple[Question, ...] = ()
+    cases: Cases | None = None
+    error: InputError | None = None
+
+    def ready(self, options: StudyOptions, announce: Callable[[str], None] = lambda message: None) -> Cases:
+        """The cases to audit. Writes the study if `options` say so, and then raises any questions or error."""
+        if self.fit and (
+            self.cases is None or not (self.fit.new or self.fit.gone)
+        ):  # else the result says it
+            announce(self.fit.sentence)
+        if options.write_study:
+            write_file(options.write_study, write_study(self.study, self.questions).encode())
+            announce(f"Wrote {options.write_study}")
+        if self.cases is None:
+            raise self.error or options.asking(self.questions)
+        return self.cases
+
+
+def settle_study(
+    tables: Tables,
+    options: StudyOptions,
+    propose: Propose,
+    read: Callable[[Table, Study], Cases],
+    check: Callable[[Table, Study, Cases], Sequence[Question]] = lambda table, study, cases: (),
+) -> Settled[Cases]:
+    """Load the table, complete its study, read its cases and collect every open question.
+
+    `propose` fills in what a study leaves open, and asks what it cannot tell. `read` gives the cases by the study
+    alone, and `check` asks about what only the cases show. Questions about the file itself are raised at once.
+    """
+    brought = options.study or Study(audit=options.AUDIT)
+    _check_study(brought, options)
+    try:
+        table = load_tables(tables, _with_file_settings(options, brought))
+    except OpenQuestions as asked:
+        raise options.asking(asked.questions) from None
+    brought, fit = fit_study(brought, table)
+    if brought.source and (fit.new or fit.gone):
+        table = replace(table, notes=(*table.notes, fit.sentence))
+    declared = options.declare(table, brought.over(shipped_study(table, options.AUDIT)))
+    study, questions = propose(table, declared)
+    settled = Settled[Cases](table, study, fit if brought.source else None)
+    trial, questions = _with_following_questions(table, options, propose, declared, study, questions)
+    try:
+        cases = read(table, trial)
+        questions += check(table, trial, cases)
+    except OpenQuestions as asked:
+        questions += asked.questions
+    except InputError as error:
+        if not questions:
+            return replace(settled, error=error)
+    open_questions = _distinct([question for question in questions if question.code not in study.confirmed])
+    return replace(settled, questions=open_questions) if open_questions else replace(settled, cases=cases)
+
+
+def _check_study(study: Study, options: StudyOptions) -> None:
+    if study.audit != options.AUDIT:
+        raise InputError(
+            f"The study {study.source} is for an audit of {study.audit}, not of {options.AUDIT}."
+        )
+    if study.criteria:
+        load_criteria([asdict(criterion) for criterion in study.criteria], study.audit)
+
+
+def _with_file_settings(options: StudyOptions, study: Study) -> StudyOptions:
+    """The options, with the study's way of reading the file where they give none."""
+    fields = TableOptions.model_fields
+    if unknown := study.file.keys() - fields.keys():
+        raise InputError(
+            f"The study {study.source} has “{min(unknown)}” under [file]. The keys are {', '.join(fields)}."
+        )
+    left_open = {
+        name: value for name, value in study.file.items() if getattr(options, name) == fields[name].default
+    }
+    return options.replace(**left_open) if left_open else options
+
+
+def _with_following_questions(
+    table: Table,
+    options: StudyOptions,
+    propose: Propose,
+    declared: Study,
+    study: Study,
+    questions: list[Question],
+) -> tuple[Study, list[Question]]:
+    """The study as it would be with each independent question's first answer, and all questions met on the way."""
+    found = list(questions)
+    for _ in range(_MOST_ROUNDS):
+        if not (tried := [question for question in questions if question.independent]):
+            break
+        for question in tried:
+            declared = options.of(**question.answers[0].options).declare(table, declared)
+        study, questions = propose(table, declared)
+        found += questions
+    return study, found
+
+
+def _distinct(questions: Sequence[Question]) -> tuple[Question, ...]:
+    """The first question with each code."""
+    return tuple({question.code: question for question in reversed(questions)}.values())[::-1]

@@ -1,0 +1,130 @@
+"""Reads dates in any common spelling, and derives ages and periods from them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Floats
+from rater_audit.files.spelling import normalise_text
+from rater_audit.study.apply import values
+
+MOST_PERIODS = 24
+
+_MONTHS = "jan fe[bv] mar a[pv]r ma[iy] jun|juin jul|juil aug|aou sep oct nov dec"
+_CLOCK = r"(?:^|[ T:,]+)(\d\d?)[:hH]\d\d.*$"
+# Formats of a date as `_respell` writes it, where "m3" is March by name.
+_SURE = ("%Y-%m-%d", "%Y%m%d", "%d-m%m-%Y", "%d-m%m-%y", "m%m-%d-%Y", "m%m-%d-%y", "%Y-m%m-%d")
+_MONTH_ONLY = ("%Y-%m", "%m-%Y", "m%m-%Y", "%Y-m%m", "m%m-%y")
+_DAY_FIRST, _MONTH_FIRST = ("%d-%m-%Y", "%d-%m-%y", "%d%m%Y"), ("%m-%d-%Y", "%m-%d-%y", "%m%d%Y")
+_SPREADSHEET_DAY_0 = pd.Timestamp("1899-12-30")
+YEAR = pd.Timedelta(days=365.25)
+
+
+def parse_dates(column: pd.Series, order: str | None = None, numbers_too: bool = False) -> pd.Series:
+    """Parse `1986-03-08`, `03/08/86`, `19860308`, `8-Mar-86`, `8 mars 1986` or `1986 Q1`, ignoring any time.
+
+    Day and month are in the order that reads more of the column. Where both read alike, the day comes first
+    unless `order` is "month-first". With `numbers_too`, a bare year and a spreadsheet's day number are dates.
+    """
+    codes, distinct = pd.factorize(column.str.replace(_CLOCK, "", regex=True).str[:40])
+    spelled = pd.Series([_respell(text) for text in distinct.tolist()], dtype="str")
+    sure = _parse(spelled, _SURE + _MONTH_ONLY)
+    rest = spelled[sure.isna()]
+    day_first, month_first = (sure.fillna(_parse(rest, formats)) for formats in (_DAY_FIRST, _MONTH_FIRST))
+    surplus = month_first.count() - day_first.count()
+    days = month_first if surplus > 0 or (surplus == 0 and order == "month-first") else day_first
+    if numbers_too:
+        number = pd.Series(values.numbers(pd.Series(distinct)))
+        if number.between(1880, 2100).sum() > 0.8 * number.count():
+            days = days.fillna(_parse(pd.Series(distinct) + "-7-1", _SURE))
+        elif 10_000 < number.median() < 60_000:
+            serial = number.where(number.between(1, 60_000)) // 1
+            days = days.fillna(_SPREADSHEET_DAY_0 + pd.to_timedelta(serial, unit="D"))
+    return days.take(codes).reset_index(drop=True)
+
+
+def has_two_readings(column: pd.Series) -> bool:
+    """Whether every date could have its day or its month first, and some would then differ."""
+    return not parse_dates(column, "day-first").equals(parse_dates(column, "month-first"))
+
+
+def hours(column: pd.Series) -> Floats:
+    """The hour of the day in each cell, or NaN."""
+    clocks = column.where(column.str.contains(r"\d[:hH]\d\d"), "")
+    hour = values.numbers(clocks.str.replace(f"^.*?{_CLOCK}", r"\1", regex=True))
+    am, pm = (column.str.contains(rf"(?i)\d ?{half}\.?m\b").to_numpy() for half in "ap")
+    return np.where(am | pm, hour % 12 + 12 * pm, hour)
+
+
+def holds_dates(column: pd.Series, numbers_too: bool = False) -> bool:
+    """Whether most of the first filled cells are dates."""
+    filled = column[column != ""].head(100)
+    filled = filled[~values.blank(filled)]
+    may_be_dates = filled.str.contains(r"\d{4}|\d\D+\d+\D+\d|[^\W\d]{3}\D+\d\d").mean() > 0.8
+    return bool(may_be_dates and parse_dates(filled, numbers_too=numbers_too).notna().mean() > 0.8)
+
+
+def holds_dates_or_times(column: pd.Series) -> bool:
+    """Whether most filled cells are dates, or times of day such as `14:05` and `14h05`."""
+    return holds_dates(column) or bool(column[column != ""].str.match(r"\d\d?[:h]\d\d\b").mean() > 0.5)
+
+
+def ages(born: pd.Series, seen: pd.Series | None) -> Floats:
+    """Age in years on the day of each visit, or on 1 January of this year if there are no such days."""
+    seen = pd.Series(pd.NaT, born.index, born.dtype) if seen is None else seen
+    seen = seen.fillna(seen.median() if seen.notna().any() else pd.Timestamp(pd.Timestamp.now().year, 1, 1))
+    born = born.mask(born - seen > YEAR, born - pd.DateOffset(years=100))  # "52" was read as 2052
+    before_birthday = seen.dt.month * 100 + seen.dt.day < born.dt.month * 100 + born.dt.day
+    years = (seen.dt.year - born.dt.year - before_birthday).astype(float)
+    years = years.mask(years < 2, ((seen - born) / YEAR).clip(0).round(1))
+    return years.where(years <= 125).to_numpy(dtype=float, na_value=np.nan)
+
+
+def periods(days: pd.Series) -> pd.Series:
+    """Dates as weeks, months, quarters or years: the shortest that keeps to `MOST_PERIODS`, empty ones included."""
+    for unit, longer, written in (("W", "M", "%Y-%m-%d"), ("M", "Q", "%Y-%m"), ("Q", "Y", "%Y Q%q")):
+        period = days.dt.to_period(unit)
+        axis = pd.period_range(period.min(), period.max())
+        is_coarser = days.dropna().eq(days.dt.to_period(longer).dt.start_time.dropna()).all()
+        if len(axis) <= (9 if unit == "W" else MOST_PERIODS) and not is_coarser:
+            names = axis.start_time.strftime(written) if unit == "W" else axis.strftime(written)
+            return pd.Series(pd.Categorical.from_codes(axis.get_indexer(period), list(names), ordered=True))
+    return numbered_periods(days.dt.year.to_numpy(dtype=float, na_value=np.nan))
+
+
+def numbered_periods(numbers: Floats, names: dict[int, str] | None = None) -> pd.Series:
+    """Whole numbers, such as years or months, as up to `MOST_PERIODS` runs of equal length."""
+    first, last = int(np.nanmin(numbers)), int(np.nanmax(numbers))
+    width = -(-(last - first + 1) // MOST_PERIODS)
+    starts = range(first, last + 1, width)
+    axis = [(names or {}).get(n, str(n)) if width == 1 else f"{n}–{n + width - 1}" for n in starts]
+    codes = np.nan_to_num((numbers - first) // width, nan=-1).astype(int)
+    return pd.Series(pd.Categorical.from_codes(codes, axis, ordered=True))
+
+
+def month_number(word: str) -> float:
+    """1 to 12 for a month's name in English or French, in lower case without accents; else NaN."""
+    return next((number for number, start in enumerate(_MONTHS.split(), 1) if re.match(start, word)), np.nan)
+
+
+def _respell(text: str) -> str:
+    """Join a date's parts with dashes. A month's name becomes "m3", and a quarter its first month."""
+    if re.search(r"\d[eE][-+]?\d", text):  # a number such as 6.2E+01
+        return ""
+    text = re.sub(r"(?<![a-z])[qt] ?([1-4])\b", lambda m: f" m{3 * int(m[1]) - 2} ", normalise_text(text))
+    parts = re.findall(r"\bm\d+|\d+|[a-z]{3,}", text)
+    spelled = "-".join(f"m{month_number(part)}" if part.isalpha() else part for part in parts)
+    return "" if spelled.isdigit() and len(spelled) != 8 else spelled
+
+
+def _parse(spelled: pd.Series, formats: tuple[str, ...]) -> pd.Series:
+    """Each text as a date by the first format that reads it."""
+    days = pd.Series(pd.NaT, index=spelled.index, dtype="datetime64[s]")
+    shapes = spelled.str.replace(r"\d+", "0", regex=True)
+    present = set(shapes.unique())
+    for form in formats:
+        if (shape := re.sub(r"(?:%\w)+", "0", form)) in present:
+            found = pd.to_datetime(spelled[shapes == shape], format=form, errors="coerce")
+            days = days.fillna(found[found.dt.year.between(1880, 2260)].astype("datetime64[s]"))
+    return days
