@@ -16,7 +16,7 @@ from scipy import ndimage
 
 from audit_core.scale import Scale
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.raters.clocks import builtin
+from rater_audit.raters.image_models import baseline
 from rater_audit.synthetic.clocks import draw_clock
 
 
@@ -79,7 +79,7 @@ def scores(images: list[Image.Image]) -> np.ndarray:
         image.save(file := BytesIO(), "BMP")
         files.append((f"{number:05}", file.getvalue()))
     unlabelled = [replace(item, reference=None) for item in read_drawings(files).items]
-    return builtin.rate(unlabelled, Scale(0, 5))[0].argmax(axis=1)
+    return baseline.level_probabilities(unlabelled, Scale(0, 5))[0].argmax(axis=1)
 
 
 def main(folder: str = "") -> None:

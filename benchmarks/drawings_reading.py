@@ -12,7 +12,7 @@ from PIL import Image
 from audit_core.scale import Scale
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.files import files_under
-from rater_audit.raters.clocks import builtin
+from rater_audit.raters.image_models import baseline
 from tests.read.drawings.mockups import clock, photo, saved, tiff_scan, zipped
 
 SAMPLES = Path(__file__).parents[1] / "sample_data" / "synthetic_clocks"
@@ -38,8 +38,8 @@ def timed(what: str, work: Callable[..., Any], *arguments: object) -> Any:
 def speed() -> None:
     for _ in range(3):
         items = timed("read the samples", read_drawings, files_under(SAMPLES)).items
-        timed("rate them", builtin.rate, items, SHULMAN)
-    timed("fit on generated clocks and rate 12", builtin.rate, items[::10], SHULMAN)
+        timed("rate them", baseline.level_probabilities, items, SHULMAN)
+    timed("fit on generated clocks and rate 12", baseline.level_probabilities, items[::10], SHULMAN)
     pages = [tiff_scan(clock(seed), seed) for seed in range(20)]
     for count in 50, 200:
         upload = zipped((f"{number}.tif", pages[number % 20]) for number in range(count))
@@ -56,7 +56,7 @@ def copies() -> None:
         ]
         items = read_drawings(files).items
         clusters = np.reshape([item.cluster for item in items], (-1, 2))
-        scores = builtin.rate(items, SHULMAN)[0].argmax(axis=1).reshape(-1, 2)
+        scores = baseline.level_probabilities(items, SHULMAN)[0].argmax(axis=1).reshape(-1, 2)
         print(
             f"{way}: {np.equal(*clusters.T).sum()} of {CLOCKS} flagged, "
             f"{CLOCKS - len(set(clusters[:, 0]))} wrongly; "

@@ -1,6 +1,7 @@
 """Choosing raters, reaching their services, and consenting to what leaves the machine."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -11,9 +12,11 @@ from pages.widgets.blocks import draw, escape_markdown, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.page_state import PageState
 from rater_audit.audits.service import ServiceOptions
-from rater_audit.raters import kinds
 from rater_audit.raters.clocks.prompts import PROMPTS, RUBRICS
-from rater_audit.raters.llm.runner import AGREEMENTS, Forecast, check_connection, clear_saved
+from rater_audit.raters.registry import PROVIDERS, resolve
+from rater_audit.raters.runner.batch import check_connection
+from rater_audit.raters.runner.forecast import AGREEMENTS, Forecast
+from rater_audit.raters.runner.store import clear_saved
 from rater_audit.raters.settings import MAX_WORKERS, Settings
 from rater_audit.report.blocks import Picture
 from rater_audit.text import counted
@@ -27,8 +30,8 @@ _TITLES = {"builtin": "Baseline model"}
 def suggestions(prompted_only: bool = False) -> list[str]:
     """A SPEC of each kind that this user may run."""
     return [
-        f"{name}:{kind.example}".rstrip(":")
-        for name, kind in kinds.KINDS.items()
+        name if name == "builtin" else f"{name}:{kind.example or 'MODEL'}"
+        for name, kind in PROVIDERS.items()
         if (kind.prompted or not prompted_only)
         and (workspace.is_trusted() or not kind.on_server)
         and name != "python"
@@ -38,7 +41,8 @@ def suggestions(prompted_only: bool = False) -> list[str]:
 def clock_raters(state: PageState) -> tuple[str, ...]:
     chosen = state.choices.setdefault("raters", ("builtin",))  # what the menu shows is what runs
     help = "\n\n".join(
-        f"`{name}{':MODEL' if kind.example else ''}` {kind.description}" for name, kind in kinds.KINDS.items()
+        f"`{name}{'' if name == 'builtin' else ':MODEL'}` {kind.description}"
+        for name, kind in PROVIDERS.items()
     )
     return tuple(
         st.multiselect(
@@ -91,8 +95,8 @@ def service_options(state: PageState, kind: type[S], specs: Sequence[str]) -> S:
     space, trusted = workspace.current(), workspace.is_trusted()
     access: dict[str, Any] = {"use_environment": trusted, "store": space.store}
     for spec in specs:
-        kinds.require_usable(spec, Settings(**access))
-    services = list(dict.fromkeys(name for name, rater, _ in map(kinds.parse, specs) if rater.service))
+        resolve(spec).require_usable(Settings(**access))
+    services = list(dict.fromkeys(rater.kind for rater in map(resolve, specs) if rater.provider.service))
     if services:
         _access_controls(state, services)
         access["keys"] = dict(space.keys)
@@ -107,7 +111,7 @@ def service_options(state: PageState, kind: type[S], specs: Sequence[str]) -> S:
 def _access_controls(state: PageState, names: list[str]) -> None:
     """Keys, and for a trusted user the server's address and the cloud account."""
     space, trusted = workspace.current(), workspace.is_trusted()
-    services = {name: service for name in names if (service := kinds.KINDS[name].service)}
+    services = {name: service for name in names if (service := PROVIDERS[name].service)}
     clouds = [service.cloud for service in services.values() if service.cloud]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, service in services.items():
@@ -214,7 +218,7 @@ def _store_state(state: PageState) -> object:
 
 
 def prompted(specs: Sequence[str]) -> list[str]:
-    return [spec for spec in specs if kinds.parse(spec)[1].prompted]
+    return [spec for spec in specs if resolve(spec).prompted]
 
 
 def _service_buttons(state: PageState, specs: list[str], settings: Settings) -> None:
@@ -225,9 +229,10 @@ def _service_buttons(state: PageState, specs: list[str], settings: Settings) -> 
             if st.button("Delete them"):
                 st.success(f"Saved replies deleted: {clear_saved(settings):,}")
                 state.choices["cleared"] = object()
+    brief = replace(settings, timeout=min(settings.timeout, 60))
     for spec in specs if test else []:
         try:
             with st.spinner(escape_markdown(f"Greeting {spec}")):
-                st.success(escape_markdown(check_connection(spec, settings)))
+                st.success(escape_markdown(check_connection(resolve(spec).language_model(brief))))
         except InputError as error:
             st.error(escape_markdown(str(error)))

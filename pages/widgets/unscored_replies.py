@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from rater_audit.raters.llm.report import UnscoredReply
+from rater_audit.raters.runner.summary import UnscoredReply
 
 
 def show_unscored_replies(replies: Sequence[UnscoredReply]) -> None:

@@ -16,7 +16,7 @@ from rater_audit.audits.decisions import plan_scores as plan_scores
 from rater_audit.audits.decisions import plan_triage as plan_triage
 from rater_audit.audits.options import Options
 from rater_audit.audits.tables import TableSource
-from rater_audit.raters.kinds import Spec
+from rater_audit.raters.protocols import Spec
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
 from rater_audit.report.presenter import Audit

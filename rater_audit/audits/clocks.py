@@ -25,10 +25,11 @@ from rater_audit.drawings.drawing import Drawings
 from rater_audit.drawings.files import files_under
 from rater_audit.drawings.label_plan import LabelPlan, check_plan, guess_labels
 from rater_audit.drawings.labels import with_labels
-from rater_audit.raters import kinds
 from rater_audit.raters.clocks import scoring
 from rater_audit.raters.clocks.ratings import rate_clocks
-from rater_audit.raters.llm.runner import Forecast
+from rater_audit.raters.protocols import Spec
+from rater_audit.raters.registry import resolve
+from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.text import listed
 
 
@@ -53,7 +54,7 @@ class ClockOptions(AnalysisOptions, ClockPromptOptions, FileOptions):
     """Crop each page to its clock."""
 
     @property
-    def specs(self) -> tuple[kinds.Spec, ...]:
+    def specs(self) -> tuple[Spec, ...]:
         """The raters that are to look at the drawings."""
         if self.raters is not None:
             return self.raters
@@ -99,7 +100,7 @@ def run(
     check_cutoff(options.scale, options.cutoff)
     for spec in options.specs:
         if isinstance(spec, str):
-            kinds.parse(spec)
+            resolve(spec)
     labelled = read(drawings, labels, options, progress)
     for name, why in labelled.unreadable.items():
         announce(f"Left out {name!r}: {why}")

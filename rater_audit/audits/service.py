@@ -10,8 +10,8 @@ from pydantic import Field
 
 from rater_audit.audits.options import Flag, Options, Values
 from rater_audit.raters.clocks.prompts import PROMPTS, RUBRICS
-from rater_audit.raters.llm.report import UnscoredReply
-from rater_audit.raters.llm.runner import Forecast
+from rater_audit.raters.runner.forecast import Forecast
+from rater_audit.raters.runner.summary import UnscoredReply
 from rater_audit.raters.settings import ASK_AGAIN, MAX_WORKERS, Settings
 from rater_audit.text import counted
 

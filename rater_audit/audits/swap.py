@@ -23,9 +23,9 @@ from audit_core.swap.scored import Scored, Version
 from rater_audit.audits.pair_table import pair_table
 from rater_audit.audits.pairs import EXCLUSION_TERM, NOT_SAMPLED, Pairs, cohort_of, make_pairs, sample_visits
 from rater_audit.audits.service import Announce, announce_forecast, announce_unscored, unannounced
-from rater_audit.raters import kinds
-from rater_audit.raters.llm.report import ReplyReport, UnscoredReply, tallied
-from rater_audit.raters.llm.runner import Forecast
+from rater_audit.raters.registry import resolve
+from rater_audit.raters.runner.forecast import Forecast
+from rater_audit.raters.runner.summary import ReplyReport, UnscoredReply, tallied
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage import prompted
 from rater_audit.rewrite import Rewrite, rewrite_notes
@@ -52,7 +52,7 @@ class SwapOptions:
     @property
     def interval(self) -> Interval:
         trained: dict[str, Interval] = {"builtin": "with_training", "finetune": "conditional"}
-        return trained.get(kinds.parse(self.rater)[0], "fixed_rater")
+        return trained.get(resolve(self.rater).kind, "fixed_rater")
 
     @property
     def versions(self) -> list[Version]:
@@ -129,10 +129,10 @@ def forecast_swap(visits: Visits, options: SwapOptions) -> Forecast:
 
 def _checked_settings(options: SwapOptions) -> Settings:
     for spec in options.prompted_specs:
-        if not kinds.parse(spec)[1].prompted:
+        if not resolve(spec).prompted:
             raise InputError(f"“{spec}” cannot read visits. Choose a language model, such as openai:MODEL.")
     if options.interval == "conditional":
-        kinds.require_usable(options.rater, options.settings)
+        resolve(options.rater).require_usable(options.settings)
     return options.settings.for_run([spec.partition(":")[0] for spec in options.prompted_specs])
 
 
@@ -152,7 +152,7 @@ def _score(pairs: Pairs, options: SwapOptions, settings: Settings, progress: Pro
         return Scoring(pairs, cohort, emulated, emulated=emulated)
     from rater_audit.raters.triage.finetuned import fine_tune_pairs  # needs torch
 
-    model = kinds.parse(options.rater)[2]
+    model = resolve(options.rater).model
     versions: list[Version] = [*options.versions, "neutral"] if options.ablations else options.versions
     records = {version: pairs.records(version) for version in versions}
     scored, notices = fine_tune_pairs(records, cohort, model, settings.seed, progress, emulated)

@@ -14,7 +14,7 @@ from rater_audit.audits.service import (
 from rater_audit.audits.swap import SwapOptions, TriageRun, audit_visits, forecast_swap
 from rater_audit.audits.tables import Tables, load_tables
 from rater_audit.audits.visit_columns import VisitColumnOptions, read
-from rater_audit.raters.llm.runner import Forecast
+from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.study.visits.visits import Visits
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from rater_audit.raters.llm.runner import clear_saved
+from rater_audit.raters.runner.store import clear_saved
 from rater_audit.raters.settings import Settings
 
 

@@ -16,3 +16,8 @@ def require_extra(extra: str, modules: Iterable[str], opening: str) -> None:
     if not installed:
         command = f'"{sys.executable}" -m pip install ".[{extra}]"'  # start.py's environment is not on PATH
         raise InputError(f"{opening} the {extra} extra. In your clone of Rater Audit, run: {command}")
+
+
+def require_models(kind: str) -> None:
+    """Raise InputError unless the packages are installed with which a rater of this kind runs a model."""
+    require_extra("models", ("torch", "transformers", "peft"), f"{kind}: raters need")

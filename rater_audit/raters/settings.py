@@ -43,7 +43,7 @@ class Settings:
         name = self.api_key_env
         key = os.environ.get(name, "").strip() if self.use_environment else ""
         if name and not key:  # a key given in place of its variable's name is not quoted
-            which = name if re.fullmatch(r"[A-Z][A-Z_]*\d{0,3}", name) else "that --api-key-env names"
+            which = name if re.fullmatch(r"[A-Z][A-Z_]*\d{0,3}", name) else "that you named"
             raise InputError(
                 f"The environment variable {which} holds no key. Give a name, not the key itself."
             )

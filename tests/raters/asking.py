@@ -1,13 +1,22 @@
-"""Shorthand for a batch of text prompts."""
+"""Shorthand for asking the model that a SPEC names."""
 
 from audit_core.progress import silent
-from rater_audit.raters.llm.messages import Request
-from rater_audit.raters.llm.runner import Batch
+from rater_audit.raters.protocols import Request
+from rater_audit.raters.registry import resolve
+from rater_audit.raters.runner.batch import Batch, check_connection
+
+
+def batch(spec, requests, settings):
+    return Batch(resolve(spec).language_model(settings), requests, settings)
 
 
 def ask_texts(spec, prompts, settings, progress=silent):
-    return Batch(spec, [Request((prompt,)) for prompt in prompts], settings).run(progress)
+    return batch(spec, [Request((prompt,)) for prompt in prompts], settings).run(progress)
 
 
 def forecast_texts(spec, prompts, settings):
-    return Batch(spec, [Request((prompt,)) for prompt in prompts], settings).forecast()
+    return batch(spec, [Request((prompt,)) for prompt in prompts], settings).forecast()
+
+
+def greet(spec, settings):
+    return check_connection(resolve(spec).language_model(settings))

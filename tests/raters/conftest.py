@@ -7,13 +7,12 @@ import pytest
 from PIL import Image
 
 from rater_audit.drawings.drawing import Drawing, Drawings
-from rater_audit.raters import background
-from rater_audit.raters.kinds import KINDS
-from rater_audit.raters.llm import dispatch
-from rater_audit.raters.llm.endpoint import Endpoint
+from rater_audit.raters.providers.service import Endpoint
+from rater_audit.raters.registry import PROVIDERS
+from rater_audit.raters.runner import retry
 from tests.mock_llm import MockLLM
 
-SERVICES = [name for name, kind in KINDS.items() if kind.service and not kind.service.cloud]
+SERVICES = [name for name, kind in PROVIDERS.items() if kind.service and not kind.service.cloud]
 
 
 @pytest.fixture(autouse=True)
@@ -22,16 +21,15 @@ def provider(monkeypatch, request):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "AWS_", "AZURE_", "CLOUD_ML_")):
             monkeypatch.delenv(name)
-    monkeypatch.setattr(dispatch, "FIRST_PAUSE", 0)
+    monkeypatch.setattr(retry, "FIRST_PAUSE", 0)
     # Loading certificates would take most of each test's time, and only a model's download needs them.
     if not request.node.get_closest_marker("models"):
         for loader in ("load_verify_locations", "set_default_verify_paths"):
             monkeypatch.setattr(ssl.SSLContext, loader, lambda *_, **__: None)
-    monkeypatch.setattr(background, "GRACE", 0.05)
     with MockLLM() as stand_in:
         for name in SERVICES:
-            service = replace(KINDS[name].service, url=stand_in.url)
-            monkeypatch.setitem(KINDS, name, replace(KINDS[name], service=service))
+            service = replace(PROVIDERS[name].service, url=stand_in.url)
+            monkeypatch.setitem(PROVIDERS, name, replace(PROVIDERS[name], service=service))
         yield stand_in
 
 

@@ -4,11 +4,11 @@ import pytest
 
 from audit_core.errors import InputError
 from rater_audit.raters.clocks.scoring import forecast, rate_drawings, unscored_replies
-from rater_audit.raters.llm.report import same_model
-from rater_audit.raters.llm.runner import Forecast, check_connection
+from rater_audit.raters.runner.forecast import Forecast
+from rater_audit.raters.runner.summary import same_model
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import CutOff, Raw, Refusal
-from tests.raters.asking import ask_texts
+from tests.raters.asking import ask_texts, greet
 
 
 def notices(ratings):
@@ -22,7 +22,7 @@ def test_another_model_is_recorded_and_raised_even_from_saved_replies(kind, serv
         assert "“loaded-7b” for 2 of 2 replies" in notices(ratings)["other_model"]
         assert ratings.provenance.settings[f"Model that answered for {spec}"] == "loaded-7b"
     assert len(server.calls) == 2
-    assert "as another model: “loaded-7b”" in check_connection(spec, Settings(server.url))
+    assert "as another model: “loaded-7b”" in greet(spec, Settings(server.url))
 
 
 def test_a_dated_version_is_recorded_without_a_notice(kind, server, swatches):

@@ -15,8 +15,8 @@ from benchmarks import drawings_baseline
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.drawing import Drawing
 from rater_audit.drawings.files import files_under
-from rater_audit.raters.clocks import builtin
-from rater_audit.raters.clocks.ordinal_head import OrdinalModel, folds, out_of_fold
+from rater_audit.raters.image_models import baseline
+from rater_audit.raters.image_models.ordinal_head import OrdinalModel, folds, out_of_fold
 from rater_audit.synthetic.clocks import draw_clock, sample_clocks
 
 SAMPLES = Path(__file__).parents[2] / "sample_data" / "synthetic_clocks"
@@ -27,7 +27,7 @@ SHULMAN = Scale(0, 5)
 def samples():
     """The samples. Each is measured once, however many tests rate it."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(builtin, "_measure", cache(builtin._measure))
+        patch.setattr(baseline, "_measure", cache(baseline._measure))
         yield read_drawings(files_under(SAMPLES))
 
 
@@ -50,15 +50,15 @@ def test_the_samples_are_marked_synthetic_and_all_differ(samples):
 
 
 def test_the_stored_features_are_what_the_code_measures():
-    kept = np.load(builtin.FEATURES_FILE)
-    assert len(kept) == builtin.GENERATED
-    rows = range(0, builtin.GENERATED, 97)
-    same = np.isclose([builtin.generated_features(row) for row in rows], kept[rows], atol=0.01)
-    assert same.mean(axis=0).min() > 0.8, "run: python -m rater_audit.raters.clocks.builtin"
+    kept = np.load(baseline.FEATURES_FILE)
+    assert len(kept) == baseline.GENERATED
+    rows = range(0, baseline.GENERATED, 97)
+    same = np.isclose([baseline.generated_features(row) for row in rows], kept[rows], atol=0.01)
+    assert same.mean(axis=0).min() > 0.8, "run: python -m rater_audit.raters.image_models.baseline"
 
 
 def test_builtin_learns_the_samples_out_of_fold(samples):
-    probabilities, note = builtin.rate(samples.items, SHULMAN)
+    probabilities, note = baseline.level_probabilities(samples.items, SHULMAN)
     assert kappa(samples.items, probabilities) > 0.85
     assert "trained on this set's 120" in note
 
@@ -66,16 +66,18 @@ def test_builtin_learns_the_samples_out_of_fold(samples):
 def test_builtin_cannot_learn_shuffled_scores_even_from_copies(samples):
     scores = np.random.default_rng(0).permutation(60) % 6
     items = [replace(d, reference=s, name=f"{s}/a") for d, s in zip(samples.items[::2], scores, strict=True)]
-    assert kappa(items * 2, builtin.rate(items * 2, SHULMAN)[0]) < 0.3
+    assert kappa(items * 2, baseline.level_probabilities(items * 2, SHULMAN)[0]) < 0.3
 
 
 def test_with_few_labels_builtin_uses_generated_clocks_and_sees_only_pixels(samples):
     items = samples.items[::5]
-    probabilities, note = builtin.rate(items, SHULMAN)
+    probabilities, note = baseline.level_probabilities(items, SHULMAN)
     assert kappa(items, probabilities) > 0.85
     assert "generated (synthetic) clocks" in note
     unnamed = [replace(item, name="", reference=None) for item in items]
-    assert np.array_equal(builtin.rate(unnamed, Scale.parse("6-1"))[0][:, ::-1], probabilities)
+    assert np.array_equal(
+        baseline.level_probabilities(unnamed, Scale.parse("6-1"))[0][:, ::-1], probabilities
+    )
 
 
 @pytest.mark.parametrize(
@@ -97,14 +99,16 @@ def test_resolution_and_pen_do_not_spoil_a_perfect_clock_or_mend_a_bad_one(versi
 
 def test_the_generated_model_is_refused_for_a_scale_it_does_not_have(samples):
     with pytest.raises(InputError, match="six Shulman levels"):
-        builtin.rate(samples.items[:3], Scale(0, 10))
+        baseline.level_probabilities(samples.items[:3], Scale(0, 10))
 
 
 def test_the_real_clocks_are_read_whole_and_rated_as_documented(data):
     items = read_drawings(files_under(data / "clocks" / "drawings")).items
     assert [item.reference for item in items] == sorted([0, 1, 2, 3, 4, 5] * 2)
     assert len({item.cluster for item in items}) == 12
-    errors = builtin.rate(items, SHULMAN)[0].argmax(axis=1) - [item.reference for item in items]
+    errors = baseline.level_probabilities(items, SHULMAN)[0].argmax(axis=1) - [
+        item.reference for item in items
+    ]
     assert np.abs(errors).max() == 1
     assert np.sum(errors == 0) == 8, "update docs/validation.md"
 

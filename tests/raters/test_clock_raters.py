@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -15,12 +16,13 @@ from PIL import Image
 from audit_core import audit_clocks
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.raters import extras, kinds
+from rater_audit.raters import extras
 from rater_audit.raters.clocks.prompts import RUBRICS
 from rater_audit.raters.clocks.ratings import rate_clocks
 from rater_audit.raters.clocks.scoring import forecast, rate_drawings
-from rater_audit.raters.llm.messages import Reply
-from rater_audit.raters.llm.runner import Forecast
+from rater_audit.raters.local.model import LocalModel
+from rater_audit.raters.protocols import Reply
+from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import CutOff, Raw, Refusal
 
@@ -104,11 +106,13 @@ def test_repeats_do_not_pull_scores_from_the_ends(server, swatches):
 def test_level_probabilities_refine_a_score_but_never_make_one(swatches, monkeypatch):
     shares = (0.0, 0.75, 0.25, 0.0, 0.0, 0.0)
     texts = iter(["1", "11", "four"])
-    kind = kinds.Kind("", "m", load=lambda model, stopped: lambda request: Reply(next(texts), "ok", shares))
-    monkeypatch.setitem(kinds.KINDS, "new", kind)
-    ratings = rate_drawings(["new:m"], swatches([0, 1, 2]), Settings(repeats=5))
-    assert_array_equal(ratings.scores["new:m"], [1, NAN, 4])
-    assert_array_equal(ratings.expected_levels["new:m"], [1.25, NAN, 4])
+    monkeypatch.setattr(LocalModel, "require_ready", lambda _: None)
+    monkeypatch.setattr(
+        LocalModel, "connect", lambda *_: nullcontext(lambda _: Reply(next(texts), "ok", shares))
+    )
+    ratings = rate_drawings(["local:m"], swatches([0, 1, 2]), Settings(repeats=5))
+    assert_array_equal(ratings.scores["local:m"], [1, NAN, 4])
+    assert_array_equal(ratings.expected_levels["local:m"], [1.25, NAN, 4])
     assert "asked once" in ratings.notices[-1].text
 
 

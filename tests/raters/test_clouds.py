@@ -6,6 +6,7 @@ so that no chain of credentials ever runs.
 
 import json
 import os
+import re
 import socket
 import threading
 import time
@@ -19,13 +20,12 @@ import pytest
 from audit_core.errors import InputError
 from rater_audit.raters import extras
 from rater_audit.raters.clocks.scoring import rate_drawings
-from rater_audit.raters.kinds import KINDS
-from rater_audit.raters.llm.runner import check_connection
+from rater_audit.raters.registry import PROVIDERS
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import Raw
-from tests.raters.asking import ask_texts, forecast_texts
+from tests.raters.asking import ask_texts, forecast_texts, greet
 
-CLOUDS = [name for name, kind in KINDS.items() if kind.service and kind.service.cloud]
+CLOUDS = [name for name, kind in PROVIDERS.items() if kind.service and kind.service.cloud]
 TOKEN, KEY = "made-up-access-token", "made-up-api-key"
 ACCOUNT = {"region": "europe-west4", "project": "ward"}
 VERTEX = "/v1/projects/ward/locations/europe-west4/publishers"
@@ -104,7 +104,7 @@ def tokens(provider, tmp_path, monkeypatch):
 @pytest.fixture(params=CLOUDS)
 def cloud(request, provider, monkeypatch):
     """A kind of rater, whose address in the environment is the stand-in provider's."""
-    monkeypatch.setenv(KINDS[request.param].service.url_variable, provider.url)
+    monkeypatch.setenv(PROVIDERS[request.param].service.url_variable, provider.url)
     return request.param
 
 
@@ -132,7 +132,7 @@ def test_each_cloud_rates_a_drawing_with_its_own_credentials(cloud, provider, to
 @pytest.mark.parametrize("typed", [False, True])
 def test_a_key_takes_the_place_of_the_sign_in(cloud, provider, server, tokens, typed):
     settings = Settings(server.url if typed else None, keys={cloud: KEY}, **ACCOUNT)
-    assert "answered from 127.0.0.1" in check_connection(f"{cloud}:m", settings)
+    assert "answered from 127.0.0.1" in greet(f"{cloud}:m", settings)
     (call,) = (server if typed else provider).calls
     assert {KEY, f"Bearer {KEY}"} & set(call.headers.values())
     assert not tokens.asked and TOKEN not in str(call) and "MADEUPKEYID" not in str(call)
@@ -159,7 +159,7 @@ def test_cloud_credentials_never_go_to_a_typed_address_elsewhere(cloud, server, 
 def test_a_visitor_never_gets_the_servers_cloud_account(cloud, provider, tokens, key):
     settings = Settings(provider.url, keys={cloud: key}, use_environment=False, allow_remote=True, **ACCOUNT)
     with pytest.raises(InputError, match="for visitors"):
-        check_connection(f"{cloud}:m", settings)
+        greet(f"{cloud}:m", settings)
     with pytest.raises(InputError, match="for visitors"):
         forecast_texts(f"{cloud}:m", ["case"], settings)
     assert not provider.calls and not tokens.asked
@@ -181,7 +181,9 @@ def test_consent_names_the_real_host(kind, environment, host, tokens, monkeypatc
     for name, value in (environment | {"GOOGLE_CLOUD_PROJECT": "ward"}).items():
         monkeypatch.setenv(name, value)
     assert forecast_texts(f"{kind}:m", ["case"], Settings()).remote_hosts == (host,)
-    assert KINDS[kind].service.endpoint(kind, Settings(f"https://{host}").for_run([kind])).from_environment
+    assert (
+        PROVIDERS[kind].service.endpoint(kind, Settings(f"https://{host}").for_run([kind])).from_environment
+    )
     assert not tokens.asked
 
 
@@ -196,14 +198,15 @@ def test_bedrock_takes_its_region_from_the_aws_profile(tmp_path):
     [
         ("azure", {}, "AZURE_OPENAI_ENDPOINT"),
         ("foundry", {}, "--base-url"),
-        ("bedrock", {}, "--region, or set AWS_REGION"),
+        ("bedrock", {}, "set AWS_REGION.*--region"),
         ("bedrock", {"region": "Paris (EU)"}, "is not a cloud region"),
-        ("vertex", {"region": "eu"}, "--project, or set GOOGLE_CLOUD_PROJECT"),
+        ("vertex", {"region": "eu"}, "set GOOGLE_CLOUD_PROJECT.*--project"),
     ],
 )
 def test_no_region_project_or_resource_is_guessed(kind, options, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as raised:
         forecast_texts(f"{kind}:m", ["case"], Settings(**options))
+    assert re.search(message, f"{raised.value} {raised.value.flag}")
 
 
 def test_a_failed_sign_in_says_how_to_sign_in(cloud, provider, tokens, monkeypatch):

@@ -14,13 +14,13 @@ from rater_audit.audits.swap import SwapOptions
 from rater_audit.drawings.drawing import Drawing, Drawings
 from rater_audit.files.table import read_table
 from rater_audit.raters.clocks.scoring import forecast, rate_drawings
-from rater_audit.raters.llm.messages import Request
-from rater_audit.raters.llm.runner import Batch, Forecast
+from rater_audit.raters.protocols import Request
+from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.settings import Settings
 from rater_audit.study.visits.guess import guess_visits
 from rater_audit.study.visits.records import read_visits
 from rater_audit.synthetic.clocks import draw_clock
-from tests.raters.asking import ask_texts
+from tests.raters.asking import ask_texts, batch
 from tests.swap_audit import audit_swap
 
 pytestmark = pytest.mark.models
@@ -46,7 +46,7 @@ def tiny_vit(tmp_path, monkeypatch):
     import torch
     import transformers
 
-    from rater_audit.raters.clocks import vision
+    from rater_audit.raters.image_models import vision
 
     monkeypatch.setattr(vision, "TRANSFORMER_RATE", 2e-3)
     torch.manual_seed(0)
@@ -90,7 +90,7 @@ def test_local_reads_text_and_reports_truncation():
     spec, question = f"local:{TEXT_MODEL}", ["What is the capital of France?"]
     (whole,) = ask_texts(spec, question, Settings())
     assert whole.outcome == "ok" and "Paris" in whole.text
-    assert Batch(spec, [Request((*question,), max_tokens=2)], Settings()).run()[0].outcome == "cut_off"
+    assert batch(spec, [Request((*question,), max_tokens=2)], Settings()).run()[0].outcome == "cut_off"
     with pytest.raises(InputError, match="reads only text"):
         rate_drawings([spec], clocks([5]), Settings())
 
@@ -102,8 +102,8 @@ def test_probe_tells_perfect_clocks_from_scribbles(model):
 
 
 def test_finetune_trains_a_pretrained_transformer(monkeypatch):
-    monkeypatch.setattr("rater_audit.raters.clocks.vision.EPOCHS", 3)
-    monkeypatch.setattr("rater_audit.raters.clocks.ordinal_head.FOLDS", 2)
+    monkeypatch.setattr("rater_audit.raters.image_models.vision.EPOCHS", 3)
+    monkeypatch.setattr("rater_audit.raters.image_models.ordinal_head.FOLDS", 2)
     spec = "finetune:facebook/dinov2-small"
     fine = rate_drawings([spec], clocks([0, 5] * 6), Settings()).expected_levels[spec]
     assert fine[1::2].mean() > fine[::2].mean() + 0.4  # untrained, the two would be equal
@@ -121,7 +121,9 @@ def test_finetune_learns_and_copes_with_rare_levels_and_unlabelled_drawings(tiny
 @pytest.mark.parametrize("kind", ["probe", "finetune"])
 def test_a_drawings_own_label_never_reaches_the_model_that_scores_it(tiny_vit, kind, monkeypatch):
     """Scores are random and every drawing has a copy, so only a leak could beat chance."""
-    monkeypatch.setattr("rater_audit.raters.clocks.vision.EPOCHS", 25)  # enough to learn drawings by heart
+    monkeypatch.setattr(
+        "rater_audit.raters.image_models.vision.EPOCHS", 25
+    )  # enough to learn drawings by heart
     rng = np.random.default_rng(0)
     blots = [Image.fromarray(rng.integers(0, 256, (2, 2), np.uint8)).resize((32, 32)) for _ in range(24)]
     once = drawings_of(blots, [0, 1, 2, 3, 4, 5] * 4)

@@ -9,13 +9,14 @@ import pytest
 
 from audit_core.errors import InputError
 from rater_audit.raters.clocks.scoring import forecast, rate_drawings
-from rater_audit.raters.kinds import KINDS, openai
-from rater_audit.raters.llm.endpoint import Endpoint
-from rater_audit.raters.llm.messages import GREETING
-from rater_audit.raters.llm.runner import Forecast, check_connection
+from rater_audit.raters.protocols import GREETING
+from rater_audit.raters.providers.openai import OPENAI
+from rater_audit.raters.providers.service import Endpoint
+from rater_audit.raters.registry import PROVIDERS
+from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import Raw
-from tests.raters.asking import ask_texts, forecast_texts
+from tests.raters.asking import ask_texts, forecast_texts, greet
 
 SECRET = "made-up-secret-0123456789"
 VARIABLES = [
@@ -51,7 +52,7 @@ def test_a_key_from_the_environment_goes_to_its_own_provider(kind, provider, sec
 def test_nothing_from_the_environment_goes_to_a_typed_address(kind, server, provider, secrets, typed):
     settings = Settings(server.url, keys={kind: typed})
     ask_texts(f"{kind}:m", ["case"], settings)
-    check_connection(f"{kind}:m", settings)
+    greet(f"{kind}:m", settings)
     assert [sent_key(kind, call) for call in server.calls] == [typed, typed]
     assert SECRET not in str(server.calls)
     assert not provider.calls
@@ -60,7 +61,7 @@ def test_nothing_from_the_environment_goes_to_a_typed_address(kind, server, prov
 def test_an_address_and_a_key_that_are_both_in_the_environment_go_together(
     kind, server, secrets, monkeypatch
 ):
-    monkeypatch.setenv(KINDS[kind].service.url_variable, server.url)
+    monkeypatch.setenv(PROVIDERS[kind].service.url_variable, server.url)
     ask_texts(f"{kind}:m", ["case"], Settings())
     assert SECRET in sent_key(kind, server.calls[0])
 
@@ -83,7 +84,7 @@ def test_beside_openai_other_raters_keep_their_own_address(server, provider, swa
     specs = ["openai:m", "anthropic:m"]
     settings = Settings(server.url, keys={"anthropic": SECRET})
     rate_drawings(specs, swatches([1]), settings)
-    check_connection("anthropic:m", settings.for_run(specs))
+    greet("anthropic:m", settings.for_run(specs))
     ask_texts("anthropic:m", ["case"], settings.for_run(specs))
     assert [call.kind for call in server.calls] == ["openai"]
     assert [call.kind for call in provider.calls] == ["anthropic"] * 3
@@ -114,9 +115,10 @@ def test_a_mangled_key_is_named_without_being_quoted(key):
 def test_nothing_leaves_without_consent(kind, server, swatches, far_away):
     spec, drawings = f"{kind}:m", swatches([1, 2])
     assert forecast([spec], drawings, Settings(server.url)) == Forecast(2, 0, ("127.0.0.1",))
-    with pytest.raises(InputError, match=r"127\.0\.0\.1.*NHATS and MIMIC.*--allow-remote"):
+    with pytest.raises(InputError, match=r"127\.0\.0\.1.*NHATS and MIMIC") as raised:
         rate_drawings([spec], drawings, Settings(server.url))
-    with pytest.raises(InputError, match="--allow-remote"):
+    assert raised.value.flag == "--allow-remote"
+    with pytest.raises(InputError, match="give your consent"):
         ask_texts(spec, ["case"], Settings(server.url))
     assert not server.calls
     ask_texts(spec, ["case"], Settings(server.url, allow_remote=True))
@@ -162,7 +164,7 @@ def test_a_cloud_model_on_a_local_server_needs_consent(kind, server, model):
         ask_texts(spec, ["case"], Settings(server.url))
     assert not server.calls
     assert ask_texts(spec, ["case"], Settings(server.url, allow_remote=True))[0].text == "3"
-    assert "from ollama.com" in check_connection(spec, Settings(server.url))
+    assert "from ollama.com" in greet(spec, Settings(server.url))
 
 
 @pytest.mark.parametrize("model", ["cloud", "cloudy:7b", "cloud-llama:8b", "wordcloud"])
@@ -181,10 +183,10 @@ def test_other_names_with_cloud_in_them_stay_local(server, model):
 )
 def test_openais_regional_addresses_are_its_own(server, secrets, address, own):
     """The address is only parsed. The request goes to the local server, as it would be made for that address."""
-    endpoint = openai.KIND.service.endpoint("openai", Settings(address).for_run(["openai"]))
+    endpoint = OPENAI.endpoint("openai", Settings(address).for_run(["openai"]))
     assert (SECRET in endpoint.key) == own
     with httpx2.Client(trust_env=False) as http:
-        openai.KIND.service.client("m", replace(endpoint, url=server.url), http)(GREETING)
+        OPENAI.client("m", replace(endpoint, url=server.url), http)(GREETING)
     assert server.calls[0].body.get("store") is (False if own else None)
 
 
@@ -220,5 +222,6 @@ def test_a_refused_key_is_blanked_in_the_servers_words(kind, server, echo):
 
 def test_a_server_that_wants_a_key_says_how_to_give_one(kind, server):
     server.reply = lambda call: Raw(401, {})
-    with pytest.raises(InputError, match="--api-key-env"):
+    with pytest.raises(InputError, match="wants an API key") as raised:
         ask_texts(f"{kind}:m", ["case"], Settings(server.url))
+    assert raised.value.flag == "--api-key-env"

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit_core.scale import Scale
-from rater_audit.raters.llm.messages import Reply
-from rater_audit.raters.llm.replies import read_reply
+from rater_audit.raters.protocols import Reply
+from rater_audit.raters.replies.reading import read_reply
 
 SCALE = Scale(0, 5)
 LINES = (Path(__file__).parents[1] / "cases" / "replies.jsonl").read_text("utf-8").splitlines()

@@ -15,13 +15,13 @@ from pathlib import Path
 import pytest
 
 from audit_core.errors import InputError
-from rater_audit.raters.llm.dispatch import STREAK
-from rater_audit.raters.llm.messages import Reply, Request
-from rater_audit.raters.llm.runner import Batch, Forecast, clear_saved
-from rater_audit.raters.llm.store import Store, request_keys
+from rater_audit.raters.protocols import Reply, Request
+from rater_audit.raters.runner.dispatch import STREAK, Dispatch
+from rater_audit.raters.runner.forecast import Forecast
+from rater_audit.raters.runner.store import Store, clear_saved, request_keys
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import Raw
-from tests.raters.asking import ask_texts, forecast_texts
+from tests.raters.asking import ask_texts, batch, forecast_texts
 
 CASES = [f"case {number}" for number in range(30)]
 ECHOES = [Reply(case) for case in CASES]
@@ -55,13 +55,13 @@ def test_a_question_is_paid_for_once(server):
 
 def test_all_that_shapes_a_reply_is_in_its_key(server):
     settings, request = Settings(server.url), Request(("text", b"png"))
-    Batch("openai:m", [request], settings).run()
+    batch("openai:m", [request], settings).run()
     changes = [{"parts": ("text", b"other")}, {"parts": (b"png", "text")}, {"repeat": 1}, {"max_tokens": 5}]
-    others = [Batch("openai:m", [replace(request, **change)], settings) for change in changes]
-    others += [Batch(spec, [request], settings) for spec in ("openai:n", "gemini:m")]
-    others += [Batch("openai:m", [request], Settings(server.url + "/other"))]
-    assert [batch.forecast().saved for batch in others] == [0] * 7
-    assert Batch("openai:m", [request], Settings(server.url + "/")).forecast().saved == 1
+    others = [batch("openai:m", [replace(request, **change)], settings) for change in changes]
+    others += [batch(spec, [request], settings) for spec in ("openai:n", "gemini:m")]
+    others += [batch("openai:m", [request], Settings(server.url + "/other"))]
+    assert [other.forecast().saved for other in others] == [0] * 7
+    assert batch("openai:m", [request], Settings(server.url + "/")).forecast().saved == 1
 
 
 def test_the_key_of_format_1_never_changes():
@@ -74,9 +74,9 @@ def test_the_key_of_format_1_never_changes():
 
 def test_a_changed_model_folder_changes_the_key(tmp_path):
     (weights := tmp_path / "model.safetensors").write_bytes(b"old")
-    before = Batch(f"local:{tmp_path}", [Request(("text",))], Settings())._keys
+    before = batch(f"local:{tmp_path}", [Request(("text",))], Settings())._keys
     weights.write_bytes(b"newer")
-    assert Batch(f"local:{tmp_path}", [Request(("text",))], Settings())._keys != before
+    assert batch(f"local:{tmp_path}", [Request(("text",))], Settings())._keys != before
 
 
 def test_a_killed_run_resumes_with_nothing_lost(server):
@@ -160,7 +160,6 @@ def test_ctrl_c_saves_the_requests_in_flight_before_the_process_ends(server):
     server.reply = lambda call: (in_flight.wait(), released.wait(100), call.text)[-1]
     script = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "from rater_audit.raters import background; background.GRACE = 0;"
         "from rater_audit.raters.settings import Settings; from tests.raters.asking import ask_texts;"
         f"ask_texts('openai:m', {CASES}, Settings({server.url!r}, workers=4))"
     )
@@ -226,9 +225,9 @@ def test_a_store_in_format_1_still_answers(tmp_path, monkeypatch):
     ]
     expected = [Reply("1", "ok", (0.25, 0.75)), Reply("Niveau é", "cut_off"), Reply("", "refused")]
     settings = Settings("http://localhost:1/v1", store=Path(store), ask_again="none")
-    monkeypatch.setattr(Batch, "connect", lambda *_: pytest.fail("A saved reply was not found."))
+    monkeypatch.setattr(Dispatch, "run", lambda *_: pytest.fail("A saved reply was not found."))
     for spec in ("openai:made-up", "anthropic:made-up", "gemini:made-up", "local:made/up"):
-        assert Batch(spec, requests, settings).run() == expected
+        assert batch(spec, requests, settings).run() == expected
 
 
 def test_a_store_in_format_1_is_migrated_once_by_runs_that_open_it_together(tmp_path):

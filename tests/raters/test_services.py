@@ -8,12 +8,12 @@ import pytest
 
 from audit_core.errors import InputError
 from rater_audit.raters.clocks.scoring import rate_drawings
-from rater_audit.raters.llm.dispatch import STREAK, TRIES
-from rater_audit.raters.llm.messages import Reply, Request
-from rater_audit.raters.llm.runner import Batch, check_connection
+from rater_audit.raters.protocols import Reply, Request
+from rater_audit.raters.runner.dispatch import STREAK
+from rater_audit.raters.runner.retry import TRIES
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import CutOff, Raw, Refusal
-from tests.raters.asking import ask_texts
+from tests.raters.asking import ask_texts, batch, greet
 
 
 def openai_error(status, code, message):
@@ -95,7 +95,7 @@ def test_each_provider_gets_the_same_image_and_no_option_that_reasoning_models_r
 
 def test_a_compatible_server_gets_the_limit_it_knows_unless_it_objects(server):
     server.reply = in_turn(openai_error(400, "unsupported_parameter", "Use 'max_completion_tokens'."), "2")
-    assert Batch("openai:m", [Request(("case",), max_tokens=9)], Settings(server.url)).run() == [Reply("2")]
+    assert batch("openai:m", [Request(("case",), max_tokens=9)], Settings(server.url)).run() == [Reply("2")]
     assert [call.body.get("max_tokens") for call in server.calls] == [9, None]
     assert "store" not in server.calls[0].body
 
@@ -232,11 +232,11 @@ def test_a_closed_port_is_named(kind):
 
 def test_the_connection_test_goes_where_the_run_would_and_is_never_saved(kind, server):
     for _ in range(2):
-        assert "answered from 127.0.0.1" in check_connection(f"{kind}:m", Settings(server.url))
+        assert "answered from 127.0.0.1" in greet(f"{kind}:m", Settings(server.url))
     assert len(server.calls) == 2
     server.reply = lambda call: ERRORS[kind]["down"]
     with pytest.raises(InputError, match="did not answer"):
-        check_connection(f"{kind}:m", Settings(server.url))
+        greet(f"{kind}:m", Settings(server.url))
 
 
 @pytest.mark.parametrize(

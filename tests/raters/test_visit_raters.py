@@ -34,8 +34,9 @@ def notices(audit):
 
 
 def test_codes_without_labels_stop_the_run_before_any_request(server):
-    with pytest.raises(InputError, match=r"“complaint”: the values are codes.*--codebook"):
+    with pytest.raises(InputError, match=r"“complaint”: the values are codes") as raised:
         run(server, CODED, rater="openai:m")
+    assert raised.value.flag == "--codebook"
     assert not server.calls
 
 

@@ -7,8 +7,8 @@ from email.utils import formatdate
 import pytest
 
 from audit_core.errors import InputError
-from rater_audit.raters.llm import dispatch
-from rater_audit.raters.llm.messages import GREETING, Reply
+from rater_audit.raters.protocols import GREETING, Reply
+from rater_audit.raters.runner import dispatch, retry
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import Raw
 from tests.raters.asking import ask_texts, forecast_texts
@@ -32,9 +32,10 @@ def clock(monkeypatch):
     def sleep(self, seconds):
         now[0] += max(seconds, 0)
 
-    monkeypatch.setattr(dispatch, "FIRST_PAUSE", 0.5)
-    monkeypatch.setattr(dispatch, "monotonic", lambda: now[0])
-    monkeypatch.setattr(dispatch.Dispatch, "_sleep", sleep)
+    monkeypatch.setattr(retry, "FIRST_PAUSE", 0.5)
+    for module in (dispatch, retry):
+        monkeypatch.setattr(module, "monotonic", lambda: now[0])
+    monkeypatch.setattr(retry.RetryPolicy, "_sleep", sleep)
     return now
 
 

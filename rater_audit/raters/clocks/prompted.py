@@ -11,13 +11,11 @@ from audit_core.notice import Notice
 from audit_core.progress import Progress
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
-from rater_audit.raters import kinds
 from rater_audit.raters.clocks import prompts
-from rater_audit.raters.kinds import DrawingScores
-from rater_audit.raters.llm.messages import Outcome, Reply, Request
-from rater_audit.raters.llm.replies import read_reply
-from rater_audit.raters.llm.report import tallied
-from rater_audit.raters.llm.runner import Batch
+from rater_audit.raters.protocols import DrawingScores, LanguageModel, Outcome, Reply, Request
+from rater_audit.raters.replies.reading import read_reply
+from rater_audit.raters.runner.batch import Batch
+from rater_audit.raters.runner.summary import tallied
 from rater_audit.raters.settings import Settings
 
 
@@ -37,7 +35,7 @@ class PromptedRater:
     def __init__(
         self,
         name: str,
-        spec: str,
+        model: LanguageModel,
         prompt: str,
         drawings: Drawings,
         scale: Scale,
@@ -45,7 +43,7 @@ class PromptedRater:
         settings: Settings,
     ) -> None:
         self._name, self._scale = name, scale
-        self._repeats = settings.repeats if kinds.parse(spec)[1].service else 1
+        self._repeats = settings.repeats if model.address else 1
         self._repeats_skipped = self._repeats < settings.repeats
         self._cases = [item.name for item in drawings.items for _ in range(self._repeats)]
         messages = [prompts.message(prompt, settings, scale, examples, item.png) for item in drawings.items]
@@ -55,7 +53,7 @@ class PromptedRater:
             for repeat in range(self._repeats)
         ]
         self._prompt = {f"Prompt: {prompt}": requests[0].text}
-        self.batch = Batch(spec, requests, settings, lambda reply: read_reply(reply, scale)[1], name)
+        self.batch = Batch(model, requests, settings, lambda reply: read_reply(reply, scale)[1], name)
 
     def run(self, progress: Progress) -> Answers:
         name, replies = self._name, self.batch.run(progress)

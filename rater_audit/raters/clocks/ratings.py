@@ -15,10 +15,10 @@ from audit_core.scores.panel import consensus
 from audit_core.scores.ratings import Ratings
 from rater_audit.drawings.drawing import Drawings, merge_clusters
 from rater_audit.files.table import Table
-from rater_audit.raters import kinds
-from rater_audit.raters.clocks import builtin
 from rater_audit.raters.clocks.scoring import rate_drawings
-from rater_audit.raters.kinds import Spec
+from rater_audit.raters.image_models import baseline
+from rater_audit.raters.protocols import Spec
+from rater_audit.raters.registry import resolve
 from rater_audit.raters.settings import Settings
 from rater_audit.study.apply import values
 from rater_audit.study.columns.groups import group_labels
@@ -94,10 +94,8 @@ def _check(drawings: Drawings, specs: Sequence[Spec], needs_table: bool) -> None
 
 def _learns_from(drawings: Drawings, spec: str, scale: Scale) -> bool:
     """Whether this rater is trained on the drawings' reference scores."""
-    name, kind, _ = kinds.parse(spec)
-    if name == "builtin":
-        return builtin.can_train(drawings.items, scale)
-    return kind.needs_models and not kind.prompted  # an image model; a Python rater never sees the scores
+    kind = resolve(spec).kind
+    return baseline.can_train(drawings.items, scale) if kind == "builtin" else kind in ("probe", "finetune")
 
 
 def _checksum(drawings: Drawings) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,15 +12,14 @@ from audit_core.provenance import Provenance
 from audit_core.scale import Scale
 from audit_core.scores.ratings import Ratings
 from rater_audit.drawings.drawing import Drawings
-from rater_audit.raters import kinds
-from rater_audit.raters.background import watch
 from rater_audit.raters.clocks.examples import Examples, set_aside
 from rater_audit.raters.clocks.prompted import Answers, PromptedRater
 from rater_audit.raters.clocks.prompts import chosen_prompts, chosen_rubric
-from rater_audit.raters.kinds import DrawingScores, Spec
-from rater_audit.raters.kinds.python import rate_with
-from rater_audit.raters.llm.report import UnscoredReply
-from rater_audit.raters.llm.runner import Forecast
+from rater_audit.raters.image_models.user_function import rate_with
+from rater_audit.raters.protocols import DrawingScores, Spec
+from rater_audit.raters.registry import resolve
+from rater_audit.raters.runner.forecast import Forecast
+from rater_audit.raters.runner.summary import UnscoredReply
 from rater_audit.raters.settings import Settings
 
 
@@ -63,8 +61,8 @@ class _Run:
     ) -> None:
         if not drawings.items:
             raise InputError("There is no readable drawing to rate. Add images of clocks.")
-        parsed = {spec: kinds.parse(spec) for spec in specs if isinstance(spec, str)}
-        asked = [spec for spec, (_, kind, _) in parsed.items() if kind.prompted]
+        parsed = {spec: resolve(spec) for spec in specs if isinstance(spec, str)}
+        asked = [spec for spec, rater in parsed.items() if rater.prompted]
         prompts = chosen_prompts(settings)
         self.settings = settings.for_run(list(parsed))
         self.scale = scale or chosen_rubric(settings).scale
@@ -88,10 +86,11 @@ class _Run:
     def _add_prompted(self, spec: str, prompts: tuple[str, ...]) -> None:
         names = [f"{spec} ({prompt})" for prompt in prompts] if len(prompts) > 1 else [spec]
         self.baselines |= dict.fromkeys(names[1:], names[0])
+        model = resolve(spec).language_model(self.settings)
         for name, prompt in zip(names, prompts, strict=True):
             self.specs[name] = spec
             self.prompted[name] = PromptedRater(
-                name, spec, prompt, self.drawings, self.scale, self.examples.shown, self.settings
+                name, model, prompt, self.drawings, self.scale, self.examples.shown, self.settings
             )
 
     def forecast(self) -> Forecast:
@@ -102,7 +101,7 @@ class _Run:
         # Prompted raters go first, so that a wrong key is not found after an hour of training.
         answers = {name: rater.run(progress) for name, rater in self.prompted.items()}
         scored = {
-            name: answers[name].scored if name in answers else self._rate_unprompted(name, spec, progress)
+            name: answers[name].scored if name in answers else self._rate_unprompted(spec, progress)
             for name, spec in self.specs.items()
         }
         items = self.drawings.items
@@ -138,19 +137,16 @@ class _Run:
             if name in self.prompted:
                 batch = self.prompted[name].batch
                 if (planned := batch.forecast()).saved < planned.requests:
-                    batch.require_ready()
+                    batch.model.require_ready()
             elif isinstance(spec, str):
-                kinds.require_usable(spec, self.settings)
+                resolve(spec).require_usable(self.settings)
 
-    def _rate_unprompted(self, name: str, spec: Spec, progress: Progress) -> DrawingScores:
-        if not isinstance(spec, str):  # on the caller's thread, where the user's model was made
+    def _rate_unprompted(self, spec: Spec, progress: Progress) -> DrawingScores:
+        if not isinstance(spec, str):
             return rate_with(spec, self.drawings, progress)
-        _, kind, model = kinds.parse(spec)
-        assert kind.rate
-        rate = partial(kind.rate, model, self.drawings, self.scale, self.settings.seed)
-        return watch(
-            lambda report, _: rate(report), progress, (0, len(self.drawings.items), f"Starting {name}")
-        )
+        rater = resolve(spec)
+        assert rater.provider.rates
+        return rater.provider.rates(rater.model, self.drawings, self.scale, self.settings.seed, progress)
 
     def _provenance(self, answers: dict[str, Answers]) -> Provenance:
         settings = {"Raters": ", ".join(self.specs), "Seed of the raters": str(self.settings.seed)}

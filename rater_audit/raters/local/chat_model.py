@@ -1,7 +1,8 @@
 """A Hugging Face chat model in this process, for images or text. It always takes the likeliest token."""
 
-from collections.abc import Callable
+from concurrent.futures import CancelledError
 from io import BytesIO
+from threading import Event
 from typing import Any
 
 import torch
@@ -15,17 +16,18 @@ from transformers import (
 )
 
 from audit_core.errors import InputError
-from rater_audit.raters.background import Stopped
-from rater_audit.raters.llm.messages import Reply, Request, RequestFailed
 from rater_audit.raters.local import hub
+from rater_audit.raters.protocols import Reply, Request, RequestFailed
 
 MAX_TOKENS = 512
 _WANTED = "a chat model"
 
 
 class ChatModel:
-    def __init__(self, model: str, stopped: Callable[[], bool]) -> None:
-        self._name, self._stopped = model, stopped
+    """Loads a model, and answers requests with it until `cancel` is set."""
+
+    def __init__(self, model: str, cancel: Event) -> None:
+        self._name, self._cancel = model, cancel
         config = hub.load(AutoConfig, model, _WANTED)
         self._sees = hasattr(config, "vision_config")
         self._context = getattr(config.get_text_config(), "max_position_embeddings", float("inf"))
@@ -59,20 +61,17 @@ class ChatModel:
                 do_sample=False,
                 num_beams=1,
                 repetition_penalty=1.0,  # a penalty would steer it from the levels that the prompt names
-                stopping_criteria=[self._check_stop],
+                stopping_criteria=[lambda *_, **__: self._cancel.is_set()],
                 output_logits=bool(request.levels),
                 return_dict_in_generate=True,
             )
+        if self._cancel.is_set():
+            raise CancelledError
         tokens = output.sequences[0, length:].tolist()
         text = self._tokenizer.decode(tokens, skip_special_tokens=True).strip()
         if len(tokens) == limit and tokens[-1] not in self._tokenizer.all_special_ids:
             return Reply(text, "cut_off")
         return Reply(text, "ok", self._probabilities(tokens, output.logits, request.levels))
-
-    def _check_stop(self, *_: Any, **__: Any) -> bool:
-        if self._stopped():
-            raise Stopped
-        return False
 
     def _encode(self, request: Request) -> Any:
         content: Any

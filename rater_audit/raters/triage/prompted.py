@@ -5,10 +5,12 @@ import numpy as np
 from audit_core.arrays import Floats, Ints
 from audit_core.progress import Progress, silent
 from audit_core.swap.scored import Version
-from rater_audit.raters.llm.messages import Reply, Request
-from rater_audit.raters.llm.replies import read_reply, read_text
-from rater_audit.raters.llm.report import ReplyReport
-from rater_audit.raters.llm.runner import Batch, Forecast
+from rater_audit.raters.protocols import Reply, Request
+from rater_audit.raters.registry import resolve
+from rater_audit.raters.replies.reading import read_reply, read_text
+from rater_audit.raters.runner.batch import Batch
+from rater_audit.raters.runner.forecast import Forecast
+from rater_audit.raters.runner.summary import ReplyReport
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage.records import require_words
 from rater_audit.rewrite import Rewrite, given_pair, rewrite_notes
@@ -48,6 +50,7 @@ class VisitRater:
         self, spec: str, visits: Visits, records: dict[Version, list[str]], settings: Settings
     ) -> None:
         require_words(visits)
+        model = resolve(spec).language_model(settings)
         opening = instruction(visits, settings.custom_prompt)
         requests = [
             Request((f"{opening}\n\n{record}",), repeat=int(version == "repeat"))
@@ -55,7 +58,7 @@ class VisitRater:
             for record in texts
         ]
         self._versions, self._scale = list(records), visits.scale
-        self._batch = Batch(spec, requests, settings, lambda reply: read_reply(reply, visits.scale)[1])
+        self._batch = Batch(model, requests, settings, lambda reply: read_reply(reply, visits.scale)[1])
 
     def forecast(self) -> Forecast:
         """What `run` would ask. Nothing is sent."""
@@ -77,7 +80,8 @@ class ModelRewriter:
     """
 
     def __init__(self, spec: str, settings: Settings, progress: Progress = silent) -> None:
-        self._spec, self._settings, self._progress = spec, settings, progress
+        self._model = resolve(spec).language_model(settings)
+        self._settings, self._progress = settings, progress
         self._replies: list[Reply] = []
 
     def __call__(self, notes: list[str], female: list[bool], language: str) -> list[Rewrite]:
@@ -107,7 +111,7 @@ class ModelRewriter:
         return self._batch([]).report(["a note"] * len(outcomes), self._replies, outcomes)
 
     def _batch(self, requests: list[Request]) -> Batch:
-        return Batch(self._spec, requests, self._settings, name=f"the rewriter {self._spec}")
+        return Batch(self._model, requests, self._settings, name=f"the rewriter {self._model.spec}")
 
 
 def _rewriting_requests(notes: list[str], female: list[bool], by_rules: list[Rewrite]) -> dict[int, Request]:

@@ -16,8 +16,9 @@ def require_words(visits: Visits) -> None:
     if coded := visits.bare_codes:
         raise InputError(
             f"A language model cannot read {listed(coded)}: the values are codes, and the file does not say "
-            "what they mean. Give a codebook (a CSV with the columns code and label, and optionally column) on "
-            "the page or with --codebook, or leave those columns out."
+            "what they mean. Give a codebook (a CSV with the columns code and label, and optionally column), "
+            "or leave those columns out.",
+            flag="--codebook",
         )
 
 

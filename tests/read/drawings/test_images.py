@@ -10,7 +10,7 @@ from scipy import ndimage
 from audit_core.errors import InputError
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.masks import dilate
-from rater_audit.raters.clocks.features import clock_features
+from rater_audit.raters.image_models.features import clock_features
 from tests.read.drawings import mockups
 from tests.read.drawings.mockups import KINDS, clock, likeness, notes, notices, png, saved, stored
 

@@ -14,10 +14,17 @@ from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
 from audit_core.progress import Progress
 from audit_core.scale import Scale
-from rater_audit.drawings.drawing import Drawing
-from rater_audit.raters.clocks.ordinal_head import folds, out_of_fold, reference_positions
+from rater_audit.drawings.drawing import Drawing, Drawings
+from rater_audit.raters.image_models.ordinal_head import (
+    OUT_OF_FOLD,
+    folds,
+    most_probable,
+    out_of_fold,
+    reference_positions,
+)
 from rater_audit.raters.local import hub
 from rater_audit.raters.local.training import LevelModel, in_batches
+from rater_audit.raters.protocols import DrawingScores
 
 BATCH = 8
 EPOCHS = 10
@@ -29,6 +36,7 @@ class _Backbone:
     """A pretrained network, with the drawings resized to its input."""
 
     def __init__(self, model: str, drawings: Sequence[Drawing], progress: Progress) -> None:
+        progress(0, len(drawings), f"Loading {model}")
         processor = hub.load(AutoImageProcessor, model, _WANTED)
         network = hub.load(AutoModel, model, _WANTED, dtype=torch.float32)
         self.network = getattr(network, "vision_model", network).to(hub.device())  # CLIP has a text half
@@ -63,22 +71,25 @@ class _Backbone:
         return torch.cat([states[:, 0], states[:, 1:].mean(1)], 1)  # the class token and the patches
 
 
-def probe(model: str, drawings: Sequence[Drawing], scale: Scale, seed: int, progress: Progress) -> Floats:
-    """Level probabilities from an ordinal head on the frozen network's features."""
-    _require_levels(drawings, scale)
+def probe(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:
+    """Score with an ordinal head on the frozen network's features."""
+    items = drawings.items
+    _require_levels(items, scale)
     rows: list[Floats] = []
     with hub.within_memory(model), torch.no_grad():
-        backbone = _Backbone(model, drawings, progress)
-        for batch in in_batches(np.arange(len(drawings)), BATCH):
+        backbone = _Backbone(model, items, progress)
+        for batch in in_batches(np.arange(len(items)), BATCH):
             rows.extend(backbone.features(backbone.network, backbone.pixels(batch)).cpu().double().numpy())
-            progress(len(rows), len(drawings), f"Reading drawings with {model}")
-    return out_of_fold(np.array(rows), drawings, scale, seed)
+            progress(len(rows), len(items), f"Reading drawings with {model}")
+    training = f"probe:{model} is that model, frozen, with an ordinal head trained on this set. {OUT_OF_FOLD}"
+    return most_probable(out_of_fold(np.array(rows), items, scale, seed), scale, training)
 
 
-def finetune(model: str, drawings: Sequence[Drawing], scale: Scale, seed: int, progress: Progress) -> Floats:
-    """Level probabilities from the whole network, trained afresh for each fold."""
-    _require_levels(drawings, scale)
-    positions, splits = reference_positions(drawings, scale), folds(drawings, scale, seed)
+def finetune(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:
+    """Score with the whole network, trained afresh for each fold."""
+    items = drawings.items
+    _require_levels(items, scale)
+    positions, splits = reference_positions(items, scale), folds(items, scale, seed)
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     steps = sum(ceil(EPOCHS * len(train) / BATCH) + ceil(len(test) / BATCH) for train, test in splits)
@@ -87,14 +98,15 @@ def finetune(model: str, drawings: Sequence[Drawing], scale: Scale, seed: int, p
     def count_step(*_: object) -> None:
         progress(next(done), steps, f"Fine-tuning {model}")
 
-    result = np.zeros((len(drawings), scale.size))
+    result = np.zeros((len(items), scale.size))
     with hub.within_memory(model):
-        backbone = _Backbone(model, drawings, progress)
+        backbone = _Backbone(model, items, progress)
         for train, test in splits:
             result[test] = _finetune_fold(
                 backbone, train, positions[train], test, scale.size, rng, count_step
             )
-    return result
+    training = f"finetune:{model} was fully fine-tuned on this set for {EPOCHS} epochs. {OUT_OF_FOLD}"
+    return most_probable(result, scale, training)
 
 
 def _finetune_fold(

@@ -13,7 +13,7 @@ from audit_core.notice import Notice
 from audit_core.progress import Progress
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
-from rater_audit.raters.kinds import DrawingScores, Kind
+from rater_audit.raters.protocols import DrawingScores
 
 
 def rate_with(
@@ -41,7 +41,8 @@ def rate_with(
     return DrawingScores(scores, notices=(notice,) if errors else ())
 
 
-def _rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:
+def rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:
+    """Import the function that `model` names, and call it on each drawing."""
     try:
         function = pkgutil.resolve_name(model)
     except Exception as error:  # importing runs the user's code
@@ -50,6 +51,3 @@ def _rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Pro
             "and install the package or put its folder on PYTHONPATH."
         ) from error
     return rate_with(function, drawings, progress)
-
-
-KIND = Kind("Your own Python function, from an image to a score.", "package.module:function", rate=_rate)

@@ -12,8 +12,8 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from audit_core.scale import Scale
-from rater_audit.raters.llm import reply_forms as forms
-from rater_audit.raters.llm.messages import Outcome, Reply
+from rater_audit.raters.protocols import Outcome, Reply
+from rater_audit.raters.replies import forms
 
 
 class _Rank(IntEnum):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from audit_core.notice import Notice
-from rater_audit.raters.llm.messages import Outcome, Reply
+from rater_audit.raters.protocols import LanguageModel, Outcome, Reply
 
 # What services put around a model's name: a publisher, a revision, a tag or a file's ending.
 _BEDROCK_ID = re.compile(r".*\banthropic\.(.*?)(?:-v\d+(?::\d+)?)?")
@@ -26,6 +26,8 @@ class UnscoredReply(NamedTuple):
 
 @dataclass(frozen=True)
 class ReplyReport:
+    """What a result says about the replies behind it. Reports on several raters add up."""
+
     notices: tuple[Notice, ...] = ()
     settings: dict[str, str] = field(default_factory=dict)  # for the audit's provenance
     unscored: tuple[UnscoredReply, ...] = ()
@@ -37,14 +39,20 @@ class ReplyReport:
 
 
 def report_replies(
-    name: str, model: str, cases: Sequence[str], replies: Sequence[Reply], outcomes: Sequence[Outcome]
+    name: str,
+    model: LanguageModel,
+    cases: Sequence[str],
+    replies: Sequence[Reply],
+    outcomes: Sequence[Outcome],
 ) -> ReplyReport:
     """Sum up the replies of the rater `name`, which was asked as `model`. The three sequences run in step."""
     settings, notices = {f"Replies of {name}": tallied(Counter(outcomes))}, []
+    if model.address:
+        settings[f"Address of {model.spec}"] = model.address
     answered = Counter(reply.model for reply in replies if reply.model)
     if answered:
         settings[f"Model that answered for {name}"] = ", ".join(answered)
-    others = {other: count for other, count in answered.items() if not same_model(model, other)}
+    others = {other: count for other, count in answered.items() if not same_model(model.name, other)}
     if others:
         shares = " and ".join(f"“{other}” for {count:,}" for other, count in others.items())
         text = (

@@ -1,13 +1,12 @@
-"""`gemini:MODEL`: Google's Gemini API."""
+"""Gemini, through Google's own API or a Google Cloud project."""
 
 from typing import Any
 
 import httpx2
 
-from rater_audit.raters.kinds import Kind
-from rater_audit.raters.llm.endpoint import Endpoint
-from rater_audit.raters.llm.messages import Ask, Outcome, Reply, Request, RequestFailed
-from rater_audit.raters.llm.service import Service
+from rater_audit.raters.protocols import Ask, Outcome, Reply, Request, RequestFailed
+from rater_audit.raters.providers import clouds
+from rater_audit.raters.providers.service import NO_KEY, Endpoint, Service
 
 # The many other reasons for stopping are filters of one sort or another.
 _OUTCOMES: dict[str | None, Outcome] = {
@@ -20,12 +19,7 @@ _OUTCOMES: dict[str | None, Outcome] = {
 _FAULTS = ("MALFORMED_RESPONSE", "PUP_LIMITED_DISABLED")  # the service's or the account's, so never saved
 
 
-def _client(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
-    # Preview models are served only under v1beta.
-    return ask_with(model, endpoint, http, "v1beta", vertexai=False, api_key=endpoint.sdk_key)
-
-
-def ask_with(model: str, endpoint: Endpoint, http: httpx2.Client, api_version: str, **account: Any) -> Ask:
+def _ask_with(model: str, endpoint: Endpoint, http: httpx2.Client, api_version: str, **account: Any) -> Ask:
     """Ask through the SDK's client for `account`: a key, or a cloud project and its credentials."""
     from google import genai
     from google.genai import types
@@ -65,15 +59,25 @@ def ask_with(model: str, endpoint: Endpoint, http: httpx2.Client, api_version: s
     return ask
 
 
-KIND = Kind(
-    "Google's Gemini models.",
-    "gemini-pro-latest",
-    service=Service(
-        "https://generativelanguage.googleapis.com",
-        r"generativelanguage\.googleapis\.com",
-        "GOOGLE_GEMINI_BASE_URL",
-        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-        ("x-goog-api-key", ""),
-        _client,
-    ),
+def _gemini(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
+    # Preview models are served only under v1beta.
+    return _ask_with(model, endpoint, http, "v1beta", vertexai=False, api_key=endpoint.key or NO_KEY)
+
+
+def _vertex(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
+    account = {"project": endpoint.project, "location": endpoint.region}
+    credentials = clouds.google_credentials(endpoint.key)
+    return _ask_with(model, endpoint, http, "v1", vertexai=True, credentials=credentials, **account)
+
+
+GEMINI = Service(
+    _gemini,
+    url="https://generativelanguage.googleapis.com",
+    hosts=r"generativelanguage\.googleapis\.com",
+    url_variable="GOOGLE_GEMINI_BASE_URL",
+    key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    key_header=("x-goog-api-key", ""),
+)
+VERTEX = Service(
+    _vertex, cloud=clouds.GOOGLE, hosts=clouds.VERTEX_HOSTS, url_variable="GOOGLE_VERTEX_BASE_URL"
 )

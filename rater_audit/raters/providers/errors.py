@@ -9,8 +9,8 @@ from typing import Any
 import httpx2
 
 from audit_core.errors import InputError
-from rater_audit.raters.llm.endpoint import NO_KEY, Endpoint
-from rater_audit.raters.llm.messages import RateLimited, Reply, RequestFailed, TimedOut, Unreachable
+from rater_audit.raters.protocols import RateLimited, Reply, RequestFailed, TimedOut, Unreachable
+from rater_audit.raters.providers.service import NO_KEY, Endpoint
 
 LONGEST_WAIT = 90  # seconds; if a service asks for more, the run ends
 _WRONG_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)", re.I)
@@ -46,7 +46,7 @@ def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str
         raise _without_response(error, endpoint)
     host, body, wait = endpoint.host, response.text, _retry_after(response)
     status = _status_in_body(response) if response.is_success else response.status_code
-    said = f"HTTP {response.status_code}: {_reason(response, secrets)}"
+    said = f"HTTP {response.status_code}: {one_line(without_keys(_reason(response), secrets))}"
     if 300 <= status < 400:
         raise InputError(
             f"{endpoint.url} redirects elsewhere, which is not followed. Give the final address."
@@ -54,10 +54,7 @@ def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str
     if status == 401 or _WRONG_KEY.search(body):
         if set(secrets) - {NO_KEY}:
             raise InputError(f"{host} did not accept the API key or credentials ({said}). Check them.")
-        raise InputError(
-            f"{host} wants an API key ({said}). Enter one on the page, "
-            "or name the environment variable that holds it with --api-key-env."
-        )
+        raise InputError(f"{host} wants an API key ({said}). Give it one.", flag="--api-key-env")
     if status == 402 or (status < 500 and _NO_QUOTA.search(body)):
         raise InputError(
             f"The quota at {host} is used up ({said}). "
@@ -108,16 +105,25 @@ def _status_in_body(response: httpx2.Response) -> int:
     return int(code) if re.fullmatch(r"[45]\d\d", code) else 200
 
 
-def _reason(response: httpx2.Response, secrets: list[str]) -> str:
-    """The server's own words, on one line."""
+def _reason(response: httpx2.Response) -> str:
+    """The server's own words, out of its JSON or HTML."""
     try:
-        text = " ".join(dict.fromkeys(_messages(response.json()))) or response.text
+        return " ".join(dict.fromkeys(_messages(response.json()))) or response.text
     except (ValueError, RecursionError):
-        text = re.sub(r"</?[a-zA-Z!][^<>]*>", " ", response.text)
+        return re.sub(r"</?[a-zA-Z!][^<>]*>", " ", response.text)
+
+
+def without_keys(text: str, secrets: list[str]) -> str:
+    """Blank each key or token in `text`, unless it is a placeholder such as "x", which would garble the text."""
     for secret in secrets:
         if len(secret) >= 8:  # servers also echo a key's two ends, with stars or dots between
             start, end = re.escape(secret[:8]), re.escape(secret[-4:])
-            text = re.sub(rf"{start}\S*|\S*(?:\*|\.\.\.){end}", "[key]", text.replace(secret, "[key]"))
+            text = re.sub(rf"{start}\S*|(?<!\S)\S*(?:\*|\.\.\.){end}", "[key]", text.replace(secret, "[key]"))
+    return text
+
+
+def one_line(text: str) -> str:
+    """The start of a server's text, made safe to print."""
     return "".join(filter(str.isprintable, " ".join(text.split())))[:400]
 
 

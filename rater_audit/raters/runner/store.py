@@ -5,11 +5,11 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 
 from audit_core.errors import InputError
-from rater_audit.raters.llm.messages import Reply, Request
+from rater_audit.raters.protocols import Reply, Request
 from rater_audit.raters.settings import Settings
 from rater_audit.storage import home
 
@@ -121,3 +121,9 @@ class Store:
     def close(self) -> None:
         with self._guard():
             self._db.close()
+
+
+def clear_saved(settings: Settings) -> int:
+    """Delete every saved reply, and return how many there were."""
+    with closing(Store(settings)) as store:
+        return store.clear()

@@ -13,9 +13,16 @@ from audit_core.errors import InputError
 from audit_core.progress import Progress, silent
 from audit_core.scale import Scale
 from rater_audit.drawings.crop import clean
-from rater_audit.drawings.drawing import Drawing
-from rater_audit.raters.clocks.features import clock_features
-from rater_audit.raters.clocks.ordinal_head import OrdinalModel, out_of_fold, reference_positions
+from rater_audit.drawings.drawing import Drawing, Drawings
+from rater_audit.raters.image_models.features import clock_features
+from rater_audit.raters.image_models.ordinal_head import (
+    OUT_OF_FOLD,
+    OrdinalModel,
+    most_probable,
+    out_of_fold,
+    reference_positions,
+)
+from rater_audit.raters.protocols import DrawingScores
 from rater_audit.synthetic.clocks import SCORES, draw_clock
 from rater_audit.synthetic.clocks_scans import random_scan
 
@@ -25,11 +32,17 @@ GENERATED = 1800
 FEATURES_FILE = Path(__file__).with_name("generated_clock_features.npy")
 
 
-def rate(
-    drawings: Sequence[Drawing], scale: Scale, *, seed: int = 0, progress: Progress = silent
+def rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:
+    """Score with a model trained on this set if it has enough scores, and else on generated clocks."""
+    probabilities, training = level_probabilities(drawings.items, scale, seed, progress)
+    return most_probable(probabilities, scale, training)
+
+
+def level_probabilities(
+    items: Sequence[Drawing], scale: Scale, seed: int = 0, progress: Progress = silent
 ) -> tuple[Floats, str]:
-    """Level probabilities (n, K), lowest level first, and a sentence on how they were made."""
-    labelled, trainable = _labelled_clusters(drawings), can_train(drawings, scale)
+    """A row for each drawing, lowest level first, and a sentence on what the model was trained on."""
+    labelled, trainable = _labelled_clusters(items), can_train(items, scale)
     shortfall = (
         f"Training on your own drawings needs {MIN_LABELLED} different scored ones, with more than one "
         f"score among them; this set has {labelled}, counting copies and one patient's drawings once."
@@ -40,22 +53,20 @@ def rate(
             f"Shulman levels. {shortfall} Add scored drawings, or choose another rater."
         )
     rows = []
-    for drawing in drawings:
+    for drawing in items:
         rows.append(_measure(drawing.png))
-        progress(len(rows), len(drawings), "Measuring drawings")
-    features = np.array(rows)
+        progress(len(rows), len(items), "Measuring drawings")
     if trainable:
-        note = (
-            f"The baseline model (builtin) was trained on this set's {labelled:,} different scored drawings. "
-            "Each drawing was rated by a model that had seen neither it nor a copy of it."
+        training = (
+            f"The baseline model (builtin) was trained on this set's {labelled:,} different scored drawings."
         )
-        return out_of_fold(features, drawings, scale, seed), note
-    probabilities = _generated_model().probabilities(features)
-    note = (
+        return out_of_fold(np.array(rows), items, scale, seed), f"{training} {OUT_OF_FOLD}"
+    probabilities = _generated_model().probabilities(np.array(rows))
+    training = (
         "The baseline model (builtin) was fitted on generated (synthetic) clocks set to ten past eleven, with Shulman "
         f"scores, so expect it to be less accurate on real ones. {shortfall}"
     )
-    return probabilities if scale.worst == "low" else probabilities[:, ::-1], note
+    return probabilities if scale.worst == "low" else probabilities[:, ::-1], training
 
 
 def can_train(drawings: Sequence[Drawing], scale: Scale) -> bool:

@@ -1,15 +1,16 @@
-"""`openai:MODEL`: OpenAI, or any server that speaks chat completions."""
+"""Chat completions: OpenAI, Azure OpenAI, and compatible servers such as Ollama."""
 
+import os
+import re
 from base64 import b64encode
 from functools import partial
 from typing import Any
 
 import httpx2
 
-from rater_audit.raters.kinds import Kind
-from rater_audit.raters.llm.endpoint import Endpoint
-from rater_audit.raters.llm.messages import Ask, Outcome, Reply, Request, RequestFailed
-from rater_audit.raters.llm.service import Service, sdk_options
+from rater_audit.raters.protocols import Ask, Outcome, Reply, Request, RequestFailed
+from rater_audit.raters.providers import clouds
+from rater_audit.raters.providers.service import NO_KEY, Endpoint, Service, sdk_options
 
 # Compatible servers add reasons for stopping of their own.
 _OUTCOMES: dict[str, Outcome] = {
@@ -27,15 +28,7 @@ def _part(part: str | bytes) -> dict[str, Any]:
     return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{b64encode(part).decode()}"}}
 
 
-def _client(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
-    import openai
-
-    client = openai.OpenAI(api_key=endpoint.sdk_key, base_url=endpoint.url, **sdk_options(http))
-    # OpenAI is told not to store the request; a compatible server may not know that field.
-    return ask_with(client, model, endpoint, store=False if endpoint.official else openai.omit)
-
-
-def ask_with(client: Any, model: str, endpoint: Endpoint, **options: Any) -> Ask:
+def _ask_with(client: Any, model: str, endpoint: Endpoint, **options: Any) -> Ask:
     """Ask through the chat completions of any of the SDK's clients, adding `options` to each request."""
     import openai
 
@@ -69,15 +62,40 @@ def ask_with(client: Any, model: str, endpoint: Endpoint, **options: Any) -> Ask
     return ask
 
 
-KIND = Kind(
-    "OpenAI, or a compatible server such as Ollama, vLLM or llama.cpp.",
-    "gpt-5",
-    service=Service(
-        "https://api.openai.com/v1",
-        r"([\w-]+\.)?api\.openai\.com",  # with the regional addresses, such as eu.api.openai.com
-        "OPENAI_BASE_URL",
-        ("OPENAI_API_KEY",),
-        ("authorization", "Bearer "),
-        _client,
-    ),
+def _openai(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
+    import openai
+
+    client = openai.OpenAI(api_key=endpoint.key or NO_KEY, base_url=endpoint.url, **sdk_options(http))
+    # OpenAI is told not to store the request; a compatible server may not know that field.
+    return _ask_with(client, model, endpoint, store=False if endpoint.official else openai.omit)
+
+
+def _azure(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
+    import openai
+
+    resource, options = re.sub(r"/openai(/.*)?$", "", endpoint.url), sdk_options(http)
+    tokens = None if endpoint.key else clouds.entra_tokens("https://cognitiveservices.azure.com/.default")
+    if os.environ.get("OPENAI_API_VERSION"):  # the dated API, which many gateways still serve
+        client: Any = openai.AzureOpenAI(
+            azure_endpoint=resource, api_key=endpoint.key or None, azure_ad_token_provider=tokens, **options
+        )
+    else:
+        client = openai.OpenAI(base_url=f"{resource}/openai/v1", api_key=tokens or endpoint.key, **options)
+    return _ask_with(client, model, endpoint)
+
+
+OPENAI = Service(
+    _openai,
+    url="https://api.openai.com/v1",
+    hosts=r"([\w-]+\.)?api\.openai\.com",  # with the regional addresses, such as eu.api.openai.com
+    url_variable="OPENAI_BASE_URL",
+    key_variables=("OPENAI_API_KEY",),
+)
+AZURE = Service(
+    _azure,
+    cloud=clouds.AZURE,
+    hosts=r"[\w-]+\.(openai|cognitiveservices|services\.ai)\.azure\.com",
+    url_variable="AZURE_OPENAI_ENDPOINT",
+    key_variables=("AZURE_OPENAI_API_KEY",),
+    key_header=("api-key", ""),
 )

@@ -4,7 +4,7 @@ import re
 import threading
 from dataclasses import replace
 
-from rater_audit.raters.llm.messages import GREETING, Ask, Reply, Request, RequestFailed
+from rater_audit.raters.protocols import GREETING, Ask, Reply, Request, RequestFailed
 
 CLOUD_HOST = "ollama.com"
 IMAGE_TOKENS = 768  # what Ollama allows for an image

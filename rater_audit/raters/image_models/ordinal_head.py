@@ -10,9 +10,15 @@ from sklearn.preprocessing import StandardScaler
 from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
 from audit_core.groups import FOLDS, assign_folds
+from audit_core.notice import Notice
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawing
+from rater_audit.raters.protocols import DrawingScores
 
+OUT_OF_FOLD = (
+    "Each drawing was rated by a model that had seen neither it nor a copy of it. "
+    "A model trained on few drawings of a level seldom gives that level."
+)
 LOGIT_VARIANCE = 30.0  # the ridge penalty as a prior on a logit, so it suits any number of features
 
 
@@ -45,6 +51,16 @@ class OrdinalModel:
         result = np.zeros((len(scaled), self._size))
         result[:, self._seen] = np.diff(below, axis=1)
         return result
+
+
+def most_probable(probabilities: Floats, scale: Scale, training: str) -> DrawingScores:
+    """Take the most probable level as the score, since rounding the expected level would itself compress.
+
+    `training` is a sentence that tells the reader what the model was trained on.
+    """
+    expected = probabilities @ np.array(scale.levels, dtype=float)
+    scores = np.where(np.isnan(expected), np.nan, scale.low + probabilities.argmax(axis=1))
+    return DrawingScores(scores, expected, (Notice("rater_training", training),))
 
 
 def reference_positions(drawings: Sequence[Drawing], scale: Scale) -> Ints:

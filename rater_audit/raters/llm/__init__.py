@@ -1,1 +1,0 @@
-"""Prompted language models: requests, retries, saved replies and reading a score."""

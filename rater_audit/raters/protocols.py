@@ -1,0 +1,104 @@
+"""What every rater offers, and what passes between it and a run. Nothing here knows any provider."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Literal, Protocol
+
+from PIL.Image import Image
+
+from audit_core.arrays import Floats
+from audit_core.notice import Notice
+from audit_core.progress import Progress
+from audit_core.scale import Scale
+from rater_audit.drawings.drawing import Drawings
+
+# A rater as the user names it: "kind:model", or their own function from a drawing to a score.
+Spec = str | Callable[[Image], float | None]
+# "empty", "unreadable" and "out_of_scale" are found on reading an "ok" reply. The last two are never saved.
+Outcome = Literal["ok", "refused", "cut_off", "empty", "unreadable", "out_of_scale", "failed", "timed_out"]
+
+
+@dataclass(frozen=True)
+class Request:
+    """One message to a language model."""
+
+    parts: tuple[str | bytes, ...]  # text and PNG images, in order
+    repeat: int = 0  # never sent; it keeps the saved replies to one message apart
+    max_tokens: int | None = None
+    levels: tuple[int, ...] = ()  # the answers whose probabilities are wanted, from a model that has them
+
+    @property
+    def text(self) -> str:
+        """The message, with "[image]" in the place of each image."""
+        return "\n".join(part if isinstance(part, str) else "[image]" for part in self.parts)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What came back for one request."""
+
+    text: str  # for a failed request, what went wrong
+    outcome: Outcome = "ok"
+    probabilities: tuple[float, ...] = ()  # one for each of the request's levels, or none
+    model: str = field(default="", compare=False)  # the name that the server answered under, if it gave one
+    attempt: int = field(default=1, compare=False)  # above 1 if earlier replies to the request gave no score
+    prompt_tokens: int = field(default=0, compare=False)  # as the server counted them; not saved
+
+
+Ask = Callable[[Request], Reply]
+GREETING = Request(("Reply with the word OK.",), max_tokens=16)
+
+
+class RequestFailed(Exception):
+    """One request got no reply, though others may."""
+
+    def __init__(self, reason: str, *, transient: bool = True, wait: float = 0) -> None:
+        super().__init__(reason)
+        self.transient = transient
+        self.wait = wait  # seconds, if the service said how long
+
+
+class Unreachable(RequestFailed):
+    """Nothing accepts a connection at the address."""
+
+
+class TimedOut(RequestFailed):
+    """The server accepted the request and did not answer in time."""
+
+
+class RateLimited(RequestFailed):
+    """The service wants fewer requests for a while."""
+
+
+class LanguageModel(Protocol):
+    """A prompted rater, whose provider, address and key are settled."""
+
+    spec: str
+    name: str  # the part of the SPEC after the colon
+    address: str  # "" for a model in this process, which answers one request at a time
+    remote_hosts: tuple[str, ...]  # the other machines that a request would reach
+    identity: str  # the model and where it runs, as part of the key of each saved reply
+
+    def require_ready(self) -> None:
+        """Raise InputError for what can be known to be wrong without sending anything."""
+
+    def connect(self, cancel: Event) -> AbstractContextManager[Ask]:
+        """Sign in, or load the model. Once `cancel` is set, a reply under way may be given up."""
+
+    def is_up(self) -> bool:
+        """Whether the model answers a request that holds no data."""
+
+
+@dataclass(frozen=True, eq=False)
+class DrawingScores:
+    """One rater's score for each drawing, NaN where it gave none."""
+
+    scores: Floats
+    expected_levels: Floats | None = None  # fractional scores, which calibration uses
+    notices: tuple[Notice, ...] = ()
+
+
+# A rater that takes no prompt. It gets the model's name, the drawings, their scale and a seed.
+RateDrawings = Callable[[str, Drawings, Scale, int, Progress], DrawingScores]

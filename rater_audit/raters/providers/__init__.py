@@ -1,0 +1,1 @@
+"""Hosted language models: their wire formats, addresses, credentials and errors."""

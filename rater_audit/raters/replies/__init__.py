@@ -1,0 +1,1 @@
+"""Reads a score from a language model's reply."""

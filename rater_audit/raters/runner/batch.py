@@ -1,0 +1,90 @@
+"""The requests of one run to one language model, answered from saved replies where there are any."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from threading import Event
+from urllib.parse import urlsplit
+
+from audit_core.errors import InputError
+from audit_core.progress import Progress, silent
+from rater_audit.raters.protocols import GREETING, LanguageModel, Outcome, Reply, Request, RequestFailed
+from rater_audit.raters.replies.reading import read_text
+from rater_audit.raters.runner.dispatch import Dispatch
+from rater_audit.raters.runner.forecast import Forecast
+from rater_audit.raters.runner.store import Store, request_keys
+from rater_audit.raters.runner.summary import ReplyReport, report_replies, same_model
+from rater_audit.raters.settings import ASK_AGAIN, Settings
+
+
+class Batch:
+    """The requests of one run to one model. Nothing is sent before `run`.
+
+    `outcome` says what a reply is worth, which decides whether a saved one is asked again. `name` is what the
+    rater is called, if not by its SPEC.
+    """
+
+    def __init__(
+        self,
+        model: LanguageModel,
+        requests: Sequence[Request],
+        settings: Settings,
+        outcome: Callable[[Reply], Outcome] = lambda reply: read_text(reply)[1],
+        name: str = "",
+    ) -> None:
+        self.model, self.name, self._settings, self._outcome = model, name or model.spec, settings, outcome
+        self._keys = request_keys(model.identity, requests)
+        self._requests = dict(zip(self._keys, requests, strict=True))
+
+    def _saved_and_pending(self) -> tuple[dict[str, Reply], dict[str, Request]]:
+        """The saved replies, and the requests that are still to be asked, by key."""
+        with closing(Store(self._settings)) as store:
+            saved = store.load(self._requests)
+        again = ASK_AGAIN[self._settings.ask_again]
+        return saved, {
+            key: request
+            for key, request in self._requests.items()
+            if key not in saved or self._outcome(saved[key]) in again
+        }
+
+    def forecast(self) -> Forecast:
+        saved, pending = self._saved_and_pending()
+        return Forecast(
+            len(self._requests),
+            len(self._requests) - len(pending),
+            self.model.remote_hosts if pending else (),
+            len(pending.keys() & saved.keys()),
+            {self.name: self._requests[self._keys[0]]} if self._keys else {},
+        )
+
+    def run(self, progress: Progress = silent) -> list[Reply]:
+        """A reply for every request, in order."""
+        replies, pending = self._saved_and_pending()
+        total, stage = len(self._requests), f"Asking {self.name}"
+
+        def report(done: int, trouble: str) -> None:
+            progress(total - len(pending) + done, total, f"{stage} ({trouble})" if trouble else stage)
+
+        if pending:
+            Forecast(remote_hosts=self.model.remote_hosts).require_consent(self._settings)
+            replies = replies | Dispatch(self.model, replies, self._settings).run(pending, report)
+        return [replies[key] for key in self._keys]
+
+    def report(
+        self, cases: Sequence[str], replies: Sequence[Reply], outcomes: Sequence[Outcome]
+    ) -> ReplyReport:
+        """Sum up this batch's replies. `cases` names the case of each."""
+        return report_replies(self.name, self.model, cases, replies, outcomes)
+
+
+def check_connection(model: LanguageModel) -> str:
+    """Send a fixed greeting, once, and say who answered. It holds no data, so needs no consent."""
+    try:
+        with model.connect(Event()) as ask:
+            answered = ask(GREETING).model
+    except RequestFailed as failure:
+        raise InputError(f"{model.spec} did not answer. {failure}") from None
+    host = (urlsplit(model.address).hostname or "this computer", *model.remote_hosts)[-1]
+    other = (
+        f", but as another model: “{answered}”" if answered and not same_model(model.name, answered) else ""
+    )
+    return f"{model.spec} answered from {host}{other}."
