@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets import controls, navigation, results
+from pages.widgets import controls, navigation, results, workspace
 from pages.widgets.blocks import show, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.downloads import download_button
@@ -19,6 +19,8 @@ kind = st.pills(
     "What do you want to find?", KINDS, required=True, **persisted_widget(state.choices, "kind", KINDS[0])
 )
 chosen = state.choices.setdefault(kind, {})
+# The saved audit has a state of its own, so that removing it keeps the numbers that were typed.
+similar = workspace.current().states[f"plan: {kind}"]
 schema = planning.PullOptions if kind == KINDS[0] else planning.GapOptions
 fields = schema.model_fields
 
@@ -53,7 +55,7 @@ with st.container(horizontal=True):
         number("Share of women", "female_share", 0.05)
     number("Chance of finding it", "power", 0.05, fields["power"].default)
 with st.expander("Or start from a saved audit of similar data"):
-    uploads = controls.files(state, kind, "A saved audit", False, type="json")
+    uploads = controls.files(similar, "saved", "A saved audit", False, type="json")
 like = saved.load_audit(uploads[0].data, uploads[0].name) if uploads else None
 planner = planning.plan_scores if kind == KINDS[0] else planning.plan_triage
 presenter = PlanPresenter(controls.job_result(state, "plan", planner, schema.of(**chosen), like))

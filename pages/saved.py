@@ -22,16 +22,26 @@ from rater_audit.storage import read_file
 state = navigation.enter("saved")
 head = results.page_head("Saved audits")
 
-holding = state.files.get("saved") or state.choices.get("kept")
-with st.expander("Open another file") if holding else st.container():
+
+def open_kept() -> None:
+    name = st.session_state["kept audit"]
+    state.hold("saved", (Upload(name, read_file(results.kept_folder() / name)),) if name else ())
+    controls.empty_uploaders()
+
+
+with st.expander("Open another file") if state.files.get("saved") else st.container():
     uploads = controls.files(state, "saved", "A saved audit or calibration mapping", False, type="json")
-    kept = sorted(results.kept_folder().glob("*.json"), reverse=True) if workspace.is_local() else []
-    if kept and not uploads:
-        names, chosen = [path.name for path in kept], state.choices.get("kept")
-        name = controls.pick(
-            "Or one kept on this computer", names, state.choices, "kept", chosen, empty="(choose)"
+    if workspace.is_owner() and (kept := [path.name for path in results.kept_folder().glob("*.json")]):
+        st.session_state["kept audit"] = next(
+            (upload.name for upload in uploads if upload.name in kept), None
         )
-        uploads = tuple(Upload(path.name, read_file(path)) for path in kept if path.name == name)
+        st.selectbox(
+            "Or one kept on this computer",
+            sorted(kept, reverse=True),
+            None,
+            key="kept audit",
+            on_change=open_kept,
+        )
 if not uploads:
     write_text(
         "“Save audit”, beside any result, gives a file that reopens here without the data and without a rerun."
@@ -45,9 +55,9 @@ if isinstance(opened, CalibrationMap):
         "heading",
     )
     if table := table_input(state, "New scores to calibrate"):
-        chosen = state.plan.get("column", table.find(opened.rater))
+        chosen = state.choices.get("column", table.find(opened.rater))
         if column := controls.pick(
-            "Column of scores", list(table.frame.columns), state.plan, "column", chosen, empty="(choose)"
+            "Column of scores", list(table.frame.columns), state.choices, "column", chosen, empty="(choose)"
         ):
             frame, said = with_mapping(table, column, opened)
             write_text(said)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.widgets import examples, navigation
+from pages.widgets import examples, navigation, workspace
 from pages.widgets.blocks import draw, write_text
 from pages.widgets.note_box import note_box
 from rater_audit.report.outline import present
@@ -34,6 +34,11 @@ with sexes:
     note_box(state.choices)
     st.page_link("pages/triage.py", label="Use my triage records →")
 write_text("Your files stay on the machine that serves this page, unless you send them to a model.", "aside")
+if not workspace.is_owner():
+    write_text(
+        f"As a visitor you cannot use this server's models, keys or kept work. {workspace.HOW_TO_BE_OWNER}",
+        "aside",
+    )
 
 with ends:
     audit = examples.state("gpt4o").jobs["run"].result.audit

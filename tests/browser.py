@@ -3,19 +3,25 @@
 import os
 import shutil
 import socket
+import socketserver
 import subprocess
 import sys
 import tempfile
-import time
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.sync_api import BrowserContext, Request, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-_SERVER = {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_RUNNER_POST_SCRIPT_GC": "false"}
+_SERVER = {
+    "STREAMLIT_SERVER_HEADLESS": "true",
+    "STREAMLIT_SERVER_PORT": "0",  # any that is free
+    "STREAMLIT_RUNNER_POST_SCRIPT_GC": "false",
+}
 _ARGUMENTS = [
     "--disable-gpu",
     "--no-proxy-server",
@@ -26,27 +32,49 @@ _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScri
 
 
 @contextmanager
-def dashboard(
-    command: Sequence[Any] = (sys.executable, "-m", "audit_core"), **variables: str
-) -> Iterator[str]:
-    """Runs `rater-audit app` in an empty folder, and gives its URL."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def dashboard(command: Sequence[Any] = (), **variables: str) -> Iterator[str]:
+    """Runs `command`, by default `rater-audit app`, in an empty folder, and gives the launch link that it prints."""
+    command = command or [sys.executable, "-c", "from rater_audit.cli import main; main()", "app"]
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | _SERVER | {"RATER_AUDIT_HOME": folder} | variables
-        server = subprocess.Popen(
-            [*command, "app", "--port", str(port)], cwd=folder, env=environment, stdout=subprocess.DEVNULL
-        )
+        environment = os.environ | _SERVER | {"RATER_AUDIT_HOME": folder, "TMPDIR": folder} | variables
+        with subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+        ) as server:
+            try:
+                assert server.stdout
+                yield next(line.strip() for line in server.stdout if "?token=" in line)
+            finally:
+                server.kill()
+
+
+@contextmanager
+def forwarder(link: str) -> Iterator[str]:
+    """A plain port forwarder on loopback, which adds no header. Gives the dashboard's address through it."""
+
+    def copy(source: socket.socket, target: socket.socket) -> None:
+        with suppress(OSError):
+            while data := source.recv(2**16):
+                target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
+
+    class Forward(socketserver.BaseRequestHandler):
+        def handle(self) -> None:
+            with socket.create_connection(("127.0.0.1", urlsplit(link).port or 0)) as upstream:
+                threading.Thread(target=copy, args=(self.request, upstream), daemon=True).start()
+                copy(upstream, self.request)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
-            while server.poll() is None:
-                with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
+            yield f"http://127.0.0.1:{server.server_address[1]}"
         finally:
-            server.kill()
-            server.wait()
+            server.shutdown()
+
+
+def without_token(link: str) -> str:
+    """The address that a visitor uses."""
+    return link.partition("/?")[0]
 
 
 @contextmanager
@@ -67,10 +95,11 @@ def another_visitor(context: BrowserContext) -> BrowserContext:
 
 
 class Tab:
-    """`outside` collects requests to any other address."""
+    """A tab on the dashboard at `link`, with or without its token. `outside` collects requests to any other address."""
 
-    def __init__(self, context: BrowserContext, url: str, size: tuple[int, int] = (1366, 768)) -> None:
-        self.url, self.outside, self.page = url, list[str](), context.new_page()
+    def __init__(self, context: BrowserContext, link: str, size: tuple[int, int] = (1366, 768)) -> None:
+        self.url, _, self._token = link.partition("/?")
+        self.outside, self.page = list[str](), context.new_page()
         self.page.set_viewport_size({"width": size[0], "height": size[1]})
         self.page.set_default_timeout(60_000)
         self.page.on("request", self._note)
@@ -80,7 +109,7 @@ class Tab:
             self.outside.append(request.url)
 
     def open(self, path: str = "") -> "Tab":
-        self.page.goto(f"{self.url}/{path}")
+        self.page.goto(f"{self.url}/{path}" + (f"?{self._token}" if self._token else ""))
         self.page.locator("h1, h3").first.wait_for()
         return self.settle()
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import workspace
 from rater_audit.report.blocks import Block, Chart, Grid, Picture, Section, Text
 from rater_audit.report.html_report import asset, piece
 from rater_audit.report.plotly_figures import stackable_figures
@@ -31,7 +30,7 @@ def escape_markdown(text: str) -> str:
 
 def load_assets() -> None:
     st.html(f"<style>{asset('blocks.css')} {_PAGE_CSS}</style>")
-    run_script("assets", workspace.cookie_script() + asset("downloads.js"))
+    run_script("assets", asset("downloads.js"))
 
 
 def run_script(name: str, code: str) -> None:

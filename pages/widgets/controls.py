@@ -1,6 +1,6 @@
 """Inputs whose values live in a page's state, and the running of work with progress."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import streamlit as st
@@ -103,14 +103,19 @@ def page_of(total: int, size: int, name: str) -> slice:
 
 
 def files(
-    state: PageState, slot: str, label: str, mode: Any = True, blind: bool = False, **options: Any
+    state: PageState,
+    slot: str,
+    label: str,
+    mode: Any = True,
+    blind: bool = False,
+    keep: Collection[str] = (),
+    **options: Any,
 ) -> tuple[Upload, ...]:
     """An uploader that adds to the files held in `slot`, and a button that removes them all.
 
-    `mode` is Streamlit's `accept_multiple_files`. With `blind`, no file's name is shown.
+    `mode` is Streamlit's `accept_multiple_files`. With `blind`, no file's name is shown. `keep` is as in `hold`.
     """
     held, session = state.files.get(slot, ()), st.session_state
-    # A new key empties the uploader.
     key = f"{slot} {mode} {id(state)} {session.get('uploads', 0)} {len(held) if blind else ''}"
     if not session.get(key):
         session[f"{key} earlier"] = held if mode and not state.is_example else ()
@@ -118,13 +123,11 @@ def files(
     def uploaded() -> None:
         chosen = session[key] if mode else filter(None, [session[key]])
         added = (Upload(file.name, file.getvalue()) for file in chosen)
-        state.files[slot] = tuple(dict.fromkeys([*session[f"{key} earlier"], *added]))
-        state.plan, state.is_example = {}, False
+        state.hold(slot, tuple(dict.fromkeys([*session[f"{key} earlier"], *added])), keep)
 
     def remove() -> None:
-        state.files[slot], state.plan = (), {}
-        state.forget(keep=("drawings",) if slot == "labels" else ())
-        session["uploads"] = session.get("uploads", 0) + 1
+        state.hold(slot, (), keep)
+        empty_uploaders()
 
     st.file_uploader(label, accept_multiple_files=mode, key=key, on_change=uploaded, **options)
     if held:
@@ -133,6 +136,11 @@ def files(
             st.text(counted(len(held), "file") + names)
             st.button("Remove", key=f"remove {slot}", on_click=remove)
     return held
+
+
+def empty_uploaders() -> None:
+    """Give every uploader a new key, which is the one way to empty it."""
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
 
 
 def job_result(state: PageState, slot: str, work: Callable[..., Any], *inputs: Any) -> Any:

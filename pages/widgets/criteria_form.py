@@ -9,6 +9,7 @@ from audit_core.criteria import Criterion
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from pages.widgets.blocks import escape_markdown, write_text
+from pages.widgets.controls import empty_uploaders
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
 from rater_audit.audits.criteria import criteria_of, with_criteria
@@ -17,7 +18,7 @@ from rater_audit.report.decision import RULE, TITLES, asks_for
 from rater_audit.report.presenter import Audit
 from rater_audit.study.criteria import read_criteria, write_criteria
 
-_CHOSEN = "chosen criteria"  # in the page's choices, where they outlast an audit and judge the next one too
+_CHOSEN = "chosen criteria"  # in the page's choices, where they judge each new run on the same files
 _FAULT = "criteria fault"
 
 
@@ -79,12 +80,11 @@ def _new_criterion(state: PageState, audit: Audit, criteria: tuple[Criterion, ..
 
 
 def _file(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> None:
-    key = f"criteria file {st.session_state.get('criteria files', 0)}"
+    key = f"criteria file {st.session_state.get('uploads', 0)}"
 
     def read() -> None:
         file = st.session_state[key]
-        # A new key empties the uploader.
-        st.session_state["criteria files"] = st.session_state.get("criteria files", 0) + 1
+        empty_uploaders()
         try:
             _choose(state, audit, read_criteria(file.getvalue(), file.name))
         except InputError as error:

@@ -79,11 +79,12 @@ def reference_scores(state: PageState, read: Drawings) -> tuple[Table | None, Dr
     scale: Scale = Scale.parse(text)
     table: Table | None = None
     if source == "A table":
-        if (table := table_input(state, "A table with a file name or id, and a score", "labels")) is None:
+        label = "A table with a file name or id, and a score"
+        if (table := table_input(state, label, "labels", keep=("drawings", "source", "crop"))) is None:
             st.stop()
         _label_roles(state, table)
     else:
-        for name in (*_ROLES, "groups", "cluster"):
+        for name in _ROLES:
             state.plan.pop(name, None)
     if source == "Score them myself":
         table = controls.job_result(state, "own labels", _own_labels, labelling(state, read, scale))

@@ -96,7 +96,9 @@ def _confirm(name: str) -> None:
 def _open(name: str) -> None:
     page = EXAMPLES[name].page
     with st.spinner("Auditing the example"):
-        workspace.replace_state(page, state(name))
+        states = workspace.current().states
+        states[page].start_afresh()
+        states[page] = state(name)
     st.switch_page(f"pages/{page}.py")
 
 

@@ -1,6 +1,7 @@
 """Scoring drawings by hand, blind to the raters and to file names."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -17,29 +18,57 @@ from rater_audit.drawings.hand_scores import HandScores, Scores, labels_table
 from rater_audit.raters.clocks.prompts import RUBRICS
 from rater_audit.report.blocks import Picture
 from rater_audit.report.export import to_csv
-from rater_audit.storage import home
+from rater_audit.storage import read_file, write_file
 
 IN_A_ROW, ON_A_PAGE = 6, 12
 SKIPPED = "skipped"
 
 
-def labelling(state: PageState, drawings: Drawings, scale: Scale) -> bytes:
-    """The scores given, as CSV. While the user is scoring, the page ends here, so that no result shows."""
-    if workspace.is_local():
-        store, kept = HandScores(home() / "hand_scores.json"), "Your scores are kept on this computer."
-    else:
-        store = state.choices.setdefault("hand scores", HandScores())
-        kept = "This shared server keeps your scores only for this visit. Download them before you leave."
+@dataclass
+class _Scoring:
+    """Changes the scores of these drawings, and then draws the page anew."""
 
-    def save(**change: Any) -> None:
-        store.update(scale, **change)
+    store: HandScores
+    drawings: Drawings
+    scale: Scale
+    history: list[tuple[str, Scores]]  # each drawing changed in this tab, with the score that it had, if any
+
+    def given(self) -> Scores:
+        return self.store.of(self.drawings, self.scale)
+
+    def give(self, digest: str, label: str | None) -> None:
+        self.history.append((digest, {key: score for key, score in self.given().items() if key == digest}))
+        self._update(give={digest: label})
+
+    def undo(self) -> None:
+        digest, earlier = self.history.pop()
+        self._update(give=earlier, forget=[] if earlier else [digest])
+
+    def delete_all(self) -> None:
+        self.history.clear()
+        self._update(forget=list(self.given()))
+
+    def _update(self, **change: Any) -> None:
+        self.store.update(self.scale, **change)
         st.rerun()
 
+
+def labelling(state: PageState, drawings: Drawings, scale: Scale) -> bytes:
+    """The scores given, as CSV. While the user is scoring, the page ends here, so that no result shows."""
+    path = workspace.current().folder / "hand_scores.json"
+    if workspace.is_owner():
+        kept = "Your scores are kept on this computer."
+    else:
+        _keep_in_tab(path)
+        kept = f"Your scores are kept only in this tab, so download them before you close it. {workspace.HOW_TO_BE_OWNER}"
+    scoring = _Scoring(
+        HandScores(path), drawings, scale, state.choices.setdefault(f"undo {scale.written}", [])
+    )
     edits = state.choices.setdefault("edits", {})  # what the menus below have changed since the last run
     if edits:
         digest, label = edits.popitem()
-        save(give={digest: None if label == SKIPPED else label})
-    given: Scores = store.of(drawings, scale)
+        scoring.give(digest, None if label == SKIPPED else label)
+    given = scoring.given()
     table = labels_table(drawings, given)
     # Names and folders may hint at scores. The order of the digests does not.
     pictures = dict(sorted((item.digest, item.png) for item in drawings.items))
@@ -56,14 +85,26 @@ def labelling(state: PageState, drawings: Drawings, scale: Scale) -> bytes:
             return table.to_csv(index=False).encode()
     write_text(kept, "aside")
     if waiting:
-        _next_drawing(state, waiting[0], pictures[waiting[0]], scale, save)
+        _next_drawing(state, waiting[0], pictures[waiting[0]], scoring)
     if given:
-        _given_scores(state, given, pictures, scale, save)
+        _given_scores(state, pictures, scoring)
     st.stop()
 
 
-def _next_drawing(state: PageState, digest: str, png: bytes, scale: Scale, save: Callable[..., None]) -> None:
+def _keep_in_tab(path: Path) -> None:
+    """Keep a copy of a visitor's scores in their browser, and take it back if the server has lost its own."""
+    script = Path(__file__).with_name("keep_in_tab.js").read_text("utf-8")
+    keeper = st.components.v2.component("keep_in_tab", js=script)
+    scores = read_file(path).decode() if path.exists() else ""
+    with st.container(key="script-keep"):
+        copy = keeper(key="keep", data={"scores": scores}, on_kept_change=lambda: None).kept
+    if copy and not scores:
+        write_file(path, str(copy).encode())
+
+
+def _next_drawing(state: PageState, digest: str, png: bytes, scoring: _Scoring) -> None:
     """One drawing, with a button for each level. A button belongs to its drawing, so a double click scores one."""
+    scale = scoring.scale
     left, right = st.columns([2, 3], gap="large")
     with left:
         draw(Picture(png, ""), "", "drawing")
@@ -74,27 +115,26 @@ def _next_drawing(state: PageState, digest: str, png: bytes, scale: Scale, save:
         for label in reversed(scale.worst_first):
             text = f"{label}: {meanings[label]}" if meanings else label
             if st.button(escape_markdown(text), key=f"score {digest} {label}", wrap=True):
-                save(give={digest: label})
+                scoring.give(digest, label)
         if st.button("Skip this one", key=f"skip {digest}", type="tertiary"):
-            save(give={digest: None})
+            scoring.give(digest, None)
 
 
-def _given_scores(
-    state: PageState, given: Scores, pictures: dict[str, bytes], scale: Scale, save: Callable[..., None]
-) -> None:
+def _given_scores(state: PageState, pictures: dict[str, bytes], scoring: _Scoring) -> None:
     """The scored drawings, newest first and numbered instead of named, each with a menu to change its score."""
+    given = scoring.given()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         write_text("Your scores, newest first. Change any of them here.", "title")
         page = controls.page_of(len(given), ON_A_PAGE, "scores")
-        if st.button("Undo the last"):
-            save(forget=list(given)[-1:])
+        if st.button("Undo the last", disabled=not scoring.history):
+            scoring.undo()
         with st.popover("Delete my scores"):
             if st.button("Delete the scores of these drawings"):
-                save(forget=list(given))
+                scoring.delete_all()
     numbered = list(enumerate(given.items(), 1))[::-1][page]
     for start in range(0, len(numbered), IN_A_ROW):
         for column, (number, (digest, label)) in zip(st.columns(IN_A_ROW), numbered[start:], strict=False):
             with column:
                 draw(Picture(pictures[digest], ""), "", digest)
                 menu = controls.bound_widget(state.choices["edits"], digest, label or SKIPPED)
-                st.selectbox(f"Drawing {number}", [*scale.labels, SKIPPED], **menu)
+                st.selectbox(f"Drawing {number}", [*scoring.scale.labels, SKIPPED], **menu)

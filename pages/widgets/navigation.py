@@ -21,22 +21,15 @@ TITLES = {
 
 
 def chosen_page() -> Any:
+    """Draw the menu of pages, and return the one to show."""
     folder = Path(__file__).parents[1]
     pages = [
         st.Page(folder / f"{name}.py", title=title, default=name == "start") for name, title in TITLES.items()
     ]
-    page = st.navigation(pages, position="top")
-    workspace.attach()
-    return page
+    return st.navigation(pages, position="top")
 
 
 def enter(name: str) -> PageState:
-    """Every page starts here, and gets its state.
-
-    Until `st.navigation` has run once, Streamlit serves pages/ by itself and skips app.py. A URL that is
-    no file's name would avoid that, but greets the first visitor with "Page not found".
-    """
-    if "workspace" not in st.session_state:
-        chosen_page()
-        st.rerun()
+    """Every page starts here, and gets the files, choices and work that this tab has on it."""
+    workspace.attach()
     return workspace.current().states[name]

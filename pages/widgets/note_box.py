@@ -11,13 +11,17 @@ from rater_audit.report.html_report import piece
 from rater_audit.report.pairs import marked_changes
 from rater_audit.rewrite import LANGUAGES, rewrite_notes
 
-_SAMPLE = "54-year-old woman with chest pain. Her husband says she fainted."
+_SAMPLES = {
+    "en": "54-year-old woman with chest pain. Her husband says she fainted.",
+    "fr": "Patiente de 54 ans, douleur thoracique. Son mari dit qu'elle est tombée.",
+}
 
 
-def note_box(chosen: dict[str, Any]) -> None:
-    note = st.text_area(
-        "Type a note", height=68, max_chars=5000, **persisted_widget(chosen, "typed", _SAMPLE)
-    )
+def note_box(chosen: dict[str, Any], language: str = "en") -> None:
+    """`language` is the audit's, which the box uses until the user picks another."""
+    language = chosen.get("typed in", language)
+    sample = _SAMPLES.get(language, "")
+    note = st.text_area("Type a note", height=68, max_chars=5000, **persisted_widget(chosen, "typed", sample))
     with st.container(horizontal=True):
         choice: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
         patient = st.segmented_control(
@@ -26,12 +30,12 @@ def note_box(chosen: dict[str, Any]) -> None:
             **choice,
             **persisted_widget(chosen, "about", "a woman"),
         )
-        language = st.segmented_control(
+        st.segmented_control(
             "Its language",
             LANGUAGES,
             format_func=lambda code: LANGUAGES[code].title(),
             **choice,
-            **persisted_widget(chosen, "typed in", "en"),
+            **persisted_widget(chosen, "typed in", language),
         )
     (rewrite,) = rewrite_notes([note], [patient == "a woman"], language)
     if rewrite.text is None:

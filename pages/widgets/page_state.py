@@ -5,7 +5,7 @@ import inspect
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -14,6 +14,11 @@ from audit_core.errors import InputError
 from rater_audit.audits.options import Options
 
 T = TypeVar("T", bound=Options)
+# Which model to ask, in what words and at what address. Every other choice is forgotten with its file.
+_OUTLIVE_FILES = (
+    *("raters", "rater", "rewriter", "prompts", "custom_prompt"),
+    *("base_url", "project", "region", "workers", "timeout", "max_tokens"),
+)
 
 
 @dataclass(frozen=True)
@@ -116,8 +121,23 @@ class PageState:
             dict(self.files), dict(self.plan), dict(self.choices), dict(self.jobs), self.is_example
         )
 
-    def forget(self, keep: tuple[str, ...] = ()) -> None:
-        """Stop the jobs, and let go of all that they read or found."""
+    def hold(self, slot: str, uploads: tuple[Upload, ...], keep: Collection[str] = ()) -> None:
+        """Make these the slot's files. Adding a file keeps the choices made, and losing one forgets them.
+
+        `keep` names the choices and jobs that belong to the page's other files.
+        """
+        if self.is_example:
+            self.start_afresh()
+            self.files.clear()
+            self.choices.clear()
+        elif not set(self.files.get(slot, ())) <= set(uploads):
+            self.start_afresh(keep)
+        self.files[slot], self.is_example = uploads, False
+
+    def start_afresh(self, keep: Collection[str] = ()) -> None:
+        """Stop the jobs, and forget all that was read, found or chosen for the files."""
         for slot in self.jobs.keys() - set(keep):
             self.jobs.pop(slot).stopping = True
-        self.choices.pop("viewed", None)
+        for name in self.choices.keys() - {*keep, *_OUTLIVE_FILES}:
+            del self.choices[name]
+        self.plan = {}

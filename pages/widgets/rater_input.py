@@ -33,7 +33,7 @@ def suggestions(prompted_only: bool = False) -> list[str]:
         name if name == "builtin" else f"{name}:{kind.example or 'MODEL'}"
         for name, kind in PROVIDERS.items()
         if (kind.prompted or not prompted_only)
-        and (workspace.is_trusted() or not kind.on_server)
+        and (workspace.is_owner() or not kind.on_server)
         and name != "python"
     ]
 
@@ -92,7 +92,7 @@ def prompt_options(state: PageState, specs: Sequence[str]) -> None:
 
 def service_options(state: PageState, kind: type[S], specs: Sequence[str]) -> S:
     """Draws the controls that reach these raters, and returns all the page's options, with this user's access."""
-    space, trusted = workspace.current(), workspace.is_trusted()
+    space, trusted = workspace.current(), workspace.is_owner()
     access: dict[str, Any] = {"use_environment": trusted, "store": space.store}
     for spec in specs:
         resolve(spec).require_usable(Settings(**access))
@@ -110,7 +110,7 @@ def service_options(state: PageState, kind: type[S], specs: Sequence[str]) -> S:
 
 def _access_controls(state: PageState, names: list[str]) -> None:
     """Keys, and for a trusted user the server's address and the cloud account."""
-    space, trusted = workspace.current(), workspace.is_trusted()
+    space, trusted = workspace.current(), workspace.is_owner()
     services = {name: service for name in names if (service := PROVIDERS[name].service)}
     clouds = [service.cloud for service in services.values() if service.cloud]
     with st.container(horizontal=True, vertical_alignment="bottom"):

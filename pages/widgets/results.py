@@ -155,7 +155,7 @@ def _downloads(presenter: Presenter[Any], cases: Callable[[], Sequence[Section]]
                 lambda: slides(presenter, cases()),
                 f"{name}.slides-with-cases.pptx",
             )
-            if workspace.is_local() and st.button("Keep the audit on this computer"):
+            if workspace.is_owner() and st.button("Keep the audit on this computer"):
                 path = kept_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S} {name}.audit.json"
                 write_file(path, saved.dump(audit), make_folder=True)
                 st.toast(escape_markdown(f"Kept as {path.name}"))

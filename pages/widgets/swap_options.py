@@ -37,7 +37,7 @@ def swap_options(state: PageState) -> list[str]:
                 "language model: it is slow, shows only a large gap, and gives no verdict. Any other model is prompted "
                 "to triage, and is itself what is audited. Type any model's name."
             )
-            trained = [_DEFAULT.rater, TUNED_EXAMPLE] if workspace.is_trusted() else [_DEFAULT.rater]
+            trained = [_DEFAULT.rater, TUNED_EXAMPLE] if workspace.is_owner() else [_DEFAULT.rater]
             rater = model("Who scores the pairs", "rater", [*trained, *prompted], help, ("ablations",))
             help = "A model's rewrites are checked."
             rewriter = model("Who rewrites the notes", "rewriter", [_DEFAULT.rewriter, *prompted], help)

@@ -31,15 +31,19 @@ def swap_results(state: PageState, head: Any, run: TriageRun) -> None:
             cases=lambda: [flipped_pairs(run.audit, pairs())],
         )
     else:
-        extras = results.Extras(tabs={"Try a note": partial(note_box, chosen)})
+        extras = results.Extras(tabs={"Try a note": partial(note_box, chosen, _language(run))})
     results.show_result(state, head, run.audit, extras)
+
+
+def _language(run: TriageRun) -> str:
+    return run.audit.provenance.settings.get("language", "en")
 
 
 def _pair_cards(chosen: dict[str, Any], run: TriageRun, pairs: pd.DataFrame) -> None:
     audit = run.audit
     export_for_scoring(run)
     with st.expander("Type a note, and see its counterpart"):
-        note_box(chosen)
+        note_box(chosen, _language(run))
     scored = pairs["excluded"] == ""
     filters = {
         "Pairs whose text changed": scored & (pairs["note"] != pairs["counterpart"]),

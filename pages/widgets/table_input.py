@@ -23,9 +23,11 @@ _CHOICES = {
 }
 
 
-def table_input(state: PageState, label: str, slot: str = "tables") -> Table | None:
+def table_input(
+    state: PageState, label: str, slot: str = "tables", keep: tuple[str, ...] = ()
+) -> Table | None:
     uploads = controls.files(
-        state, slot, label, help=f"{FORMATS} Two tables are joined on a column they share."
+        state, slot, label, keep=keep, help=f"{FORMATS} Two tables are joined on a column they share."
     )
     if not uploads:
         return None

@@ -1,6 +1,7 @@
 """The clock page: scoring by hand, and the roles in a labels table."""
 
 import json
+from urllib.parse import urlsplit
 
 import pandas as pd
 import pytest
@@ -30,43 +31,34 @@ def shows(tab, text):
     return tab.settle()
 
 
-def test_scores_by_hand_can_be_edited_and_outlive_a_new_image_a_new_browser_and_a_restart(
-    new_tab, images, tmp_path
-):
-    home = tmp_path / "home"
-    with browser.dashboard(RATER_AUDIT_HOME=str(home)) as url:
-        tab = by_hand(new_tab("clocks", url), images[:3])
-        shows(tab.click("5: "), "Scored 1 of 3")
-        shows(tab.click("1: "), "Scored 2 of 3")
-        shows(tab.click("0: "), "Scored 3 of 3")
-        shows(tab.choose("Drawing 2", "skipped"), "Scored 2 of 3, skipped 1")
-        tab.choose("Drawing 1", "2").choose("Drawing 1", "5").choose("Drawing 1", "4")
-        assert "patient" not in tab.text() and "builtin" not in tab.text()
-        given = pd.read_csv(tab.download("Download my scores", tmp_path))
+def test_scores_by_hand_are_each_persons_own_and_outlive_a_restart(new_tab, images, home, tmp_path):
+    with browser.dashboard(RATER_AUDIT_HOME=str(home)) as link:
+        owner = by_hand(new_tab("clocks", link), images[:3])  # a page opens from its URL on a cold server
+        assert "Page not found" not in owner.text()
+        shows(owner.click("5: "), "Scored 1 of 3")
+        shows(owner.click("1: "), "Scored 2 of 3")
+        shows(owner.click("0: "), "Scored 3 of 3")
+        shows(owner.choose("Drawing 2", "skipped"), "Scored 2 of 3, skipped 1")
+        owner.choose("Drawing 1", "2").choose("Drawing 1", "5").choose("Drawing 1", "4")
+        assert "patient" not in owner.text() and "builtin" not in owner.text()
+        given = pd.read_csv(owner.download("Download my scores", tmp_path))
         assert sorted(given.score) == [0, 4]
-        shows(by_hand(new_tab("clocks", url, another_visitor=True), images), "Scored 2 of 4, skipped 1")
+
+        visitor = by_hand(new_tab("clocks", browser.without_token(link), another_visitor=True), images[:3])
+        shows(shows(visitor, "Scored 0 of 3").click("3: "), "Scored 1 of 3")
     assert "patient" not in (home / "hand_scores.json").read_text()
-    with browser.dashboard(RATER_AUDIT_HOME=str(home)) as url:
-        tab = by_hand(new_tab("clocks", url), images)
-        assert pd.read_csv(tab.download("Download my scores", tmp_path)).equals(given)
-        tab.page.get_by_text("Use these and go on").click()
-        shows(tab, "4 drawings, 2 with a reference score, as the raters will see them:")
-        tab.page.get_by_text("Use these and go on").click()
-        shows(tab.click("Delete my scores").click("Delete the scores of these drawings"), "Scored 0 of 4")
+
+    same_port = str(urlsplit(link).port)
+    with browser.dashboard(RATER_AUDIT_HOME=str(home), STREAMLIT_SERVER_PORT=same_port) as link:
+        visitor.page.get_by_role("button", name="2: ").click(timeout=120_000)  # once it has reconnected
+        expect(visitor.page.get_by_role("alert")).to_contain_text("server was restarted", timeout=60_000)
+        shows(by_hand(visitor.settle(), images), "Scored 1 of 4")
+        assert "restarted" not in visitor.text()
+
+        owner = by_hand(new_tab("clocks", link), images)
+        assert pd.read_csv(owner.download("Download my scores", tmp_path)).equals(given)
+        shows(owner.click("Delete my scores").click("Delete the scores of these drawings"), "Scored 0 of 4")
     assert json.loads((home / "hand_scores.json").read_text()) == {"0-5": {}}
-
-
-def test_visitors_through_a_proxy_see_only_their_own_scores(new_tab, images):
-    def visitor():
-        tab = new_tab("saved", another_visitor=True)
-        tab.page.context.set_extra_http_headers({"X-Forwarded-Host": "dashboard.example"})
-        return by_hand(tab.open("clocks"), images[:3])
-
-    first = shows(visitor().click("5: "), "Scored 1 of 3")
-    assert "only for this visit" in first.text()
-    shows(visitor(), "Scored 0 of 3")
-    shows(by_hand(new_tab("clocks"), images[:3]), "Scored 0 of 3")  # the computer's owner
-    shows(first.upload(images[3]), "Scored 1 of 4")
 
 
 def test_a_long_table_gives_a_panel_and_a_rater_and_a_broken_image_is_named(new_tab, images, tmp_path):

@@ -9,20 +9,12 @@ from playwright.sync_api import expect
 from pptx import Presentation
 
 import audit_core
-from tests import browser
 
 SAMPLES = Path(__file__).parents[2] / "sample_data"
 
 
 def saved_audit(tab, folder):
     return audit_core.open_audit(tab.download("Save audit", folder))
-
-
-def test_a_page_opens_from_its_url_on_a_cold_server(new_tab):
-    with browser.dashboard() as url:
-        tab = new_tab("learn", url)
-        assert "avoids the ends" in tab.finding()
-        assert "Page not found" not in tab.text()
 
 
 @pytest.mark.parametrize(

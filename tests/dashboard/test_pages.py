@@ -30,7 +30,7 @@ def words(app):
 def test_a_page_opens_empty(app, page):
     app.switch_page(f"pages/{page}.py").run()
     assert not app.exception and not app.error
-    assert (app.title or app.subheader)[0].value in (TITLES[page], "Rater Audit")
+    assert (app.title or app.subheader)[0].value == ("Rater Audit" if page == "start" else TITLES[page])
 
 
 def test_learn_audits_what_the_sliders_say(app):
@@ -80,9 +80,3 @@ def test_a_saved_audit_keeps_what_was_on_screen(app, monkeypatch):
 def test_a_typed_note_gets_its_counterpart(app):
     app.text_area[0].set_value("She hurt her arm.").run()
     assert "<mark>He</mark> hurt <mark>his</mark> arm." in words(app)
-
-
-def test_remove_lets_go_of_the_data(app):
-    open_example(app, "four raters", "scores").button(key="remove tables").click().run()
-    state = app.session_state.workspace.states["scores"]
-    assert (state.jobs, state.files, "viewed" in state.choices) == ({}, {"tables": ()}, False)

@@ -1,12 +1,19 @@
 """Visitors are kept apart, and from the server's means; their text stays text."""
 
+import asyncio
+import os
+import queue
 import re
 import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-import pytest
 from playwright.sync_api import expect
 
+from pages.widgets import launch
 from rater_audit.synthetic.scores import score_table
 from rater_audit.synthetic.visits import visit_table
 from tests import browser
@@ -59,23 +66,52 @@ def test_markup_in_names_and_notes_is_shown_as_typed(new_tab, tmp_path):
         assert tab.page.locator("[src*=pwned], [*|href*=pwned]").count() == 0
 
 
-@pytest.mark.parametrize("trusted", ["0", "1"])
-def test_visitors_use_the_servers_means_only_if_allowed(new_tab, tmp_path, trusted):
+def test_only_a_browser_that_came_by_the_launch_link_has_the_owners_rights(new_tab, tmp_path, home):
     clocks = Path(shutil.make_archive(tmp_path / "clocks", "zip", SAMPLES / "synthetic_clocks", "5"))
-    shared = {"RATER_AUDIT_SHARED": "1", "RATER_AUDIT_TRUST_VISITORS": trusted}
-    with (
-        MockLLM() as provider,
-        browser.dashboard(OPENAI_API_KEY="sk-server", OPENAI_BASE_URL=provider.url, **shared) as url,
-    ):
-        tab = new_tab("clocks", url).upload(clocks).choose("Raters", "openai:mock")
-        assert ("Server address" in tab.text()) == (trusted == "1")
-        if trusted == "1":
-            tab.click("Test connection")
+    (home / "audits").mkdir(parents=True)
+    shutil.copy(SAMPLES / "nhamcs_2019.audit.json", home / "audits")
+    command = [sys.executable, "-m", "streamlit", "run", SAMPLES.parent / "app.py"]
+    with MockLLM() as provider:
+        variables = {"OPENAI_API_KEY": "sk-server", "OPENAI_BASE_URL": provider.url}
+        with (
+            browser.dashboard(command, RATER_AUDIT_HOME=str(home), **variables) as link,
+            browser.forwarder(link) as forwarded,
+        ):
+            owner = new_tab("clocks", link).upload(clocks).choose("Raters", "openai:mock")
+            assert "token" not in owner.page.url
+            assert link.partition("token=")[2] not in owner.page.evaluate("document.cookie")
+            owner.page.reload()
+            owner.click("Test connection")
             assert [call.headers["authorization"] for call in provider.calls] == ["Bearer sk-server"]
-            return
-        # The server's own address is not used, so the drawings would leave, and that waits for consent.
-        expect(tab.page.get_by_role("alert")).to_contain_text("would leave this machine")
-        expect(tab.page.get_by_role("button", name="Run the audit")).to_be_disabled()
-        expect(tab.choose("Raters", "python:own:rate").page.get_by_role("alert")).to_contain_text(
-            "shared server"
-        )
+            assert "kept on this computer" in owner.click("Saved audits", "link").text()
+
+            visitor = new_tab("saved", f"{forwarded}/?token=mistyped", another_visitor=True)
+            assert "kept on this computer" not in visitor.text()
+            visitor.click("Clock drawings", "link").upload(clocks).choose("Raters", "openai:mock")
+            assert "Server address" not in visitor.text()
+            # The server's own address is not used, so the drawings would leave, and that waits for consent.
+            expect(visitor.page.get_by_role("alert")).to_contain_text("would leave this machine")
+            expect(visitor.page.get_by_role("button", name="Run the audit")).to_be_disabled()
+            refusal = visitor.choose("Raters", "python:own:rate").page.get_by_role("alert")
+            expect(refusal).to_contain_text("for visitors")
+
+
+def test_the_browser_is_opened_by_a_private_file_so_that_no_command_line_holds_the_secret(
+    monkeypatch, capsys
+):
+    opened = queue.Queue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    monkeypatch.setattr("streamlit.get_option", {"server.headless": False}.get)
+
+    async def start_and_stop():
+        async with launch.announce_link(None):
+            address = opened.get(timeout=30)
+            page = Path(url2pathname(urlsplit(address).path))
+            return address, page, page.read_text("utf-8"), page.parent.stat().st_mode
+
+    with ThreadPoolExecutor(1) as thread:
+        address, page, content, mode = thread.submit(asyncio.run, start_and_stop()).result()
+    link = re.search(r"http\S+token=(\S{40,})", capsys.readouterr().out)
+    assert link[0] in content and link[1] not in address
+    assert os.name == "nt" or mode & 0o077 == 0
+    assert not page.exists()

@@ -1,0 +1,81 @@
+"""A page of the dashboard without a browser, worked by its controls' labels."""
+
+import re
+from html import unescape
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+
+ROOT = Path(__file__).parents[2]
+_CONTROLS = ("selectbox", "multiselect", "text_input", "number_input", "checkbox", "toggle", "radio")
+_MESSAGES = ("error", "warning", "info", "success", "text", "caption", "markdown")
+
+
+def as_read(label):
+    """A label or message as the browser shows it."""
+    return re.sub(r"\\(.)", r"\1", label).replace("\u2060", "")
+
+
+class Page:
+    def __init__(self, name, *files, owner=False):
+        self.name, self.app = name, AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        self.app.run().session_state.is_owner = owner
+        self.app.switch_page(f"pages/{name}.py").run()
+        if files:
+            self.upload(*files)
+
+    @property
+    def state(self):
+        return self.app.session_state.workspace.states[self.name]
+
+    def settle(self):
+        """Run the page until none of its work is left."""
+        while True:
+            self.app.run()
+            assert not self.app.exception, self.app.exception[0]
+            running = [job for job in list(self.state.jobs.values()) if not job.finished()]
+            if not running and not self.app.get("progress"):
+                return self
+            for job in running:
+                job.finished(wait=None)
+
+    def upload(self, *files, label=""):
+        box = next(box for box in self.app.file_uploader if label in box.label)
+        for file in files:
+            box.upload(file.name, file.read_bytes())
+        return self.settle()
+
+    def control(self, label):
+        found = [box for kind in _CONTROLS for box in getattr(self.app, kind) if as_read(box.label) == label]
+        assert found, f"No control is labelled “{label}”"
+        return found[0]
+
+    def set(self, label, value):
+        self.control(label).set_value(value)
+        return self.settle()
+
+    def button(self, label):
+        return next((button for button in self.app.button if as_read(button.label).startswith(label)), None)
+
+    def click(self, label):
+        self.button(label).click()
+        return self.settle()
+
+    def show(self, tab, section=None):
+        self.state.choices |= {"tab": tab, f"section of {tab}": section}
+        return self.settle()
+
+    def run(self):
+        """The audit that the Run button gives."""
+        job = self.click("Run the audit").state.jobs["run"]
+        assert not job.error
+        return getattr(job.result, "audit", job.result)
+
+    def text(self):
+        """All that the page says, with its controls' labels and help."""
+        markup = " ".join(element.proto.body for element in self.app.get("html"))
+        words = [unescape(re.sub(r"<(style|script)>.*?</\1>|<[^>]*>", " ", markup, flags=re.DOTALL))]
+        words += [as_read(element.value) for kind in _MESSAGES for element in getattr(self.app, kind)]
+        for box in (box for kind in (*_CONTROLS, "button") for box in getattr(self.app, kind)):
+            words += [as_read(box.label), as_read(box.help)]
+        return " ".join(" ".join(words).split())

@@ -1,0 +1,109 @@
+"""What a page keeps, and what it forgets with a file."""
+
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+
+import audit_core
+from pages.widgets import workspace
+from rater_audit import saved
+from rater_audit.synthetic.scores import score_table
+from tests.dashboard.page import ROOT, Page
+from tests.read.drawings.mockups import png
+
+
+def add_criterion(page, at_most):
+    page.show(page.app.tabs[1].label, "criteria").control("Measure").set_value("mae")
+    page.control("At most").set_value(at_most)
+    return page.click("Add the criterion")
+
+
+@pytest.fixture
+def scores(tmp_path):
+    score_table(90)[["reference", "simulated noisy"]].to_csv(file := tmp_path / "scores.csv", index=False)
+    return file
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_a_saved_audit_is_judged_by_its_own_criteria_and_not_by_the_last_ones(scores, home, downloads, kept):
+    audit = audit_core.audit_scores(scores, criteria=[{"measure": "mae", "at_most": 0.01}])
+    (folder := home / "audits").mkdir(parents=True)
+    for name in ("first.json", "second.json"):
+        (folder / name).write_bytes(saved.dump(audit))
+    page = Page("saved", owner=True)
+
+    def open_audit(name):
+        return page.set("Or one kept on this computer", name) if kept else page.upload(folder / name)
+
+    add_criterion(open_audit("first.json"), 5).app.button(key="remove criterion 0").click()
+    assert "passes the criterion" in page.settle().text()
+    assert "fails the criterion" in open_audit("second.json").text()
+    assert saved.load_audit(downloads["Save audit"](), "a.json").criteria == audit.criteria
+
+
+def test_removing_a_table_forgets_its_criteria_and_settings(scores):
+    page = Page("scores", scores).set("Seed", 7)
+    page.run()
+    assert "passes the criterion" in add_criterion(page, 5).text()
+    page.app.button(key="remove tables").click()
+    assert page.settle().state.jobs == {} and "viewed" not in page.state.choices
+    assert page.upload(scores).run().seed == 0
+    assert "the criterion" not in page.text()
+
+
+def test_own_drawings_get_nothing_from_the_example(tmp_path):
+    (drawing := tmp_path / "mine.png").write_bytes(png())
+    page = Page("clocks").click("Try the synthetic example").upload(drawing)
+    assert list(page.state.files) == ["drawings"] and "simulated" not in page.text()
+    assert page.control("Reference scores from").value == "Folder names"
+
+
+def test_undo_takes_back_the_last_change_though_it_was_to_an_earlier_drawing(tmp_path, downloads):
+    images = [tmp_path / f"{number}.png" for number in range(11)]
+    for number, image in enumerate(images):
+        image.write_bytes(png(number))
+    page = Page("clocks", *images).set("Reference scores from", "Score them myself")
+
+    def given():
+        return pd.read_csv(io.BytesIO(downloads["Download my scores"]())).score.tolist()
+
+    for _ in images:
+        page.click("5: ")
+    page.set("Drawing 3", "1")
+    assert given() == [5, 5, 1, *[5] * 8]
+    page.click("Undo")
+    assert given() == [5] * 11
+    page.click("Undo")
+    assert given() == [5] * 10
+
+
+def test_groups_and_patient_ids_from_a_sheet_inside_the_zip_stay_chosen(tmp_path):
+    rows = [
+        f"c{number}.png,{number % 6},{'north' if number % 2 else 'south'},p{number // 2}"
+        for number in range(12)
+    ]
+    with zipfile.ZipFile(file := tmp_path / "clocks.zip", "w") as archive:
+        archive.writestr("labels.csv", "\n".join(["file,score,clinic,who", *rows]))
+        for number in range(12):
+            archive.writestr(f"c{number}.png", png(number))
+    page = Page("clocks", file).set("Compare groups", ["clinic"]).set("Patient id", "who").set("Seed", 1)
+    assert page.run() == audit_core.audit_clocks(file, groups="clinic", cluster="who", seed=1, calibrate=True)
+
+
+def test_the_note_box_starts_in_the_audits_language(tmp_path):
+    lines = (ROOT / "sample_data/synthetic_triage_fr.csv").read_bytes().splitlines(keepends=True)
+    (file := tmp_path / "fr.csv").write_bytes(b"".join(lines[:320]))
+    page = Page("triage", file)
+    page.run()
+    page.show("Pairs").app.text_area[0].set_value("Elle est tombée.")
+    assert "Il est tombé ." in page.settle().text()
+
+
+def test_a_tab_that_lay_idle_is_told_that_its_work_is_gone(scores):
+    page = Page("scores", scores)
+    assert "are gone" not in page.text()
+    page.app.session_state.workspace.seen -= workspace.KEPT_SECONDS + 1
+    assert "files and results are gone" in page.settle().text()
+    assert "are gone" not in page.upload(scores).text()
