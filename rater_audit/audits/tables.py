@@ -1,32 +1,47 @@
 """Loads the table or tables of an audit, from files or data frames."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import pandas as pd
+from pydantic import Field
 
 from rater_audit.audits.options import Column, Options
-from rater_audit.files.disk import table_at
-from rater_audit.files.table import Table, from_frame, join
+from rater_audit.files import limits
+from rater_audit.files.table import Table, from_frame, join, read_table
+from rater_audit.questions import OpenQuestions, Question
+from rater_audit.storage import read_file
+from rater_audit.study.propose.file_hints import file_hints
 
-TableSource: TypeAlias = Path | str | pd.DataFrame | Table
+
+class TableFile(NamedTuple):
+    """A file that is already in memory, such as an upload."""
+
+    name: str
+    data: bytes
+
+
+TableSource: TypeAlias = Path | str | pd.DataFrame | TableFile | Table
 Tables: TypeAlias = Sequence[TableSource | None]  # one, and perhaps a second to join to it
 
 
 class FileOptions(Options):
-    """How a table file is read. What is left out is guessed."""
+    """How a table file is read. What is left out is guessed, or asked."""
 
     sheet: str | None = None
-    """The sheet of a workbook, or the table in a zip."""
+    """The sheet of a workbook, or the table in a zip; '*' for all that have like columns."""
     delimiter: str | None = None
     """The character between columns."""
-    header_row: int | None = None
+    header_row: int | None = Field(default=None, ge=0)
     """The row of column names, counted from 1; 0 if there is none."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark."""
     encoding: str | None = None
     """The text encoding, such as cp949, if the text is garbled."""
+    hidden_rows: Literal["keep", "skip"] | None = None
+    """What to do with the rows that a workbook hides, as a filter does."""
     transpose: bool = False
     """Read each column as a case, and each row as a column."""
 
@@ -36,22 +51,65 @@ class FileOptions(Options):
 
 
 class TableOptions(FileOptions):
+    """How one table is read, and how a second is read and joined to it."""
+
     key: Column = None
     """The column that joins two tables."""
+    on_conflict: Literal["first", "second", "both"] | None = None
+    """Whose values to keep where two tables disagree on a column that they share."""
+    second_sheet: str | None = None
+    """The sheet of the second table's workbook or zip."""
+    second_decimal: Literal[".", ","] | None = None
+    """The second table's decimal mark."""
+    second_hidden_rows: Literal["keep", "skip"] | None = None
+    """What to do with the rows that the second table's workbook hides."""
 
 
 def load_table(source: TableSource, options: FileOptions) -> Table:
+    """Read one table. Raises `OpenQuestions` if its file has two readings."""
+    hints = file_hints(options.named_columns())
     if isinstance(source, Table):
         return source
     if isinstance(source, pd.DataFrame):
-        return from_frame(source)
-    return table_at(source, named=options.named_columns(), **options.pick(FileOptions.model_fields))
+        return from_frame(source, hints=hints)
+    if not isinstance(source, TableFile):
+        path = Path(source)
+        limits.check_table_bytes(path.name, path.stat().st_size if path.is_file() else 0)
+        source = TableFile(path.name, read_file(path))
+    return read_table(source.data, source.name, hints, **options.pick(FileOptions.model_fields))
+
+
+def load_lookup_table(source: TableSource) -> Table:
+    """Read all of a table that is only looked things up in, such as a codebook. Spare rows do no harm there."""
+    return load_table(source, FileOptions(sheet="*", hidden_rows="keep", decimal="."))
 
 
 def load_tables(sources: Tables, options: TableOptions) -> Table:
-    """One table, or two joined. The file options apply to the first; the second's are guessed."""
+    """One table, or two joined. The open questions about both files come at once."""
     first, *others = (source for source in sources if source is not None)
-    table = load_table(first, options)
-    for other in others:
-        table = join(table, load_table(other, FileOptions()), options.key)
+    of_second = FileOptions(
+        sheet=options.second_sheet, decimal=options.second_decimal, hidden_rows=options.second_hidden_rows
+    )
+    tables, questions = [], list[Question]()
+    for source, reading, prefix in [
+        (first, options, ""),
+        *((other, of_second, "second_") for other in others),
+    ]:
+        try:
+            tables.append(load_table(source, reading))
+        except OpenQuestions as asked:
+            questions += (_with_prefix(question, prefix) for question in asked.questions)
+    if questions:
+        raise OpenQuestions(questions)
+    table = tables[0]
+    for other in tables[1:]:
+        table = join(table, other, options.key, options.on_conflict, file_hints())
     return table
+
+
+def _with_prefix(question: Question, prefix: str) -> Question:
+    answers = (
+        replace(answer, options={prefix + name: value for name, value in answer.options.items()})
+        for answer in question.answers
+    )
+    return replace(question, answers=tuple(answers))

@@ -14,7 +14,7 @@ from rater_audit.audits.options import (
     Values,
     WrittenScale,
 )
-from rater_audit.audits.tables import FileOptions, TableOptions, load_table
+from rater_audit.audits.tables import TableOptions, load_lookup_table
 from rater_audit.files.table import Table
 from rater_audit.rewrite import LANGUAGES
 from rater_audit.study.visits.codebook import Codebook, read_codebook
@@ -26,7 +26,7 @@ from rater_audit.study.visits.visits import Visits
 
 def _as_codebook(source: Any) -> Codebook:
     """A path, a data frame or a table, read as a codebook."""
-    return source if isinstance(source, Codebook) else read_codebook(load_table(source, FileOptions()))
+    return source if isinstance(source, Codebook) else read_codebook(load_lookup_table(source))
 
 
 class VisitColumnOptions(AuditOptions, TableOptions):

@@ -24,6 +24,10 @@ class Member:
     _zip: zipfile.ZipFile
     _info: zipfile.ZipInfo
 
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
     def read(self) -> bytes:
         """The file's bytes. Raises InputError if it is locked, damaged or packed by an unusual method."""
         if self._info.flag_bits & 1:

@@ -6,37 +6,34 @@ import pandas as pd
 
 from audit_core.scale import MAX_LEVELS
 from rater_audit.files.grid import SUMMARY
+from rater_audit.files.hints import Hints
 from rater_audit.files.spelling import name_key
-from rater_audit.study.propose.names import is_id, name_matches
 
 SIDES = ("rows", "columns")
 
 
-def unfold(frame: pd.DataFrame) -> pd.DataFrame | None:
+def unfold(frame: pd.DataFrame, hints: Hints) -> pd.DataFrame | None:
     """A confusion matrix as rows of (row level, column level, count). None for any other table.
 
     A side is named by the corner cell, or by a word before each of its labels, as in `True_1` and `Pred_1`.
     """
-    corner, *titles = frame.columns
-    if len(frame) > MAX_LEVELS + 1:
+    if not 0 < len(frame) <= MAX_LEVELS + 1:
         return None
+    corner, *titles = frame.columns
     titles = [title for title in titles if not _is_margin(title)]
     body = frame[[not _is_margin(label) for label in frame[corner]]]
     row_word, down = _split_prefix(body[corner].tolist())
     column_word, across = _split_prefix(titles)
     row_keys, column_keys = set(map(name_key, down)), set(map(name_key, across))
-    unmatched = 0 if is_id(corner) else 2  # levels that only one side uses
+    unmatched = 0 if hints.is_id(corner) else 2  # levels that only one side uses
     if (
         len(row_keys) < len(down)
         or len(row_keys & column_keys) < max(2, len(row_keys | column_keys) - unmatched)
         or not all(body[title].str.fullmatch(r"\d*(\.0+)?|[\d.]+[eE]\+\d+|-").all() for title in titles)
     ):
         return None
-    in_corner = (
-        []
-        if name_matches(corner, "row_number") or is_id(corner)
-        else [side.strip() for side in re.split(r"[\\/]", corner)]
-    )
+    is_nameless = corner == "column 1" or hints.is_row_number(corner) or hints.is_id(corner)
+    in_corner = [] if is_nameless else [side.strip() for side in re.split(r"[\\/]", corner)]
     taken = ("", "count", *SIDES)
     rows = next((word for word in (row_word, *in_corner[:1]) if word not in taken), SIDES[0])
     columns = next((word for word in (column_word, *in_corner[1:2]) if word not in (*taken, rows)), SIDES[1])

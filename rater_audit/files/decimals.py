@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
-from audit_core.errors import InputError
-from audit_core.notice import Notice
+from rater_audit.questions import Answer, Question
+from rater_audit.text import listed
 
 _SPACES = " \u00a0\u202f'’"
 _UNIT = r"(?: ?(?:° [CF]|[%°µA-Za-z][%/µéA-Za-z]{0,7}))?"
@@ -15,43 +15,62 @@ _OTHER = {",": ".", ".": ","}
 
 
 def normalise(
-    frame: pd.DataFrame, name: str, decimal: str | None, usual: str
-) -> tuple[pd.DataFrame, str, list[Notice]]:
-    """Rewrite numbers with a decimal point. Returns the frame, the table's decimal mark, and any doubt.
+    frame: pd.DataFrame, name: str, decimal: str | None, delimiter: str | None
+) -> tuple[pd.DataFrame, str, list[Question]]:
+    """Rewrite numbers with a decimal point. Returns the frame, the table's decimal mark, and any question.
 
-    A column shows its own mark, since real files mix them. One that holds only numbers like 1,234 follows
-    `decimal`, else the other columns, else `usual`. Scores such as 3.333 are common and a thousands point
-    is rare, so that reading also takes a table whose `usual` mark is the comma.
+    A column shows its own mark, since real files mix them. `decimal` decides for one that does not.
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark of {name} must be a point or a comma.")
     marked = {title: found for title in frame if len(found := _marked_numbers(frame[title]))}
     shown = {title: _shown_marks(found) for title, found in marked.items()}
     seen = set().union(*shown.values())
-    mark = decimal or (next(iter(seen)) if len(seen) == 1 else usual)
+    mark = decimal or (next(iter(seen)) if len(seen) == 1 else "," if delimiter == ";" else ".")
     frame, doubtful = frame.copy(), []
     for title, found in marked.items():
-        own = next(iter(shown[title])) if len(shown[title]) == 1 else mark
+        own: str | None = next(iter(shown[title])) if len(shown[title]) == 1 else mark
         either = found[found.str.fullmatch(_AMBIGUOUS)]
-        if decimal is None and not shown[title] and len(either):
-            commas = either.str.contains(",").any()
-            if not commas and not (usual == "," and "," in seen):
-                own = "."
-            if commas or "," in seen:
-                doubtful.append(f"“{title}” (a decimal {'comma' if own == ',' else 'point'} was assumed)")
-        if own == "." and not found.str.contains(f"[,{_SPACES}]").any():
-            continue
-        plain = {value: _with_point(value, own) for value in found.tolist()}
-        codes, distinct = pd.factorize(frame[title])
-        rewritten = [plain.get(value, value) for value in distinct.tolist()]
-        frame[title] = pd.array(rewritten, dtype="str").take(codes)
-    if not doubtful:
-        return frame, mark, []
-    note = (
-        f"In {name}, numbers such as 1,234 or 1.234 can be read two ways in {', '.join(doubtful[:12])}. "
-        "Set the decimal mark if that is wrong."
+        if not shown[title] and len(either):
+            own = _implied_mark(
+                frame[title], "," if "," in "".join(either) else ".", seen, decimal, delimiter
+            )
+        if own is None:
+            doubtful.append(title)
+        elif own == "," or found.str.contains(f"[,{_SPACES}]").any():
+            plain = {value: _with_point(value, own) for value in found.tolist()}
+            codes, distinct = pd.factorize(frame[title])
+            frame[title] = pd.array(
+                [plain.get(value, value) for value in distinct.tolist()], dtype="str"
+            ).take(codes)
+    question = Question(
+        "decimal_mark",
+        f"In {name}, the numbers in {listed(doubtful)} are written like 1,234 or 1.234, which may be over a thousand "
+        "or a little over one. Which is the decimal mark?",
+        (
+            Answer("The point: 1,234 is over a thousand", {"decimal": "."}),
+            Answer("The comma: 1,234 is a little over one", {"decimal": ","}),
+        ),
     )
-    return frame, mark, [Notice("decimal_in_doubt", note)]
+    return frame, mark, [question] if doubtful else []
+
+
+def _implied_mark(
+    column: pd.Series, written: str, seen: set[str], decimal: str | None, delimiter: str | None
+) -> str | None:
+    """The decimal mark of a column whose numbers all fit both readings, or None if the file does not settle it.
+
+    `written` is the mark in them, and `seen` holds the decimal marks of the other columns. Semicolons between
+    columns speak for a decimal comma. Scores such as 3.333 are common and a thousands point is rare.
+    """
+    if written == "." and delimiter is None:  # a typed file's own numbers
+        return "."
+    if decimal:
+        return decimal
+    if column[column.str.fullmatch(r"[1-8]\d\d")].nunique() > 3:  # 650 beside 1,234
+        return _OTHER[written]
+    evidence = seen | ({","} if delimiter == ";" else set())
+    if written == ".":
+        return None if seen == {","} and delimiter == ";" else "."
+    return next(iter(evidence)) if len(evidence) == 1 else None
 
 
 def _marked_numbers(column: pd.Series) -> pd.Series:

@@ -3,7 +3,7 @@
 import io
 import uuid
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,16 +12,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from audit_core.errors import InputError
-from audit_core.notice import Notice
 from rater_audit.files import limits
+from rater_audit.files.grid import Grid
+from rater_audit.files.hints import Hints
 from rater_audit.files.spelling import MISSING_LABEL, normalise_text
-from rater_audit.study.layout import columns_to_read
 from rater_audit.text import listed
 
 STATISTICAL = {".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".dta": "read_dta", ".sav": "read_sav"}
 
 
-def read_parquet(data: bytes, name: str) -> tuple[pd.DataFrame, list[str]]:
+def read_parquet(data: bytes, name: str) -> Grid:
+    """A Parquet file, without its columns of lists or records."""
     from pyarrow import parquet
 
     with _damage_as_input_error(name, "a Parquet file"):
@@ -36,20 +37,18 @@ def read_parquet(data: bytes, name: str) -> tuple[pd.DataFrame, list[str]]:
         table = parquet.read_table(pa.BufferReader(data), columns=titles, read_dictionary=titles)
         limits.check_table_bytes(name, sum(map(_unpacked_size, table.columns)))
         frame = pd.DataFrame({title: _arrow_text(table[title]) for title in titles})
-    notes = [f"In {name}, columns of lists or records were left out: {listed(nested)}."] if nested else []
-    return frame.rename(columns={"__index_level_0__": "index"}), notes
+    notes = (f"In {name}, columns of lists or records were left out: {listed(nested)}.",) if nested else ()
+    return Grid([title.replace("__index_level_0__", "index") for title in frame], frame, notes)
 
 
-def read_statistical(
-    data: bytes, name: str, suffix: str, named: Sequence[str]
-) -> tuple[pd.DataFrame, list[Notice]]:
-    """A SAS, Stata or SPSS file, and a notice if it lists value labels in another order than their codes."""
+def read_statistical(data: bytes, name: str, suffix: str, hints: Hints) -> Grid:
+    """A SAS, Stata or SPSS file, with each value label beside its code."""
     import pyreadstat
 
     read = getattr(pyreadstat, STATISTICAL[suffix])
     with _damage_as_input_error(name, f"a {suffix} file"):
         _, about = read(io.BytesIO(data), metadataonly=True)
-        titles, rows = columns_to_read(about.column_names, named), about.number_rows or 0
+        titles, rows = hints.columns_to_read(about.column_names), about.number_rows or 0
         limits.check_table_shape(name, rows, len(titles))
         row_bytes = sum(about.variable_storage_width[title] for title in titles)
         limits.check_table_bytes(name, rows * row_bytes, packed=len(data))
@@ -59,10 +58,9 @@ def read_statistical(
     frame = pd.DataFrame(
         {title: _with_value_labels(cells, labels.get(title, {})) for title, cells in columns.items()}
     )
-    if not (shuffled := [title for title in frame if _out_of_order(labels.get(title, {}))]):
-        return frame, []
-    text = f"{name} lists the labels of {listed(shuffled, 4)} in another order than their codes. Check the scale's order."
-    return frame, [Notice("label_order", text)]
+    shuffled = [title for title in frame if _out_of_order(labels.get(title, {}))]
+    note = f"{name} lists the labels of {listed(shuffled, 4)} in another order than their codes."
+    return Grid(list(frame), frame, (note,) if shuffled else ())
 
 
 def _out_of_order(labels: dict[Any, str]) -> bool:

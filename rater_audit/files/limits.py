@@ -51,10 +51,16 @@ def workbook_memory(size: int) -> int:
 
 def check_table_shape(name: str, rows: int, columns: int) -> None:
     """Raise InputError if a table has too many rows, columns or cells."""
-    for found, limit, what, remedy in (
-        (rows, MAX_ROWS, "rows", "Split it, or raise RATER_AUDIT_MAX_ROWS"),
-        (columns, MAX_COLUMNS, "columns", "Leave out unused columns"),
-        (rows * columns, MAX_CELLS, "cells", "Leave out unused columns, or raise RATER_AUDIT_MAX_CELLS"),
-    ):
-        if found > limit:
-            raise InputError(f"{name} has more than {limit:,} {what}, the limit for a table. {remedy}.")
+    _check(name, rows, MAX_ROWS, "rows", "Split it, or raise RATER_AUDIT_MAX_ROWS")
+    _check(name, columns, MAX_COLUMNS, "columns", "Leave out unused columns")
+    check_table_cells(name, rows * columns)
+
+
+def check_table_cells(name: str, cells: int) -> None:
+    """Raise InputError if a table has too many cells."""
+    _check(name, cells, MAX_CELLS, "cells", "Leave out unused columns, or raise RATER_AUDIT_MAX_CELLS")
+
+
+def _check(name: str, found: int, limit: int, what: str, remedy: str) -> None:
+    if found > limit:
+        raise InputError(f"{name} has more than {limit:,} {what}, the limit for a table. {remedy}.")

@@ -11,7 +11,7 @@ from rater_audit.files import limits
 from rater_audit.text import listed
 
 SUFFIXES = (".jsonl", ".ndjson")
-_MOST_FIELDS = 50  # a record with more is a look-up table, not a set of columns
+_MOST_FIELDS = 50  # a nested record with more is a look-up table, not a set of columns
 _DEEPEST = 8
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)  # numbers stay as written
 _SPACE = re.compile(r"\s*")
@@ -19,6 +19,7 @@ _SPACE = re.compile(r"\s*")
 
 def read_json(text: str, name: str) -> pd.DataFrame:
     """JSON Lines, or one document that holds a list of records or a record of columns."""
+    limits.check_table_cells(name, text.count('":'))  # before each has become a Python object
     records: list[Any] = []
     place, text = 0, text.rstrip()
     try:
@@ -35,13 +36,7 @@ def read_json(text: str, name: str) -> pd.DataFrame:
         raise InputError(
             f'{name} is not a table. Give one record a case, as in {{"reference": 3, "model": 2}}.'
         )
-    titles = dict.fromkeys(title for record in records for title in record)
-    limits.check_table_shape(name, len(records), len(titles))
-    columns: dict[str, list[str]] = {}
-    for title in titles:
-        columns |= _flatten(title, [record.get(title) for record in records])
-        limits.check_table_shape(name, len(records), len(columns))
-    return pd.DataFrame(columns, dtype="str")
+    return _flatten(records, name)
 
 
 def unpack_cells(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[str]]:
@@ -51,13 +46,12 @@ def unpack_cells(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[str
         sample = [cell for cell in frame[title].iloc[:: max(1, len(frame) // 50)].tolist() if cell]
         if 2 * sum(_parse(cell) is not cell for cell in sample) <= len(sample):
             continue
-        fields = _flatten(title, [_parse(cell) for cell in frame[title].tolist()])
-        limits.check_table_shape(name, len(frame), frame.shape[1] + len(fields))
-        if len(fields) == 1:
-            fields = {title: fields.popitem()[1]}
+        fields = _flatten([{title: _parse(cell)} for cell in frame[title].tolist()], name)
+        limits.check_table_shape(name, len(frame), frame.shape[1] + fields.shape[1])
+        if fields.shape[1] == 1:
+            frame = frame.assign(**{title: fields.iloc[:, 0]})
         else:
-            fields = {field: cells for field, cells in fields.items() if field not in frame}
-        frame = frame.assign(**{field: pd.array(cells, dtype="str") for field, cells in fields.items()})
+            frame = frame.join(fields[[field for field in fields if field not in frame]])
         unpacked.append(title)
     return frame, [f"In {name}, values were taken from the JSON in {listed(unpacked)}."] if unpacked else []
 
@@ -81,24 +75,33 @@ def _parse(cell: str) -> Any:
         return cell
 
 
-def _flatten(title: str, cells: list[Any], depth: int = 0) -> dict[str, list[str]]:
-    """A column for each field, named `title.field`. A list of one is its item.
+def _flatten(records: list[dict[str, Any]], name: str) -> pd.DataFrame:
+    """A column for each field, named as in `meta.id`. A list of one is its item.
 
     Longer lists stay as JSON text: their order says nothing about who gave which value.
     """
-    if any(isinstance(cell, list) and len(cell) > 1 and isinstance(cell[0], dict) for cell in cells):
-        return {title: list(map(_text, cells))}
-    cells = [next(iter(cell), None) if isinstance(cell, list) and len(cell) < 2 else cell for cell in cells]
-    records = [cell if isinstance(cell, dict) else {} for cell in cells]
-    fields = dict.fromkeys(field for record in records for field in record)
-    if not 0 < len(fields) <= _MOST_FIELDS or depth == _DEEPEST:
-        return {title: list(map(_text, cells))}
-    columns: dict[str, list[str]] = {}
-    for field in fields:
-        # A plain value among records, such as an error message, stands for each of their fields.
-        own = [cell.get(field) if isinstance(cell, dict) else cell for cell in cells]
-        columns |= _flatten(f"{title}.{field}", own, depth + 1)
-    return columns
+    paths: set[tuple[str, ...]] = set()
+
+    def simplified(value: Any, path: tuple[str, ...]) -> Any:
+        if isinstance(value, list) and len(value) < 2:
+            value = value[0] if value else None
+        if isinstance(value, dict) and (not path or (len(value) <= _MOST_FIELDS and len(path) <= _DEEPEST)):
+            return {_text(field): simplified(inner, (*path, field)) for field, inner in value.items()}
+        paths.add(path)
+        return _text(value)
+
+    records = [simplified(record, ()) for record in records]
+    limits.check_table_shape(name, len(records), len(paths))
+    frame = pd.json_normalize(records).astype("str").fillna("")
+    for title in sorted({".".join(path[:depth]) for path in paths for depth in range(1, len(path))}):
+        fields = [field for field in frame if field.startswith(f"{title}.")]
+        if title in frame and frame[title].str.startswith(("[", "{")).any():
+            frame = frame.drop(columns=fields)
+        elif (
+            title in frame
+        ):  # a plain value among records, such as an error message, stands for each of their fields
+            frame[fields] = frame[fields].add(frame.pop(title), axis=0)
+    return frame
 
 
 def _text(value: Any) -> str:

@@ -2,10 +2,11 @@
 
 import difflib
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -17,17 +18,19 @@ from rater_audit.files import (
     crosstab,
     decimals,
     declared,
+    delimited,
     formats,
     grid,
     joining,
     limits,
     nested,
+    sheets,
     workbook,
 )
-from rater_audit.files.delimited import decode, read_delimited
+from rater_audit.files.hints import NO_HINTS, Hints
 from rater_audit.files.spelling import find, normalise_text
-from rater_audit.study import layout
-from rater_audit.text import counted, listed
+from rater_audit.questions import OpenQuestions, Question
+from rater_audit.text import listed
 
 _OWN_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".gz", ".zip")
 SUFFIXES = (*_OWN_SUFFIXES, *workbook.SUFFIXES, *nested.SUFFIXES, *formats.STATISTICAL)
@@ -39,8 +42,8 @@ _FORMATS = "Give a CSV, Excel, ods, JSON Lines, Parquet, SAS, Stata or SPSS file
 class Table:
     """A table whose cells are all text: "" where empty, numbers with a decimal point, ids as written.
 
-    `notes` say what was done in reading it, and `notices` what is in doubt: a reader passes both on. The
-    fields from `sheet` on say how the file was understood; None where the format has no such thing.
+    `notes` say what was done in reading it, and a reader passes them on. The fields from `sheet` on say how
+    the file was understood; None where the format has no such thing.
     """
 
     name: str
@@ -55,6 +58,7 @@ class Table:
     decimal: str | None = None
     encoding: str | None = None
     transposed: bool | None = None
+    key: str | None = None  # the column on which two tables were joined
 
     def find(self, name: str) -> str | None:
         """The column that a user means by `name`, whatever its case and spacing."""
@@ -86,52 +90,45 @@ class Table:
         return {what: str(choice) for what, choice in choices.items() if choice is not None}
 
 
-class _Options(NamedTuple):
-    delimiter: str | None
-    header_row: int | None
-    decimal: str | None
-    encoding: str | None
-    named: Sequence[str]
+class _Reading(NamedTuple):
+    """The choices of `read_table`, and the questions that have come up so far."""
+
+    hints: Hints
+    questions: list[Question]
+    sheet: str | None = None
+    delimiter: str | None = None
+    header_row: int | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    hidden_rows: str | None = None
+    transpose: bool = False
 
 
-def read_table(
-    data: bytes,
-    name: str,
-    *,
-    sheet: str | None = None,
-    delimiter: str | None = None,
-    header_row: int | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    transpose: bool = False,
-    named: Sequence[str] = (),
-) -> Table:
-    """Read a file, guessing each option that is None.
+def read_table(data: bytes, name: str, hints: Hints = NO_HINTS, **choices: Any) -> Table:
+    """Read a file's bytes. The choices are those of `audits.tables.FileOptions`; what is left out is guessed.
 
-    `sheet` also chooses among the tables of a zip. `transpose` reads a table that has one column a case.
-    `named` are columns to read besides those that a wide public file's layout uses.
+    Raises:
+        OpenQuestions: The file has two readings, and no choice says which is meant.
+        InputError: The file is no table, is damaged or is too large.
     """
     limits.check_table_bytes(name, len(data))
-    if header_row is not None and header_row < 0:
-        raise InputError(f"The header row of {name} is counted from 1; give 0 if there is none.")
-    options = _Options(delimiter, header_row, decimal, encoding, named)
-    is_folder = archive.is_zip(data) and not workbook.is_workbook(data, name)
-    table = _read_zip(data, name, sheet, options) if is_folder else _read_file(data, name, sheet, options)
-    if transpose:
-        cells = pd.DataFrame(table.frame.iloc[:, 1:].T.reset_index(), dtype="str")
-        frame, notes = grid.tidy(cells, ["case", *table.frame.iloc[:, 0]], name)
-        table = replace(table, frame=frame, notes=(*table.notes, *notes), transposed=True)
-    else:
-        table = _unfolded(table)
+    reading = _Reading(hints, [], **choices)
+    parts = _parts(data, name, reading)
+    table = _read_file(data, name, reading) if parts is None else _read_parts(parts, name, reading)
+    if reading.questions:
+        raise OpenQuestions(list({question.code: question for question in reading.questions}.values()))
+    _check_has_rows(table.frame, name)
     synthetic = "synthetic" in f"{PurePosixPath(name).name} {table.sheet}".casefold()
     return replace(table, name=name, sources=(Source(name, hashlib.sha256(data).hexdigest(), synthetic),))
 
 
-def from_frame(frame: pd.DataFrame, name: str = "data frame", synthetic: bool = False) -> Table:
+def from_frame(
+    frame: pd.DataFrame, name: str = "data frame", synthetic: bool = False, hints: Hints = NO_HINTS
+) -> Table:
     """A data frame as a `Table`, with no guess at a header, delimiter or decimal mark.
 
     Numbers keep their exact value and strings their spelling. Categoricals stay known as such: see
-    `columns.declared`. A named index counts as a column. The source's hash is of the names, values and types.
+    `declared`. A named index counts as a column. The source's hash is of the names, values and types.
     """
     limits.check_table_shape(name, *frame.shape)
     named = [
@@ -140,10 +137,15 @@ def from_frame(frame: pd.DataFrame, name: str = "data frame", synthetic: bool = 
     frame = (frame.reset_index(named, allow_duplicates=True) if named else frame).reset_index(drop=True)
     header = [" ".join(map(str, title)) if isinstance(title, tuple) else str(title) for title in frame]
     columns = [column for _, column in frame.items()]
-    cells, notes = grid.tidy(pd.DataFrame(dict(enumerate(map(formats.as_text, columns)))), header, name)
-    table = _unfolded(Table(name, cells, notes=tuple(notes)))
+    body = pd.DataFrame(dict(enumerate(map(formats.as_text, columns))))
+    cells, notes = grid.to_frame(grid.Grid(header, body), name)
+    _check_has_rows(cells, name)
+    table = _unfolded(Table(name, cells, notes=tuple(notes)), hints)
     cells = table.frame
-    orders = {" ".join(title.split()): _order(column) for title, column in zip(header, columns, strict=True)}
+    orders = {
+        " ".join(title.split()): _category_order(column)
+        for title, column in zip(header, columns, strict=True)
+    }
     declared.declare(cells, {title: order for title, order in orders.items() if order is not None})
     digest = hashlib.sha256(repr((list(cells), cells.attrs)).encode())
     digest.update(pd.util.hash_pandas_object(cells, index=False).to_numpy("<u8").tobytes())
@@ -152,143 +154,146 @@ def from_frame(frame: pd.DataFrame, name: str = "data frame", synthetic: bool = 
 
 def sheet_names(data: bytes, name: str) -> list[str]:
     """The sheets of a workbook, or the tables in a zip. Other files have none."""
-    if workbook.is_workbook(data, name):
-        return list(workbook.read_sheets(data, name))
-    return list(_zipped_tables(data, name)) if archive.is_zip(data) else []
+    return list(_parts(data, name, _Reading(NO_HINTS, [])) or ())
 
 
-def join(left: Table, right: Table, key: str | None = None) -> Table:
+def join(
+    left: Table, right: Table, key: str | None = None, on_conflict: str | None = None, hints: Hints = NO_HINTS
+) -> Table:
     """Put two tables side by side on a column they share. The rows are the same in either order."""
-    shared = {title: match for title in left.frame if (match := right.find(title))}
-    frames = {left.name: left.frame}
-    frames[right.name if right.name != left.name else f"the second {right.name}"] = right.frame.rename(
-        columns={match: title for title, match in shared.items()}
-    )
-    if key is not None:
+    shared = {match: title for title in left.frame if (match := right.find(title))}
+    second = right.name if right.name != left.name else f"the second {right.name}"
+    frames = {left.name: left.frame, second: right.frame.rename(columns=shared)}
+    if key:
         right.column(key)
-    frame, notes, notices = joining.join_frames(
-        frames, left.column(key) if key else joining.guess_key(frames)
-    )
+    key = left.column(key) if key else joining.propose_key(frames, hints)
+    frame, notes = joining.join_frames(frames, key, on_conflict, hints)
     if typed := [table.frame.attrs["categories"] for table in (right, left) if table.frame.attrs]:
         declared.declare(frame, typed[0] | typed[-1])
-    return Table(
-        f"{left.name} + {right.name}",
-        frame,
-        left.sources + right.sources,
-        (*left.notes, *right.notes, *notes),
-        (*left.notices, *right.notices, *notices),
-    )
+    notes = [*left.notes, *right.notes, *notes]
+    return Table(f"{left.name} + {right.name}", frame, left.sources + right.sources, tuple(notes), key=key)
 
 
-def _order(column: pd.Series) -> tuple[str, ...] | None:
+def _check_has_rows(frame: pd.DataFrame, name: str) -> None:
+    if frame.empty:
+        raise InputError(f"{name} has no rows of data. Give a table with a header row and one row a case.")
+
+
+def _category_order(column: pd.Series) -> tuple[str, ...] | None:
     """A categorical's categories if they are ordered, else (); None for a column that is no categorical."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return tuple(formats.as_text(column.cat.categories.to_series())) if column.cat.ordered else ()
     return ("False", "True") if pd.api.types.infer_dtype(column) == "boolean" else None
 
 
-def _zipped_tables(data: bytes, name: str) -> dict[str, archive.Member]:
-    files = (m for m in archive.zip_members(data, name) if not m.name.lower().endswith(".zip"))
-    tables = {m.name: m for m in files if m.name.lower().endswith(SUFFIXES)}
-    return {path: m for path, m in tables.items() if not path.lower().endswith(".txt")} or tables
+def _parts(data: bytes, name: str, reading: _Reading) -> dict[str, Callable[[], Table]] | None:
+    """A reader for each sheet of a workbook or each table in a zip. None for a file that is one table."""
+    if workbook.is_workbook(data, name):
+        found = workbook.read_sheets(data, name)
+        return {
+            title: partial(_read_sheet, sheet, f"“{title}” of {name}" if len(found) > 1 else name, reading)
+            for title, sheet in found.items()
+        }
+    if not archive.is_zip(data):
+        return None
+    members = [
+        member for member in archive.zip_members(data, name) if member.suffix in set(SUFFIXES) - {".zip"}
+    ]
+    members = [member for member in members if member.suffix != ".txt"] or members
+    limits.check_table_bytes(name, max((member.size for member in members), default=0), packed=len(data))
+    parts: dict[str, Callable[[], Table]] = {}
+    for member in members:
+        if member.suffix in workbook.SUFFIXES and workbook.is_workbook(book := member.read(), member.name):
+            inner = _parts(book, member.name, reading) or {}
+            parts |= {
+                f"{member.name}/{title}" if len(inner) > 1 else member.name: inner[title] for title in inner
+            }
+        else:
+            parts[member.name] = partial(lambda file: _read_file(file.read(), file.name, reading), member)
+    return parts
 
 
-def _read_zip(data: bytes, name: str, sheet: str | None, options: _Options) -> Table:
-    members = _zipped_tables(data, name)
-
-    def read(path: str) -> Table:
-        limits.check_table_bytes(name, members[path].size, packed=len(data))
-        return _read_file(members[path].read(), path, None, options)
-
-    stems = {PurePosixPath(path).name.split(".")[0].lower(): path for path in members}
-    for known in layout.known():
-        if sheet is None and known.tables and stems.keys() >= set(known.tables):
-            return join(*(read(stems[stem]) for stem in known.tables))  # type: ignore[arg-type]
-    notes: list[str] = []
-    path = _choose_sheet({path: member.size for path, member in members.items()}, name, sheet, notes)
-    table = read(path)
-    return replace(table, sheet=path, notes=(*notes, *table.notes))
-
-
-def _choose_sheet(sizes: dict[str, int], name: str, wanted: str | None, notes: list[str]) -> str:
-    """The sheet asked for, else the longest: the first is often a cover or a code book."""
-    if not sizes:
+def _read_parts(parts: dict[str, Callable[[], Table]], name: str, reading: _Reading) -> Table:
+    """The sheet that was asked for; else a known pair, joined; else the largest, with those of its shape."""
+    if not parts:
         raise InputError(f"{name} holds no table. {_FORMATS}")
-    if wanted is not None:
-        if found := find(wanted, list(sizes)):
-            return found
-        raise InputError(f"{name} has no sheet “{wanted}”. Choose one of {listed(sizes)}.")
-    longest = max(sizes, key=sizes.__getitem__)
-    if others := [title for title in sizes if title != longest]:
-        notes.append(f"Of {name}, only “{longest}” was read, not {listed(others)}.")
-    return longest
+    if reading.sheet not in (None, sheets.ALL):
+        if (title := find(str(reading.sheet), list(parts))) is None:
+            raise InputError(f"{name} has no sheet “{reading.sheet}”. Choose one of {listed(parts)}.")
+        return replace(parts[title](), sheet=title)
+    by_stem = {PurePosixPath(path).name.split(".")[0].lower(): read for path, read in parts.items()}
+    for first, second in reading.hints.joined_tables:
+        if first in by_stem and second in by_stem:
+            return join(by_stem[first](), by_stem[second](), on_conflict="both", hints=reading.hints)
+    tables, asked, cells = {}, {}, 0
+    for title, read in parts.items():
+        tables[title], asked[title] = read(), reading.questions.copy()
+        reading.questions.clear()
+        limits.check_table_cells(name, cells := cells + tables[title].frame.size)
+    frames = sheets.shaped_like_largest({title: table.frame for title, table in tables.items()})
+    reading.questions.extend(question for title in frames for question in asked[title])
+    notes = [note for title in frames for note in tables[title].notes]
+    if others := [title for title, table in tables.items() if title not in frames and len(table.frame)]:
+        notes.insert(0, f"Of {name}, the audit read {listed(frames)}, not {listed(others)}.")
+    first = next(iter(frames))
+    if len(frames) == 1:
+        return replace(tables[first], sheet=first, notes=tuple(notes))
+    if reading.sheet is None:
+        reading.questions.insert(0, sheets.which_sheets(frames, name))
+    frame, note = sheets.stack(frames, name)
+    return replace(tables[first], frame=frame, sheet=sheets.ALL, notes=(note, *notes))
 
 
-def _read_file(data: bytes, name: str, sheet: str | None, options: _Options) -> Table:
-    delimiter, header_row, decimal, encoding, named = options
+def _read_sheet(sheet: workbook.Sheet, name: str, reading: _Reading) -> Table:
+    cells, questions = workbook.to_grid(sheet, name, reading.header_row, reading.hidden_rows)
+    reading.questions.extend(questions)
+    return _from_grid(cells, name, reading)
+
+
+def _read_file(data: bytes, name: str, reading: _Reading) -> Table:
+    """A file that holds one table, perhaps gzipped."""
     if data.startswith(b"\x1f\x8b"):
         data = archive.gunzip(data, name)
     suffix = PurePosixPath(name.lower().removesuffix(".gz")).suffix
     if suffix in _NOT_TABLES:
         raise InputError(f"{name} is not a table. {_FORMATS}")
-    if workbook.is_workbook(data, name):
-        return _cleaned(*_read_sheet(data, name, sheet, header_row), decimal)
     if data.startswith(b"PAR1"):
-        body, notes = formats.read_parquet(data, name)
-        return _cleaned(Table(name, body, notes=tuple(notes)), list(body.columns), decimal)
+        return _from_grid(formats.read_parquet(data, name), name, reading)
     if suffix in formats.STATISTICAL:
-        body, notices = formats.read_statistical(data, name, suffix, named)
-        return _cleaned(Table(name, body, notices=tuple(notices)), list(body.columns), decimal)
-    text, encoding = decode(data, name, encoding)
+        return _from_grid(formats.read_statistical(data, name, suffix, reading.hints), name, reading)
+    data, encoding = delimited.decode(data, name, reading.encoding)
     if suffix in (".json", *nested.SUFFIXES):
-        body = nested.read_json(text, name)
-        return _cleaned(Table(name, body, encoding=encoding), list(body.columns), decimal)
-    split = read_delimited(text, name, delimiter, header_row)
-    table = Table(name, split.body, notices=tuple(split.notices), encoding=encoding)
-    return _cleaned(
-        replace(table, delimiter=split.delimiter, header_row=split.header_row), split.header, decimal
-    )
+        body = nested.read_json(data.decode(), name)
+        cells = grid.Grid(list(body), body)
+    else:
+        cells = delimited.read_delimited(data, name, reading.delimiter, reading.header_row)
+    return replace(_from_grid(cells, name, reading), encoding=encoding)
 
 
-def _read_sheet(data: bytes, name: str, wanted: str | None, header_row: int | None) -> tuple[Table, grid.Row]:
-    """The cells below a sheet's header row, and that row."""
-    sheets, notes = workbook.read_sheets(data, name), list[str]()
-    title = _choose_sheet(
-        {title: sum(map(any, sheet.rows)) for title, sheet in sheets.items()}, name, wanted, notes
-    )
-    rows, merged = sheets[title]
-    if merged:
-        notes.append(
-            f"In {name}, each cell of {counted(merged, 'merged range')} was given the range's value."
-        )
-    if header_row is None:
-        header_row = grid.find_header(rows[: grid.HEAD_ROWS])
-    notices = tuple(workbook.unfilled_merges(data, name))
-    table = Table(name, grid.from_rows(rows[header_row:], name), (), tuple(notes), notices)
-    header = rows[header_row - 1] if 0 < header_row <= len(rows) else []
-    return replace(table, sheet=title, header_row=header_row), header
-
-
-def _cleaned(table: Table, header: grid.Row, decimal: str | None) -> Table:
-    """Name the columns, drop rows that are not data, unpack JSON cells and settle decimal marks."""
-    name = table.name
-    header, extra = grid.merge_headers(header, table.frame) if table.header_row else (header, 0)
-    frame, notes = grid.tidy(table.frame.iloc[extra:], header, name)
-    if extra:
-        notes.append(f"{name} has {('two', 'three', 'four')[extra - 1]} header rows, which were read as one.")
-    if table.header_row == 0:
-        notes.append(f"{name} was read without a header row, so its columns are numbered.")
-    elif table.header_row and table.header_row > 1:
-        notes.append(f"In {name}, {counted(table.header_row - 1, 'row')} above the header left out.")
+def _from_grid(cells: grid.Grid, name: str, reading: _Reading) -> Table:
+    """Name the columns, drop rows that are not data, unpack JSON cells and settle the decimal marks."""
+    frame, notes = grid.to_frame(cells, name)
     frame, unpacked = nested.unpack_cells(frame, name)
-    frame, decimal, doubts = decimals.normalise(frame, name, decimal, "," if table.delimiter == ";" else ".")
-    notes, notices = [*table.notes, *notes, *unpacked], (*table.notices, *doubts)
-    return replace(table, frame=frame, decimal=decimal, notes=tuple(notes), notices=notices)
+    frame, decimal, questions = decimals.normalise(frame, name, reading.decimal, cells.delimiter)
+    reading.questions.extend(questions)
+    table = Table(
+        name,
+        frame,
+        notes=(*notes, *unpacked),
+        delimiter=cells.delimiter,
+        header_row=cells.header_row,
+        decimal=decimal,
+    )
+    if not reading.transpose or frame.empty:
+        return _unfolded(table, reading.hints)
+    turned = pd.DataFrame(frame.iloc[:, 1:].T.reset_index(), dtype="str")
+    frame, notes = grid.to_frame(grid.Grid(["case", *frame.iloc[:, 0]], turned, table.notes), name)
+    return replace(table, frame=frame, notes=tuple(notes), transposed=True)
 
 
-def _unfolded(table: Table) -> Table:
+def _unfolded(table: Table, hints: Hints) -> Table:
     """A confusion matrix as a count table. Any other table is returned as it is."""
-    if (cells := crosstab.unfold(table.frame)) is None:
+    if (cells := crosstab.unfold(table.frame, hints)) is None:
         return table
     rows, columns, _ = cells.columns
     note = f"{table.name} was read as a matrix of counts, with “{rows}” down its side and “{columns}” along its top."

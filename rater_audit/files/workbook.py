@@ -7,9 +7,12 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
 from audit_core.errors import InputError
-from audit_core.notice import Notice
-from rater_audit.files import archive, limits
+from rater_audit.files import archive, grid, headers, limits
+from rater_audit.questions import Answer, Question
+from rater_audit.text import counted
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _MAIN_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")  # of xlsx, xlsb and ods
@@ -19,6 +22,7 @@ _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 class Sheet(NamedTuple):
     rows: list[list[str]]
     merged: int  # how many merged ranges were filled with their value
+    hidden: list[int]  # the rows, from 0, that a filter or the user has hidden
 
 
 def is_workbook(data: bytes, name: str) -> bool:
@@ -48,11 +52,30 @@ def read_sheets(data: bytes, name: str) -> dict[str, Sheet]:
     return {title: Sheet(*sheet) for title, sheet in json.loads(done.stdout).items()}
 
 
-def unfilled_merges(data: bytes, name: str) -> list[Notice]:
-    """A notice if an ods file merges cells down a column: calamine does not say where."""
-    members = archive.zip_members(data, name) if archive.is_zip(data) else []
-    contents = (member.read() for member in members if member.name == "content.xml")
-    if not any(re.search(rb'number-rows-spanned="(?!1")', content) for content in contents):
-        return []
-    text = f"{name} has merged cells, whose value was read in their first row only. Save it as xlsx to fill the rest."
-    return [Notice("merged_cells", text)]
+def to_grid(
+    sheet: Sheet, name: str, header_row: int | None, hidden_rows: str | None
+) -> tuple[grid.Grid, list[Question]]:
+    """A sheet's header and body, with a question if it hides rows and `hidden_rows` does not say what to do."""
+    rows = sheet.rows
+    limits.check_table_shape(name, len(rows) - headers.HEAD_ROWS, len(rows[0]) if rows else 0)
+    header_row = headers.find_header(rows[: headers.HEAD_ROWS]) if header_row is None else header_row
+    header = rows[header_row - 1] if 0 < header_row <= len(rows) else []
+    body, notes, questions = pd.DataFrame(rows[header_row:], dtype="str"), [], []
+    if sheet.merged:
+        notes.append(
+            f"In {name}, each cell of {counted(sheet.merged, 'merged range')} was given the range's value."
+        )
+    hidden = [row - header_row for row in sheet.hidden if row >= header_row and any(rows[row])]
+    if hidden and hidden_rows is None:
+        shown = sum(map(any, rows[header_row:])) - len(hidden)
+        text = f"{name} shows {counted(shown, 'row')} and hides {len(hidden):,}, as a filter does. Which are to be used?"
+        answers = (
+            Answer(f"Only the {shown:,} that are shown", {"hidden_rows": "skip"}),
+            Answer(f"All {shown + len(hidden):,}", {"hidden_rows": "keep"}),
+        )
+        questions.append(Question("hidden_rows", text, answers))
+    elif hidden:
+        body = body.drop(hidden) if hidden_rows == "skip" else body
+        fate = "left out" if hidden_rows == "skip" else "included"
+        notes.append(f"In {name}, {counted(len(hidden), 'hidden row')} {fate}.")
+    return grid.Grid(header, body, tuple(notes), header_row), questions

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rater_audit.files.table import read_table
+from rater_audit.audits.tables import FileOptions, TableFile, load_table
 from rater_audit.study.scores.guess import guess_scores
 from rater_audit.study.scores.ratings import read_ratings
 from rater_audit.study.visits.guess import guess_visits
@@ -12,7 +12,11 @@ from rater_audit.study.visits.records import read_visits
 def _table(source):
     if isinstance(source, pd.DataFrame):
         source = source.to_csv(index=False)
-    return read_table(source.encode(), "table.csv") if isinstance(source, str) else source
+    return (
+        load_table(TableFile("table.csv", source.encode()), FileOptions())
+        if isinstance(source, str)
+        else source
+    )
 
 
 @pytest.fixture

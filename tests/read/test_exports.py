@@ -3,7 +3,6 @@
 import io
 import json
 import uuid
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -14,6 +13,7 @@ from pyarrow import parquet
 
 from audit_core.errors import InputError
 from rater_audit.files.table import read_table
+from tests.read.builders import ods, zipped
 
 TRUTH = [1, 2, 3, 4, 5] * 6
 MODEL = [2, 2, 3, 4, 4] * 6
@@ -29,30 +29,6 @@ def lines(*rows):
 
 def json_lines(records):
     return "\n".join(map(json.dumps, records))
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def ods(rows, first_cell=""):
-    def cell(value):
-        if isinstance(value, str):
-            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
-        return f'<table:table-cell office:value-type="float" office:value="{value}" {first_cell}/>'
-
-    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
-    return zipped(
-        {
-            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
-            "META-INF/manifest.xml": "<manifest:manifest/>",
-            "content.xml": f'<office:document-content><table:table table:name="s">{body}</table:table></office:document-content>',
-        }
-    )
 
 
 def merged_workbook():
@@ -193,9 +169,14 @@ def test_json_values_stay_as_written():
     }
 
 
-def test_merged_cells_that_cannot_be_filled_get_a_notice():
-    table = read(ods([["a", "b"], [1, 2]], 'table:number-rows-spanned="2"'), "t.ods")
-    assert [notice.code for notice in table.notices] == ["merged_cells"]
+def test_merged_cells_of_an_ods_file_are_filled():
+    table = read(ods([["a", "b"], ["x", 2], ["y"], ["z", "3"]], 'table:number-rows-spanned="2"'), "t.ods")
+    assert table.frame["b"].tolist() == ["2", "2", "3"]
+
+
+def test_a_reply_in_place_of_a_record_stands_for_its_fields():
+    table = read(json_lines([{"id": 1, "reply": {"score": 3}}, {"id": 2, "reply": "timed out"}]), "t.jsonl")
+    assert table.frame.to_dict("list") == {"id": ["1", "2"], "reply.score": ["3", "timed out"]}
 
 
 @pytest.mark.parametrize("kind", [pa.uuid(), pa.binary(16)])

@@ -18,6 +18,7 @@ from pyarrow import parquet
 from audit_core.errors import InputError
 from rater_audit.files import archive, limits
 from rater_audit.files.table import read_table
+from tests.read.builders import zipped
 
 ROOT, MB = Path(__file__).parents[2], limits.MB
 
@@ -41,14 +42,6 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
         said[path.name] = str(error)
 print(json.dumps(said))
 """
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as packed:
-        for name, content in files.items():
-            packed.writestr(name, content)
-    return data.getvalue()
 
 
 def zip_claiming(size):

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from audit_core.scale import Scale
-from rater_audit.audits.tables import load_tables
+from rater_audit.audits.tables import FileOptions, TableFile, load_table, load_tables
 from rater_audit.audits.visit_columns import VisitColumnOptions, read
 from rater_audit.files.table import join, read_table
 from rater_audit.rewrite import rewrite_notes
@@ -24,7 +24,7 @@ from rater_audit.study.visits.records import NOT_SELECTED
 
 @pytest.fixture(scope="module")
 def table(data):
-    return cache(lambda path: read_table((data / path).read_bytes(), path))
+    return cache(lambda path: load_table(data / path, FileOptions()))
 
 
 def test_ktas_as_scores(table, ratings):
@@ -117,7 +117,9 @@ def test_mimic_in_either_order_packed_or_zipped(data, visits):
     assert (len(first.level), (first.excluded == "").sum(), first.cluster.max() + 1) == (222, 207, 64)
     assert "disposition" not in first.fields
     backwards = join(*(read_table(content, name) for name, content in reversed(packed.items())))
-    for other in map(visits, (backwards, read_table(whole.getvalue(), "mimic.zip"))):
+    for other in map(
+        visits, (backwards, load_table(TableFile("mimic.zip", whole.getvalue()), FileOptions()))
+    ):
         np.testing.assert_array_equal(other.level, first.level)
         np.testing.assert_array_equal(other.in_group, first.in_group)
         pd.testing.assert_frame_equal(other.fields, first.fields)

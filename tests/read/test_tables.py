@@ -2,44 +2,15 @@
 
 import csv
 import gzip
-import io
 import unicodedata
-import zipfile
 
 import numpy as np
-import openpyxl
 import pyreadstat
 import pytest
 
 from audit_core.errors import InputError
-from rater_audit.files.table import join, read_table, sheet_names
-
-
-def text(frame, **options):
-    return frame.to_csv(index=False, **options)
-
-
-def zipped(**files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def workbook(**sheets):
-    book, data = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(data)
-    return data.getvalue()
-
-
-def rows_of(frame):
-    return [list(frame.columns), *frame.to_numpy().tolist()]
+from rater_audit.files.table import read_table, sheet_names
+from tests.read.builders import rows_of, text, workbook, zipped
 
 
 def as_r_table(frame, sep):
@@ -71,7 +42,7 @@ SAVED = {
     "r write.table.tsv": lambda f: as_r_table(f, "\t"),
     "r write.table.txt": lambda f: as_r_table(f, " "),
     "packed.csv.gz": lambda f: gzip.compress(text(f).encode()),
-    "mac.zip": lambda f: zipped(**{"a/t.csv": text(f), "__MACOSX/a/._t.csv": "x" * 99_999, "read.txt": "hi"}),
+    "mac.zip": lambda f: zipped({"a/t.csv": text(f), "__MACOSX/a/._t.csv": "x" * 99_999, "read.txt": "hi"}),
     "cover first.xlsx": lambda f: workbook(cover=[["Read me"]], data=[["Visits"], [], *rows_of(f)]),
     "frame.parquet": lambda f: f.assign(tags=[[1, 2]] * len(f)).to_parquet(),
 }
@@ -125,6 +96,12 @@ def test_a_sas_transport_file_is_read(ward, visits, tmp_path):
         ("a;n\nx;3.333\ny;2.667\n", ["3.333", "2.667"]),
         ("a;n\nx;3,333\ny;2,667\n", ["3.333", "2.667"]),
         ('codes,n\n"1,2",3.333\n"2,5",2.667\n', ["3.333", "2.667"]),
+        ('a,n,t\nx,"1,234",37.5\ny,"2,500",38.1\n', ["1234", "2500"]),
+        (
+            "a\tn\n" + "".join(f"x\t{n:,}\n" for n in (120, 340, 560, 780, 1234)),
+            ["120", "340", "560", "780", "1234"],
+        ),
+        ("a,n\nx,3.333\ny,999\n", ["3.333", "999"]),
         ("a,id\nx,007\ny,7\n", ["007", "7"]),
     ],
 )
@@ -132,19 +109,26 @@ def test_numbers_keep_their_value(content, expected):
     assert read(content).frame.iloc[:, 1].tolist() == expected
 
 
-def test_a_number_with_two_readings_is_pointed_out_and_can_be_settled():
-    content = "a\tn\nx\t1,234\ny\t2,500\n"
-    assert "two ways" in read(content).notices[0].text
-    assert read(content, decimal=",").frame["n"].tolist() == ["1.234", "2.500"]
-
-
 def test_notes_may_span_lines():
     table = read('id,note,level\n1,"one\r\n\r\ntwo, ""three""",3\n2,5\'10" tall,4\n')
     assert table.frame["note"].tolist() == ['one\r\n\r\ntwo, "three"', "5'10\" tall"]
 
 
-def test_a_short_row_is_pointed_out():
-    assert "line 3" in read("a,b,c\n1,2,3\n4,5\n7,8,9\n").notices[0].text
+def test_short_rows_are_filled_and_noted_with_the_first_line():
+    table = read('a,b,c\n1,"x\ny",3\n4,"5,5"\n7,8,9\n1,2')
+    assert table.frame["c"].tolist() == ["3", "", "9", ""]
+    assert "2 rows had fewer values than the header, the first at line 4" in table.notes[0]
+
+
+def test_a_space_may_stand_before_a_quoted_value():
+    table = read('id, note, level\n1, "he said, ""no"", twice", 3\n2,  "a, ", 4\n')
+    assert table.frame.to_numpy().tolist() == [["1", 'he said, "no", twice', "3"], ["2", "a,", "4"]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_may_come_at_the_end_of_a_large_file(encoding):
+    data = b"id,note\n" + (b"1," + b"x" * 100_000 + b"\n") * 110 + "2,é 37°\n".encode(encoding)
+    assert read(data).frame["note"].iloc[-1] == "é 37°"
 
 
 def test_the_delimiter_and_encoding_can_be_given():
@@ -157,7 +141,7 @@ def test_the_delimiter_and_encoding_can_be_given():
         read(data, encoding="no-such")
 
 
-def test_empty_rows_do_not_make_a_sheet_the_longest():
+def test_empty_rows_do_not_make_a_sheet_the_largest():
     data = workbook(cover=[["Read me"], *[[None]] * 50, ["Thanks"]], data=[["a"], [1], [2]])
     assert read(data, "t.xlsx").sheet == "data"
 
@@ -181,9 +165,9 @@ def test_a_sheet_can_be_chosen():
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "t.csv", "not a table"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "t.xls", "locked with a password"),
         (gzip.compress(b"a,b\n1,2\n" * 99)[:-9], "t.csv.gz", "not a complete gzip"),
-        (zipped(**{"t.csv": "a\n1\n"})[:-9], "t.zip", "not a complete zip"),
-        (zipped(**{"t.png": "a"}), "t.zip", "holds no table"),
-        (zipped(**{"xl/workbook.xml": "<"}), "t.xlsx", "cannot be read"),
+        (zipped({"t.csv": "a\n1\n"})[:-9], "t.zip", "not a complete zip"),
+        (zipped({"t.png": "a"}), "t.zip", "holds no table"),
+        (zipped({"xl/workbook.xml": "<"}), "t.xlsx", "cannot be read"),
         (b"PAR1 cut", "t.parquet", "cannot be read"),
         (b"cut", "t.sas7bdat", "cannot be read"),
         ('{"a": 1}\n{"a": 2\n', "t.jsonl", "Line 2 .* JSON"),
@@ -195,30 +179,3 @@ def test_a_broken_file_is_refused_with_its_cause(content, name, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         read(content, name)
     assert name in str(refusal.value)
-
-
-def test_a_join_reports_unmatched_and_repeated_keys():
-    left = read("stay_id,level\n" + "".join(f"{n},3\n" for n in range(20)), "a.csv")
-    right = read("Stay ID,sex\n" + "".join(f"{n}.0,F\n" for n in (*range(2, 22), 5)), "b.csv")
-    joined = join(left, right)
-    assert len(joined.frame) == 21
-    assert ((joined.frame["level"] != "") & (joined.frame["sex"] != "")).sum() == 19
-    notes = " ".join(joined.notes)
-    assert all(part in notes for part in ("1 row repeat", "b.csv, 2 rows found no", "a.csv, 2 rows found no"))
-
-
-def test_row_numbers_are_not_a_key():
-    left, right = (
-        read(",stay_id,level\n1,a,1\n2,b,2\n", "a.csv"),
-        read(",stay_id,sex\n1,b,F\n2,a,M\n", "b.csv"),
-    )
-    assert join(left, right).frame[["level", "sex"]].to_numpy().tolist() == [["1", "M"], ["2", "F"]]
-
-
-@pytest.mark.parametrize(
-    ("other", "cause"),
-    [("id,b\n7,x\n8,y\n", "007 and 7 differ"), ("key,b\n1,x\n2,x\n", "share no column")],
-)
-def test_tables_that_cannot_be_paired_are_refused(other, cause):
-    with pytest.raises(InputError, match=cause):
-        join(read("id,a\n007,x\n008,y\n", "a.csv"), read(other, "b.csv"))
