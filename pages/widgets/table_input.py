@@ -9,7 +9,8 @@ from audit_core.notice import Notice
 from pages.widgets import controls
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.page_state import PageState, Upload
-from rater_audit.files.table import Table, join, read_table, sheet_names
+from rater_audit.audits.tables import FileOptions, TableFile, TableOptions, load_table, load_tables
+from rater_audit.files.table import Table, sheet_names
 from rater_audit.text import counted
 
 FORMATS = "CSV, TSV, Excel, ods, JSON Lines, Parquet, SAS, Stata or SPSS, also in a gz or zip."
@@ -42,12 +43,16 @@ def table_input(
     key = controls.pick(
         "Join the tables on", shared, state.choices, name, state.choices.get(name), empty="(guess)"
     )
-    joined: Table = controls.job_result(state, f"{slot} joined", join, *found, key or None)
+    joined: Table = controls.job_result(state, f"{slot} joined", _join, *found, key or None)
     return joined
 
 
+def _join(first: Table, second: Table, key: str | None) -> Table:
+    return load_tables([first, second], TableOptions.of(key=key))
+
+
 def read_upload(upload: Upload, reading: dict[str, Any]) -> Table:
-    return read_table(upload.data, upload.name, **reading)
+    return load_table(TableFile(upload.name, upload.data), FileOptions.of(**reading))
 
 
 def show_reading_notes(notes: tuple[str, ...], notices: tuple[Notice, ...] = ()) -> None:

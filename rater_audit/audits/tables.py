@@ -91,14 +91,11 @@ def load_tables(sources: Tables, options: TableOptions) -> Table:
         sheet=options.second_sheet, decimal=options.second_decimal, hidden_rows=options.second_hidden_rows
     )
     tables, questions = [], list[Question]()
-    for source, reading, prefix in [
-        (first, options, ""),
-        *((other, of_second, "second_") for other in others),
-    ]:
+    for place, source in enumerate([first, *others]):
         try:
-            tables.append(load_table(source, reading))
+            tables.append(load_table(source, of_second if place else options))
         except OpenQuestions as asked:
-            questions += (_with_prefix(question, prefix) for question in asked.questions)
+            questions += map(_about_second, asked.questions) if place else asked.questions
     if questions:
         raise OpenQuestions(questions)
     table = tables[0]
@@ -107,9 +104,10 @@ def load_tables(sources: Tables, options: TableOptions) -> Table:
     return table
 
 
-def _with_prefix(question: Question, prefix: str) -> Question:
+def _about_second(question: Question) -> Question:
+    """The same question, answered by the options of the second table."""
     answers = (
-        replace(answer, options={prefix + name: value for name, value in answer.options.items()})
+        replace(answer, options={f"second_{name}": value for name, value in answer.options.items()})
         for answer in question.answers
     )
-    return replace(question, answers=tuple(answers))
+    return replace(question, code=f"{question.code}:second", answers=tuple(answers))

@@ -40,7 +40,7 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
         raise InputError(
             f"{name} holds HTML or XML, whatever its name says. Open it in a spreadsheet and save it as xlsx or CSV."
         )
-    return text.replace("\0", "").encode(), decoded.encoding
+    return text.encode().replace(b"\0", b""), decoded.encoding
 
 
 def read_delimited(data: bytes, name: str, delimiter: str | None, header_row: int | None) -> grid.Grid:
@@ -137,9 +137,9 @@ def _read_body(
 
 def _measure_rows(data: bytes, start: int, name: str, mark: bytes, width: int) -> tuple[Ints, Ints]:
     """Where each row ends and how many values it has. A table past the limits is refused here, before it is parsed."""
-    bare = _hide_quoted_breaks(data, start, name, mark, width)
-    limits.check_table_shape(name, max(bare.count(b"\n"), bare.count(b"\r")) - headers.HEAD_ROWS, width)
-    characters = np.frombuffer(bare, np.uint8)
+    characters = np.frombuffer(_hide_quoted_breaks(data, start, name, mark, width), np.uint8)
+    lines = max(np.count_nonzero(characters == line_break) for line_break in b"\r\n")
+    limits.check_table_shape(name, int(lines) - headers.HEAD_ROWS, width)
     breaks = np.flatnonzero((characters == ord("\n")) | (characters == ord("\r")))
     lengths = np.diff(breaks, prepend=-1) - 1
     if lengths.max() > limits.MAX_ROW_BYTES:
@@ -157,13 +157,21 @@ def _hide_quoted_breaks(data: bytes, start: int, name: str, mark: bytes, width: 
 
     Raises InputError where a stray quote would swallow rows, since Arrow would read on without a word.
     """
-    breaks = re.escape(mark) + rb"\r\n"
-    holds_a_break = rb'"(?<![^%s]")(?:[^"%s]++|"")*+(?:[%s]|\Z)' % (breaks, breaks, breaks)
+    quoted = re.compile(
+        rb"""
+        "(?<![^%(mark)s\r\n]")          # a quote at the start of a value
+        (?:[^"%(mark)s\r\n]++|"")*+(?!")  # that does not close before the next delimiter or line break,
+        (?:(?:[^"\r\n]++|"")*+"        # but closes on this line
+        | %(inside)s("?))              # or runs on, perhaps to the end of the file
+        """
+        % {b"mark": rb"\x%02x" % ord(mark), b"inside": _INSIDE_QUOTES},
+        re.VERBOSE,
+    )
     bare, joined_at = bytearray(data), 0
-    for value in re.compile(holds_a_break + _INSIDE_QUOTES + rb'("?)').finditer(data, start):
+    for value in quoted.finditer(data, start):
         first, last = value.span()
         bare[first:last] = bytes(last - first)
-        if not value[1] or b"\n" in value[0] or b"\r" in value[0]:
+        if value.lastindex:
             joined_at = joined_at or last
             if not value[1] or data[last : last + 1] not in mark + b"\r\n":
                 raise InputError(

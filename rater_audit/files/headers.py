@@ -70,7 +70,8 @@ def later_headers(header: Row, body: pd.DataFrame) -> dict[int, list[str]]:
     """
     titles = [title.lower() for title in header]
     words = {title for title in titles if title and not _is_number(title)}
-    starts = body.iloc[:, :3].apply(lambda cells: cells.str.lstrip("\ufeff").str.lower().isin(words))
+    spellings = words | {f"\ufeff{word}" for word in words}
+    starts = body.iloc[:, :3].apply(lambda cells: cells.str.lower().isin(spellings))
     suspects = starts.any(axis=1).to_numpy().nonzero()[0]
     headers: dict[int, list[str]] = {}
     values = set()

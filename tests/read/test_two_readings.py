@@ -173,7 +173,7 @@ def test_the_questions_about_both_tables_come_at_once_and_are_answered_apart():
     first, second = "id\tn\n1\t1,234\n2\t2,500\n", hiding([["id", "m"], [1, 5], [2, 6]], hidden=[3])
     assert [(code, options[0]) for code, options in answers(first, second)] == [
         ("decimal_mark", {"decimal": "."}),
-        ("hidden_rows", {"second_hidden_rows": "skip"}),
+        ("hidden_rows:second", {"second_hidden_rows": "skip"}),
     ]
     frame = load(first, second, decimal=".", second_hidden_rows="skip").frame
     assert frame[["n", "m"]].to_numpy().tolist() == [["1234", "5"], ["2500", ""]]
