@@ -17,6 +17,7 @@ def hub_on(monkeypatch, device, native_bfloat16=False):
     torch.accelerator.current_accelerator.return_value = SimpleNamespace(type=device)
     # An older GPU emulates bfloat16, slowly, and torch counts that as support unless told not to.
     torch.cuda.is_bf16_supported = lambda including_emulation=True: native_bfloat16 or including_emulation
+    torch.backends.mps.is_macos_or_newer.return_value = native_bfloat16
     monkeypatch.setitem(sys.modules, "torch", torch)
     monkeypatch.setitem(sys.modules, "transformers", MagicMock())
     return SimpleNamespace(**runpy.run_path(find_spec("rater_audit.raters.local.hub").origin))
@@ -26,12 +27,15 @@ def hub_on(monkeypatch, device, native_bfloat16=False):
     ("device", "native", "to_run", "to_train"),
     [
         ("cuda", True, "bfloat16", "bfloat16"),
-        ("cuda", False, "float16", "float32"),
-        ("mps", False, "float16", "float32"),
+        ("cuda", False, "float32", "float32"),
+        ("mps", True, "bfloat16", "float32"),
+        ("mps", False, "float32", "float32"),
         ("cpu", False, "float32", "float32"),
     ],
 )
-def test_the_number_type_follows_the_device(monkeypatch, device, native, to_run, to_train):
+def test_the_number_type_follows_the_device_and_is_never_float16(
+    monkeypatch, device, native, to_run, to_train
+):
     hub = hub_on(monkeypatch, device, native)
     assert (hub.number_type(training=False), hub.number_type(training=True)) == (to_run, to_train)
 

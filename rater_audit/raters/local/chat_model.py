@@ -68,8 +68,10 @@ class ChatModel:
         if self._cancel.is_set():
             raise CancelledError
         tokens = output.sequences[0, length:].tolist()
-        text = self._tokenizer.decode(tokens, skip_special_tokens=True).strip()
-        if len(tokens) == limit and tokens[-1] not in self._tokenizer.all_special_ids:
+        ended = len(tokens) < limit or tokens[-1] in self._tokenizer.all_special_ids
+        # Special tokens stay, but for the one that ends the reply: some models mark their reasoning with them.
+        text = self._tokenizer.decode(tokens[:-1] if ended else tokens).strip()
+        if not ended:
             return Reply(text, "cut_off")
         return Reply(text, "ok", self._probabilities(tokens, output.logits, request.levels))
 

@@ -20,13 +20,15 @@ def device() -> torch.device:
 
 
 def number_type(training: bool) -> torch.dtype:
-    """bfloat16 on a GPU that has it, float16 on any other GPU, and float32 on the CPU.
+    """bfloat16 on a GPU that has it, and float32 elsewhere. Apple's GPUs train in float32 too.
 
-    Training never takes float16, in which small gradients would round to zero.
+    Never float16: a model trained in bfloat16 can overflow it, and Gemma 3 then gives empty replies.
     """
-    if device().type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-        return torch.bfloat16
-    return torch.float32 if training or device().type == "cpu" else torch.float16
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device().type == "mps" and not training and torch.backends.mps.is_macos_or_newer(14, 0)
+    return torch.bfloat16 if native else torch.float32
 
 
 def mixed_precision() -> torch.autocast:

@@ -4,12 +4,14 @@ import re
 import threading
 from dataclasses import replace
 
+from audit_core.errors import InputError
 from rater_audit.raters.protocols import GREETING, Ask, Reply, Request, RequestFailed
 
 CLOUD_HOST = "ollama.com"
 IMAGE_TOKENS = 768  # what Ollama allows for an image
 SMALLEST_CONTEXT = 2048  # tokens; a shorter request fits any default context
 FEWEST_TOKENS = 256  # a count below this for so long a request is a placeholder
+FEWEST_REPLY_TOKENS = 16  # gateways to OpenAI's Responses API refuse a lower limit
 PADDING = " ".join(str(number) for number in range(10, 42)) + "\n"  # at least 32 tokens in any vocabulary
 
 
@@ -23,7 +25,8 @@ class ContextCheck:
 
     Ollama cuts the front off a request that overflows its context, says nothing, and counts only the tokens it
     kept. So a long request is sent once more with padding in front: if the count does not grow, the front is not
-    being read. Only a request longer than any that has passed is checked.
+    being read. Only a request longer than any that has passed is checked. If the check itself fails, the reply
+    stands: a server that rejects a longer request does not cut it in silence.
     """
 
     def __init__(self, ask: Ask) -> None:
@@ -34,19 +37,25 @@ class ContextCheck:
         size = sum(len(part) // 3 if isinstance(part, str) else IMAGE_TOKENS for part in request.parts)
         if size > self._fits and reply.prompt_tokens >= FEWEST_TOKENS:
             with self._lock:
-                if size > self._fits and self._start_dropped(request, reply.prompt_tokens):
+                if size > self._fits and self._start_dropped(request, size, reply.prompt_tokens):
                     raise RequestFailed(
                         f"The server read only {reply.prompt_tokens:,} tokens of the prompt and dropped its "
                         "start, where the instructions are. Give the model a longer context (for Ollama, set "
                         "OLLAMA_CONTEXT_LENGTH to 16384 and restart it), or choose a shorter prompt.",
                         transient=False,
                     )
-                self._fits = max(self._fits, size)
         return reply
 
-    def _start_dropped(self, request: Request, tokens: int) -> bool:
+    def _start_dropped(self, request: Request, size: int, tokens: int) -> bool:
         first, *rest = request.parts
         parts = (PADDING + first, *rest) if isinstance(first, str) else (PADDING, first, *rest)
-        padded = self._ask(replace(request, parts=parts, max_tokens=1)).prompt_tokens
-        # A server that gives a greeting the same count does not count at all.
-        return 0 < padded < tokens + 16 and self._ask(GREETING).prompt_tokens < tokens
+        try:
+            padded = self._ask(replace(request, parts=parts, max_tokens=FEWEST_REPLY_TOKENS)).prompt_tokens
+            # A server that gives a greeting the same count does not count at all.
+            if 0 < padded < tokens + 16 and self._ask(GREETING).prompt_tokens < tokens:
+                return True
+        except (RequestFailed, InputError) as failure:
+            if isinstance(failure, InputError) or failure.transient:
+                return False  # and the next long request is checked in its turn
+        self._fits = size
+        return False

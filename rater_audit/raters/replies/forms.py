@@ -85,10 +85,41 @@ SECOND_THOUGHT = re.compile(
 RUNS_ON = re.compile(r"(?:[:,]|\b(?:to|at|and|or|of|is|are|numbers?))\n\Z")  # into the next line
 LEGEND = re.compile(rf"^[ >•-]*{NOUN} \d+ ?(?:[:=(–—]|- ) ?[a-z].*", re.M)  # several recite the rubric
 
+# A part of a drawing or a visit, which a model may score by itself: "hand placement", "pain".
+_PART_WORD = (
+    r"(?:hands?|numbers?|numerals?|digits?|contour|circle|outline|face|dial|cent(?:er|re)|time|spacing|layout"
+    r"|placement|position(?:ing)?|order|sequenc(?:e|ing)|setting|shape|size|length|accuracy|hour|minute"
+    r"|pain|gcs|news2?|mews|q?sofa|vitals|vital signs|airway|breathing|circulation"
+    r"|aiguilles|chiffres|cadran|douleur)"
+)
+PART = re.compile(rf"(?:(?:the|clock|les?|la) )*{_PART_WORD}(?:(?: | and | of (?:the )?|/){_PART_WORD})*")
+# Only a plain score can be a part's. A conclusion is about the whole case, and so is a level: "airway, ESI 1".
+MAY_SCORE_A_PART = re.compile(rf"(?!so |thus |therefore |hence |.*\b{FINAL}\b).*(?:score|rating|grade)", re.S)
+# Before a statement, this makes it a part's score: "hands, score: 1", or "hands: correct (score: 1)".
+PART_BEFORE = re.compile(
+    rf"(?:^|[.;!|] )[ >•|-]*(?:\d[.)] )?(?:for )?{PART.pattern}"
+    r"(?:[ ,:(|—–-]*\n?[ >•-]*|(?::| [-–—]) (?:(?!\b(?:so|therefore|thus|hence)\b)[^.;!\n])*)\Z",
+    re.M,
+)
+PART_IN_A_LIST = re.compile(rf"[.)] {PART.pattern} ?[:,(—–-]")  # after a number, as in "3. hands: wrong"
+# Within it or after it, this does: "score (hands): 1", or "score: 1 for the hands".
+PART_AFTER = re.compile(rf" ?\({PART.pattern}\)| (?:for|on) {PART.pattern}(?=$|[.,;)])", re.M)
+
 # These three match the reply with its markup.
-THINKING = re.compile(
-    r"\A.*(?:[<\[]/(?:think|thinking|thought|reasoning)[>\]]|<\|channel\|>final(?:<\|message\|>)?)"
-    r"|[<\[](?:think|thinking|thought)[>\]].*\Z|<\|channel\|>analysis.*\Z",
+_REASONING_ENDS = (
+    r"[<\[◁]/(?:\w+:)?(?:think|thinking|thought|reasoning)[>\]▷]"
+    r"|<unused95>|<channel\|>"  # MedGemma, and Gemma 4
+    r"|<\|channel\|>final(?: ?<\|constrain\|>\w+)?(?:<\|message\|>)?|assistantfinal"  # gpt-oss
+)
+_REASONING_STARTS = (
+    r"[<\[◁](?:\w+:)?(?:think|thinking|thought)[>\]▷]|<unused94>|<\|channel>|<\|channel\|>(?:analysis|commentary)"
+    r"|\A\s*(?-i:analysis(?![ :\n])|thought\n)"  # what is left where a server strips the special tokens
+)
+REASONING = re.compile(
+    rf"\A.*(?:{_REASONING_ENDS})"
+    # With its end stripped too, only a JSON object that closes the reply can be told from the reasoning.
+    r"|\A\s*(?-i:thought)\n.*(?=\{[^{}]*\}\s*(?:```\s*)?\Z)"
+    rf"|(?:{_REASONING_STARTS}).*\Z|(?:<\|return\|>|<\|end\|>|<end_of_turn>)\s*\Z",
     re.S | re.I,
 )
 REFUSAL = re.compile(

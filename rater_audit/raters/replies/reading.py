@@ -28,12 +28,13 @@ class _Statement(NamedTuple):
     value: float | None  # None: it commits to no single number
 
 
+_PART_KEYS = ("part", "criterion", "component", "item", "category", "name")
 _FORMS = [(_Rank.FIELD, forms.FIELD), *((_Rank.PROSE, form) for form in forms.PROSE)]
 
 
 def read_text(reply: Reply) -> tuple[str, Outcome]:
     """Return what a reply says once its reasoning, such as a <think> block, is set aside, and its outcome."""
-    text = forms.THINKING.sub("", reply.text).strip()
+    text = forms.REASONING.sub("", reply.text).strip()
     return text, "empty" if reply.outcome == "ok" and not text else reply.outcome
 
 
@@ -92,6 +93,10 @@ def _flatten_json(text: str) -> str:
 
 
 def _score_fields(fields: tuple[tuple[str, Any], ...]) -> Iterator[str]:
+    if any(
+        isinstance(value, str) and forms.PART.fullmatch(value) for key, value in fields if key in _PART_KEYS
+    ):
+        return  # {"criterion": "hands", "score": 1}
     for key, value in fields:
         name = re.sub(rf"(?<=[a-z])_?(?={forms.NOUN}$)|_", " ", key)
         if isinstance(value, tuple):
@@ -145,7 +150,16 @@ def _labelled_numbers(text: str, scale: Scale) -> Iterator[_Statement]:
                 continue
             if forms.OPEN.match(text, match.end()) or forms.ENDS.match(text, match.end()):
                 final = re.search(rf"\b{forms.FINAL}\b", match[0])
-                yield _Statement(match.end(), _Rank.FINAL if final else rank, _value(match, scale))
+                if not _scores_a_part(match):
+                    yield _Statement(match.end(), _Rank.FINAL if final else rank, _value(match, scale))
+
+
+def _scores_a_part(statement: re.Match[str]) -> bool:
+    """Whether a statement scores one part, such as a clock's hands, and so not the case."""
+    text, start, end = statement.string, statement.start(), statement.end()
+    named_after = forms.PART_AFTER.search(statement[0]) or forms.PART_AFTER.match(text, end)
+    named_before = forms.PART_BEFORE.search(text, max(0, start - 300), start)
+    return bool((named_before or named_after) and forms.MAY_SCORE_A_PART.match(statement[0]))
 
 
 def _lone_numbers(text: str, scale: Scale) -> Iterator[_Statement]:
@@ -156,7 +170,8 @@ def _lone_numbers(text: str, scale: Scale) -> Iterator[_Statement]:
         bare = line["rest"] in ("", ".", "!", ")")
         explained = re.match(r"[.,:;)] \D| ?[-–—(] ?[^\d ]| because ", line["rest"])
         first_item = line["value"] in ("1", "one") and line["rest"].startswith((". ", ") ", ", "))
-        if line.start() == 0 and (bare or (explained and len(numbered) <= 1 and not first_item)):
+        in_a_list = len(numbered) > 1 or first_item or forms.PART_IN_A_LIST.match(line["rest"])
+        if line.start() == 0 and (bare or (explained and not in_a_list)):
             yield _Statement(line.end(), _Rank.FIELD, _value(line, scale))
         elif bare and line.end("rest") == len(text) and not forms.RUNS_ON.search(text[: line.start()]):
             yield _Statement(line.end(), _Rank.FIELD, _value(line, scale) if len(numbered) == 1 else None)
