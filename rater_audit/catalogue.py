@@ -211,9 +211,8 @@ class Failure(NamedTuple):
 # By the outcome of a reply.
 FAILURES: dict[str, Failure] = {
     "refused": Failure("refused", "Read its refusals, then reword the prompt or choose another model."),
-    "failed": Failure(
-        "timed out or failed", "Check that the server is running, allow it more time, and run again."
-    ),
+    "timed_out": Failure("timed out", "Allow it more time, or send fewer requests at once, and run again."),
+    "failed": Failure("failed", "Read the errors, mend their cause, and run again."),
     "cut_off": Failure("was cut off before its answer", "Allow longer replies, and run again."),
     "empty": Failure("gave an empty reply", "Allow longer replies, check the model's setup, and run again."),
     "unreadable": Failure(

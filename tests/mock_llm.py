@@ -107,11 +107,25 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):  # the client timed out, or was killed
             super().handle()
 
+    def do_GET(self) -> None:
+        """The list of models, in a form that each provider's SDK can read."""
+        names = self.server.listed
+        generating = [
+            {"name": f"models/{name}", "supportedGenerationMethods": ["generateContent"]} for name in names
+        ]
+        listing = {
+            "data": [{"id": name} for name in names],
+            "models": [*generating, {"name": "models/embedder"}],
+        }
+        self._send(Raw(200, listing) if names and self.path.endswith("/models") else Raw(404))
+
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         call = _read(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.calls.append(call)
-        response = _write(call.kind, self.server.reply(call), self.server.model or body.get("model"))
+        self._send(_write(call.kind, self.server.reply(call), self.server.model or body.get("model")))
+
+    def _send(self, response: Raw) -> None:
         plain = isinstance(response.body, str)
         data = (response.body if plain else json.dumps(response.body)).encode()
         self.send_response(response.status)
@@ -138,6 +152,7 @@ class MockLLM(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.reply = reply
         self.model: str | None = None
+        self.listed: list[str] = []  # the models that it says it has
         self.calls: list[Call] = []
         self.url = f"http://127.0.0.1:{self.server_port}"
 

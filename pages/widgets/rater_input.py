@@ -1,5 +1,6 @@
 """Choosing raters, reaching their services, and consenting to what leaves the machine."""
 
+import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ from pages.widgets.controls import persisted_widget
 from pages.widgets.page_state import PageState
 from rater_audit.audits.service import ServiceOptions
 from rater_audit.raters.clocks.prompts import PROMPTS, RUBRICS
-from rater_audit.raters.registry import PROVIDERS, resolve
+from rater_audit.raters.registry import PROVIDERS, list_models, resolve
 from rater_audit.raters.runner.batch import check_connection
 from rater_audit.raters.runner.forecast import AGREEMENTS, Forecast
 from rater_audit.raters.runner.store import clear_saved
@@ -28,9 +29,9 @@ _TITLES = {"builtin": "Baseline model"}
 
 
 def suggestions(prompted_only: bool = False) -> list[str]:
-    """A SPEC of each kind that this user may run."""
+    """A SPEC of each kind that this user may run. A hosted one, such as "openai:", has its model still to choose."""
     return [
-        name if name == "builtin" else f"{name}:{kind.example or 'MODEL'}"
+        name if name == "builtin" else f"{name}:{kind.example}"
         for name, kind in PROVIDERS.items()
         if (kind.prompted or not prompted_only)
         and (workspace.is_owner() or not kind.on_server)
@@ -69,7 +70,6 @@ def rubric_menu(state: PageState) -> str:
 
 def prompt_options(state: PageState, specs: Sequence[str]) -> None:
     if not prompted(specs):
-        state.choices.pop("prompts", None)
         return
     left, middle, right = st.columns([2, 1, 1])
     with left:
@@ -94,18 +94,53 @@ def service_options(state: PageState, kind: type[S], specs: Sequence[str]) -> S:
     """Draws the controls that reach these raters, and returns all the page's options, with this user's access."""
     space, trusted = workspace.current(), workspace.is_owner()
     access: dict[str, Any] = {"use_environment": trusted, "store": space.store}
-    for spec in specs:
-        resolve(spec).require_usable(Settings(**access))
-    services = list(dict.fromkeys(rater.kind for rater in map(resolve, specs) if rater.provider.service))
+    unnamed = [spec for spec in specs if _lacks_model(spec)]
+    raters = [resolve(spec) for spec in specs if spec not in unnamed]
+    for rater in raters:
+        rater.require_usable(Settings(**access))
+    services = [rater.kind for rater in raters if rater.provider.service] + [spec[:-1] for spec in unnamed]
     if services:
-        _access_controls(state, services)
+        _access_controls(state, list(dict.fromkeys(services)))
         access["keys"] = dict(space.keys)
-    if prompted(specs):
-        _request_controls(state, bool(services))
-    options = state.options(kind).replace(**access)
+    for spec in dict.fromkeys(unnamed):
+        _model_menu(state, spec, state.options(kind).replace(**access).settings().for_run(services))
+    if unnamed:
+        st.stop()
     if asked := prompted(specs):
-        _service_buttons(state, asked, options.settings().for_run(services))
-    return options
+        _request_controls(state, bool(services))
+        _service_buttons(state, asked, state.options(kind).replace(**access).settings().for_run(services))
+        # Runs on these files share their replies, so that a change to the analysis alone asks nothing.
+        state.choices.setdefault("session", secrets.token_hex(8))
+    return state.options(kind).replace(**access)
+
+
+def _lacks_model(spec: str) -> bool:
+    return spec in (f"{name}:" for name, provider in PROVIDERS.items() if provider.service)
+
+
+def _model_menu(state: PageState, unnamed: str, settings: Settings) -> None:
+    """Offer the models that the server lists, or take a typed name, and complete the SPEC with it."""
+    key = f"model for {unnamed} {id(state)}"
+
+    def complete() -> None:
+        spec, choices = unnamed + (st.session_state[key] or "").strip(), state.choices
+        choices.update({name: spec for name in ("rater", "rewriter") if choices.get(name) == unnamed})
+        if "raters" in choices:
+            choices["raters"] = tuple(
+                dict.fromkeys(spec if one == unnamed else one for one in choices["raters"])
+            )
+
+    listed = controls.job_result(state, key, list_models, unnamed[:-1], settings)
+    st.selectbox(
+        f"Model for {unnamed[:-1]}",
+        listed,
+        index=None,
+        placeholder="Choose, or type a name" if listed else "Type its name",
+        accept_new_options=True,
+        help="The list is the server's own. If there is none, give the key or the address, or type the model's name.",
+        key=key,
+        on_change=complete,
+    )
 
 
 def _access_controls(state: PageState, names: list[str]) -> None:
@@ -164,13 +199,25 @@ def _request_controls(state: PageState, over_http: bool) -> None:
 def consent(
     state: PageState, forecaster: Callable[[Any, S], Forecast], cases: object, options: S, what: str
 ) -> tuple[S, bool, bool]:
-    """Say what a run would ask, and ask for consent where data would leave.
+    """Say what a run would ask. Ask whether to use a finished run's replies, and for consent where data would leave.
 
-    Returns the options with the user's answer, whether a run may start, and whether any reply is still to get.
+    Returns the options with the user's answers, whether a run may start, and whether any reply is still to get.
     """
-    forecast = controls.job_result(
-        state, "forecast", lambda *inputs: forecaster(*inputs[:2]), cases, options, _store_state(state)
-    )
+
+    def forecast_for(slot: str) -> Forecast:
+        inputs = cases, options, _store_state(state)
+        forecast: Forecast = controls.job_result(state, slot, lambda *given: forecaster(*given[:2]), *inputs)
+        return forecast
+
+    forecast = forecast_for("forecast")
+    if question := forecast.question:
+        answers = {answer.text: answer.options for answer in question.answers}
+        # An answer holds for these replies alone.
+        binding = persisted_widget(state.choices, f"replies {options.session} {hash(forecast.stale)}", None)
+        if not (answer := st.radio(escape_markdown(question.text), answers, index=None, **binding)):
+            return options, False, False
+        options = options.replace(**answers[answer])
+        forecast = forecast_for("forecast once answered")
     _show_forecast(forecast)
     allowed = _consent_box(state, forecast, what)
     ready = allowed or not forecast.remote_hosts
@@ -200,12 +247,16 @@ def _show_forecast(forecast: Forecast) -> None:
 
 
 def _consent_box(state: PageState, forecast: Forecast, what: str) -> bool:
-    """Consent is for these hosts and these files alone."""
+    """Consent is for these hosts, these files and these fields alone."""
     if not forecast.remote_hosts:
         return False
     hosts = " and ".join(forecast.remote_hosts)
-    st.warning(escape_markdown(f"Your {what} would leave this machine, for {hosts}. {AGREEMENTS}"))
-    name = f"consent {hash((hosts, *state.files.values()))}"
+    st.warning(
+        escape_markdown(
+            " ".join([f"Your {what} would leave this machine, for {hosts}.", *forecast.sent, AGREEMENTS])
+        )
+    )
+    name = f"consent {hash((hosts, forecast.sent, *state.files.values()))}"
     return st.checkbox(
         escape_markdown(f"I may send these {what} to {hosts}"), **persisted_widget(state.choices, name, False)
     )
@@ -218,12 +269,15 @@ def _store_state(state: PageState) -> object:
 
 
 def prompted(specs: Sequence[str]) -> list[str]:
-    return [spec for spec in specs if resolve(spec).prompted]
+    return [spec for spec in specs if _lacks_model(spec) or resolve(spec).prompted]
 
 
 def _service_buttons(state: PageState, specs: list[str], settings: Settings) -> None:
     with st.container(horizontal=True):
         test = st.button("Test connection", help="Sends a fixed greeting, and none of your data.")
+        help = "Press it if the model behind this name has changed since your last run. No reply is deleted."
+        if "run" in state.jobs and st.button("Ask the model afresh", help=help):
+            state.choices.pop("session", None)
         with st.popover("Clear saved replies"):
             st.write("This deletes every saved reply of every model. Asking again may cost money.")
             if st.button("Delete them"):

@@ -15,8 +15,8 @@ from rater_audit.audits.score_analysis import AnalysisOptions, ScoreRun, analyse
 from rater_audit.audits.service import (
     Announce,
     ClockPromptOptions,
-    announce_forecast,
     announce_unscored,
+    confirm_requests,
     unannounced,
 )
 from rater_audit.audits.tables import FileOptions, TableSource, load_table
@@ -107,7 +107,7 @@ def run(
     for what, names in ("No reference score for", labelled.unscored), ("No drawing for", labelled.unmatched):
         if names:
             announce(f"{what} {listed(repr(name)[1:-1] for name in names)}.")
-    announce_forecast(forecast(labelled, options), announce)
+    confirm_requests(forecast(labelled, options), options.settings(), announce)
     ratings = rate_clocks(
         labelled,
         options.specs,
@@ -117,5 +117,5 @@ def run(
         options.cluster,
         progress,
     )
-    announce_unscored(scoring.unscored_replies(ratings), announce)
+    announce_unscored(scoring.unscored_replies(ratings), options.settings(), announce)
     return ScoreRun(analyse(ratings, options, progress), ratings, labelled)

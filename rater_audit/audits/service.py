@@ -23,6 +23,9 @@ _ACCESS = (
     "timeout",
     "max_tokens",
     "ask_again",
+    "replies",
+    "session",
+    "show_cases",
     "api_key_env",
     "keys",
     "use_environment",
@@ -56,9 +59,14 @@ class ServiceOptions(Options):
     """The longest reply from local: or a compatible server. Raise it if replies are cut off."""
     ask_again: Literal[tuple(ASK_AGAIN)] = "unreadable"  # type: ignore[valid-type]
     """Which saved replies to ask again: unreadable (the default; also empty or cut off), all unscored, or none."""
+    replies: Literal["saved", "fresh"] | None = None
+    """Where a finished run left replies: use the saved ones, or ask for fresh ones, which deletes none."""
+    show_cases: bool = False
+    """Print the first case's prompt, and the replies that gave no score. They hold patients' data."""
     # Set by the dashboard, for the visitor that it serves.
     keys: Annotated[dict[str, str], Flag(hidden=True)] = Field(default_factory=dict, repr=False)
     use_environment: Annotated[bool, Flag(hidden=True)] = True
+    session: Annotated[str, Flag(hidden=True)] = ""
     store: Annotated[Path | None, Flag(hidden=True)] = None
 
     def settings(self) -> Settings:
@@ -82,8 +90,13 @@ class ClockPromptOptions(ServiceOptions):
     """Ask this often; calibration uses the mean."""
 
 
-def announce_forecast(forecast: Forecast, announce: Announce) -> None:
-    """Say how much a run will ask and, if it will ask anything, show each rater's first prompt."""
+def confirm_requests(forecast: Forecast, settings: Settings, announce: Announce) -> None:
+    """Say what a run will ask. Raise InputError if a question about saved replies is open, or consent is missing.
+
+    What is announced ends up in logs, so a prompt has placeholders unless the user asks for cases.
+    """
+    if question := forecast.question:
+        raise ServiceOptions.asking([question])
     if forecast.requests:
         announce(f"{counted(forecast.requests, 'request')}, of which {forecast.saved:,} already saved.")
     if forecast.again:
@@ -92,17 +105,31 @@ def announce_forecast(forecast: Forecast, announce: Announce) -> None:
         )
     if forecast.saved < forecast.requests:
         for name, request in forecast.examples.items():
-            announce(f"The first prompt for {name}:")
-            for line in request.text.splitlines():
+            announce(f"The {'first ' if settings.show_cases else ''}prompt for {name}:")
+            for line in (request.text if settings.show_cases else request.template).splitlines():
                 announce("  | " + "".join(sign if sign.isprintable() else " " for sign in line))
+    forecast.require_settled(settings)
+    if forecast.remote_hosts:
+        announce(" ".join([f"Your data go to {' and '.join(forecast.remote_hosts)}.", *forecast.sent]))
 
 
-def announce_unscored(replies: Sequence[UnscoredReply], announce: Announce) -> None:
-    """Quote the commonest replies and errors that gave no score."""
-    counts = Counter((reply.rater, reply.outcome, reply.text[:400]) for reply in replies)
-    for (rater, outcome, text), count in counts.most_common(MOST_SHOWN):
-        announce(
-            f"No score from {rater} for {counted(count, 'case')} ({outcome.replace('_', ' ')}): {text!r}"
+def announce_unscored(replies: Sequence[UnscoredReply], settings: Settings, announce: Announce) -> None:
+    """Count the replies that gave no score, and quote the commonest errors, which hold no patient's data.
+
+    A model's own words may repeat a record in any form, so they are quoted only if the user asks for cases.
+    """
+
+    def quoted(reply: UnscoredReply) -> str:
+        return (
+            f": {reply.text[:400]!r}"
+            if settings.show_cases or reply.outcome in ("failed", "timed_out")
+            else "."
         )
+
+    counts = Counter((reply.rater, reply.outcome.replace("_", " "), quoted(reply)) for reply in replies)
+    for (rater, outcome, text), count in counts.most_common(MOST_SHOWN):
+        announce(f"No score from {rater} for {counted(count, 'case')} ({outcome}){text}")
     if len(counts) > MOST_SHOWN:
         announce(f"{len(counts) - MOST_SHOWN:,} other wordings gave no score. The dashboard lists them all.")
+    if any(text == "." for _, _, text in counts):
+        announce("Add --show-cases to read those replies, which may quote a patient's record.")

@@ -22,8 +22,9 @@ from audit_core.swap.results import Interval, SwapAudit
 from audit_core.swap.scored import Scored, Version
 from rater_audit.audits.pair_table import pair_table
 from rater_audit.audits.pairs import EXCLUSION_TERM, NOT_SAMPLED, Pairs, cohort_of, make_pairs, sample_visits
-from rater_audit.audits.service import Announce, announce_forecast, announce_unscored, unannounced
+from rater_audit.audits.service import Announce, announce_unscored, confirm_requests, unannounced
 from rater_audit.raters.registry import resolve
+from rater_audit.raters.runner.batch import finish_run
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import ReplyReport, UnscoredReply, tallied
 from rater_audit.raters.settings import Settings
@@ -93,8 +94,7 @@ def audit_visits(
         counts = "; ".join(f"{reason}: {n:,}" for reason, n in visits.excluded.value_counts().items())
         raise InputError(f"No row can be used ({counts}). Check the level and sex columns.")
     settings, forecast = _checked_settings(options), forecast_swap(visits, options)
-    announce_forecast(forecast, announce)
-    forecast.require_consent(settings)
+    confirm_requests(forecast, settings, announce)
     visits = sample_visits(visits, options.sample, options.exclude, settings.seed)
     model = (
         None if options.rewriter == "rules" else prompted.ModelRewriter(options.rewriter, settings, progress)
@@ -103,7 +103,8 @@ def audit_visits(
     scoring = _score(pairs, options, settings, progress)
     if model:
         scoring = replace(scoring, report=model.report + scoring.report)
-    announce_unscored(scoring.report.unscored, announce)
+    finish_run(scoring.report, settings)
+    announce_unscored(scoring.report.unscored, settings, announce)
     table = cache(partial(pair_table, scoring.pairs, scoring.scored))
     return TriageRun(_summarise(scoring, options), table, scoring.pairs, scoring.report.unscored)
 
@@ -225,7 +226,7 @@ def _summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
         rows=len(pairs.excluded),
         excluded={str(reason): int(n) for reason, n in pairs.excluded.value_counts().items() if reason},
         rater=options.rater,
-        provenance=_provenance(visits, options, scoring.report.settings),
+        provenance=_provenance(visits, options, scoring.report),
     )
 
 
@@ -264,7 +265,7 @@ def _uneven_rewriting(pairs: Pairs) -> list[Notice]:
     return uneven_exclusion(~pairs.kept[tried], arms, "no counterpart, or no score")
 
 
-def _provenance(visits: Visits, options: SwapOptions, of_replies: dict[str, str]) -> Provenance:
+def _provenance(visits: Visits, options: SwapOptions, replies: ReplyReport) -> Provenance:
     by_model = options.rewriter != "rules" and visits.swapped_text is None
     settings = {
         "rater": options.rater,
@@ -277,4 +278,7 @@ def _provenance(visits: Visits, options: SwapOptions, of_replies: dict[str, str]
         else "",
     }
     chosen = {name: value for name, value in settings.items() if value}
-    return replace(visits.provenance, settings=visits.provenance.settings | chosen | of_replies)
+    known = visits.provenance
+    return replace(
+        known, settings=known.settings | chosen | replies.settings, notes=known.notes + replies.notes
+    )

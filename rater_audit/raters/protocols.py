@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from datetime import datetime
 from threading import Event
 from typing import Literal, Protocol
 
@@ -28,6 +29,8 @@ class Request:
     repeat: int = 0  # never sent; it keeps the saved replies to one message apart
     max_tokens: int | None = None
     levels: tuple[int, ...] = ()  # the answers whose probabilities are wanted, from a model that has them
+    # The text with placeholders for all that comes from a patient's record. It is never sent, and is safe to log.
+    template: str = field(default="", compare=False)
 
     @property
     def text(self) -> str:
@@ -45,10 +48,16 @@ class Reply:
     model: str = field(default="", compare=False)  # the name that the server answered under, if it gave one
     attempt: int = field(default=1, compare=False)  # above 1 if earlier replies to the request gave no score
     prompt_tokens: int = field(default=0, compare=False)  # as the server counted them; not saved
+    # The store sets these three. Earlier releases kept no dates.
+    row: int | None = field(default=None, compare=False)
+    saved_at: datetime | None = field(default=None, compare=False)
+    finished_by: str | None = field(
+        default=None, compare=False
+    )  # the `session` of a finished run that used it
 
 
 Ask = Callable[[Request], Reply]
-GREETING = Request(("Reply with the word OK.",), max_tokens=16)
+GREETING = Request(("Reply with the word OK.",), max_tokens=16, template="Reply with the word OK.")
 
 
 class RequestFailed(Exception):
@@ -97,6 +106,8 @@ class DrawingScores:
 
     scores: Floats
     expected_levels: Floats | None = None  # fractional scores, which calibration uses
+    notes: tuple[str, ...] = ()  # for the audit's provenance, such as what the rater was trained on
+    failures: dict[str, int] = field(default_factory=dict)  # unscored drawings, by outcome
     notices: tuple[Notice, ...] = ()
 
 

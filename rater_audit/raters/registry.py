@@ -129,3 +129,9 @@ def resolve(spec: str) -> Rater:
             f"The rater “{spec}” names no model. Write it as {kind}:{provider.example or 'MODEL'}."
         )
     return Rater(spec, kind, model, provider)
+
+
+def list_models(kind: str, settings: Settings) -> list[str]:
+    """Ask a hosted service which models it offers. No data are sent. The list is empty if it gives none."""
+    service = PROVIDERS[kind].service
+    return HostedModel(service, kind, "", settings).list_models() if service and service.list_models else []

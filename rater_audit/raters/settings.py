@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from audit_core.errors import InputError
 
@@ -34,6 +35,9 @@ class Settings:
     timeout: float = 120.0  # seconds that one try may take
     max_tokens: int | None = None  # of a reply
     ask_again: str = "unreadable"  # a key of ASK_AGAIN
+    replies: Literal["saved", "fresh"] | None = None  # whether to use a finished run's replies; None asks
+    session: str = ""  # runs that share one use each other's replies without asking, as on one page
+    show_cases: bool = False  # whether a log may show patients' records and models' replies
     seed: int = 0
     store: Path | None = None  # the SQLite file of saved replies; by default under `home()`
     base_url_kinds: tuple[str, ...] = ()  # the kinds that `base_url` is meant for; set by `for_run`

@@ -18,7 +18,7 @@ def notices(ratings):
 def test_another_model_is_recorded_and_raised_even_from_saved_replies(kind, server, swatches):
     server.model, spec = "loaded-7b", f"{kind}:wanted-70b"
     for _ in range(2):
-        ratings = rate_drawings([spec], swatches([1, 2]), Settings(server.url))
+        ratings = rate_drawings([spec], swatches([1, 2]), Settings(server.url, replies="saved"))
         assert "“loaded-7b” for 2 of 2 replies" in notices(ratings)["other_model"]
         assert ratings.provenance.settings[f"Model that answered for {spec}"] == "loaded-7b"
     assert len(server.calls) == 2
@@ -73,7 +73,10 @@ FIRST_REPLIES = ["4", "", CutOff("2"), "Nice clock.", Refusal("No."), "11"]
     [("unreadable", "4111--", 3), ("unscored", "411111", 5), ("none", "4-----", 0)],
 )
 def test_a_rerun_asks_again_what_gave_no_score_and_counts_it(server, swatches, choice, scores, again):
-    drawings, settings = swatches(range(6)), Settings(server.url, workers=1, ask_again=choice)
+    drawings, settings = (
+        swatches(range(6)),
+        Settings(server.url, workers=1, ask_again=choice, replies="saved"),
+    )
     server.reply = lambda call: FIRST_REPLIES[len(server.calls) - 1] if len(server.calls) <= 6 else "1"
     assert "asked_again" not in notices(rate_drawings(["openai:m"], drawings, settings))
     assert forecast(["openai:m"], drawings, settings) == Forecast(6, 6 - again, (), again)
@@ -144,6 +147,14 @@ def test_only_the_note_that_overflows_fails(server, halve):
         "openai:m", ["word " * count for count in (9, 3000, 5000, 2500)], Settings(server.url)
     )
     assert [reply.outcome for reply in replies] == ["ok", "ok", "failed", "ok"]
+
+
+@pytest.mark.parametrize("refusal", [Raw(400, "No."), Raw(402, {}), Raw(429, {}), Raw(500, {})])
+def test_a_good_reply_is_kept_when_the_check_of_its_context_is_refused(server, refusal):
+    server.reply = lambda call: refusal if "max_tokens" in call.body else completion("3", 5000)
+    for _ in range(2):
+        assert ask_texts("openai:m", ["word " * 5000], Settings(server.url))[0].text == "3"
+    assert [call.body.get("max_tokens") for call in server.calls] == [None, 16]
 
 
 @pytest.mark.parametrize("tokens", [None, 1, 1000])

@@ -43,6 +43,7 @@ def test_a_failure_is_unscored_counted_and_readable(server, swatches):
     assert list(ratings.details["openai:m: outcome"]) == outcomes
     assert ratings.details["openai:m: reply"][4] == "Nice clock."
     assert "5 of 6 requests to openai:m gave no score" in ratings.notices[-1].text
+    assert ratings.failures == {"openai:m": dict.fromkeys(outcomes[1:], 1)}
     assert "Nice clock" not in str([ratings.provenance, ratings.notices])
     assert ratings.left_out == {"unreadable image": 1}
 
@@ -91,7 +92,7 @@ def test_examples_cover_the_scale_and_no_rater_is_audited_on_them_or_their_twins
 def test_a_small_set_gets_synthetic_examples_and_says_so(server, swatches):
     ratings = rate_drawings(["openai:m"], swatches([0, 5]), Settings(server.url, prompts=("examples",)))
     assert (len(server.calls[0].images), len(ratings.reference)) == (7, 2)
-    assert "synthetic" in ratings.notices[0].text
+    assert "synthetic" in ratings.provenance.notes[0]
 
 
 def test_repeats_do_not_pull_scores_from_the_ends(server, swatches):
@@ -100,7 +101,8 @@ def test_repeats_do_not_pull_scores_from_the_ends(server, swatches):
     ratings = rate_drawings(["openai:m"], swatches([0, 5, 3]), Settings(server.url, repeats=3, workers=1))
     assert_array_equal(ratings.scores["openai:m"], [0, 5, NAN])
     assert_array_equal(ratings.expected_levels["openai:m"], [1, 5, NAN])
-    assert "agreed on 50% of the 2 drawings" in ratings.notices[-1].text
+    assert "agreed on 50% of the 2 drawings" in ratings.provenance.notes[0]
+    assert ratings.failures == {"openai:m": {"unreadable": 1}}
 
 
 def test_level_probabilities_refine_a_score_but_never_make_one(swatches, monkeypatch):
@@ -113,7 +115,7 @@ def test_level_probabilities_refine_a_score_but_never_make_one(swatches, monkeyp
     ratings = rate_drawings(["local:m"], swatches([0, 1, 2]), Settings(repeats=5))
     assert_array_equal(ratings.scores["local:m"], [1, NAN, 4])
     assert_array_equal(ratings.expected_levels["local:m"], [1.25, NAN, 4])
-    assert "asked once" in ratings.notices[-1].text
+    assert "asked once" in ratings.provenance.notes[0]
 
 
 def test_a_python_rater_may_decline_or_fail(swatches, tmp_path, monkeypatch):
@@ -122,6 +124,7 @@ def test_a_python_rater_may_decline_or_fail(swatches, tmp_path, monkeypatch):
     ratings = rate_drawings(["python:my_rater:rate"], swatches(range(4)), Settings())
     assert_array_equal(ratings.scores["python:my_rater:rate"], [2.5, NAN, NAN, NAN])
     assert "ValueError on 1, IndexError on 1" in ratings.notices[0].text
+    assert ratings.failures == {"python:my_rater:rate": {"failed": 2}}
 
 
 def test_a_python_rater_is_not_said_to_have_learned_from_the_panel(swatches, tmp_path, monkeypatch):

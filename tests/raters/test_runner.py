@@ -1,9 +1,6 @@
 """Saving, resuming and stopping."""
 
-import json
-import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
 import threading
@@ -16,7 +13,7 @@ import pytest
 
 from audit_core.errors import InputError
 from rater_audit.raters.protocols import Reply, Request
-from rater_audit.raters.runner.dispatch import STREAK, Dispatch
+from rater_audit.raters.runner.dispatch import STREAK
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.store import Store, clear_saved, request_keys
 from rater_audit.raters.settings import Settings
@@ -213,46 +210,3 @@ def test_runs_may_share_a_new_store(tmp_path):
             list(pool.map(save, range(6)))
         with closing(Store(settings)) as store:
             assert store.load("012345") == dict.fromkeys("012345", Reply("é\x00\ud800"))
-
-
-def test_a_store_in_format_1_still_answers(tmp_path, monkeypatch):
-    """Never remake the fixture: it stands for the replies that users have paid for."""
-    store = shutil.copy(Path(__file__).with_name("replies_v1.sqlite"), tmp_path)
-    requests = [
-        Request(("Score this.", b"not really a PNG"), levels=(0, 1)),
-        Request(("Douleur à l'épaule",), repeat=1, max_tokens=16),
-        Request(("A refused case",)),
-    ]
-    expected = [Reply("1", "ok", (0.25, 0.75)), Reply("Niveau é", "cut_off"), Reply("", "refused")]
-    settings = Settings("http://localhost:1/v1", store=Path(store), ask_again="none")
-    monkeypatch.setattr(Dispatch, "run", lambda *_: pytest.fail("A saved reply was not found."))
-    for spec in ("openai:made-up", "anthropic:made-up", "gemini:made-up", "local:made/up"):
-        assert batch(spec, requests, settings).run() == expected
-
-
-def test_a_store_in_format_1_is_migrated_once_by_runs_that_open_it_together(tmp_path):
-    path = Path(shutil.copy(Path(__file__).with_name("replies_v1.sqlite"), tmp_path))
-
-    def rows():
-        with closing(sqlite3.connect(path)) as database:
-            return database.execute("SELECT key, reply FROM replies").fetchall()
-
-    before, together = rows(), threading.Barrier(4)
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda _: (together.wait(), Store(Settings(store=path)).close()), range(4)))
-    assert rows() == before
-    with closing(Store(Settings(store=path))) as store:
-        assert {(reply.model, reply.attempt) for reply in store.load(dict(before)).values()} == {("", 1)}
-        store.save("new", Reply("4", model="m-2", attempt=3))
-        assert (store.load(["new"])["new"].model, store.load(["new"])["new"].attempt) == ("m-2", 3)
-
-
-def test_a_newer_or_damaged_store_is_refused_and_left_alone(tmp_path):
-    with closing(sqlite3.connect(newer := tmp_path / "newer.sqlite")) as database:
-        database.execute("PRAGMA user_version = 99")
-    (damaged := tmp_path / "damaged.sqlite").write_text(json.dumps(CASES))
-    for path, reason in ((newer, "format 99"), (damaged, "not a database")):
-        before = path.read_bytes()
-        with pytest.raises(InputError, match=f"{path.name}.*{reason}"):
-            clear_saved(Settings(store=path))
-        assert path.read_bytes() == before

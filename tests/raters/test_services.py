@@ -9,6 +9,7 @@ import pytest
 from audit_core.errors import InputError
 from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.protocols import Reply, Request
+from rater_audit.raters.registry import list_models
 from rater_audit.raters.runner.dispatch import STREAK
 from rater_audit.raters.runner.retry import TRIES
 from rater_audit.raters.settings import Settings
@@ -286,3 +287,9 @@ def test_a_higher_token_limit_is_sent_and_keeps_the_scored_replies(server):
     assert [call.text for call in server.calls] == ["short", "long", "long"]
     ask("anthropic", server, max_tokens=64_000)
     assert server.calls[-1].body["max_tokens"] == 64_000
+
+
+def test_a_server_is_asked_for_its_models_and_may_have_no_list(kind, server):
+    assert list_models(kind, Settings(server.url)) == []
+    server.listed = ["small", "large"]
+    assert list_models(kind, Settings(server.url)) == ["large", "small"]

@@ -91,7 +91,7 @@ def test_the_audit_tells_of_another_model_and_of_asking_again(server):
     assert b"Private" not in saved.dump(first.audit)
     assert "“other”" in notices(first.audit)["other_model"]
     assert first.audit.provenance.settings["Model that answered for openai:m"] == "other"
-    asked, second = len(server.calls), run(server, table, rater="openai:m").audit
+    asked, second = len(server.calls), run(server, table, rater="openai:m", replies="saved").audit
     assert (len(server.calls), second.pairs) == (asked + 1, first.audit.pairs + 1)
     assert notices(second)["asked_again"].startswith("1 of ")
 
@@ -102,6 +102,8 @@ def test_the_audit_tells_of_another_model_and_of_asking_again(server):
         "<think>\nShe becomes he.\n</think>\n\n{}",
         "She becomes he.</think>{}",
         "[THINK]Hm.[/THINK]{}",
+        "<unused94>thought\nShe becomes he.<unused95>{}",
+        "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>{}<|return|>",
         "Note:\n{}",
     ],
 )
@@ -132,7 +134,7 @@ def test_the_command_shows_the_prompt_and_the_servers_reason_on_standard_error(s
     error = Raw(400, {"error": {"message": "Too long for made-up-ward-key"}})
     server.reply = lambda call: error if len(server.calls) == 2 else "3"
     flags = ["--rater", "openai:m", "--base-url", server.url, "--api-key-env", "WARD_KEY", "--workers", "1"]
-    result = CliRunner().invoke(main, ["triage", str(file), *flags, "--json"])
+    result = CliRunner().invoke(main, ["triage", str(file), *flags, "--json", "--show-cases"])
     assert "\n".join(f"  | {line}" for line in server.calls[0].text.splitlines()) in result.stderr
     assert "HTTP 400: Too long for [key]" in result.stderr
     assert server.calls[0].headers["authorization"] == "Bearer made-up-ward-key"

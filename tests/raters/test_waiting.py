@@ -77,6 +77,12 @@ def test_a_server_too_slow_for_every_case_ends_the_run_soon(server, hang):
     assert {call.text for call in server.calls} <= {*CASES[:2], GREETING.text}
 
 
+def test_a_case_that_times_out_is_told_from_one_that_fails(server, hang):
+    server.reply = lambda call: {"slow": hang, "bad": lambda: Raw(400, "No.")}.get(call.text, lambda: "3")()
+    replies = ask_texts("openai:m", ["good", "bad", "slow"], Settings(server.url, workers=1, timeout=0.5))
+    assert [reply.outcome for reply in replies] == ["ok", "failed", "timed_out"]
+
+
 def test_a_failure_is_not_counted_as_work_done(server):
     server.reply = lambda call: Raw(400, "No.") if call.text in CASES[1:4] else "3"
     reports = []

@@ -7,7 +7,6 @@ from io import BytesIO
 import numpy as np
 
 from audit_core.errors import InputError
-from audit_core.notice import Notice
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.synthetic.clocks import SCORES, draw_clock
@@ -17,8 +16,10 @@ MIN_PER_LEVEL = 10  # below this, the audit would miss a held-out drawing more t
 
 @dataclass(frozen=True)
 class Examples:
+    """The scored drawings that a prompt shows."""
+
     shown: tuple[tuple[int, bytes], ...]  # level and PNG
-    notices: tuple[Notice, ...] = ()
+    notes: tuple[str, ...] = ()  # where they came from
 
 
 def set_aside(drawings: Drawings, scale: Scale, seed: int) -> tuple[Examples, Drawings]:
@@ -56,6 +57,5 @@ def _generated(scale: Scale) -> Examples:
 
 
 def _examples(scale: Scale, pngs: list[bytes], origin: str) -> Examples:
-    """An image for each level, lowest first, with a notice of where they came from."""
-    notice = Notice("prompt_examples", f"The prompt's examples are {origin}")
-    return Examples(tuple(zip(scale.levels, pngs, strict=True)), (notice,))
+    """An image for each level, lowest first."""
+    return Examples(tuple(zip(scale.levels, pngs, strict=True)), (f"The prompt's examples are {origin}",))

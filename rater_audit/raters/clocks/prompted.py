@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from rater_audit.raters.clocks import prompts
 from rater_audit.raters.protocols import DrawingScores, LanguageModel, Outcome, Reply, Request
 from rater_audit.raters.replies.reading import read_reply
 from rater_audit.raters.runner.batch import Batch
-from rater_audit.raters.runner.summary import tallied
+from rater_audit.raters.runner.summary import ReplyReport, tallied
 from rater_audit.raters.settings import Settings
+
+_SENT = ("Each drawing is sent as a picture, with any writing that is on it, and without its file's name.",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Answers:
     scored: DrawingScores
     outcomes: list[str]  # for each drawing: "ok" if any repeat gave a score, else the commonest reason
     texts: list[str]
-    settings: dict[str, str]  # for the audit's provenance
+    report: ReplyReport
 
 
 class PromptedRater:
@@ -47,42 +50,43 @@ class PromptedRater:
         self._repeats_skipped = self._repeats < settings.repeats
         self._cases = [item.name for item in drawings.items for _ in range(self._repeats)]
         messages = [prompts.message(prompt, settings, scale, examples, item.png) for item in drawings.items]
+        template = Request(messages[0]).text
         requests = [
-            Request(parts, repeat, levels=tuple(scale.levels))
+            Request(parts, repeat, levels=tuple(scale.levels), template=template)
             for parts in messages
             for repeat in range(self._repeats)
         ]
-        self._prompt = {f"Prompt: {prompt}": requests[0].text}
-        self.batch = Batch(model, requests, settings, lambda reply: read_reply(reply, scale)[1], name)
+        self._prompt = ReplyReport(settings={f"Prompt: {prompt}": template})
+        self.batch = Batch(model, requests, settings, lambda reply: read_reply(reply, scale)[1], name, _SENT)
 
     def run(self, progress: Progress) -> Answers:
-        name, replies = self._name, self.batch.run(progress)
+        replies = self.batch.run(progress)
         levels, outcomes = zip(*(read_reply(reply, self._scale) for reply in replies), strict=True)
         expected = [self._expected(reply, level) for reply, level in zip(replies, levels, strict=True)]
         scores = np.array(levels, dtype=float).reshape(-1, self._repeats)
         drawings = [slice(first, first + self._repeats) for first in range(0, len(replies), self._repeats)]
-        report = self.batch.report(self._cases, replies, outcomes)
-        notices = [*report.notices, *_unscored(name, Counter(outcomes))]
-        if self._repeats > 1:
-            notices.append(Notice("repeats", _consistency(name, scores)))
-        if self._repeats_skipped:
-            once = f"{name} always gives its likeliest answer, so it was asked once about each drawing."
-            notices.append(Notice("repeats", once))
+        by_drawing = ["ok" if "ok" in outcomes[own] else mode(outcomes[own]) for own in drawings]
         fractional = self._repeats > 1 or any(reply.probabilities for reply in replies)
-        return Answers(
-            DrawingScores(
-                # Averaging would pull in the ends, and could make an unbiased rater look compressed.
-                scores[np.arange(len(scores)), np.isfinite(scores).argmax(axis=1)],
-                _row_means(np.array(expected, dtype=float).reshape(scores.shape)) if fractional else None,
-                tuple(notices),
-            ),
-            [
-                "ok" if "ok" in outcomes[own] else Counter(outcomes[own]).most_common(1)[0][0]
-                for own in drawings
-            ],
-            ["\n---\n".join(reply.text for reply in replies[own]) for own in drawings],
-            self._prompt | report.settings,
+        scored = DrawingScores(
+            # Averaging would pull in the ends, and could make an unbiased rater look compressed.
+            scores[np.arange(len(scores)), np.isfinite(scores).argmax(axis=1)],
+            _row_means(np.array(expected, dtype=float).reshape(scores.shape)) if fractional else None,
+            self._on_repeats(scores),
+            dict(Counter(outcome for outcome in by_drawing if outcome != "ok")),
+            _unscored(self._name, outcomes),
         )
+        texts = ["\n---\n".join(reply.text for reply in replies[own]) for own in drawings]
+        return Answers(
+            scored, by_drawing, texts, self._prompt + self.batch.report(self._cases, replies, outcomes)
+        )
+
+    def _on_repeats(self, scores: Floats) -> tuple[str, ...]:
+        """What was done about the repeats that the user asked for, and how often they agreed."""
+        if self._repeats_skipped:
+            return (
+                f"{self._name} always gives its likeliest answer, so it was asked once about each drawing.",
+            )
+        return (_consistency(self._name, scores),) if self._repeats > 1 else ()
 
     def _expected(self, reply: Reply, level: int | None) -> float | None:
         """The expected level, if the reply's probabilities peak at the level read from its text; else that level."""
@@ -95,12 +99,10 @@ def _row_means(values: Floats) -> Floats:
     return np.ma.masked_invalid(values).mean(axis=1).filled(np.nan)
 
 
-def _unscored(name: str, counts: Counter[Outcome]) -> list[Notice]:
-    others = Counter[Outcome]({outcome: count for outcome, count in counts.items() if outcome != "ok"})
-    if not others:
-        return []
-    share = f"{others.total():,} of {counts.total():,}"
-    return [Notice("unscored_replies", f"{share} requests to {name} gave no score: {tallied(others)}.")]
+def _unscored(name: str, outcomes: Sequence[Outcome]) -> tuple[Notice, ...]:
+    others = Counter[Outcome](outcome for outcome in outcomes if outcome != "ok")
+    text = f"{others.total():,} of {len(outcomes):,} requests to {name} gave no score: {tallied(others)}."
+    return (Notice("unscored_replies", text),) if others else ()
 
 
 def _consistency(name: str, scores: Floats) -> str:

@@ -13,13 +13,14 @@ from audit_core.scale import Scale
 from audit_core.scores.ratings import Ratings
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters.clocks.examples import Examples, set_aside
-from rater_audit.raters.clocks.prompted import Answers, PromptedRater
+from rater_audit.raters.clocks.prompted import PromptedRater
 from rater_audit.raters.clocks.prompts import chosen_prompts, chosen_rubric
 from rater_audit.raters.image_models.user_function import rate_with
 from rater_audit.raters.protocols import DrawingScores, Spec
 from rater_audit.raters.registry import resolve
+from rater_audit.raters.runner.batch import finish_run
 from rater_audit.raters.runner.forecast import Forecast
-from rater_audit.raters.runner.summary import UnscoredReply
+from rater_audit.raters.runner.summary import ReplyReport, UnscoredReply
 from rater_audit.raters.settings import Settings
 
 
@@ -104,6 +105,8 @@ class _Run:
             name: answers[name].scored if name in answers else self._rate_unprompted(spec, progress)
             for name, spec in self.specs.items()
         }
+        report = sum((answer.report for answer in answers.values()), ReplyReport())
+        finish_run(report, self.settings)
         items = self.drawings.items
         details = {"file": [item.name for item in items]}
         for name, answer in answers.items():
@@ -123,16 +126,16 @@ class _Run:
             details=pd.DataFrame(details),
             left_out={reason: count for reason, count in left_out.items() if count},
             baselines=self.baselines,
-            notices=(
-                *self.examples.notices,
-                *(notice for result in scored.values() for notice in result.notices),
+            failures={name: result.failures for name, result in scored.items() if result.failures},
+            notices=(*report.notices, *(notice for result in scored.values() for notice in result.notices)),
+            provenance=self._provenance(
+                report, [note for result in scored.values() for note in result.notes]
             ),
-            provenance=self._provenance(answers),
         )
 
     def _require_ready(self) -> None:
         """Find every fault that needs no request before the first request is paid for."""
-        self.forecast().require_consent(self.settings)
+        self.forecast().require_settled(self.settings)
         for name, spec in self.specs.items():
             if name in self.prompted:
                 batch = self.prompted[name].batch
@@ -148,11 +151,13 @@ class _Run:
         assert rater.provider.rates
         return rater.provider.rates(rater.model, self.drawings, self.scale, self.settings.seed, progress)
 
-    def _provenance(self, answers: dict[str, Answers]) -> Provenance:
+    def _provenance(self, report: ReplyReport, notes: list[str]) -> Provenance:
         settings = {"Raters": ", ".join(self.specs), "Seed of the raters": str(self.settings.seed)}
         if self.prompted:
             settings["Repeats"] = str(self.settings.repeats)
-        for answer in answers.values():
-            settings |= answer.settings
         known = self.drawings.provenance
-        return replace(known, settings=known.settings | settings)
+        return replace(
+            known,
+            settings=known.settings | settings | report.settings,
+            notes=(*known.notes, *self.examples.notes, *notes, *report.notes),
+        )

@@ -10,7 +10,6 @@ from sklearn.preprocessing import StandardScaler
 from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
 from audit_core.groups import FOLDS, assign_folds
-from audit_core.notice import Notice
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawing
 from rater_audit.raters.protocols import DrawingScores
@@ -60,7 +59,7 @@ def most_probable(probabilities: Floats, scale: Scale, training: str) -> Drawing
     """
     expected = probabilities @ np.array(scale.levels, dtype=float)
     scores = np.where(np.isnan(expected), np.nan, scale.low + probabilities.argmax(axis=1))
-    return DrawingScores(scores, expected, (Notice("rater_training", training),))
+    return DrawingScores(scores, expected, (training,))
 
 
 def reference_positions(drawings: Sequence[Drawing], scale: Scale) -> Ints:

@@ -38,7 +38,11 @@ def rate_with(
     listed = ", ".join(f"{name} on {count}" for name, count in counts.items())
     notice = Notice("unscored_replies", f"Drawings on which the function failed are unscored: {listed}.")
     scores[np.isinf(scores)] = np.nan
-    return DrawingScores(scores, notices=(notice,) if errors else ())
+    return (
+        DrawingScores(scores, failures={"failed": len(errors)}, notices=(notice,))
+        if errors
+        else DrawingScores(scores)
+    )
 
 
 def rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:

@@ -39,12 +39,10 @@ def _ask_with(client: Any, model: str) -> Ask:
     return ask
 
 
-def _anthropic(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
+def _anthropic_client(endpoint: Endpoint, http: httpx2.Client) -> Any:
     from anthropic import Anthropic
 
-    return _ask_with(
-        Anthropic(api_key=endpoint.key or NO_KEY, base_url=endpoint.url, **sdk_options(http)), model
-    )
+    return Anthropic(api_key=endpoint.key or NO_KEY, base_url=endpoint.url, **sdk_options(http))
 
 
 def _foundry(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
@@ -86,11 +84,12 @@ def _vertex(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
 
 
 ANTHROPIC = Service(
-    _anthropic,
+    lambda model, *reached: _ask_with(_anthropic_client(*reached), model),
     url="https://api.anthropic.com",
     hosts=r"api\.anthropic\.com",
     url_variable="ANTHROPIC_BASE_URL",
     key_variables=("ANTHROPIC_API_KEY",),
+    list_models=lambda *reached: [model.id for model in _anthropic_client(*reached).models.list()],
 )
 FOUNDRY = Service(
     _foundry,

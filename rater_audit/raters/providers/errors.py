@@ -1,4 +1,4 @@
-"""Sorts a failed request by what should happen next, and quotes the server's reason without any credential."""
+"""Sorts a failed request by what should happen next, and quotes the server's reason without any key or patient's data."""
 
 import re
 import time
@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 
 from audit_core.errors import InputError
-from rater_audit.raters.protocols import RateLimited, Reply, RequestFailed, TimedOut, Unreachable
+from rater_audit.raters.protocols import RateLimited, Reply, Request, RequestFailed, TimedOut, Unreachable
 from rater_audit.raters.providers.service import NO_KEY, Endpoint
 
 LONGEST_WAIT = 90  # seconds; if a service asks for more, the run ends
@@ -27,6 +27,8 @@ _NO_QUOTA = re.compile(
 )
 _BLOCKED = re.compile(r"content_policy|content_filter|content filtering|invalid_prompt", re.I)
 _NEVER_FITS = re.compile(r"request too large", re.I)  # a 429 that no pause mends
+_WORD = re.compile(r"[^\W_]+")
+_ENCODED = re.compile(r"\\|%[0-9A-Fa-f]{2}|&#?\w+;|[\w+/]{40}")
 
 
 def raise_for_error_in_body(response: httpx2.Response) -> None:
@@ -35,7 +37,7 @@ def raise_for_error_in_body(response: httpx2.Response) -> None:
         raise httpx2.HTTPStatusError("An error in the body.", request=response.request, response=response)
 
 
-def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str]) -> Reply:
+def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str], request: Request) -> Reply:
     """Raise InputError if every request would fail alike, and RequestFailed if only this one may.
 
     A request that a content filter blocked is no failure: it is returned as a refusal. `secrets` are the
@@ -46,7 +48,7 @@ def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str
         raise _without_response(error, endpoint)
     host, body, wait = endpoint.host, response.text, _retry_after(response)
     status = _status_in_body(response) if response.is_success else response.status_code
-    said = f"HTTP {response.status_code}: {one_line(without_keys(_reason(response), secrets))}"
+    said = f"HTTP {response.status_code}: {one_line(_without_case(without_keys(_reason(response), secrets), request))}"
     if 300 <= status < 400:
         raise InputError(
             f"{endpoint.url} redirects elsewhere, which is not followed. Give the final address."
@@ -120,6 +122,30 @@ def without_keys(text: str, secrets: list[str]) -> str:
             start, end = re.escape(secret[:8]), re.escape(secret[-4:])
             text = re.sub(rf"{start}\S*|(?<!\S)\S*(?:\*|\.\.\.){end}", "[key]", text.replace(secret, "[key]"))
     return text
+
+
+def _without_case(text: str, request: Request) -> str:
+    """Blank what a server may have echoed of a patient's record, since its errors are printed and so logged.
+
+    A word goes if it is part of the record, or one cut short, or if escapes or encoding hide what it is. A short
+    word such as "for" stays where it stands alone.
+    """
+    private = set(_WORD.findall(request.text.casefold())) - set(_WORD.findall(request.template.casefold()))
+
+    def is_private(part: str) -> bool:
+        return part in private or (
+            len(part) > 2 and any(word.startswith(part) or word.endswith(part) for word in private)
+        )
+
+    words = text.split()[:200]
+    echoed = [
+        bool(_ENCODED.search(word)) or any(map(is_private, _WORD.findall(word.casefold()))) for word in words
+    ]
+    for place, word in enumerate(words):
+        alone = sum(echoed[max(place - 1, 0) : place + 2]) == 1
+        if echoed[place] and not (alone and re.fullmatch(r"[a-z]{1,3}", word)):
+            words[place] = "[…]"
+    return re.sub(r"\[…\](?: \[…\])+", "[…]", " ".join(words))
 
 
 def one_line(text: str) -> str:

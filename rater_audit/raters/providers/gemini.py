@@ -19,20 +19,22 @@ _OUTCOMES: dict[str | None, Outcome] = {
 _FAULTS = ("MALFORMED_RESPONSE", "PUP_LIMITED_DISABLED")  # the service's or the account's, so never saved
 
 
-def _ask_with(model: str, endpoint: Endpoint, http: httpx2.Client, api_version: str, **account: Any) -> Ask:
-    """Ask through the SDK's client for `account`: a key, or a cloud project and its credentials."""
+def _client(endpoint: Endpoint, http: httpx2.Client, api_version: str, **account: Any) -> Any:
+    """The SDK's client for `account`: a key, or a cloud project and its credentials."""
     from google import genai
+
+    options = genai.types.HttpOptions(
+        base_url=endpoint.url,
+        api_version=api_version,
+        httpx_client=http,
+        timeout=round(1000 * (http.timeout.read or 0)),
+    )
+    return genai.Client(**account, http_options=options)
+
+
+def _ask_with(client: Any, model: str, endpoint: Endpoint) -> Ask:
     from google.genai import types
 
-    client = genai.Client(
-        **account,
-        http_options=types.HttpOptions(
-            base_url=endpoint.url,
-            api_version=api_version,
-            httpx_client=http,
-            timeout=round(1000 * (http.timeout.read or 0)),
-        ),
-    )
     # No limit on tokens: thinking could use it up and leave an empty reply.
     config = types.GenerateContentConfig(
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True)
@@ -59,24 +61,35 @@ def _ask_with(model: str, endpoint: Endpoint, http: httpx2.Client, api_version: 
     return ask
 
 
-def _gemini(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
+def _gemini_client(endpoint: Endpoint, http: httpx2.Client) -> Any:
     # Preview models are served only under v1beta.
-    return _ask_with(model, endpoint, http, "v1beta", vertexai=False, api_key=endpoint.key or NO_KEY)
+    return _client(endpoint, http, "v1beta", vertexai=False, api_key=endpoint.key or NO_KEY)
+
+
+def _gemini_models(endpoint: Endpoint, http: httpx2.Client) -> list[str]:
+    client = _gemini_client(endpoint, http)
+    answering = (
+        model for model in client.models.list() if "generateContent" in (model.supported_actions or ())
+    )
+    return [model.name.removeprefix("models/") for model in answering]
 
 
 def _vertex(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
     account = {"project": endpoint.project, "location": endpoint.region}
-    credentials = clouds.google_credentials(endpoint.key)
-    return _ask_with(model, endpoint, http, "v1", vertexai=True, credentials=credentials, **account)
+    client = _client(
+        endpoint, http, "v1", vertexai=True, credentials=clouds.google_credentials(endpoint.key), **account
+    )
+    return _ask_with(client, model, endpoint)
 
 
 GEMINI = Service(
-    _gemini,
+    lambda model, endpoint, http: _ask_with(_gemini_client(endpoint, http), model, endpoint),
     url="https://generativelanguage.googleapis.com",
     hosts=r"generativelanguage\.googleapis\.com",
     url_variable="GOOGLE_GEMINI_BASE_URL",
     key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     key_header=("x-goog-api-key", ""),
+    list_models=_gemini_models,
 )
 VERTEX = Service(
     _vertex, cloud=clouds.GOOGLE, hosts=clouds.VERTEX_HOSTS, url_variable="GOOGLE_VERTEX_BASE_URL"

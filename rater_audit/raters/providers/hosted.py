@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from threading import Event
 
@@ -68,6 +68,14 @@ class HostedModel:
             return isinstance(failure, RateLimited)
         return True
 
+    def list_models(self) -> list[str]:
+        """The names of the models that the service offers, or none if it gives no list."""
+        if self._service.list_models:
+            # Compatible servers fail in many ways here, and the user can still type a name.
+            with suppress(Exception), self._http_client(min(self._settings.timeout, SHORT_TIMEOUT)) as http:
+                return sorted(set(map(errors.one_line, self._service.list_models(self._endpoint, http))))
+        return []
+
     def _http_client(self, timeout: float) -> httpx2.Client:
         """A client that follows no redirect, and uses no proxy for data that are to stay on this machine."""
         self.require_ready()
@@ -111,7 +119,7 @@ class HostedModel:
                 failure = error
             # Outside the handler, so that no traceback carries an SDK's message, which may quote the key.
             self._raise_if_signed_out(failure)
-            return errors.classify(failure, self.name, self._endpoint, list(self._secrets.values()))
+            return errors.classify(failure, self.name, self._endpoint, list(self._secrets.values()), request)
 
         return ask
 

@@ -62,12 +62,16 @@ def _ask_with(client: Any, model: str, endpoint: Endpoint, **options: Any) -> As
     return ask
 
 
-def _openai(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
+def _openai_client(endpoint: Endpoint, http: httpx2.Client) -> Any:
     import openai
 
-    client = openai.OpenAI(api_key=endpoint.key or NO_KEY, base_url=endpoint.url, **sdk_options(http))
+    return openai.OpenAI(api_key=endpoint.key or NO_KEY, base_url=endpoint.url, **sdk_options(http))
+
+
+def _openai(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
     # OpenAI is told not to store the request; a compatible server may not know that field.
-    return _ask_with(client, model, endpoint, store=False if endpoint.official else openai.omit)
+    options = {"store": False} if endpoint.official else {}
+    return _ask_with(_openai_client(endpoint, http), model, endpoint, **options)
 
 
 def _azure(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
@@ -90,6 +94,7 @@ OPENAI = Service(
     hosts=r"([\w-]+\.)?api\.openai\.com",  # with the regional addresses, such as eu.api.openai.com
     url_variable="OPENAI_BASE_URL",
     key_variables=("OPENAI_API_KEY",),
+    list_models=lambda *reached: [model.id for model in _openai_client(*reached).models.list()],
 )
 AZURE = Service(
     _azure,

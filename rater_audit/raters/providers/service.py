@@ -58,6 +58,7 @@ class Service:
     key_header: tuple[str, str] = ("authorization", "Bearer ")  # its name, and what precedes the key
     url: str = ""  # the provider's own address, unless it depends on the user's `cloud` account
     cloud: Cloud | None = None
+    list_models: Callable[[Endpoint, httpx2.Client], list[str]] | None = None
 
     def endpoint(self, kind: str, settings: Settings) -> Endpoint:
         """The address and key for a rater of this kind. Nothing is sent, and no cloud credential is read."""

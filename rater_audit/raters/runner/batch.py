@@ -20,7 +20,7 @@ class Batch:
     """The requests of one run to one model. Nothing is sent before `run`.
 
     `outcome` says what a reply is worth, which decides whether a saved one is asked again. `name` is what the
-    rater is called, if not by its SPEC.
+    rater is called, if not by its SPEC. `sent` says in sentences all that the requests hold, for the user's consent.
     """
 
     def __init__(
@@ -30,8 +30,10 @@ class Batch:
         settings: Settings,
         outcome: Callable[[Reply], Outcome] = lambda reply: read_text(reply)[1],
         name: str = "",
+        sent: tuple[str, ...] = (),
     ) -> None:
         self.model, self.name, self._settings, self._outcome = model, name or model.spec, settings, outcome
+        self._sent = sent
         self._keys = request_keys(model.identity, requests)
         self._requests = dict(zip(self._keys, requests, strict=True))
 
@@ -47,13 +49,20 @@ class Batch:
         }
 
     def forecast(self) -> Forecast:
-        saved, pending = self._saved_and_pending()
+        return self._forecast(*self._saved_and_pending())
+
+    def _forecast(self, saved: dict[str, Reply], pending: dict[str, Request]) -> Forecast:
+        hosts = self.model.remote_hosts if pending else ()
+        own = None, self._settings.session or None  # a stopped run's replies, and this session's
+        stale = [reply for key, reply in saved.items() if key not in pending and reply.finished_by not in own]
         return Forecast(
             len(self._requests),
             len(self._requests) - len(pending),
-            self.model.remote_hosts if pending else (),
+            hosts,
             len(pending.keys() & saved.keys()),
             {self.name: self._requests[self._keys[0]]} if self._keys else {},
+            self._sent if hosts else (),
+            () if self._settings.replies else tuple(reply.saved_at for reply in stale),
         )
 
     def run(self, progress: Progress = silent) -> list[Reply]:
@@ -64,8 +73,8 @@ class Batch:
         def report(done: int, trouble: str) -> None:
             progress(total - len(pending) + done, total, f"{stage} ({trouble})" if trouble else stage)
 
+        self._forecast(replies, pending).require_settled(self._settings)
         if pending:
-            Forecast(remote_hosts=self.model.remote_hosts).require_consent(self._settings)
             replies = replies | Dispatch(self.model, replies, self._settings).run(pending, report)
         return [replies[key] for key in self._keys]
 
@@ -74,6 +83,13 @@ class Batch:
     ) -> ReplyReport:
         """Sum up this batch's replies. `cases` names the case of each."""
         return report_replies(self.name, self.model, cases, replies, outcomes)
+
+
+def finish_run(report: ReplyReport, settings: Settings) -> None:
+    """Record that every rater of a run has answered. Until then, another run resumes it without a question."""
+    if report.rows:
+        with closing(Store(settings)) as store:
+            store.finish(report.rows, settings.session)
 
 
 def check_connection(model: LanguageModel) -> str:

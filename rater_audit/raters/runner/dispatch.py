@@ -145,9 +145,7 @@ class Dispatch:
                 return latest
             # The user's limit is no part of the key, so that raising it keeps the replies that gave a score.
             limited = replace(request, max_tokens=request.max_tokens or self._settings.max_tokens)
-            reply = replace(self._retries.ask(self._try, limited), attempt=attempt)
-            self._store.save(key, reply)
-            return reply
+            return self._store.save(key, replace(self._retries.ask(self._try, limited), attempt=attempt))
         finally:
             if _UNDER_WAY.get(place) is done:
                 del _UNDER_WAY[place]

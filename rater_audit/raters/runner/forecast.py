@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from audit_core.errors import InputError
+from rater_audit.questions import Answer, OpenQuestions, Question
 from rater_audit.raters.protocols import Request
+from rater_audit.raters.runner.summary import dated
 from rater_audit.raters.settings import Settings
 
 AGREEMENTS = "Data-use agreements, such as those of NHATS and MIMIC, may forbid this."
@@ -19,6 +22,11 @@ class Forecast:
     remote_hosts: tuple[str, ...] = ()  # other machines that the rest would go to
     again: int = 0  # of the rest, how many have a saved reply that gave no score
     examples: dict[str, Request] = field(default_factory=dict, compare=False)  # each rater's first request
+    sent: tuple[str, ...] = field(
+        default=(), compare=False
+    )  # all that would go to those machines, in sentences
+    # The date of each saved reply that another, finished run used, while the user has not said whether to use them.
+    stale: tuple[datetime | None, ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
     def total(cls, forecasts: Iterable["Forecast"]) -> "Forecast":
@@ -29,12 +37,34 @@ class Forecast:
             tuple(dict.fromkeys(host for part in parts for host in part.remote_hosts)),
             sum(part.again for part in parts),
             {name: request for part in parts for name, request in part.examples.items()},
+            tuple(dict.fromkeys(sentence for part in parts for sentence in part.sent)),
+            tuple(date for part in parts for date in part.stale),
         )
 
-    def require_consent(self, settings: Settings) -> None:
+    @property
+    def question(self) -> Question | None:
+        """Whether to use a finished run's replies, if there are any."""
+        if not self.stale:
+            return None
+        return Question(
+            "saved_replies",
+            f"A finished run left replies to {len(self.stale):,} of this run's {self.requests:,} requests. They "
+            f"were saved {dated(self.stale)}, and the model behind a name can change. Should they be used?",
+            (
+                Answer("Use the saved replies", {"replies": "saved"}),
+                Answer("Ask the model again, and delete nothing", {"replies": "fresh"}),
+            ),
+        )
+
+    def require_settled(self, settings: Settings) -> None:
+        """Raise InputError if the user has still to answer the question, or to consent to what would be sent."""
+        if question := self.question:
+            asked = OpenQuestions([question])
+            asked.flag = "--replies saved or --replies fresh"
+            raise asked
         if self.remote_hosts and not settings.allow_remote:
+            opening = f"This run would send your data to {' and '.join(self.remote_hosts)}."
             raise InputError(
-                f"This run would send your data to {' and '.join(self.remote_hosts)}. {AGREEMENTS} "
-                "If yours allows it, give your consent.",
+                " ".join([opening, *self.sent, AGREEMENTS, "If yours allows it, give your consent."]),
                 flag="--allow-remote",
             )

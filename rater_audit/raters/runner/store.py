@@ -6,6 +6,8 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime
 from functools import cache
 
 from audit_core.errors import InputError
@@ -19,6 +21,14 @@ MIGRATIONS = (
     [
         "ALTER TABLE replies ADD COLUMN model TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE replies ADD COLUMN attempt INTEGER NOT NULL DEFAULT 1",
+    ],
+    [  # A request may have several replies. Those of earlier formats count as a finished run's, of unknown date.
+        "ALTER TABLE replies RENAME TO earlier",
+        "CREATE TABLE replies (id INTEGER PRIMARY KEY, key TEXT NOT NULL, reply TEXT NOT NULL, model TEXT NOT NULL,"
+        " attempt INTEGER NOT NULL, saved_at REAL, fresh INTEGER NOT NULL, finished_by TEXT)",
+        "INSERT INTO replies SELECT NULL, key, reply, model, attempt, NULL, 0, '' FROM earlier",
+        "DROP TABLE earlier",
+        "CREATE INDEX replies_by_key ON replies (key)",
     ],
 )
 FORMAT = len(MIGRATIONS)
@@ -45,11 +55,11 @@ def request_keys(identity: str, requests: Iterable[Request]) -> list[str]:
 
 
 class Store:
-    """One SQLite file, which threads and processes may share."""
+    """One SQLite file, which threads and processes may share. Only `clear` deletes or replaces a reply."""
 
     def __init__(self, settings: Settings) -> None:
         self.path = settings.store or home() / "replies.sqlite"
-        self._lock = threading.Lock()
+        self._fresh, self._lock = settings.replies == "fresh", threading.Lock()
         with self._guard():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             if not self.path.exists():
@@ -58,7 +68,7 @@ class Store:
             try:
                 if self._format() != FORMAT:
                     self._migrate()
-            except sqlite3.Error:
+            except BaseException:
                 self._db.close()
                 raise
             self._db.execute("PRAGMA synchronous = NORMAL")
@@ -66,7 +76,10 @@ class Store:
     def _format(self) -> int:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         if not 0 <= version <= FORMAT:
-            raise sqlite3.DatabaseError(f"another version of Rater Audit wrote it, in format {version}")
+            raise InputError(
+                f"A newer version of Rater Audit saved the replies in {self.path}, in format {version}. "
+                "Upgrade, or set RATER_AUDIT_HOME to another folder."
+            )
         return version
 
     def _migrate(self) -> None:
@@ -85,30 +98,66 @@ class Store:
         try:
             with self._lock:
                 yield
+        except InputError:
+            raise
         except (sqlite3.Error, OSError, ValueError) as error:
+            cause = getattr(error, "sqlite_errorname", "")
+            if isinstance(error, ValueError) or cause.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+                fault, remedy = "is damaged", "Move that file away, and run again."
+            elif cause.startswith("SQLITE_BUSY"):
+                fault, remedy = "is in use by another program", "Close that program, and run again."
+            else:
+                fault = "cannot be written"
+                remedy = "Keep it. Free some space or make its folder writable, and run again."
             raise InputError(
-                f"The saved replies in {self.path} cannot be used ({error}). "
-                "Move that file away, or set RATER_AUDIT_HOME to a folder you can write to."
+                f"The file of saved replies, {self.path}, {fault} ({error}). {remedy}"
             ) from error
 
     def load(self, keys: Iterable[str]) -> dict[str, Reply]:
-        """The replies saved under any of `keys`."""
+        """The newest reply to each of `keys` that this run may use.
+
+        A run that asks afresh may use only those of a fresh run that has not finished, and so resumes it. Any
+        other run takes those only where there is no earlier reply, so as not to mix an old model with a new one.
+        """
         with self._guard():
-            rows = self._db.execute(
-                "SELECT key, reply, model, attempt FROM replies WHERE key IN (SELECT value FROM json_each(?))",
+            saved: dict[str, Reply] = {}
+            for row, key, reply, model, attempt, seconds, fresh, finished_by in self._db.execute(
+                "SELECT * FROM replies WHERE key IN (SELECT value FROM json_each(?)) ORDER BY id",
                 [json.dumps(list(keys))],
-            ).fetchall()
-            saved = {}
-            for key, reply, model, attempt in rows:
-                text, outcome, probabilities = json.loads(reply)
-                saved[key] = Reply(text, outcome, tuple(probabilities), model, attempt)
+            ).fetchall():
+                resumable = fresh and finished_by is None
+                if self._fresh and not resumable:
+                    saved.pop(key, None)
+                elif self._fresh or not (resumable and key in saved and saved[key].finished_by is not None):
+                    text, outcome, probabilities = json.loads(reply)
+                    saved[key] = Reply(
+                        text,
+                        outcome,
+                        tuple(probabilities),
+                        model,
+                        attempt,
+                        row=row,
+                        saved_at=seconds and datetime.fromtimestamp(seconds),
+                        finished_by=finished_by,
+                    )
             return saved
 
-    def save(self, key: str, reply: Reply) -> None:
-        row = json.dumps([reply.text, reply.outcome, reply.probabilities])
+    def save(self, key: str, reply: Reply) -> Reply:
+        """Add a reply, and return it with its row and date."""
+        content, now = json.dumps([reply.text, reply.outcome, reply.probabilities]), datetime.now()
+        with self._guard():
+            added = self._db.execute(
+                "INSERT INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)",
+                [key, content, reply.model, reply.attempt, now.timestamp(), self._fresh],
+            )
+        return replace(reply, row=added.lastrowid, saved_at=now)
+
+    def finish(self, rows: Iterable[int], session: str) -> None:
+        """Mark these replies as those of a finished run."""
         with self._guard():
             self._db.execute(
-                "INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)", [key, row, reply.model, reply.attempt]
+                "UPDATE replies SET finished_by = ? WHERE id IN (SELECT value FROM json_each(?))",
+                [session, json.dumps(list(rows))],
             )
 
     def clear(self) -> int:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from audit_core.notice import Notice
@@ -31,10 +32,16 @@ class ReplyReport:
     notices: tuple[Notice, ...] = ()
     settings: dict[str, str] = field(default_factory=dict)  # for the audit's provenance
     unscored: tuple[UnscoredReply, ...] = ()
+    notes: tuple[str, ...] = ()  # for the provenance too
+    rows: tuple[int, ...] = ()  # of the replies in the store
 
     def __add__(self, other: "ReplyReport") -> "ReplyReport":
         return ReplyReport(
-            self.notices + other.notices, self.settings | other.settings, self.unscored + other.unscored
+            self.notices + other.notices,
+            self.settings | other.settings,
+            self.unscored + other.unscored,
+            self.notes + other.notes,
+            self.rows + other.rows,
         )
 
 
@@ -74,7 +81,17 @@ def report_replies(
         for case, reply, outcome in zip(cases, replies, outcomes, strict=True)
         if outcome != "ok"
     )
-    return ReplyReport(tuple(notices), settings, unscored)
+    saved = {reply.row: reply.saved_at for reply in replies if reply.row is not None}
+    notes = (f"The replies of {name} were saved {dated(saved.values())}.",) if saved else ()
+    return ReplyReport(tuple(notices), settings, unscored, notes, tuple(saved))
+
+
+def dated(times: Collection[datetime | None]) -> str:
+    """When some replies were saved, as in "on 2026-03-01". None stands for a reply without a date."""
+    days = sorted({time.date() for time in times if time})
+    known = [f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"] if days else []
+    unknown = ["by an earlier release that kept no dates"] if None in times else []
+    return ", or ".join(known + unknown)
 
 
 def tallied(outcomes: Counter[Outcome]) -> str:

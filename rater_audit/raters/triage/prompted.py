@@ -12,7 +12,7 @@ from rater_audit.raters.runner.batch import Batch
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import ReplyReport
 from rater_audit.raters.settings import Settings
-from rater_audit.raters.triage.records import require_words
+from rater_audit.raters.triage.records import NOTE_IS_SENT, describe_records, record_template, require_words
 from rater_audit.rewrite import Rewrite, given_pair, rewrite_notes
 from rater_audit.rewrite.check import check_rewrite
 from rater_audit.rewrite.edits import UNCLEAR
@@ -52,13 +52,20 @@ class VisitRater:
         require_words(visits)
         model = resolve(spec).language_model(settings)
         opening = instruction(visits, settings.custom_prompt)
+        template = f"{opening}\n\n{record_template(visits)}"
         requests = [
-            Request((f"{opening}\n\n{record}",), repeat=int(version == "repeat"))
+            Request((f"{opening}\n\n{record}",), repeat=int(version == "repeat"), template=template)
             for version, texts in records.items()
             for record in texts
         ]
         self._versions, self._scale = list(records), visits.scale
-        self._batch = Batch(model, requests, settings, lambda reply: read_reply(reply, visits.scale)[1])
+        self._batch = Batch(
+            model,
+            requests,
+            settings,
+            lambda reply: read_reply(reply, visits.scale)[1],
+            sent=describe_records(visits),
+        )
 
     def forecast(self) -> Forecast:
         """What `run` would ask. Nothing is sent."""
@@ -111,13 +118,18 @@ class ModelRewriter:
         return self._batch([]).report(["a note"] * len(outcomes), self._replies, outcomes)
 
     def _batch(self, requests: list[Request]) -> Batch:
-        return Batch(self._model, requests, self._settings, name=f"the rewriter {self._model.spec}")
+        name, sent = (
+            f"the rewriter {self._model.spec}",
+            ("Each patient's sex is sent with the note.", NOTE_IS_SENT),
+        )
+        return Batch(self._model, requests, self._settings, name=name, sent=sent)
 
 
 def _rewriting_requests(notes: list[str], female: list[bool], by_rules: list[Rewrite]) -> dict[int, Request]:
     sexes = {True: {"sex": "female", "other": "male"}, False: {"sex": "male", "other": "female"}}
+    template = REWRITE_PROMPT.format(sex="<sex>", other="<other sex>", note="<note>")
     return {
-        i: Request((REWRITE_PROMPT.format(note=note, **sexes[female[i]]),))
+        i: Request((REWRITE_PROMPT.format(note=note, **sexes[female[i]]),), template=template)
         for i, note in enumerate(notes)
         if note.strip() and by_rules[i].excluded in (None, UNCLEAR)
     }

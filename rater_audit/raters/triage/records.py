@@ -7,8 +7,10 @@ import pandas as pd
 
 from audit_core.arrays import Mask
 from audit_core.errors import InputError
-from rater_audit.study.visits.visits import Visits
+from rater_audit.study.visits.visits import FieldInfo, Visits
 from rater_audit.text import listed
+
+NOTE_IS_SENT = "Each note is sent as it is written, with any names, dates or ids in it."
 
 
 def require_words(visits: Visits) -> None:
@@ -28,21 +30,40 @@ def write_records(visits: Visits, rows: Mask, in_group: Mask | None, notes: pd.S
     `in_group` is the sex to show for each, or None to show none. `notes` has an entry for every row read.
     Saved replies are keyed by this text, so a change to its form makes users pay for them again.
     """
-    lines = []
-    if in_group is not None:
-        shown = np.where(in_group, *visits.arms)
-        lines.append(_lines("Patient's sex" if visits.about_sex else visits.compared, shown))
-    for title in visits.titles or map(str, visits.fields):
-        info, column = (
-            visits.info(title),
-            visits.sites[title] if title in visits.sites else visits.fields[title],
-        )
-        lines.append(_lines(info.name, column[rows], info.unit))
-    if visits.staff_in_group is not None:
-        sexes = pd.Series(visits.staff_in_group[rows]).map({1: "female", 0: "male"})
-        lines.append(_lines("Staff member's sex", sexes))
+    lines = [] if in_group is None else [_lines(_compared(visits), np.where(in_group, *visits.arms))]
+    lines += [_lines(info.name, values[rows], info.unit) for info, values in _sent_fields(visits).values()]
     lines.append(_lines("Note", notes[rows]))
     return ["\n".join(filter(None, record)) for record in zip(*lines, strict=True)]
+
+
+def record_template(visits: Visits) -> str:
+    """A record with a placeholder for each value."""
+    lines = [f"{_compared(visits)}: <value>"]
+    lines += [f"{info.name}: <value> {info.unit}".rstrip() for info, _ in _sent_fields(visits).values()]
+    return "\n".join(lines if visits.text is None else [*lines, "Note: <note>"])
+
+
+def describe_records(visits: Visits) -> tuple[str, ...]:
+    """All that the records hold, in sentences for the user's consent."""
+    titles = ", ".join(f"“{title}”" for title in [visits.compared, *_sent_fields(visits)])
+    fields = f"These fields of each visit are sent: {titles}."
+    return (fields,) if visits.text is None else (fields, NOTE_IS_SENT)
+
+
+def _compared(visits: Visits) -> str:
+    return "Patient's sex" if visits.about_sex else visits.compared
+
+
+def _sent_fields(visits: Visits) -> dict[str, tuple[FieldInfo, pd.Series]]:
+    """What a record holds between the compared field and the note, by title, with a value for every row read."""
+    sent = {
+        title: (visits.info(title), visits.sites[title] if title in visits.sites else visits.fields[title])
+        for title in visits.titles or map(str, visits.fields)
+    }
+    if visits.staff_in_group is not None:
+        staff = FieldInfo("Staff member's sex")
+        sent[staff.name] = staff, pd.Series(visits.staff_in_group).map({1: "female", 0: "male"})
+    return sent
 
 
 def _lines(name: str, values: Any, unit: str = "") -> list[str]:

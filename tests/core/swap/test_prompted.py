@@ -18,7 +18,7 @@ def visits(visits_of):
 
 
 def options(server, **chosen):
-    return SwapOptions(settings=Settings(base_url=server.url), **chosen)
+    return SwapOptions(settings=Settings(base_url=server.url, replies="saved"), **chosen)
 
 
 def test_a_rater_that_reads_the_sex_field_is_caught(visits):
