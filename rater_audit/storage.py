@@ -1,8 +1,15 @@
-"""Where things are stored, and the reading and writing of files. A write is atomic: it is whole, or the earlier file stays."""
+"""Where things are stored, and the reading and writing of files.
 
+A write is atomic: the file is whole, or the earlier one stays. A file that the user names replaces only an
+earlier output that nobody has changed since, which is known by its hash.
+"""
+
+import hashlib
 import os
+import secrets
 import shutil
-import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -17,32 +24,83 @@ def home() -> Path:
 
 
 def read_file(path: Path | str) -> bytes:
+    """A file's bytes. Raises InputError if it cannot be opened."""
     try:
         return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}.") from error
 
 
-def write_file(path: Path | str, data: bytes, make_folder: bool = False) -> None:
-    """Write `data` beside `path`, flush it to the disk, and only then put it in its place.
+def check_output(path: Path | str, others: Iterable[object] = ()) -> None:
+    """Raise InputError unless `path` can be written with nothing lost. Call it before a long run.
 
-    With `make_folder`, a missing folder is made, for this user alone.
+    `others` are the run's other arguments. None of them may name the same file, by any spelling or link.
     """
+    path = Path(path)
     try:
-        if make_folder:
-            Path(path).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if path.is_dir() or not (path.exists() or os.access(path.parent, os.W_OK)):
+            raise InputError(
+                f"Cannot write {path}: it is a folder, or its folder is missing or closed to you."
+            )
+        if path.exists() and not path.is_file():  # a pipe or a device holds nothing
+            return
+        if any(_is_same_file(path, other) for other in others):
+            raise InputError(f"{path} is also an input or another output of this run. Choose another name.")
+        if path.exists() and path.stat().st_size:
+            with path.open("rb") as file:
+                is_ours = _receipt(hashlib.file_digest(file, "sha256").hexdigest()).exists()
+            if not is_ours:
+                raise InputError(
+                    f"{path} exists, and is not as Rater Audit wrote it, so it was not replaced. Choose another "
+                    "name, or move that file away."
+                )
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def write_file(path: Path | str, data: bytes) -> None:
+    """Write a file that the user named, if `check_output` allows it."""
+    check_output(path)
+    with suppress(OSError):  # without a receipt, the next run asks for another name
+        home().mkdir(parents=True, exist_ok=True, mode=0o700)
+        receipt = _receipt(hashlib.sha256(data).hexdigest())
+        receipt.parent.mkdir(exist_ok=True)
+        receipt.touch()
+    store_file(path, data)
+
+
+def store_file(path: Path | str, data: bytes) -> None:
+    """Replace one of the program's own files. A missing folder is made, for this user alone."""
+    try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         if Path(path).exists() and not Path(path).is_file():  # a pipe or a device cannot be replaced
             Path(path).write_bytes(data)
             return
         target = Path(path).resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".rater-audit-") as folder:
-            draft = Path(folder, target.name)
-            with draft.open("wb") as file:
+        # Not by `tempfile`, whose owner-only rights a file keeps when it is moved: on Windows, even those of its folder.
+        draft = target.with_name(f".rater-audit-{secrets.token_hex(8)}")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
             draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _receipt(sha256: str) -> Path:
+    """An empty file, which says that an output with this hash was written."""
+    return home() / "written" / sha256
+
+
+def _is_same_file(path: Path, other: object) -> bool:
+    if isinstance(other, tuple | list):
+        return any(_is_same_file(path, each) for each in other)
+    if isinstance(other, Path | str) and path.exists() and os.path.exists(other):  # noqa: PTH110, any text is safe
+        return path.samefile(other)
+    return isinstance(other, Path) and other.resolve() == path.resolve()

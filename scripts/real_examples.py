@@ -11,7 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 import audit_core
-from rater_audit.storage import write_file
+from rater_audit import saved
+from rater_audit.storage import store_file
 
 SAMPLES = Path(__file__).parents[1] / "sample_data"
 NHAMCS = "Real US emergency visits: NHAMCS 2019, National Center for Health Statistics."
@@ -21,14 +22,14 @@ def gpt4o_counts(source: str) -> None:
     """One prompt only: the other one scored the same 60 clocks, which would then count twice."""
     counts = pd.read_csv(source).query("condition == 'image_only'").rename(columns={"predicted": "GPT-4o"})
     table = counts.groupby(["reference", "GPT-4o"], as_index=False)["count"].sum()
-    write_file(SAMPLES / "gpt4o_clock_counts.csv", table.to_csv(index=False).encode())
+    store_file(SAMPLES / "gpt4o_clock_counts.csv", table.to_csv(index=False).encode())
 
 
 def nhamcs_audit(source: str) -> None:
     audit = audit_core.audit_triage(source, attributes={"RACERETH": "White"}, outcomes=["ADMITHOS"])
     sources = (replace(audit.provenance.sources[0], name="NHAMCS 2019", credit=NHAMCS),)
     credited = replace(audit, provenance=replace(audit.provenance, sources=sources))
-    audit_core.save_audit(credited, SAMPLES / "nhamcs_2019.audit.json")
+    store_file(SAMPLES / "nhamcs_2019.audit.json", saved.dump(credited))
 
 
 if __name__ == "__main__":

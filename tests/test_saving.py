@@ -10,6 +10,7 @@ import audit_core
 from audit_core import InputError
 from audit_core.scores.calibrate import apply_mapping
 from rater_audit import saved
+from rater_audit.storage import write_file
 
 STORED = Path(__file__).with_name("format_1")
 
@@ -50,11 +51,12 @@ def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch, write):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    (file := tmp_path / "kept").write_text("earlier")
+    (folder := tmp_path / "out").mkdir()
+    write_file(file := folder / "kept", b"earlier")
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(InputError, match="No space left"):
         getattr(audit_core, write)(audit_core.open_audit(STORED / "scores.json"), file)
-    assert (file.read_text(), list(tmp_path.iterdir())) == ("earlier", [file])
+    assert (file.read_text(), list(folder.iterdir())) == ("earlier", [file])
 
 
 def test_a_format_1_mapping_still_maps():

@@ -18,7 +18,7 @@ from rater_audit.drawings.hand_scores import HandScores, Scores, labels_table
 from rater_audit.raters.clocks.prompts import RUBRICS
 from rater_audit.report.blocks import Picture
 from rater_audit.report.export import to_csv
-from rater_audit.storage import read_file, write_file
+from rater_audit.storage import read_file, store_file
 
 IN_A_ROW, ON_A_PAGE = 6, 12
 SKIPPED = "skipped"
@@ -99,7 +99,7 @@ def _keep_in_tab(path: Path) -> None:
     with st.container(key="script-keep"):
         copy = keeper(key="keep", data={"scores": scores}, on_kept_change=lambda: None).kept
     if copy and not scores:
-        write_file(path, str(copy).encode())
+        store_file(path, str(copy).encode())
 
 
 def _next_drawing(state: PageState, digest: str, png: bytes, scoring: _Scoring) -> None:

@@ -21,7 +21,7 @@ from rater_audit.report.html_report import piece, report
 from rater_audit.report.outline import present
 from rater_audit.report.presenter import Audit, Presenter
 from rater_audit.report.slides import slides
-from rater_audit.storage import home, write_file
+from rater_audit.storage import home, store_file
 
 Draw = Callable[[], None]
 Views = dict[str, tuple[str, Draw]]  # by a section's id: its title, and what draws it
@@ -157,5 +157,5 @@ def _downloads(presenter: Presenter[Any], cases: Callable[[], Sequence[Section]]
             )
             if workspace.is_owner() and st.button("Keep the audit on this computer"):
                 path = kept_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S} {name}.audit.json"
-                write_file(path, saved.dump(audit), make_folder=True)
+                store_file(path, saved.dump(audit))
                 st.toast(escape_markdown(f"Kept as {path.name}"))

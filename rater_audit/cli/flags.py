@@ -1,7 +1,7 @@
 """Command-line flags: those made from an options class, and those that name files."""
 
-import os
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -9,6 +9,7 @@ import click
 from pydantic.fields import FieldInfo
 
 from rater_audit.audits.options import Flag, Options
+from rater_audit.storage import check_output
 
 Decorator = Callable[[Any], Any]
 EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -46,20 +47,27 @@ def parsed(options: type[T], given: dict[str, Any]) -> T:
 
 
 def output_file(flag: str, suffix: str, help: str) -> Decorator:
-    """A file to write. It is checked before the run, so that a long one is not lost to a mistyped folder."""
-
-    def check(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
-        if path and not (path.parent.is_dir() and (path.exists() or os.access(path.parent, os.W_OK))):
-            raise click.BadParameter(f"cannot write in the folder {path.parent}.")
-        return path
-
+    """A file to write. It is checked before the run, so that a long one is not lost to a name that cannot be used."""
+    name = flag.removeprefix("--").replace("-", "_")
     kind = click.Path(dir_okay=False, writable=True, path_type=Path)
-    return click.option(flag, type=kind, metavar=f"FILE.{suffix}", callback=check, help=help)
+
+    def check_first(function: Any) -> Any:
+        @wraps(function)
+        def checked(*arguments: Any, **given: Any) -> Any:
+            if given[name]:
+                check_output(given[name], (value for other, value in given.items() if other != name))
+            return function(*arguments, **given)
+
+        return checked
+
+    return together(click.option(flag, type=kind, metavar=f"FILE.{suffix}", help=help), check_first)
 
 
 def _option(name: str, field: FieldInfo, flag: Flag) -> Decorator:
     """The click option for a field, by the field's type."""
     types = {get_origin(kind) or kind: kind for kind in (field.annotation, *get_args(field.annotation))}
+    if Path in types and str not in types:  # an option that names an input also takes what it holds
+        return output_file(flag.name, flag.metavar.removeprefix("FILE."), field.description or "")
     spelling, settings = flag.name, dict[str, Any](metavar=flag.metavar or None, help=field.description)
     if flag.from_file:
         settings |= {"type": EXISTING, "callback": _text_of_file}

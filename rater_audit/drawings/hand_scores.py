@@ -44,7 +44,7 @@ class HandScores:
             for digest in forget:
                 scores.pop(digest, None)
             if self.path:
-                storage.write_file(self.path, _BY_SCALE.dump_json(by_scale, indent=1), make_folder=True)
+                storage.store_file(self.path, _BY_SCALE.dump_json(by_scale, indent=1))
 
     def _load(self) -> dict[str, Scores]:
         if self.path is None:
