@@ -127,15 +127,13 @@ def without_keys(text: str, secrets: list[str]) -> str:
 def _without_case(text: str, request: Request) -> str:
     """Blank what a server may have echoed of a patient's record, since its errors are printed and so logged.
 
-    A word goes if it is part of the record, or one cut short, or if escapes or encoding hide what it is. A short
+    A word goes if it is in the record, whole or cut short, or if escapes or encoding hide what it is. A short
     word such as "for" stays where it stands alone.
     """
     private = set(_WORD.findall(request.text.casefold())) - set(_WORD.findall(request.template.casefold()))
 
     def is_private(part: str) -> bool:
-        return part in private or (
-            len(part) > 2 and any(word.startswith(part) or word.endswith(part) for word in private)
-        )
+        return part in private or (len(part) > 2 and any(part in word for word in private))
 
     words = text.split()[:200]
     echoed = [

@@ -95,10 +95,16 @@ _PART_WORD = (
 PART = re.compile(rf"(?:(?:the|clock|les?|la) )*{_PART_WORD}(?:(?: | and | of (?:the )?|/){_PART_WORD})*")
 # Only a plain score can be a part's. A conclusion is about the whole case, and so is a level: "airway, ESI 1".
 MAY_SCORE_A_PART = re.compile(rf"(?!so |thus |therefore |hence |.*\b{FINAL}\b).*(?:score|rating|grade)", re.S)
-# Before a statement, this makes it a part's score: "hands, score: 1", or "hands: correct (score: 1)".
+_ON_THE_WHOLE = (
+    rf"(?:{_QUALIFIER}|image|picture|patient|case|visit|perfect|normal|good|poor|mild|minor|moderate|severe"
+    r"|so|thus|therefore|hence|conclusion|summary|wait|actually|however|ok|okay|yes|no|sure|well|\w+ly)"
+)
+# Before a statement, these make it a part's score: "hands: correct (score: 1)" and, for a part that is not known
+# by name, any heading of one or two words that is not plainly about the whole: "symmetry, score: 1".
 PART_BEFORE = re.compile(
-    rf"(?:^|[.;!|] )[ >•|-]*(?:\d[.)] )?(?:for )?{PART.pattern}"
-    r"(?:[ ,:(|—–-]*\n?[ >•-]*|(?::| [-–—]) (?:(?!\b(?:so|therefore|thus|hence)\b)[^.;!\n])*)\Z",
+    r"(?:^|[.;!|] )[ >•|-]*(?:\d[.)] )?(?:for )?"
+    rf"(?:{PART.pattern}(?:[ ,:(|—–-]*\n?[ >•-]*|(?::| [-–—]) (?:(?!\b(?:so|therefore|thus|hence)\b)[^.;!\n])*)"
+    rf"|(?!(?:\w+ )?{_ON_THE_WHOLE}\b)[^\W\d]+(?: [^\W\d]+)?(?:, | [-–—] | \())\Z",
     re.M,
 )
 PART_IN_A_LIST = re.compile(rf"[.)] {PART.pattern} ?[:,(—–-]")  # after a number, as in "3. hands: wrong"
