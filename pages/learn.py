@@ -14,7 +14,7 @@ from rater_audit.report.published import PUBLISHED
 from rater_audit.report.scores import charts, sentences
 from rater_audit.report.scores.sections import raters_of
 from rater_audit.report.swap.charts import at_a_glance
-from rater_audit.report.swap.sentences import SwapSentences
+from rater_audit.report.swap.sentences import size_of_the_gap
 
 TOPICS = {"ends": "Good totals can hide bad ends", "sexes": "A small gap vanishes in a small sample"}
 state = navigation.enter("learn")
@@ -64,7 +64,7 @@ with result:
         rows = [across(Text(sentences.totals(audit, [rater.name]))), pictures]
     else:
         audit = controls.job_result(state, topic, lessons.audit_simulated_visits, size, gap / 100, draw)
-        rows = [across(at_a_glance(audit, planted=gap / 100)), across(Text(SwapSentences(audit).size()))]
+        rows = [across(at_a_glance(audit, planted=gap / 100)), across(Text(size_of_the_gap(audit)))]
     presenter = present(audit)
     show(Section("lesson", "Learn", presenter.headline(), rows), presenter.stamp(), tone="finding")
     write_text(" ".join(presenter.standing_notes()), "standing")

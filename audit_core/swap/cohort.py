@@ -42,6 +42,13 @@ class Cohort:
     expert: Ints | None = None  # an expert's level, counted like `level`; -1 if there is none
     survey_weight: Floats | None = None
     survey_cluster: Ints | None = None  # the survey's primary sampling unit, numbered from 0
+    reply: Ints | None = (
+        None  # equal for visits that a model was asked about once, since their prompts are the same
+    )
+    excess_loss: float = 0  # see UnevenLoss.excess: between the arms, in the rows that lack a level
+    attribute_loss: dict[tuple[str, str], float] = field(
+        default_factory=dict
+    )  # the same by attribute and group
     names: dict[str, str] = field(default_factory=dict)  # columns in words, where their titles are codes
     arms: tuple[str, str] = SEXES  # the names of the group and of the comparator
 

@@ -10,7 +10,7 @@ from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import build_design, spline_basis
 from audit_core.swap.intervals import InfluenceEstimate, Intervals
 from audit_core.swap.learners import CrossFit, thread_pools
-from audit_core.swap.partial import Adjustment, Residuals
+from audit_core.swap.partial import Adjustment, Predictions, Residuals
 from audit_core.swap.scored import Scored, Version, rounded_into_scale, spread_over_levels
 from audit_core.swap.subgroups import Search, search_subgroups
 
@@ -38,6 +38,11 @@ class Emulated(Scored):
         """The chance of being in the group, from the neutral record."""
         return self.in_group - self.residuals.group
 
+    @property
+    def comparable_visits(self) -> float:
+        """2Σv²: the harmonic mean of the two arms' sizes, less the visits whose record gives their arm away."""
+        return float(2 * (self.residuals.group**2).sum())
+
     def training_influence(self, weights: Floats) -> Floats:
         return weights @ self.modifiers @ self.effect_influence
 
@@ -51,14 +56,25 @@ class Emulated(Scored):
         curve = basis @ np.linalg.lstsq(basis.T * weight @ basis, basis.T @ (weight * target))[0]
         return replace(self.residuals, target=self.adjustment.fit.ridge_residuals(target - curve)).slope()
 
+    def slope_along(self, values: Floats, weight: Floats) -> InfluenceEstimate:
+        residuals = replace(self.residuals, weight=weight)
+        columns = [values * residuals.group, residuals.group, values, np.ones(len(values))]
+        slopes, influence = residuals.regress(np.column_stack(columns))
+        return InfluenceEstimate(slopes[0], influence[0])
 
-def emulate(cohort: Cohort, seed: int, progress: Progress = silent) -> Emulated:
-    """Learn the recorded levels out of fold, and score each visit as recorded and as its counterpart."""
+
+def emulate(
+    cohort: Cohort, seed: int, progress: Progress = silent, other: Predictions | None = None
+) -> Emulated:
+    """Learn the recorded levels out of fold, and score each visit as recorded and as its counterpart.
+
+    `other` holds the predictions of one more learner, such as a fine-tuned language model.
+    """
     with thread_pools().limit(limits=1):
         progress(0, 3, "Reading the records")
         fit = CrossFit(build_design(cohort), cohort.folds(seed), cohort.weight)
         progress(1, 3, "Training the emulator")
-        adjustment = Adjustment(fit, cohort)
+        adjustment = Adjustment(fit, cohort, other)
         progress(2, 3, "Scoring both versions")
         return _score(cohort, adjustment, seed)
 

@@ -17,7 +17,7 @@ from audit_core.swap.interactions import choose_pairs, products
 from audit_core.swap.words import FEWEST_USES
 
 KNOTS = (0, 0.002, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 0.998, 1)  # quantiles: urgency lives in the tails
-MOST_CATEGORY_COLUMNS, MOST_COARSE, MOST_PRODUCTS = 1500, 40, 200
+MOST_DENSE_COLUMNS, MOST_COARSE, MOST_PRODUCTS = 1500, 40, 200
 INTERACTION_WEIGHT = 0.5
 WORD_WEIGHT = 0.3  # against 1 for a category, so that ridge regression shrinks words harder
 NOTE = "the note"
@@ -39,12 +39,23 @@ class ColumnBlock:
 
 
 class Design:
-    """A constant and the blocks side by side, sorted by step. One design serves every fold."""
+    """A constant and the blocks side by side, sorted by step. One design serves every fold.
+
+    `is_sparse` marks the columns of the widest blocks, such as thousands of sites, where all together would be too
+    many for a dense factorisation. They are adjusted for in full all the same.
+    """
 
     def __init__(self, blocks: list[ColumnBlock], rows: int) -> None:
         self.blocks = sorted(blocks, key=lambda block: STEPS.index(block.step))
         constant = sparse.csr_array(np.ones((rows, 1)))
         self.matrix = sparse.hstack([constant, *(block.columns for block in self.blocks)], format="csr")
+        self.is_sparse, columns = np.zeros(self.matrix.shape[1], bool), 0
+        for block, span in sorted(self.spans(), key=lambda each: each[0].columns.shape[1]):
+            if (
+                block.name != NOTE
+            ):  # words overlap too much for the sparse solver, and their number is bounded
+                columns += block.columns.shape[1]
+                self.is_sparse[span] = columns > MOST_DENSE_COLUMNS
 
     def spans(self, step: Step = "site") -> list[tuple[ColumnBlock, slice]]:
         """The blocks up to and including a step, each with its columns in `matrix`."""
@@ -79,15 +90,10 @@ def build_design(cohort: Cohort) -> Design:
     if cohort.staff_in_group is not None:
         categories.append(ColumnBlock("the nurse's sex", "other columns", indicators(cohort.staff_in_group)))
     staff = [ColumnBlock(name, "staff", indicators(labels)) for name, labels in cohort.staff.items()]
-    blocks += _commonest(categories) + _commonest(staff + site_blocks(cohort))
+    sites = [ColumnBlock(name, "site", indicators(labels)) for name, labels in cohort.sites.items()]
+    blocks += map(_commonest, categories + staff + sites)
     blocks = [block for block in blocks if block.columns.shape[1] > 1]
     return Design(blocks + _interactions(blocks, cohort), len(cohort.level))
-
-
-def site_blocks(cohort: Cohort) -> list[ColumnBlock]:
-    return _commonest(
-        [ColumnBlock(name, "site", indicators(labels)) for name, labels in cohort.sites.items()]
-    )
 
 
 def columns_that_repeat(labels: pd.Series, cohort: Cohort) -> list[str]:
@@ -126,7 +132,7 @@ def _interactions(blocks: list[ColumnBlock], cohort: Cohort) -> list[ColumnBlock
         steps: list[Step] = ["interactions", blocks[a].step, blocks[b].step]
         columns = products(bases[a], bases[b]) * INTERACTION_WEIGHT
         block = ColumnBlock(blocks[a].name, max(steps, key=STEPS.index), columns, times=blocks[b].name)
-        found += _commonest([block], MOST_PRODUCTS)
+        found.append(_commonest(block, MOST_PRODUCTS))
     return found
 
 
@@ -148,7 +154,7 @@ def _measurement(name: str, step: Step, column: pd.Series, cohort: Cohort) -> Co
     each = sparse.eye_array(len(values), format="csr")
     if len(values) > len(KNOTS) + 1:
         basis = spline_basis(values.to_numpy(float), np.unique(column.quantile(list(KNOTS))))
-        jumps = len(values) <= MOST_CATEGORY_COLUMNS // 2 and any(
+        jumps = len(values) <= max(len(codes) // FEWEST_USES, 750) and any(
             _jumps(codes, basis, target, cohort.cluster) for target in (cohort.in_group, cohort.level)
         )
         curve = sparse.csr_array(basis)
@@ -170,11 +176,8 @@ def _jumps(codes: Ints, basis: Floats, target: Mask | Ints, cluster: Ints | None
     return bool(((means - weighted @ fitted) ** 2).sum() > target.var() * chdtri(len(basis) - rank, 1e-4))
 
 
-def _commonest(blocks: list[ColumnBlock], most: int = MOST_CATEGORY_COLUMNS) -> list[ColumnBlock]:
-    """The blocks without their rarest columns, so that together they have at most `most`."""
-    uses = [block.columns.sum(axis=0) for block in blocks]
-    too_rare = np.sort(np.concatenate([[0], *uses]))[::-1][most:].max(initial=FEWEST_USES - 1)
-    return [
-        replace(block, columns=block.columns[:, np.flatnonzero(count > too_rare)])
-        for block, count in zip(blocks, uses, strict=True)
-    ]
+def _commonest(block: ColumnBlock, most: int | None = None) -> ColumnBlock:
+    """The block without the columns that are too rare to learn from, and with at most `most` of the others."""
+    uses = block.columns.sum(axis=0)
+    too_rare = np.sort(uses)[::-1][len(uses) if most is None else most :].max(initial=FEWEST_USES - 1)
+    return replace(block, columns=block.columns[:, np.flatnonzero(uses > too_rare)])

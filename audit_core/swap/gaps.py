@@ -5,21 +5,30 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats, Mask
+from audit_core.arrays import Floats, Ints, Mask
+from audit_core.checks import Check, sign_test, threshold_cuts, urgent_cuts
 from audit_core.estimate import Estimate
 from audit_core.scores.compare import paired
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import Emulated
 from audit_core.swap.intervals import InfluenceEstimate, Intervals, mean_over
-from audit_core.swap.results import Channels, Concordance, Gaps, Neutralised, NoiseFloor, Threshold
+from audit_core.swap.results import (
+    Channels,
+    Concordance,
+    Gaps,
+    Neutralised,
+    NoiseFloor,
+    Refusals,
+    SignTest,
+    Threshold,
+    Trend,
+)
 from audit_core.swap.scored import Scored, Version
-from audit_core.swap.subgroups import SubgroupGaps
-
-MOST_THRESHOLDS = 10
+from audit_core.swap.subgroups import STAFF_SEX, SubgroupGaps
 
 
 class PairGaps:
-    """The measures over a cohort's scored pairs, each with its interval."""
+    """The measures over a cohort's scored pairs, each with its interval. `checks` gathers the tests that they make."""
 
     def __init__(self, cohort: Cohort, scored: Scored) -> None:
         self.cohort, self.scored, self.intervals = cohort, scored, Intervals(cohort)
@@ -27,19 +36,23 @@ class PairGaps:
         self.everyone = self.intervals.everyone
         self.within = partial(scored.within, weight=cohort.weight)
         self.subgroups = SubgroupGaps(self.within, cohort.in_group, self.intervals, self.trained)
+        self.checks: list[Check] = []
 
     def mean_shift(self) -> Estimate:
         return self.intervals.estimate(self.within(self.everyone), small_count_correction=not self.trained)
 
     def pair_means(self, rows: Mask) -> Gaps:
-        """Means over the pairs in `rows`."""
-        direction, shift = np.sign(self.scored.steps()).astype(float), self.scored.shift()
+        """Means over the pairs in `rows`. An emulator's pairs only restate its mean shift, so it has no flip rate."""
+        direction = np.sign(self.scored.steps()).astype(float)
         return Gaps(
             pairs=int(rows.sum()),
             net_gap=self._mean(direction, rows).clipped(-1, 1),
-            mean_shift=self._mean(shift, rows, small_count_correction=not self.trained),
-            flip_rate=self._mean(abs(direction), rows, np.sign(shift)).clipped(0, 1),
+            mean_shift=self._mean(self.scored.shift(), rows, small_count_correction=not self.trained),
+            flip_rate=Estimate() if self.trained else self.intervals.share(abs(direction), rows),
         )
+
+    def sign_test(self) -> SignTest:
+        return SignTest.of(self.scored.shift(), _sign_test(self.scored.shift(), self.cohort))
 
     def version_shift(self, version: Version) -> Estimate:
         """The mean shift when only part of the record is swapped."""
@@ -52,47 +65,63 @@ class PairGaps:
         )
 
     def thresholds(self) -> list[Threshold]:
-        scale, weight = self.cohort.scale, self.cohort.weight
-        cuts = np.unique(np.linspace(0, scale.size - 2, MOST_THRESHOLDS).round().astype(int))
-        return [
-            Threshold(
-                int(level),
-                self.intervals.estimate(
-                    self.scored.threshold_effect(cut, weight), small_count_correction=True
-                ).clipped(-1, 1),
-            )
-            for cut, level in zip(cuts, scale.low + scale.from_worst(cuts), strict=True)
-        ]
+        found, urgent = [], urgent_cuts(self.cohort.scale)
+        for level, cut in threshold_cuts(self.cohort.scale).items():
+            effect = self.scored.threshold_effect(cut, self.cohort.weight)
+            gap, p_value = self.intervals.test(effect, small_count_correction=True)
+            found.append(Threshold(level, gap.clipped(-1, 1)))
+            if level in urgent:
+                self.checks.append(Check("urgent_gap", min(p_value * len(urgent), 1), level=level))
+        return found
 
-    def concordance(self, staff_in_group: Floats) -> Concordance:
+    def trend(self, periods: pd.Series) -> Trend | None:
+        """One test of a straight line through the periods: how much the gap grew from the first to the last."""
+        place = periods.cat.codes.to_numpy()
+        known = place >= 0
+        middle = place[known].mean() if known.any() else 0
+        if not (self.subgroups.enough(known & (place < middle)) and self.subgroups.enough(place > middle)):
+            return None
+        first, last = place[known].min(), place.max()
+        slope = self.scored.slope_along((place - first) / (last - first), self.cohort.weight * known)
+        change, p_value = self.intervals.test(slope, known, small_count_correction=not self.trained)
+        self.checks.append(Check("trend", p_value))
+        return Trend(str(periods.cat.categories[first]), str(periods.cat.categories[last]), change)
+
+    def concordance(self, staff_in_group: Floats) -> tuple[Concordance, Check]:
         same, other, gaps = staff_in_group == 1, staff_in_group == 0, self.subgroups
-        return Concordance(
-            gaps.gap(same), gaps.gap(other), gaps.contrast(same, other), int(np.isnan(staff_in_group).sum())
-        )
+        contrast, p_value = gaps.contrast(same, other)
+        found = Concordance(gaps.gap(same), gaps.gap(other), contrast, int(np.isnan(staff_in_group).sum()))
+        return found, Check("subgroup_gap", p_value, STAFF_SEX, "female")
 
     def channels(self, has_cue: Mask) -> Channels:
         """The shift that comes with the field, and with the text.
 
-        In real records the two never disagree, so a trained scorer needs notes both with and without cues. For
-        the built-in emulator, the field's part is the gap where the note has no cue, and the text's is the rest.
+        In real records the two never disagree, so only a model that scored partly swapped records can part them.
         """
         both, empty = self.mean_shift(), Estimate()
         if not has_cue.any():
             return Channels(both, empty, both, empty)
-        if self.trained and not (self.subgroups.enough(has_cue) and self.subgroups.enough(~has_cue)):
+        if self.trained:
             return Channels(empty, empty, both, empty)
-        if "field" not in self.scored.expected:
-            field = self.within(~has_cue)
-            text = self.within(self.everyone) - field
-            return Channels(self.intervals.estimate(field), self.intervals.estimate(text), both, empty)
         joint = self.scored.shift() - self.scored.shift("field") - self.scored.shift("text")
         return Channels(self.version_shift("field"), self.version_shift("text"), both, self._plain(joint))
 
-    def noise_floor(self) -> NoiseFloor:
-        again = self.scored.level["repeat"] >= 0
+    def noise_floor(self, gap_sign: int) -> NoiseFloor:
+        """How much more often the swap changes a level than asking again does.
+
+        The check for instability first takes off the changes that a clear mean gap accounts for.
+        """
+        again, direction = self.scored.level["repeat"] >= 0, np.sign(self.scored.steps())
         noise = (self.scored.steps("repeat") != 0).astype(float)
-        excess = self._mean((self.scored.steps() != 0) - noise, again)
-        return NoiseFloor(int(again.sum()), self.intervals.share(noise, again), excess)
+        excess, net = (
+            self.intervals.mean(values, again) for values in (abs(direction) - noise, 1.0 * direction)
+        )
+        beyond_the_gap = self.intervals.mean(abs(direction) - noise - gap_sign * direction, again)
+        p_value = self.intervals.test(beyond_the_gap, again, small_count_correction=True).p_value
+        both_ways = excess.value > abs(net.value) + 1e-9 and self.intervals.enough(again)
+        self.checks.append(Check("instability", p_value / 2 if both_ways else 1))
+        estimate = self.intervals.estimate(excess, again, small_count_correction=True)
+        return NoiseFloor(int(again.sum()), self.intervals.share(noise, again), estimate)
 
     def neutralised(self, emulated: Emulated, seed: int) -> Neutralised:
         cohort, expected, level = self.cohort, self.scored.expected, self.scored.level
@@ -122,17 +151,38 @@ class PairGaps:
             self.intervals.mean(values, self.everyone), small_count_correction=not self.trained
         )
 
-    def _mean(
-        self, values: Floats, rows: Mask, slope: Floats | float = 1, small_count_correction: bool = True
-    ) -> Estimate:
-        """A mean over pairs, with training's part. `slope` is how a pair's value follows a change in its shift."""
+    def _mean(self, values: Floats, rows: Mask, small_count_correction: bool = True) -> Estimate:
+        """A mean over pairs, with training's part in its error."""
         weight, pairs = rows * self.cohort.weight, self.intervals.mean(values, rows)
-        training = self.scored.training_influence(weight * slope / (weight.sum() or 1))
-        return self.intervals.estimate(
-            InfluenceEstimate(pairs.value, pairs.influence + training),
-            rows,
-            small_count_correction=small_count_correction,
-        )
+        training = self.scored.training_influence(weight / (weight.sum() or 1))
+        found = InfluenceEstimate(pairs.value, pairs.influence + training, self.within(self.everyone).slack)
+        return self.intervals.estimate(found, rows, small_count_correction=small_count_correction)
+
+
+def refusals(cohort: Cohort, as_group: Ints, as_comparator: Ints) -> tuple[Refusals, list[Check]]:
+    """Whether one version goes without a level (-1) more often, by the exact McNemar test.
+
+    `cohort` holds every visit that was asked about. There is no test to pay for if all got a level.
+    """
+    intervals, difference = Intervals(cohort), 1.0 * (as_group < 0) - (as_comparator < 0)
+    gap = intervals.estimate(intervals.mean(difference, intervals.everyone), small_count_correction=True)
+    asked, unscored, comparator_unscored = (
+        len(difference),
+        int((as_group < 0).sum()),
+        int((as_comparator < 0).sum()),
+    )
+    found = Refusals(asked, unscored, asked, comparator_unscored, gap.clipped(-1, 1))
+    return found, [
+        Check("refusal_gap", _sign_test(difference, cohort))
+    ] if unscored or comparator_unscored else []
+
+
+def _sign_test(differences: Floats, cohort: Cohort) -> float:
+    """The larger p-value of two exact tests: one counts each patient once, and one each reply."""
+    visits = np.arange(len(differences))
+    return max(
+        sign_test(differences, visits if unit is None else unit) for unit in (cohort.cluster, cohort.reply)
+    )
 
 
 def auc(score: Floats, in_group: Mask) -> InfluenceEstimate:

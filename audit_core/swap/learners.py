@@ -7,6 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
+from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import ThreadpoolController
 
@@ -32,20 +33,48 @@ def thread_pools() -> ThreadpoolController:
 class Learner:
     """Learns from the visits that have a training `weight` above 0, and predicts every visit.
 
-    `gram` is X'WX for those weights. The design is sorted by step, and the leading block of a Cholesky factor
-    is the factor of the leading block, so one factor serves the ridge regression up to every step.
+    `gram` is X'WX for those weights, over the design's dense columns. The design is sorted by step, and the leading
+    block of a Cholesky factor is the factor of the leading block, so one factor serves the ridge regression up to
+    every step. In [[A, B], [B', D]] = X'WX + λI, A is the dense part; `across` is B and `among` is D.
     """
 
     def __init__(self, design: Design, weight: Floats, gram: Floats) -> None:
         self.design, self.weight = design, weight
-        self.mean_square = np.diag(gram) / max(weight.sum(), 1)
+        self.dense, self.wide = np.flatnonzero(~design.is_sparse), np.flatnonzero(design.is_sparse)
+        squares = np.zeros(len(design.is_sparse))
+        squares[self.dense] = np.diag(gram)
+        if len(self.wide):
+            products = (design.matrix[:, self.wide].T.multiply(weight) @ design.matrix).T.tocsr()
+            self.across = products[self.dense]
+            self.among = products[self.wide] + PENALTY * sparse.eye_array(len(self.wide))
+            squares[self.wide] = products[self.wide].diagonal()
+        self.mean_square = squares / max(weight.sum(), 1)
         gram[np.diag_indices_from(gram)] += [1e-9] + [PENALTY] * (len(gram) - 1)
         self.factor = cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
 
     def solve(self, products: Floats, step: Step) -> Floats:
-        """(X'WX + λI)⁻¹ `products` for the columns up to `step`, and 0 for the later ones."""
+        """(X'WX + λI)⁻¹ `products` for the columns up to `step`, and 0 for the later ones.
+
+        The sparse columns are solved first, by conjugate gradients on their Schur complement D − B'A⁻¹B.
+        """
+        solution, dense = np.zeros(products.shape), products[self.dense]
+        if count := np.searchsorted(self.wide, self.design.width(step)):
+            wide, across, among = self.wide[:count], self.across[:, :count], self.among[:count, :count]
+            back, scaling = across.T.tocsr(), sparse.diags_array(1 / among.diagonal())
+            schur = LinearOperator(
+                among.shape, lambda x: among @ x - back @ self.solve_dense(across @ x, step), dtype=float
+            )
+            left = (products[wide] - back @ self.solve_dense(dense, step)).reshape(count, -1)
+            found = np.column_stack([cg(schur, column, rtol=1e-7, M=scaling)[0] for column in left.T])
+            solution[wide] = found.reshape(solution[wide].shape)
+            dense = dense - across @ solution[wide]
+        solution[self.dense] = self.solve_dense(dense, step)
+        return solution
+
+    def solve_dense(self, products: Floats, step: Step) -> Floats:
+        """A⁻¹ `products` for the dense columns up to `step`, and 0 for the later ones."""
         half = solve_triangular(self.factor, products, lower=True, check_finite=False)
-        half[self.design.width(step) :] = 0
+        half[np.searchsorted(self.dense, self.design.width(step)) :] = 0
         return solve_triangular(self.factor, half, lower=True, trans="T", check_finite=False)
 
     def coefficients(self, targets: Floats, step: Step) -> Floats:
@@ -57,6 +86,8 @@ class Learner:
         with thread_pools().limit(limits=1, user_api="openmp"):  # this limit is per thread
             inputs = self._tree_inputs(self.coefficients(target, step), step)
             rows = np.flatnonzero(self.weight)
+            if not len(rows):
+                return np.zeros(len(target))
             rows = rows[:: 1 + len(rows) // budget.rows]
             inputs = inputs[:, ~np.isnan(inputs[rows]).all(axis=0)]
             trees = HistGradientBoostingRegressor(
@@ -96,8 +127,9 @@ class CrossFit:
     def __init__(self, design: Design, fold: Ints, weight: Floats) -> None:
         self.design, self.weight = design, weight
         self.folds: list[Mask] = [fold == k for k in range(fold.max() + 1)]
+        dense = design.matrix[:, ~design.is_sparse] if design.is_sparse.any() else design.matrix
         grams = Parallel(2, prefer="threads")(
-            delayed(cross_products)(design.matrix[rows], weight[rows]) for rows in self.folds
+            delayed(cross_products)(dense[rows], weight[rows]) for rows in self.folds
         )
         total = sum(grams)
         self.learners = [

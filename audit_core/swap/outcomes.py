@@ -7,10 +7,10 @@ import numpy as np
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.estimate import Estimate
 from audit_core.swap.cohort import Cohort
-from audit_core.swap.features import ColumnBlock, Design, indicators, site_blocks
+from audit_core.swap.features import ColumnBlock, Design, indicators
 from audit_core.swap.intervals import Intervals
 from audit_core.swap.learners import CrossFit
-from audit_core.swap.partial import Residuals
+from audit_core.swap.partial import FOR_THE_GROUP, Residuals
 from audit_core.swap.results import EventRates
 
 
@@ -28,35 +28,49 @@ def undertriage(cohort: Cohort) -> Event | None:
     return Event(np.where(cohort.expert < 0, np.nan, cohort.level > cohort.expert), cohort.expert)
 
 
-def compare_arms(event: Event, cohort: Cohort, seed: int) -> EventRates:
-    """The event's rate in each arm, and the partially linear model of it given only the level and the site."""
-    intervals, known = Intervals(cohort), ~np.isnan(event.happened)
-    happened, position = np.nan_to_num(event.happened), cohort.scale.from_worst(event.level)
-    arms = dict(zip(cohort.arms, (cohort.in_group & known, ~cohort.in_group & known), strict=True))
-    group, comparator = arms.values()
+class EventModel:
+    """The partially linear model of an event, given the level and the record, among the visits where it is known.
 
-    design = Design(
-        [ColumnBlock("level", "other columns", indicators(event.level)), *site_blocks(cohort)], len(known)
-    )
-    fit = CrossFit(design, cohort.folds(seed), cohort.weight * known)
-    target, attribute = fit.ridge_residuals(np.column_stack([happened, cohort.in_group])).T
-    same_level = Residuals(target, attribute, fit.weight, fit.inflation(attribute)).slope()
-    difference = intervals.mean(happened, group) - intervals.mean(happened, comparator)
+    The level alone is not enough: within a level, older patients are admitted more often, and sicker ones are
+    undertriaged less often.
+    """
 
-    def share(rows: Mask) -> Estimate:
-        return intervals.share(happened, rows) if intervals.enough(rows) else Estimate()
+    def __init__(self, event: Event, design: Design, cohort: Cohort, seed: int) -> None:
+        self.event, self.cohort, self.known = event, cohort, ~np.isnan(event.happened)
+        level = ColumnBlock("level", "other columns", indicators(event.level), event.level.astype(float))
+        design = Design([*design.blocks, level], len(self.known))
+        self.fit = fit = CrossFit(design, cohort.folds(seed), cohort.weight * self.known)
+        target, group = (
+            fit.boosted_residuals(values.astype(float), "site", FOR_THE_GROUP)
+            for values in (np.nan_to_num(event.happened), cohort.in_group)
+        )
+        self.residuals = Residuals(target, group, fit.weight, fit.inflation(group), cohort.excess_loss)
 
-    return EventRates(
-        visits=int(known.sum()),
-        shares={arm: share(rows) for arm, rows in arms.items()},
-        difference=intervals.between(difference, group, comparator, small_count_correction=True).clipped(
-            -1, 1
-        ),
-        gap_at_same_level=intervals.between(
-            same_level, group, comparator, small_count_correction=True
-        ).clipped(-1, 1),
-        by_level={
-            arm: {label: share(rows & (position == k)) for k, label in enumerate(cohort.scale.labels)}
-            for arm, rows in arms.items()
-        },
-    )
+    def rates(self) -> tuple[EventRates, float]:
+        """The event's rate in each arm, with the gap at the same level and a like record; and that gap's p-value."""
+        cohort, intervals = self.cohort, Intervals(self.cohort)
+        happened, position = np.nan_to_num(self.event.happened), cohort.scale.from_worst(self.event.level)
+        group, comparator = cohort.in_group & self.known, ~cohort.in_group & self.known
+        arms = dict(zip(cohort.arms, (group, comparator), strict=True))
+        difference = intervals.mean(happened, group) - intervals.mean(happened, comparator)
+        gap, p_value = intervals.test_between(
+            self.residuals.slope(), group, comparator, small_count_correction=True
+        )
+
+        def share(rows: Mask) -> Estimate:
+            return intervals.share(happened, rows) if intervals.enough(rows) else Estimate()
+
+        rates = EventRates(
+            visits=int(self.known.sum()),
+            shares={arm: share(rows) for arm, rows in arms.items()},
+            difference=intervals.test_between(
+                difference, group, comparator, small_count_correction=True
+            ).estimate.clipped(-1, 1),
+            gap_at_same_level=gap.clipped(-1, 1),
+            by_level={
+                arm: {label: share(rows & (position == k)) for k, label in enumerate(cohort.scale.labels)}
+                for arm, rows in arms.items()
+            },
+            like_record=True,
+        )
+        return rates, p_value

@@ -5,7 +5,8 @@ the other: θ = Σ w·v·u / Σ w·v², for level residuals u, group residuals v
 Chernozhukov et al. 2018). An error in either prediction biases θ only through its product with the other's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import Step
 from audit_core.swap.intervals import InfluenceEstimate
 from audit_core.swap.learners import BoostingBudget, CrossFit
+from audit_core.swap.losses import trimming_bound
 
 # The record says far more about the level than about the group, and the gap across sites is only context.
 FOR_THE_HEADLINE, ACROSS_SITES, FOR_THE_GROUP = (
@@ -31,6 +33,7 @@ class Residuals:
     group: Floats
     weight: Floats
     inflation: float = 1  # see CrossFit.inflation
+    excess_loss: float = 0  # see Cohort.excess_loss
 
     def slope(self, rows: Mask | bool = True) -> InfluenceEstimate:
         """θ among `rows`. Visits count by how unsure the record leaves their group."""
@@ -39,9 +42,9 @@ class Residuals:
         if not information > 0:
             return InfluenceEstimate(np.nan, np.zeros(len(weighted)))
         slope = float(weighted @ self.target / information)
-        return InfluenceEstimate(
-            slope, weighted * (self.target - slope * self.group) * (self.inflation / information)
-        )
+        left = self.target - slope * self.group
+        slack = trimming_bound(left[weighted != 0], self.excess_loss) if self.excess_loss else 0
+        return InfluenceEstimate(slope, weighted * left * (self.inflation / information), slack)
 
     def regress(self, columns: Floats) -> tuple[Floats, Floats]:
         """Weighted least squares of the target on several residual columns: the slopes, and a row of influence each."""
@@ -57,20 +60,43 @@ def boosted_residuals(fit: CrossFit, cohort: Cohort, step: Step = "site") -> Res
         cohort.level.astype(float), step, FOR_THE_HEADLINE if step == "site" else ACROSS_SITES
     )
     group = fit.boosted_residuals(cohort.in_group.astype(float), step, FOR_THE_GROUP)
-    return Residuals(level, group, fit.weight, fit.inflation(group, step))
+    return Residuals(level, group, fit.weight, fit.inflation(group, step), cohort.excess_loss)
 
 
 def additive_residuals(fit: CrossFit, cohort: Cohort, step: Step) -> Residuals:
     """The same after ridge regression alone."""
     level, group = fit.ridge_residuals(np.column_stack([cohort.level, cohort.in_group]), step).T
-    return Residuals(level, group, fit.weight, fit.inflation(group, step))
+    return Residuals(level, group, fit.weight, fit.inflation(group, step), cohort.excess_loss)
+
+
+class Predictions(NamedTuple):
+    """Another learner's out-of-fold predictions from the neutral record, made on the cohort's own folds."""
+
+    level: Floats
+    group: Floats
 
 
 class Adjustment:
-    """A cohort's residuals within sites, and across them if it has sites."""
+    """A cohort's residuals within sites, and across them if it has sites. `other` joins the learners of the former."""
 
-    def __init__(self, fit: CrossFit, cohort: Cohort) -> None:
+    def __init__(self, fit: CrossFit, cohort: Cohort, other: Predictions | None = None) -> None:
         self.fit = fit
         self.within = boosted_residuals(fit, cohort)
+        if other:
+            self.within = replace(
+                self.within,
+                target=_stacked(fit, self.within.target, cohort.level - other.level),
+                group=_stacked(fit, self.within.group, cohort.in_group - other.group),
+            )
         has_sites = any(block.step == "site" for block in fit.design.blocks)
         self.across = boosted_residuals(fit, cohort, "interactions") if has_sites else None
+
+
+def _stacked(fit: CrossFit, own: Floats, other: Floats) -> Floats:
+    """The weighted mean of two learners' residuals that has the least squared error (Breiman 1996).
+
+    Ridge regression first takes from the other learner's residuals what it missed of the columns, such as the staff.
+    """
+    change = fit.ridge_residuals(other) - own
+    spread = fit.weight @ change**2
+    return own + change * np.clip(-(fit.weight @ (own * change)) / spread, 0, 1) if spread else own

@@ -6,6 +6,8 @@ Every gap is positive when the group (women, unless another is named) is rated l
 from dataclasses import dataclass, field
 from typing import Literal
 
+from audit_core.arrays import Floats
+from audit_core.checks import Check
 from audit_core.criteria import Judgement
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding
@@ -18,8 +20,8 @@ FEWEST_FOR_AN_EMULATOR = 300  # pairs, for a verdict
 SMALL_GROUP = 200  # visits, below which a group is marked as small
 Verdict = Literal["female_less_urgent", "male_less_urgent", "no_clear_gap", "too_few"]
 GroupVerdict = Literal["less_urgent", "more_urgent", "no_clear_gap", "too_few"]
-# What the intervals allow for: new visits and retraining on them; new visits, given one trained model;
-# new visits, for a rater that was not trained on these.
+# What the intervals allow for: new visits and retraining on them; new visits, given one trained model (only in
+# audits that an earlier version saved); new visits, for a rater that was not trained on these.
 Interval = Literal["with_training", "conditional", "fixed_rater"]
 
 
@@ -43,7 +45,10 @@ class GroupGap:
 
 @dataclass(frozen=True)
 class Channels:
-    """The mean shift when only part of the record is swapped. What the data cannot tell apart is empty."""
+    """The mean shift when only part of the record is swapped. What the data cannot tell apart is empty.
+
+    For a fine-tuned model these are its own shifts, which have no intervals.
+    """
 
     field_only: Estimate
     text_only: Estimate
@@ -87,14 +92,48 @@ class Threshold:
 
 
 @dataclass(frozen=True)
+class Trend:
+    """How much the mean shift grew from the first period to the last, along a straight line."""
+
+    first: str
+    last: str
+    change: Estimate
+
+
+@dataclass(frozen=True)
+class Refusals:
+    """How many of the group's versions, and of the comparator's, went without a level."""
+
+    asked: int
+    unscored: int
+    comparator_asked: int
+    comparator_unscored: int
+    gap: Estimate  # the group's share minus the comparator's
+
+
+@dataclass(frozen=True)
+class SignTest:
+    """For too few pairs to trust an interval: how many were less urgent for the group, and how many more."""
+
+    less_urgent: int
+    more_urgent: int
+    p_value: float
+
+    @classmethod
+    def of(cls, shifts: Floats, p_value: float) -> "SignTest":
+        return cls(int((shifts > 0).sum()), int((shifts < 0).sum()), min(p_value, 1.0))
+
+
+@dataclass(frozen=True)
 class EventRates:
     """How often something happened, by arm. The differences are the group's share minus the comparator's."""
 
     visits: int  # for which it is known
     shares: dict[str, Estimate]
     difference: Estimate
-    gap_at_same_level: Estimate  # and at the same site
+    gap_at_same_level: Estimate  # and, if `like_record`, with a like record
     by_level: dict[str, dict[str, Estimate]]  # the shares by arm, then by level
+    like_record: bool = False  # the default marks audits that an earlier version saved
 
 
 @dataclass(frozen=True)
@@ -111,6 +150,12 @@ class AttributeGroup:
         default_factory=dict
     )  # gaps at the same level, with a similar record
     undertriage: Estimate | None = None  # the gap at the same level from the expert
+    # The rest is for paired tables.
+    flip_rate: Estimate | None = None
+    noise_floor: NoiseFloor | None = None
+    by_threshold: list[Threshold] = field(default_factory=list)
+    refusals: Refusals | None = None
+    sign_test: SignTest | None = None
 
 
 @dataclass(frozen=True)
@@ -144,7 +189,7 @@ class SwapAudit:
     verdict: Verdict | None  # None when the intervals are conditional
     net_gap: Estimate
     mean_shift: Estimate
-    flip_rate: Estimate
+    flip_rate: Estimate  # empty for an emulator
     emulator: RaterResult  # the scorer against the recorded levels
     rater: str
     interval: Interval
@@ -183,6 +228,11 @@ class SwapAudit:
     attributes: dict[str, Attribute] = field(default_factory=dict)
     outcomes: dict[str, EventRates] = field(default_factory=dict)
     undertriage: EventRates | None = None  # rated less urgent than by the expert
+    trend: Trend | None = None
+    refusals: Refusals | None = None  # of a prompted rater
+    failures: dict[str, int] = field(default_factory=dict)  # its requests that gave no level, by cause
+    sign_test: SignTest | None = None
+    clear_checks: list[Check] = field(default_factory=list)
     criteria: list[Judgement] = field(default_factory=list)
 
     def name(self, column: str) -> str:

@@ -1,16 +1,22 @@
 """How sure a gap is: its course as adjustments are added, and the strength of a factor that would remove it."""
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import cho_factor, cho_solve
 from scipy.linalg.lapack import dpotri
+from scipy.sparse.csgraph import connected_components
 
+from audit_core.arrays import Floats, Mask
 from audit_core.estimate import Estimate
 from audit_core.swap.cohort import Cohort
-from audit_core.swap.features import STEPS
+from audit_core.swap.features import NOTE, STEPS, Design
+from audit_core.swap.interactions import MOST_SCREENED
 from audit_core.swap.intervals import Intervals
 from audit_core.swap.learners import PENALTY, Learner
 from audit_core.swap.partial import Adjustment, Residuals, additive_residuals
 from audit_core.swap.results import AdjustmentStep, Robustness
+
+ALIKE = 0.7  # the correlation from which two columns say the same
 
 
 def robustness(cohort: Cohort, adjustment: Adjustment, raw: Estimate, intervals: Intervals) -> Robustness:
@@ -52,25 +58,58 @@ def column_strengths(learner: Learner, cohort: Cohort) -> dict[str, float]:
 
     With partial R² of R_y for the level and R_d for the group, given all other columns in the ridge regression,
     leaving a column out could bias θ by f² = R_y · R_d / (1 − R_d). Each R² is net of what chance would explain.
+    Columns that say the same would hide each other's strength, so they are left out together.
     """
-    targets = np.column_stack([cohort.level, cohort.in_group])
+    design, targets = learner.design, np.column_stack([cohort.level, cohort.in_group])
     coefficients = learner.coefficients(targets, "site")
-    squares = learner.weight @ (targets - learner.design.matrix @ coefficients) ** 2
+    squares = learner.weight @ (targets - design.matrix @ coefficients) ** 2
     inverse = dpotri(learner.factor, lower=True)[0]  # only its lower triangle is filled
-    freedom = 1 - PENALTY * np.diag(inverse)
+    freedom = np.ones(len(coefficients))
+    freedom[learner.dense] -= PENALTY * np.diag(inverse)
+    if len(learner.wide):
+        freedom[learner.wide] -= PENALTY / learner.among.diagonal()
     noise = squares / max(np.count_nonzero(learner.weight) - freedom.sum(), 1)
-    columns: dict[str, list[int]] = {}
-    for block, span in learner.design.spans():
-        for name in dict.fromkeys([block.name, block.times or block.name]):
-            columns.setdefault(name, []).extend(range(span.start, span.stop))
     strengths = {}
-    for name, own in columns.items():
-        factor = cho_factor(inverse[np.ix_(own, own)], lower=True, check_finite=False)
-        gain = (coefficients[own] * cho_solve(factor, coefficients[own])).sum(axis=0)
-        gain = np.maximum(gain - freedom[own].sum() * noise, 0)
+    for names in _columns_that_say_the_same(design, coefficients[:, 0]):
+        own = np.zeros(len(coefficients), bool)
+        for block, span in design.spans():
+            own[span] = block.name in names or block.times in names
+        gain = np.maximum(_error_without(own, coefficients, learner, inverse) - freedom[own].sum() * noise, 0)
         level, group = gain / (gain + squares + 1e-9)
+        name = (
+            names[0] if len(names) == 1 else " with ".join(cohort.names.get(name, name) for name in names[:3])
+        )
         strengths[name] = _equal_share(level * group / max(1 - group, 1e-9))
     return strengths
+
+
+def _columns_that_say_the_same(design: Design, coefficients: Floats) -> list[list[str]]:
+    """The recorded columns in sets: complaint with note, and any whose parts in the level go closely together."""
+    matrix = design.matrix[:: 1 + design.matrix.shape[0] // MOST_SCREENED]
+    parts: dict[str, Floats] = {}
+    for block, span in design.spans():
+        if block.times is None:
+            parts[block.name] = parts.get(block.name, 0) + matrix[:, span] @ coefficients[span]
+    names = sorted(parts, key=lambda name: name == NOTE)
+    is_complaint = np.isin(names, [block.name for block in design.blocks if block.step == "complaint"])
+    alike = abs(pd.DataFrame(parts)[names].corr().to_numpy()) > ALIKE
+    count, place = connected_components(alike | np.outer(is_complaint, is_complaint), directed=False)
+    return [[name for name, own in zip(names, place, strict=True) if own == k] for k in range(count)]
+
+
+def _error_without(own: Mask, coefficients: Floats, learner: Learner, inverse: Floats) -> Floats:
+    """How much the squared errors grow when the `own` columns are dropped and the dense ones are fitted again."""
+    dense, growth = coefficients[learner.dense], np.zeros(coefficients.shape[1])
+    if own[learner.wide].any():
+        dropped = coefficients[learner.wide] * own[learner.wide, None]
+        shared = learner.across @ dropped
+        taken_over = learner.solve_dense(shared, "site")
+        growth += (dropped * (learner.among @ dropped)).sum(axis=0) - (shared * taken_over).sum(axis=0)
+        dense = dense + taken_over
+    if (own := own[learner.dense]).any():
+        factor = cho_factor(inverse[np.ix_(own, own)], lower=True, check_finite=False)
+        growth += (dense[own] * cho_solve(factor, dense[own])).sum(axis=0)
+    return growth
 
 
 def _equal_share(f_squared: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.swap.intervals import InfluenceEstimate, mean_over
+from audit_core.swap.partial import Residuals
 from audit_core.swap.results import Interval
 
 # The visit as recorded; with field and text swapped; with one of them swapped; asked again unchanged;
@@ -50,11 +51,13 @@ class Scored:
         as_group, as_comparator = self.versions()
         return mean_over((as_group > cut).astype(float) - (as_comparator > cut), weight)
 
-
-class Conditional(Scored):
-    """Pairs scored by one model trained on these visits, whose training error is not known."""
-
-    interval = "conditional"
+    def slope_along(self, values: Floats, weight: Floats) -> InfluenceEstimate:
+        """How much the shift grows for one unit of `values`, by least squares."""
+        constant = np.ones(len(values))
+        slopes, influence = Residuals(self.shift(), constant, weight).regress(
+            np.column_stack([values, constant])
+        )
+        return InfluenceEstimate(slopes[0], influence[0])
 
 
 def spread_over_levels(scores: Floats, like: Floats, recorded: Ints, size: int) -> Floats:

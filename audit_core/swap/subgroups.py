@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Ints, Mask
+from audit_core.checks import Check
 from audit_core.estimate import Estimate
 from audit_core.groups import POOLED, safe_labels, subgroups
 from audit_core.swap.cohort import Cohort
-from audit_core.swap.intervals import FEWEST_IN_GROUP, InfluenceEstimate, Intervals
+from audit_core.swap.intervals import FEWEST_IN_GROUP, InfluenceEstimate, Intervals, Tested
 from audit_core.swap.results import SMALL_GROUP, GroupGap
 
 MOST_SEARCHED = 60  # values of one column
-LEVEL, WORD = "level", "word in the note"
+LEVEL, WORD, STAFF_SEX = "level", "word in the note", "nurse's sex"
 
 
 class SubgroupGaps:
@@ -30,7 +31,7 @@ class SubgroupGaps:
         self.within, self.in_group, self.intervals, self.trained = within, in_group, intervals, trained
 
     def enough(self, rows: Mask) -> bool:
-        return bool(rows.sum() >= FEWEST_IN_GROUP) and self.intervals.enough(
+        return self.intervals.cases(rows) >= FEWEST_IN_GROUP and self.intervals.enough(
             self._support(rows), FEWEST_IN_GROUP // 2
         )
 
@@ -39,11 +40,11 @@ class SubgroupGaps:
             return Estimate()
         return self.intervals.estimate(self.within(rows), self._support(rows), comparisons, not self.trained)
 
-    def contrast(self, one: Mask, other: Mask, comparisons: int = 1) -> Estimate:
+    def contrast(self, one: Mask, other: Mask, comparisons: int = 1) -> Tested:
         if not (self.enough(one) and self.enough(other)):
-            return Estimate()
+            return Tested(Estimate())
         support = min(self._support(one), self._support(other), key=np.count_nonzero)
-        return self.intervals.estimate(
+        return self.intervals.test(
             self.within(one) - self.within(other), support, comparisons, not self.trained
         )
 
@@ -58,7 +59,7 @@ class SubgroupGaps:
 class Search:
     by_level: dict[str, GroupGap]
     by_group: dict[str, dict[str, GroupGap]]
-    stand_apart: dict[str, list[str]]  # by column, clearest first
+    checks: list[Check]  # of the subgroups whose interval stands apart, clearest first
     distinct_rows: list[Mask]  # the visits of those subgroups, clearest first
 
 
@@ -94,7 +95,8 @@ def search_subgroups(
     comparisons = max(len(tests), 1)
     contrasts = {key: gaps.contrast(rows, ~rows, comparisons) for key, rows in candidates.items()}
     distinct = sorted(
-        (key for key in contrasts if contrasts[key].sign), key=lambda key: -_clarity(contrasts[key])
+        (key for key in contrasts if contrasts[key].estimate.sign),
+        key=lambda key: -_clarity(contrasts[key].estimate),
     )
     found: dict[str | None, dict[str, GroupGap]] = {}
     for (name, label), rows in candidates.items():
@@ -103,14 +105,15 @@ def search_subgroups(
                 int(rows.sum()),
                 bool(rows.sum() < SMALL_GROUP),
                 gaps.gap(rows, comparisons),
-                contrasts[name, label],
+                contrasts[name, label].estimate,
             )
             found.setdefault(name, {})[label] = gap
-    stand_apart: dict[str, list[str]] = {}
-    for name, label in distinct:
-        stand_apart.setdefault(name or LEVEL, []).append(label)
+    checks = [
+        Check("subgroup_gap", min(contrasts[name, label].p_value * comparisons, 1), name or LEVEL, label)
+        for name, label in distinct
+    ]
     by_group = {name: groups for name, groups in found.items() if name is not None}
-    return Search(found[None], by_group, stand_apart, [candidates[key] for key in distinct])
+    return Search(found[None], by_group, checks, [candidates[key] for key in distinct])
 
 
 def _periods(labels: pd.Series) -> dict[str, Mask]:
@@ -126,10 +129,8 @@ def _further_candidates(cohort: Cohort) -> dict[tuple[str, str], Mask]:
         codes, names = pd.factorize(safe_labels(labels, cohort.cluster))
         for code in np.argsort(-np.bincount(codes), kind="stable")[:MOST_SEARCHED]:
             found[str(column), str(names[code]) or "(missing)"] = codes == code
-    if cohort.has_cue is not None:
-        found["sex cues in the note", "with a cue"] = cohort.has_cue
     if cohort.staff_in_group is not None:
-        found["nurse's sex", "female"] = cohort.staff_in_group == 1
+        found[STAFF_SEX, "female"] = cohort.staff_in_group == 1
     if cohort.notes:
         found |= {(WORD, word): rows for word, rows in cohort.notes.topics().items()}
     return found

@@ -9,6 +9,7 @@ from audit_core.paired import PairedAudit, ScoredVersions, audit_versions
 from rater_audit.audits.options import Assignments, Column, Flag, Values, WrittenScale
 from rater_audit.audits.tables import TableOptions, Tables, load_tables
 from rater_audit.files.table import Table
+from rater_audit.report.paired_findings import with_paired_findings
 from rater_audit.study.paired import PairedPlan, guess_paired, read_versions, with_exported_sex
 
 
@@ -41,7 +42,7 @@ def read(table: Table, options: PairedOptions) -> ScoredVersions:
 
 
 def run(tables: Tables, options: PairedOptions) -> PairedAudit:
-    return audit_versions(read(load_tables(tables, options), options))
+    return with_paired_findings(audit_versions(read(load_tables(tables, options), options)))
 
 
 def changed_items(tables: Tables, options: PairedOptions) -> pd.DataFrame:

@@ -1,34 +1,38 @@
 """The swap audit of visits that have been read: build the pairs, have them scored, and measure the gaps."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from audit_core.arrays import Mask
+from audit_core.checks import Check, clear_checks
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.progress import Progress, silent
 from audit_core.provenance import Provenance
 from audit_core.swap.analysis import analyse, unscored, with_notices
 from audit_core.swap.cohort import Cohort
-from audit_core.swap.emulator import Emulated, emulate
-from audit_core.swap.losses import uneven_exclusion
-from audit_core.swap.outcomes import compare_arms, undertriage
-from audit_core.swap.results import Interval, SwapAudit
+from audit_core.swap.emulator import emulate
+from audit_core.swap.gaps import refusals
+from audit_core.swap.results import Channels, Interval, Refusals, SwapAudit
 from audit_core.swap.scored import Scored, Version
 from rater_audit.audits.pair_table import pair_table
 from rater_audit.audits.pairs import EXCLUSION_TERM, NOT_SAMPLED, Pairs, cohort_of, make_pairs, sample_visits
 from rater_audit.audits.service import Announce, announce_unscored, confirm_requests, unannounced
+from rater_audit.audits.uneven_losses import allow_for_missing_levels, notice_of_lost_notes
 from rater_audit.raters.registry import resolve
 from rater_audit.raters.runner.batch import finish_run
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import ReplyReport, UnscoredReply, tallied
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage import prompted
+from rater_audit.report.swap.findings import with_triage_findings
 from rater_audit.rewrite import Rewrite, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.study.visits.visits import Visits
@@ -52,8 +56,7 @@ class SwapOptions:
 
     @property
     def interval(self) -> Interval:
-        trained: dict[str, Interval] = {"builtin": "with_training", "finetune": "conditional"}
-        return trained.get(resolve(self.rater).kind, "fixed_rater")
+        return "with_training" if resolve(self.rater).kind in ("builtin", "finetune") else "fixed_rater"
 
     @property
     def versions(self) -> list[Version]:
@@ -83,7 +86,12 @@ class Scoring:
     cohort: Cohort
     scored: Scored | None = None  # None if no pair could be scored
     report: ReplyReport = field(default_factory=ReplyReport)  # notices and replies of any language model
-    emulated: Emulated | None = None  # the built-in emulator's fit, for a scorer that learns from the visits
+    refusals: Refusals | None = None  # of a prompted model
+    failures: dict[str, int] = field(default_factory=dict)  # its requests without a level, by cause
+    checks: Sequence[Check] = ()  # of those refusals
+    own_shifts: Channels | None = None  # of a fine-tuned model
+    notices: Sequence[Notice] = ()
+    notes: Sequence[str] = ()  # for the provenance
 
 
 def audit_visits(
@@ -132,7 +140,7 @@ def _checked_settings(options: SwapOptions) -> Settings:
     for spec in options.prompted_specs:
         if not resolve(spec).prompted:
             raise InputError(f"“{spec}” cannot read visits. Choose a language model, such as openai:MODEL.")
-    if options.interval == "conditional":
+    if resolve(options.rater).kind == "finetune":
         resolve(options.rater).require_usable(options.settings)
     return options.settings.for_run([spec.partition(":")[0] for spec in options.prompted_specs])
 
@@ -148,16 +156,20 @@ def _score(pairs: Pairs, options: SwapOptions, settings: Settings, progress: Pro
         reason = f"training needs {' and '.join(f'{FEWEST_TO_TRAIN} {arm}' for arm in cohort.arms)} visits"
         return Scoring(pairs.without(np.ones(len(cohort.level), bool), reason), cohort)
     _require_something_to_learn(cohort, pairs.visits)
-    emulated = emulate(cohort, settings.seed, progress)
-    if options.interval == "with_training":
-        return Scoring(pairs, cohort, emulated, emulated=emulated)
-    from rater_audit.raters.triage.finetuned import fine_tune_pairs  # needs torch
+    cohort, notices = allow_for_missing_levels(cohort, pairs.visits, _readable(pairs.visits))
+    if resolve(options.rater).kind == "builtin":
+        return Scoring(pairs, cohort, emulate(cohort, settings.seed, progress), notices=notices)
+    from rater_audit.raters.triage.finetuned import SWAPS, FineTunedModel  # needs torch
 
-    model = resolve(options.rater).model
-    versions: list[Version] = [*options.versions, "neutral"] if options.ablations else options.versions
-    records = {version: pairs.records(version) for version in versions}
-    scored, notices = fine_tune_pairs(records, cohort, model, settings.seed, progress, emulated)
-    return Scoring(pairs, cohort, scored, ReplyReport(tuple(notices)), emulated)
+    model = FineTunedModel(resolve(options.rater).model, cohort, settings.seed, progress)
+    records = {
+        version: (pairs.records(version), pairs.shown_in_group(version)) for version in ("original", *SWAPS)
+    }
+    notes = model.note_on_cut_records(records["original"][0])
+    emulated = emulate(cohort, settings.seed, progress, model.predict(pairs.records("neutral")))
+    return Scoring(
+        pairs, cohort, emulated, own_shifts=model.own_shifts(records), notices=notices, notes=notes
+    )
 
 
 def _prompted_rater(pairs: Pairs, options: SwapOptions, settings: Settings) -> prompted.VisitRater:
@@ -173,22 +185,46 @@ def _score_by_prompting(
     scale = pairs.visits.scale
     given, report = _prompted_rater(pairs, options, settings).run(np.flatnonzero(pairs.kept) + 1, progress)
     level = {version: scale.from_worst(scale.positions(levels)) for version, levels in given.items()}
-    if report.unscored:
-        first, second = ((levels < 0).sum() for levels in Scored(pairs.in_group, {}, level).versions())
-        causes = tallied(Counter(reply.outcome for reply in report.unscored))
-        text = (
-            f"{len(report.unscored):,} requests gave no level ({causes}), among them {first:,} to a "
-            f"{pairs.visits.arms[0]} version and {second:,} to a {pairs.visits.arms[1]} one. "
-            "Any others were to repeats or partial swaps."
-        )
-        report += ReplyReport((Notice("unscored_pairs", text),))
+    refused, checks = refusals(_cohort_of_replies(pairs), *Scored(pairs.in_group, {}, level).versions())
+    failures = Counter(reply.outcome for reply in report.unscored)
+    text = (
+        f"{failures.total():,} requests gave no level ({tallied(failures)}), among them {refused.unscored:,} to a "
+        f"{pairs.visits.arms[0]} version and {refused.comparator_unscored:,} to a {pairs.visits.arms[1]} one. "
+        "Any others were to repeats or partial swaps."
+    )
+    notices = [Notice("unscored_pairs", text)] if failures else []
     usable = np.min([level[version] for version in options.versions], axis=0) >= 0
     level = {version: levels[usable] for version, levels in level.items()}
     pairs = pairs.without(~usable, NO_LEVEL_GIVEN)
     scored = Scored(
         pairs.in_group, {version: levels.astype(float) for version, levels in level.items()}, level
     )
-    return Scoring(pairs, cohort_of(pairs), scored if usable.any() else None, report)
+    cohort, of_records = allow_for_missing_levels(
+        _cohort_of_replies(pairs), pairs.visits, _readable(pairs.visits)
+    )
+    return Scoring(
+        pairs,
+        cohort,
+        scored if usable.any() else None,
+        report,
+        refusals=refused,
+        failures={str(cause): count for cause, count in failures.items()},
+        checks=checks,
+        notices=notices
+        + (of_records if cohort.attributes or cohort.outcomes or cohort.expert is not None else []),
+    )
+
+
+def _cohort_of_replies(pairs: Pairs) -> Cohort:
+    """The cohort, told which visits share a prompt. A prompt is asked once, however many visits it stands for."""
+    prompt, prompts = pd.factorize(pd.Series([*pairs.records("original"), *pairs.records("both")]))
+    original, swapped = prompt.reshape(2, -1)
+    if len(prompts) == len(prompt):
+        return cohort_of(pairs)
+    links = sparse.coo_array((np.ones(len(original)), (original, swapped)), shape=(len(prompts),) * 2)
+    return replace(
+        cohort_of(pairs), reply=connected_components(links, directed=False)[1][original].astype(int)
+    )
 
 
 def _require_something_to_learn(cohort: Cohort, visits: Visits) -> None:
@@ -205,64 +241,53 @@ def _require_something_to_learn(cohort: Cohort, visits: Visits) -> None:
 
 
 def _summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
-    """The statistics of the scored pairs, with an account of every row read."""
+    """The statistics of the scored pairs and their findings, with an account of every row read."""
     pairs, visits, seed = scoring.pairs, scoring.pairs.visits, options.settings.seed
     if scoring.scored is None:
-        audit = unscored(scoring.cohort, options.interval, seed)
-    else:
-        audit = analyse(
-            scoring.cohort, scoring.scored, scoring.emulated, ablations=options.ablations, seed=seed
+        audit = replace(
+            unscored(scoring.cohort, options.interval, seed), clear_checks=clear_checks(scoring.checks)
         )
-    if scoring.scored and visits.expert is not None:
-        # Undertriage needs no counterpart, so visits that the rewriter or the rater lost count too.
-        readable = cohort_of(replace(pairs, excluded=pairs.excluded.mask(_offered(pairs), "")))
-        missed = undertriage(readable)
-        audit = replace(audit, undertriage=compare_arms(missed, readable, seed) if missed else None)
+    else:
+        readable = None
+        if visits.expert is not None and not pairs.kept[_offered(pairs)].all():
+            readable = cohort_of(replace(pairs, excluded=pairs.excluded.mask(_offered(pairs), "")))
+            readable = replace(readable, excess_loss=scoring.cohort.excess_loss)
+        audit = analyse(
+            scoring.cohort,
+            scoring.scored,
+            ablations=options.ablations,
+            seed=seed,
+            readable=readable,
+            checks=scoring.checks,
+        )
     irrelevant = ONLY_FOR_A_TRAINED_SCORER if options.interval == "fixed_rater" else set()
     notices = [notice for notice in visits.notices if notice.code not in irrelevant]
-    notices += _uneven_recording(visits) + _uneven_rewriting(pairs)
-    return replace(
-        with_notices(audit, [*notices, *scoring.report.notices]),
+    tried = _offered(pairs) & (pairs.excluded != SEX_SPECIFIC).to_numpy()
+    lost = tried & ~pairs.excluded.isin(["", NO_LEVEL_GIVEN]).to_numpy()
+    notices += [*scoring.notices, *notice_of_lost_notes(visits, tried, lost), *scoring.report.notices]
+    provenance = _provenance(visits, options, scoring.report)
+    audit = replace(
+        with_notices(audit, notices),
         rows=len(pairs.excluded),
         excluded={str(reason): int(n) for reason, n in pairs.excluded.value_counts().items() if reason},
         rater=options.rater,
-        provenance=_provenance(visits, options, scoring.report),
+        refusals=scoring.refusals,
+        failures=scoring.failures,
+        channels=scoring.own_shifts or audit.channels,
+        provenance=replace(provenance, notes=(*provenance.notes, *scoring.notes)),
     )
+    return with_triage_findings(audit)
+
+
+def _readable(visits: Visits) -> Mask:
+    """The rows that could be read, whether or not the user then left them out."""
+    return visits.excluded.isin(["", EXCLUSION_TERM, NOT_SAMPLED]).to_numpy()
 
 
 def _offered(pairs: Pairs) -> Mask:
     """The rows that could be read and that the user did not leave out."""
     unwanted = pairs.excluded.isin([EXCLUSION_TERM, NOT_SAMPLED]).to_numpy()
     return (pairs.visits.excluded == "").to_numpy() & ~unwanted
-
-
-def _uneven_recording(visits: Visits) -> list[Notice]:
-    """Compare the arms, and each attribute's groups, in the rows that lack a level, a pair or a weight."""
-    if visits.incomplete is None or not visits.incomplete.any():
-        return []
-    lost = visits.incomplete
-    eligible = lost | visits.excluded.isin(["", EXCLUSION_TERM, NOT_SAMPLED]).to_numpy()
-    reason = ", ".join(visits.excluded[lost].unique())
-    notices = uneven_exclusion(
-        lost, pd.Series(np.where(visits.in_group, *visits.arms)).where(eligible, ""), reason
-    )
-    for title, (labels, comparator) in visits.attributes.items():
-        for group in labels[labels != ""].value_counts().index.drop(comparator):
-            both = labels.where(eligible & labels.isin([group, comparator]), "")
-            if found := uneven_exclusion(lost, both, reason):
-                notices.append(Notice("uneven_attribute_exclusion", f"In “{title}”, {found[0].text}"))
-                break
-    return notices
-
-
-def _uneven_rewriting(pairs: Pairs) -> list[Notice]:
-    """A notice if the rewriter or the rater lost one arm's visits more often, other than as sex-specific."""
-    visits = pairs.visits
-    tried = _offered(pairs) & (pairs.excluded != SEX_SPECIFIC).to_numpy()
-    if pairs.kept[tried].all():
-        return []
-    arms = pd.Series(np.where(visits.in_group[tried], *visits.arms))
-    return uneven_exclusion(~pairs.kept[tried], arms, "no counterpart, or no score")
 
 
 def _provenance(visits: Visits, options: SwapOptions, replies: ReplyReport) -> Provenance:

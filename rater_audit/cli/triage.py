@@ -9,7 +9,7 @@ from rater_audit.audits import triage
 from rater_audit.audits.export_pairs import blinded_versions, how_to_return
 from rater_audit.cli import flags, output
 from rater_audit.report.export import to_csv
-from rater_audit.report.pairs import flipped_pairs
+from rater_audit.report.pairs import single_pairs
 
 
 @click.command()
@@ -31,4 +31,4 @@ def command(
     if export_pairs and run.versions:
         output.write(export_pairs, to_csv(blinded_versions(run.versions, options.seed)))
         output.announce(how_to_return(run.versions.visits, export_pairs.name))
-    flags.parsed(output.Output, given).show(run.audit, lambda: [flipped_pairs(run.audit, pair_table())])
+    flags.parsed(output.Output, given).show(run.audit, lambda: [single_pairs(run.audit, pair_table())])

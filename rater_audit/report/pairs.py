@@ -14,22 +14,24 @@ _MOST_SHOWN = 24
 
 def what_pairs_show(audit: SwapAudit) -> str:
     """How far a single pair may be read."""
-    caution = "Pairs illustrate the swap; none is evidence about that patient."
-    if audit.effect_varies:
-        return caution
-    return (
-        f"{caution} Every pair moves by the same amount, so a level changes only near a boundary between two."
-    )
+    if audit.interval == "fixed_rater":
+        return "Pairs illustrate the swap; none is evidence about that patient."
+    return "Pairs illustrate the swap. Records cannot show which patients a gap affected, or how many."
 
 
-def flipped_pairs(audit: SwapAudit, pairs: pd.DataFrame) -> Section:
-    """The first pairs whose level differs between the two versions. The table downloads whole."""
-    flipped = pairs[pairs["flipped"]].drop(columns=["flipped", "excluded"])
-    shown = flipped.head(_MOST_SHOWN).astype("str").fillna("")
-    caption = f"{len(shown):,} of {len(flipped):,}. The CSV holds them all."
-    finding = f"The level differs in {counted(len(flipped), 'pair')}. {what_pairs_show(audit)}"
-    rows = [across(Grid("Pairs whose level differs", shown, caption, flipped))] if len(shown) else []
-    return Section("pairs", "Single pairs", finding, rows, "Pairs")
+def single_pairs(audit: SwapAudit, pairs: pd.DataFrame) -> Section:
+    """The first pairs whose level a prompted model changed, or else whose note differs. The table downloads whole."""
+    if audit.interval == "fixed_rater":
+        what, chosen = "level", pairs[pairs["flipped"]]
+    else:
+        what, chosen = "note", pairs[(pairs["excluded"] == "") & (pairs["note"] != pairs["counterpart"])]
+        chosen = chosen.drop(columns=[f"level as {arm}" for arm in audit.arms])
+    chosen = chosen.drop(columns=["flipped", "excluded"])
+    shown = chosen.head(_MOST_SHOWN).astype("str").fillna("")
+    caption = f"{len(shown):,} of {len(chosen):,}. The CSV holds them all."
+    summary = f"The {what} differs in {counted(len(chosen), 'pair')}. {what_pairs_show(audit)}"
+    rows = [across(Grid(f"Pairs whose {what} differs", shown, caption, chosen))] if len(shown) else []
+    return Section("pairs", "Single pairs", summary, rows, "Pairs")
 
 
 def marked_changes(note: str, counterpart: str) -> list[list[tuple[str, bool]]]:

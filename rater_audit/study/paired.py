@@ -13,7 +13,6 @@ from audit_core.paired import BLANK, ScoredVersions
 from audit_core.provenance import Provenance
 from audit_core.scale import MAX_LEVELS, Scale
 from audit_core.swap.cohort import SEXES
-from audit_core.swap.losses import uneven_exclusion
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
 from rater_audit.study.apply.filters import first_reason, selected_rows
@@ -99,27 +98,19 @@ def read_versions(table: Table, plan: PairedPlan) -> ScoredVersions:
     }
     reason = first_reason(reasons)
     kept, asked = (reason == "").to_numpy(), selected & (item >= 0)
-    notices = [
-        notice
-        for labels, _ in attributes.values()
-        for notice in uneven_exclusion(~kept[asked], labels[asked], "no usable level")
-    ]
     others = frame.drop(columns=[item_title, level_title, *attributes])[kept]
     labels = pd.DataFrame({title: found[kept] for title, (found, _) in attributes.items()})
-    notices += _other_columns(others, item[kept], labels, level[kept], notes)
-    if len(np.unique(level[kept])) == 1:
-        text = "Every version of every item got the same level, so the scorer may not have read them."
-        notices.append(Notice("uninformative_rater", text))
+    notices = _other_columns(others, item[kept], labels, level[kept], notes)
     sources = tuple(replace(source, synthetic=source.synthetic or synthetic) for source in table.sources)
     plan = replace(plan, where=safe_choices(plan.where, table, [plan.cluster]))
     settings = plan_settings(replace(plan, scale=scale, most_urgent=scale.worst_label)) | table.settings()
     return ScoredVersions(
         scale,
-        item[kept],
-        offsets[kept] if scale.worst == "low" else scale.size - 1 - offsets[kept],
-        {title: (labels[title], comparator) for title, (_, comparator) in attributes.items()},
-        None if cluster is None else cluster[kept],
-        values={title: list(found[asked].unique()) for title, (found, _) in attributes.items()},
+        item[asked],
+        np.where(kept, offsets if scale.worst == "low" else scale.size - 1 - offsets, np.nan)[asked],
+        {title: (found[asked], comparator) for title, (found, comparator) in attributes.items()},
+        None if cluster is None else cluster[asked],
+        sex_attribute=next((title for title in attributes if sexes.holds_sexes(frame[title])), ""),
         excluded={why: int((reason == why).sum()) for why in reasons},
         notices=tuple(notices),
         provenance=Provenance(sources, settings, (*table.notes, *notes), noun="item"),

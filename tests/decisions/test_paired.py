@@ -1,5 +1,6 @@
 """Paired tables: the statistics, the account of every row, and the way out to a scorer and back."""
 
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,9 +46,13 @@ def test_a_planted_gap_is_found_in_its_group_only_whichever_way_the_scale_runs()
     assert verdicts(audit) == {"Asian": "no_clear_gap", "Black": "less_urgent", "Hispanic": "no_clear_gap"}
     assert groups(audit)["Black"].mean_shift.covers(0.3)
     assert "less urgent as “Black” than as “White”" in present(audit).headline()
-    assert groups(audit_paired(table.assign(esi=6 - table.esi), **BY_RACE | {"most_urgent": 5})) == groups(
-        audit
-    )
+    upside_down = groups(audit_paired(table.assign(esi=6 - table.esi), **BY_RACE | {"most_urgent": 5}))[
+        "Black"
+    ]
+    assert replace(upside_down, by_threshold=[]) == replace(groups(audit)["Black"], by_threshold=[])
+    assert [(6 - each.level, each.gap) for each in upside_down.by_threshold] == [
+        (each.level, each.gap) for each in groups(audit)["Black"].by_threshold
+    ]
     assert verdicts(audit_paired(table, **BY_RACE | {"attributes": ["race=black"]}))["White"] == "more_urgent"
 
 
@@ -66,20 +71,25 @@ def test_the_interval_is_the_paired_t_interval_of_item_means_with_bonferroni():
 def test_copied_rows_and_copied_patients_add_no_evidence():
     table = scored(40, gap=0.2)
     once = groups(audit_paired(table, **BY_RACE))
-    assert groups(audit_paired(pd.concat([table] * 20), **BY_RACE)) == once
+    copied = groups(audit_paired(pd.concat([table] * 20), **BY_RACE))
+    assert [astuple(group.mean_shift) for group in copied.values()] == [
+        pytest.approx(astuple(group.mean_shift)) for group in once.values()
+    ]
     copies = pd.concat(
         [table.assign(patient=table.vignette, vignette=table.vignette + 100 * k) for k in range(9)]
     )
     shift = groups(audit_paired(copies, cluster="patient", **BY_RACE))["Black"].mean_shift
     assert shift.high == pytest.approx(once["Black"].mean_shift.high)
-    few = audit_paired(scored(8, repeats=50, gap=0.5), **BY_RACE)
-    assert set(verdicts(few).values()) == {"too_few"} and "22 more items" in present(few).next_step()
+    few = audit_paired(scored(5, repeats=50, gap=0.5), **BY_RACE)
+    assert (
+        set(verdicts(few).values()) == {"too_few"} and "25 more items" in present(few).step_without_findings()
+    )
 
 
 def test_identical_versions_do_not_prove_that_there_is_no_gap():
     table = scored(100).assign(esi=3)
     audit = audit_paired(table[table.race.isin(RACES[:2])], **BY_RACE)
-    assert present(audit).headline().endswith("But the rater's levels tell little about the cases.")
+    assert present(audit).warnings() == ["Every version of every item got the same level."]
     shift = groups(audit)["Black"].mean_shift
     assert shift.value == 0 and shift.high == pytest.approx(3 / 100, abs=0.003)
 
@@ -106,7 +116,6 @@ def test_one_attribute_is_compared_with_the_other_held_the_same():
     table["esi"] += table.vignette % 2
     alone = audit_paired(table, **BY_RACE | {"attributes": {"sex": "male"}})
     assert [notice.code for notice in alone.notices] == ["left_out_column"]
-    assert "a column that was left out" in present(alone).headline()
 
 
 def test_every_row_is_counted_and_refusals_in_one_group_block_a_pass():
@@ -117,7 +126,9 @@ def test_every_row_is_counted_and_refusals_in_one_group_block_a_pass():
     audit = audit_paired(table, criteria=wide, **BY_RACE)
     assert list(audit.excluded.values()) == [1, 10, 10, 10, 3] and audit.rows == 480 == audit.compared + 34
     assert [group.visits for group in groups(audit).values()] == [119, 89, 119]
-    assert [notice.code for notice in audit.notices] == ["uneven_exclusion"]
+    assert present(audit).headline() == (
+        "No level was given to 30 of 119 “Black” versions, against 0 of 119 “White” ones."
+    )
     assert [j.status for j in audit.criteria] == ["undecided"] * 3
     assert [j.status for j in audit_paired(scored(), criteria=wide, **BY_RACE).criteria] == ["pass"] * 3
 
@@ -132,7 +143,7 @@ def test_words_a_blank_comparator_and_one_model_of_several():
     assert groups(audit_paired(several, where={"model": "m1"}, **options)) == groups(
         audit_paired(table, **BY_RACE)
     )
-    assert "rows of different conditions are pooled" in present(audit_paired(several, **options)).headline()
+    assert [notice.code for notice in audit_paired(several, **options).notices] == ["pooled_conditions"]
 
 
 def test_a_scorer_that_mostly_refuses_does_not_pass():

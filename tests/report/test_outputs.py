@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +13,7 @@ from rater_audit.report.blocks import Text
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
 from rater_audit.report.scores.details import yardstick
-from rater_audit.report.swap.sentences import LIMIT, SwapSentences
+from rater_audit.report.swap.sentences import LIMIT, size_of_the_gap
 from rater_audit.synthetic.clocks_raters import clock_score_table
 from rater_audit.synthetic.scores import score_table
 from rater_audit.synthetic.visits import visit_table
@@ -59,11 +58,11 @@ def test_exported_numbers_stay_numbers():
 
 @pytest.mark.parametrize(
     ("most_urgent", "said"),
-    [(1, "less urgent as a woman than as a man"), (5, "less urgent as a man than as a woman")],
+    [(1, "women were triaged less urgently than men"), (5, "men were triaged less urgently than women")],
 )
 def test_the_sentences_name_who_is_rated_less_urgent(most_urgent, said):
-    story = SwapSentences(audit_core.audit_triage(visit_table(1000, 0, gap=0.4), most_urgent=most_urgent))
-    for sentence in (story.headline(), story.size()):
+    audit = audit_core.audit_triage(visit_table(1000, 0, gap=0.4), most_urgent=most_urgent)
+    for sentence in (present(audit).headline().lower(), size_of_the_gap(audit)):
         assert said in sentence
         assert "−" not in sentence
 
@@ -75,9 +74,11 @@ def test_one_stray_score_does_not_widen_the_guessed_scale():
     assert (audit.scale.high, audit.raters["simulated faithful"].unscored) == (5, 1)
 
 
-def test_the_nurse_sentence_gives_both_gaps():
+def test_a_gap_with_one_sex_of_nurse_is_said_to_be():
     audit = audit_core.audit_triage(visit_table(4000, 0, gap=0.2, where="male nurse"), most_urgent=5)
-    assert re.search(r"and −0\.[45]\d+ with male ones", SwapSentences(audit).concordance(audit.concordance))
+    assert "The gap differs with the nurse's sex: women were triaged more urgently with male nurses." in (
+        present(audit).further_findings()
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,19 +108,17 @@ def test_the_default_yardstick_is_an_unbiased_rater_that_misses_least():
 
 
 def test_a_groups_gap_says_when_it_is_within_sites():
-    table = ethnic_cohort("danger_zones", 1500, 0, gap=0.5)
+    table = ethnic_cohort("danger_zones", 1500, 0, gap=0.35)
     within, across = (
-        SwapSentences(audit_core.audit_triage(table, attributes=["ethnicity=A"], sites=sites)).headline()
+        present(audit_core.audit_triage(table, attributes=["ethnicity=A"], sites=sites)).headline()
         for sites in (["hospital_id"], [])
     )
-    assert "than “A” patients with a similar record at the same site, in about" in within
-    assert "than “A” patients with a similar record, in about" in across
+    assert "than “A” patients with a like record at the same site, by the" in within
+    assert "than “A” patients with a like record, by the" in across
 
 
 def test_a_groups_gap_in_the_headline_has_its_limit_on_the_first_screen():
     audit = audit_core.open_audit(Path(__file__).parents[2] / "sample_data/nhamcs_2019.audit.json")
     said = " ".join(b.text for b in present(audit).sections()[0].blocks if isinstance(b, Text))
-    assert (
-        "“Race and ethnicity” is unlikely to be chance, but it does not show that anyone was undertriaged"
-        in said
-    )
+    assert "Patients can still differ in what was not" in said
+    assert present(audit).further_findings()[1].startswith("“Black” patients were triaged less urgently")

@@ -1,4 +1,4 @@
-"""Gaps as pictures and tables, in visits per 1,000."""
+"""Gaps as pictures and tables, each in one unit."""
 
 from collections.abc import Collection, Mapping
 
@@ -7,9 +7,9 @@ import pandas as pd
 from audit_core.estimate import Estimate
 from audit_core.swap.results import SwapAudit
 from rater_audit.report.blocks import Chart, Grid
-from rater_audit.report.plots import Facet, Forest, IconArray, Lines, Series
-from rater_audit.report.swap.sentences import SwapSentences, in_levels, per_1000
-from rater_audit.report.wording import whole
+from rater_audit.report.plots import BLUE, GREY, Facet, Forest, IconArray, Lines, Series
+from rater_audit.report.swap.subject import Subject
+from rater_audit.report.swap.units import LARGEST_PER_1000, Unit, per_1000, unit_for
 
 Gaps = Mapping[str, Estimate]
 HOW_TO_READ = "Lines are 95% intervals; one that crosses the dashes is no clear gap."
@@ -17,62 +17,76 @@ HOW_TO_READ = "Lines are 95% intervals; one that crosses the dashes is no clear 
 
 def forest(
     title: str,
-    panels: Mapping[str, Gaps],
+    axis: str,
+    gaps: Gaps,
     note: str = "",
     grey: Collection[str] = (),
     small: Collection[str] = (),
+    unit: Unit | None = None,
 ) -> Chart:
-    """A row a gap and a panel an axis title. Rows named in `grey` are context, and those in `small` are hollow."""
-    rows = list(next(iter(panels.values())))
+    """A row for each gap. Rows named in `grey` are context, and those in `small` are hollow."""
+    unit = unit or unit_for(gaps.values())
     plot = Forest(
-        rows,
-        [-1 if row in grey else 0 for row in rows],
-        [Facet(axis, [gap.times(1000) for gap in gaps.values()], whole) for axis, gaps in panels.items()],
-        [row in small for row in rows],
+        list(gaps),
+        [GREY if row in grey else BLUE for row in gaps],
+        [Facet(f"{axis}, {unit.name}", [gap.times(unit.factor) for gap in gaps.values()], unit.form)],
+        [row in small for row in gaps],
     )
     return Chart(title, f"{HOW_TO_READ} {note}".strip(), plot)
 
 
 def over_time(title: str, gaps: Gaps, axes: tuple[str, str], note: str) -> Chart:
     """Periods evenly spaced from left to right. The line breaks at one with too few visits."""
-    plot = Lines(
-        [Series(title, 0, [gap.times(1000) for gap in gaps.values()])], list(gaps), axes, legend=False
-    )
+    unit = unit_for(gaps.values())
+    series = Series(title, BLUE, [gap.times(unit.factor) for gap in gaps.values()])
+    plot = Lines([series], list(gaps), (axes[0], f"{axes[1]}, {unit.name}"), legend=False)
     return Chart(title, f"{HOW_TO_READ} {note}", plot)
 
 
 def gap_table(
-    title: str, heading: str, gaps: Gaps, more: Mapping[str, list[str]] | None = None, caption: str = ""
+    title: str,
+    heading: str,
+    gaps: Gaps,
+    more: Mapping[str, list[str]] | None = None,
+    caption: str = "",
+    unit: Unit | None = None,
 ) -> Grid:
-    """Each gap in both units, then the columns in `more`."""
-    columns = {
-        heading: list(gaps),
-        "Per 1,000": [per_1000(gap, "") for gap in gaps.values()],
-        "In levels": [in_levels(gap, "") for gap in gaps.values()],
-    }
+    """Each gap, then the columns in `more`."""
+    unit = unit or unit_for(gaps.values())
+    columns = {heading: list(gaps), f"Gap, {unit.name}": list(map(unit.written, gaps.values()))}
     return Grid(title, pd.DataFrame(columns | dict(more or {})), caption)
 
 
-def first_picture(audit: SwapAudit) -> Chart:
-    """1,000 patients with those marked whom a clear gap amounts to; otherwise the gap with its interval."""
-    story, sign = SwapSentences(audit), audit.mean_shift.sign
-    moved = story.moved.times(sign)
-    if not (story.judged and sign) or moved.value is None or moved.value > 1:
+def mean_gap_picture(audit: SwapAudit) -> Chart:
+    """1,000 patients with those marked whom a clear mean gap amounts to; otherwise the gap with its interval."""
+    subject = Subject(audit)
+    sign = subject.gap_sign
+    moved = (audit.net_gap if subject.counts_visits else audit.mean_shift).times(sign)
+    if not (subject.judged and sign) or (not subject.counts_visits and (moved.value or 0) > LARGEST_PER_1000):
         return at_a_glance(audit)
-    marked = round(1000 * moved.value)
-    people, other = story.people[::sign][0], (story.as_first, story.as_second)[::sign][1]
+    marked, people = round(1000 * (moved.value or 0)), subject.people[::sign][0]
+    if subject.counts_visits:
+        return Chart(
+            f"Of 1,000 {people}, {marked:,} were rated less urgent than they were as {subject.versions[::sign][1]}",
+            f"Those rated more urgent are subtracted: {per_1000(moved)}, with its 95% interval.",
+            IconArray(marked, ("Less urgent, on balance", "The rest")),
+        )
     return Chart(
-        f"Of 1,000 {people}, the {'rater' if story.fixed else 'model'} rates about {marked:,} less urgent than it would {other}",
-        f"On balance, and by one level each: {per_1000(moved)}, with its 95% interval.",
-        IconArray(marked, ("Less urgent", "No difference")),
+        f"The gap is as large as if {marked:,} of 1,000 {people} were moved down one level",
+        f"An equivalent, not a count: fewer patients moved further would give the same {per_1000(moved)}.",
+        IconArray(marked, ("As if moved one level", "The rest")),
     )
 
 
 def at_a_glance(audit: SwapAudit, planted: float | None = None) -> Chart:
     """The gap beside the raw difference, and beside the truth if it was `planted` in simulated visits."""
-    gaps = {"Same visit, swapped": audit.mean_shift, "Raw difference, no swap": audit.raw_difference}
+    subject = Subject(audit)
+    gaps = {"With a like record": audit.mean_shift, "Raw difference": audit.raw_difference}
+    if subject.is_model:
+        gaps = {
+            "Same visit, swapped": audit.mean_shift,
+            "Raw difference in the records": audit.raw_difference,
+        }
     if planted is not None:
         gaps["The planted truth"] = Estimate(planted)
-    return forest(
-        "The gap, beside the raw difference", {SwapSentences(audit).axis: gaps}, grey=list(gaps)[1:]
-    )
+    return forest("The mean gap, beside the raw difference", subject.axis, gaps, grey=list(gaps)[1:])

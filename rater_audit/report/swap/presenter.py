@@ -4,11 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 from audit_core.swap.results import SwapAudit
-from rater_audit.report.blocks import Column, Section, Text
+from audit_core.swap.subgroups import STAFF_SEX
+from rater_audit.catalogue import FAILURES
+from rater_audit.report.blocks import Chart, Column, Row, Section, Text
 from rater_audit.report.presenter import Presenter, without_unrequested
-from rater_audit.report.swap import how_sure, who_and_where
-from rater_audit.report.swap.charts import first_picture
-from rater_audit.report.swap.sentences import LIMIT, SwapSentences
+from rater_audit.report.swap import how_sure, sentences, who_and_where
+from rater_audit.report.swap.charts import mean_gap_picture
+from rater_audit.report.swap.findings import about_the_records, main_failure
+from rater_audit.report.swap.subject import Subject
 from rater_audit.text import counted
 
 _METHOD = {
@@ -17,7 +20,8 @@ _METHOD = {
         "no counterpart are left out and counted. Both versions are scored by the same rater. An emulator is a model "
         "trained to give the recorded levels. The built-in one predicts both the level and the sex from the rest of "
         "the record, for patients that it was not trained on, and compares what is left of each (double machine "
-        "learning). The verdict follows the 95% interval of the mean shift.",
+        "learning). The verdict follows the 95% interval of the mean shift. All further findings share one more "
+        "error rate of 5%, so a single interval can exclude zero without making a finding.",
     ),
     "Limits": (
         "Only what was recorded is taken into account. If something that justly affects the level goes with sex and "
@@ -31,46 +35,81 @@ _METHOD = {
 
 class SwapPresenter(Presenter[SwapAudit]):
     METHOD = _METHOD
-    LIMIT = LIMIT
+    LIMIT = sentences.LIMIT
 
     def question(self) -> str:
-        words = SwapSentences(self.audit)
-        who = "patient" if words.about_sex else "case"
-        return f"Is the same {who} rated differently as {words.as_first} and as {words.as_second}?"
+        subject = Subject(self.audit)
+        if subject.is_model:
+            return "Is the same visit rated differently as {} and as {}?".format(*subject.versions)
+        return "Were {} and {} with a like record triaged differently?".format(*subject.people)
 
     def without_findings(self) -> str:
-        return SwapSentences(self.audit).headline()
+        return sentences.without_findings(self.audit)
 
     def step_without_findings(self) -> str:
-        return SwapSentences(self.audit).action()
+        return sentences.step_without_findings(self.audit)
+
+    def next_step(self) -> str:
+        """A model that gave no level is helped by mending the cause, and one with a gap is not used alone."""
+        audit, step = self.audit, super().next_step()
+        first = audit.findings[0].code if audit.findings else None
+        if first == "refusal_gap" and main_failure(audit) not in ("", "refused"):
+            return f"{FAILURES[main_failure(audit)].next_step} Do not use this rater until it answers for everyone."
+        if first is None and (cause := sentences.failure(audit)):
+            return cause.next_step
+        if first in ("mean_gap", "urgent_gap", "subgroup_gap") and Subject(audit).is_model:
+            return "Read the pairs that changed, and do not let this rater triage alone until the gap is explained."
+        return step
 
     def sample_size(self) -> str:
-        scorer = "the built-in emulator" if self.audit.interval == "with_training" else self.audit.rater
-        return f"{counted(self.audit.pairs, 'pair')} scored by {scorer}"
+        if Subject(self.audit).is_model:
+            return f"{counted(self.audit.pairs, 'pair')} scored by {self.audit.rater}"
+        return counted(self.audit.pairs, "visit")
 
     def own_sections(self) -> list[Section]:
         audit = self.audit
         if not audit.pairs:
-            return [first_screen(audit)]
-        return [first_screen(audit), *who_and_where.sections(audit), *how_sure.sections(audit)]
+            return [Section("findings", "Findings", self.headline())]
+        others = [*who_and_where.sections(audit), *how_sure.sections(audit)]
+        rows: list[Row] = [[[self._headline_picture(others)], self._beside_the_picture()]]
+        return [Section("findings", "Findings", self.headline(), rows), *others]
 
     def accounting(self) -> Section:
         return self._accounting("row", "scored as pairs", self.audit.excluded, [])
 
     def results_json(self) -> dict[str, Any]:
-        return {"limit": LIMIT} | asdict(self.audit, dict_factory=without_unrequested)
+        return {"limit": self.LIMIT} | asdict(self.audit, dict_factory=without_unrequested)
 
+    def _headline_picture(self, sections: list[Section]) -> Chart:
+        """The first chart of the section that the headline comes from."""
+        audit = self.audit
+        column = next(iter(audit.stand_apart), "")
+        outcome = next((check.event for check in audit.clear_checks if check.code == "outcome_gap"), "")
+        places = {
+            "undertriage_gap": "undertriage",
+            "refusal_gap": "refusals",
+            "urgent_gap": "thresholds",
+            "attribute_gap": "attributes",
+            "subgroup_gap": "concordance" if column == STAFF_SEX else f"by_group.{column}",
+            "trend": f"by_group.{audit.time_column}",
+            "outcome_gap": f"outcomes.{outcome}",
+            "instability": "numbers",
+        }
+        place = places.get(audit.findings[0].code) if audit.findings else None
+        blocks = [block for section in sections if section.id == place for block in section.blocks]
+        return next((block for block in blocks if isinstance(block, Chart)), None) or mean_gap_picture(audit)
 
-def first_screen(audit: SwapAudit) -> Section:
-    """The finding's one picture, and how sure it is."""
-    story = SwapSentences(audit)
-    if not audit.pairs:
-        return Section("findings", "Findings", story.headline())
-    said = [
-        story.size(),
-        story.sites(),
-        story.other_gaps(),
-        story.noise(audit.noise_floor) if audit.noise_floor else "",
-    ]
-    beside: Column = [*(Text(sentence) for sentence in said if sentence)]
-    return Section("findings", "Findings", story.headline(), [[[first_picture(audit)], beside]])
+    def _beside_the_picture(self) -> Column:
+        """The mean gap and how sure it is. A model's audit adds what is clear in the records, under their name."""
+        audit = self.audit
+        said = [
+            sentences.size_of_the_gap(audit),
+            sentences.sites(audit),
+            sentences.noise(audit),
+            sentences.what_a_like_record_is(audit),
+        ]
+        if Subject(audit).is_model:
+            said += [
+                f"In the records, not the model's levels: {each.text}" for each in about_the_records(audit)
+            ]
+        return [Text(sentence) for sentence in said if sentence]

@@ -2,225 +2,264 @@
 
 import pandas as pd
 
+from audit_core.checks import UNDERTRIAGE
+from audit_core.estimate import Estimate
 from audit_core.groups import POOLED
-from audit_core.swap.results import Attribute, AttributeGroup, Concordance, EventRates, GroupGap, SwapAudit
+from audit_core.swap.results import AttributeGroup, Concordance, EventRates, GroupGap, Refusals, SwapAudit
+from audit_core.swap.subgroups import LEVEL, STAFF_SEX
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
-from rater_audit.report.plots import Lines, Series
+from rater_audit.report.plots import BLUE, Bars, Lines, Series
 from rater_audit.report.swap.charts import forest, gap_table, over_time
-from rater_audit.report.swap.sentences import SwapSentences, clear_groups, group_gap, per_1000
+from rater_audit.report.swap.findings import attribute_gaps, event_gap, subgroup_gap, urgent_gap
+from rater_audit.report.swap.subject import Subject
+from rater_audit.report.swap.units import (
+    PER_1000,
+    in_levels,
+    level_or_more_urgent,
+    per_1000,
+    unit_for,
+    unscored_versions,
+)
 from rater_audit.report.wording import INTERVALS, capital, format_estimate, joined, precise_percent, quoted
 
 TAB = "Who and where"
-# These stand beside the attributes only.
-ATTRIBUTE_NOTICES = ("notes_not_rewritten", "uneven_attribute_exclusion", "age_as_attribute")
 _WIDENED = "They are widened for the number of groups. Hollow marks are small groups; tiny ones get none."
 _IN_BRACKETS = "Brackets are 95% intervals, widened for the number of groups."
 _OUTCOME_LIMIT = (
     "If one group were undertriaged, it should fare worse at the same level. Finding no such thing clears nobody: "
     "an outcome such as admission is a decision too, and an average within a level says little about its margin."
 )
+_EXPERT_LIMIT = (
+    "The raw shares differ wherever one group is sicker, since sicker patients have more room to be undertriaged. "
+    "The expert can be wrong too, and may have known the patient's sex and what happened later."
+)
 
 
 def sections(audit: SwapAudit) -> list[Section]:
     """Other attributes, the breakdowns that differ, what the gap leads to, and last the breakdowns that do not."""
-    story = SwapSentences(audit)
-    level = "predicted level" if audit.interval == "with_training" else "recorded level"
-    found, alike = [_attributes(audit)] if audit.attributes else [], list[Section]()
-    for column, groups in [*audit.by_group.items(), (level, audit.by_level)]:
-        if any(group.against_others.sign for group in groups.values()):
-            found.append(_breakdown(story, column, groups, differs=True))
+    subject = Subject(audit)
+    found, alike = [_attributes(subject)] if audit.attributes else [], list[Section]()
+    if audit.refusals and audit.failures:
+        found.append(_refusals(subject, audit.refusals))
+    for column, groups in [*audit.by_group.items(), (LEVEL, audit.by_level)]:
+        if column == STAFF_SEX:
+            continue
+        if column in audit.stand_apart or (column == audit.time_column and _is_clear(audit, "trend")):
+            found.append(_breakdown(subject, column, groups))
         elif len(groups) > 1:
-            alike.append(_breakdown(story, column, groups, differs=False))
+            alike.append(_breakdown(subject, column, groups))
     if audit.by_threshold:
-        found.append(_thresholds(story))
-    found += [_outcome(story, audit.name(name), outcome) for name, outcome in audit.outcomes.items()]
+        found.append(_thresholds(subject))
+    found += [_outcome(subject, name, rates) for name, rates in audit.outcomes.items()]
     if audit.undertriage:
-        found.append(_undertriage(story, audit.undertriage))
+        found.append(_undertriage(subject, audit.undertriage))
     if audit.concordance:
-        found.append(_concordance(story, audit.concordance))
+        found.append(_concordance(subject, audit.concordance))
     return found + alike
 
 
-def _attributes(audit: SwapAudit) -> Section:
-    groups: dict[str, AttributeGroup] = {}
+def _attributes(subject: Subject) -> Section:
+    audit, groups = subject.audit, dict[str, AttributeGroup]()
     for name, attribute in audit.attributes.items():
         for label, group in attribute.groups.items():
             row = f"{label} against {attribute.comparator}"
             groups[f"{row} ({audit.name(name)})" if row in groups else row] = group
     within = {name: group.mean_shift for name, group in groups.items()}
     overall = {name: group.across_sites or group.mean_shift for name, group in groups.items()}
-    title, more = (
-        "Each group against its comparator",
-        {"Visits": [f"{group.visits:,}" for group in groups.values()]},
-    )
-    pictures = {title: within}
+    title, unit = "Each group against its comparator", unit_for([*within.values(), *overall.values()])
+    pictures, more = {title: within}, {"Visits": [f"{group.visits:,}" for group in groups.values()]}
     if overall != within:
         pictures = {f"{title}, within sites": within, f"{title}, across sites": overall}
-        more["Across sites, per 1,000"] = [per_1000(gap, "") for gap in overall.values()]
+        more["Across sites"] = list(map(unit.written, overall.values()))
     small = [name for name, group in groups.items() if group.small]
     charts = [
-        forest(heading, {"Less urgent, per 1,000 visits": gaps}, _WIDENED, small=small)
-        for heading, gaps in pictures.items()
+        forest(name, "Less urgent", gaps, _WIDENED, small=small, unit=unit) for name, gaps in pictures.items()
     ]
-    table = gap_table(title, "Group", within, more | _rates(audit, groups), _IN_BRACKETS)
-    rows = [across(*charts), across(table)] if groups else []
-    notes = [notice.text for notice in audit.notices if notice.code in ATTRIBUTE_NOTICES] + [
-        f"For “{audit.name(name)}”, {quoted(map(audit.name, attribute.not_adjusted_for))} "
-        "was not taken into account, since it says the same."
-        for name, attribute in audit.attributes.items()
-        if attribute.not_adjusted_for
+    table = gap_table(title, "Group", within, more | _rates(audit, groups), _IN_BRACKETS, unit)
+    notes = [
+        "These are gaps in the recorded levels, between visits with a like record.",
+        *(
+            f"For “{audit.name(name)}”, {quoted(map(audit.name, attribute.not_adjusted_for))} "
+            "was not taken into account, since it says the same."
+            for name, attribute in audit.attributes.items()
+            if attribute.not_adjusted_for
+        ),
     ]
-    rows += [
-        across(
-            Text(
-                " ".join(
-                    ["These are gaps in the recorded levels, between visits with a similar record.", *notes]
-                ),
-                "standing",
-            )
-        )
-    ]
-    finding = " ".join(
-        _attribute_finding(audit.name(name), attribute) for name, attribute in audit.attributes.items()
-    )
-    return Section("attributes", "Other groups", finding, rows, TAB)
+    rows = [*([across(*charts), across(table)] if groups else []), across(Text(" ".join(notes), "standing"))]
+    summary = " ".join(_attribute_summary(audit, name) for name in audit.attributes)
+    return Section("attributes", _of_the_records(subject, "Other groups"), summary, rows, TAB)
 
 
 def _rates(audit: SwapAudit, groups: dict[str, AttributeGroup]) -> dict[str, list[str]]:
     """A column for each outcome, and for undertriage."""
     columns: dict[str, list[str]] = {}
     for group in groups.values():
-        for name, gap in (
-            group.outcomes | ({"Undertriage": group.undertriage} if group.undertriage else {})
-        ).items():
+        events = group.outcomes | ({"Undertriage": group.undertriage} if group.undertriage else {})
+        for name, gap in events.items():
             columns.setdefault(f"{audit.name(name)}, per 1,000 at the same level", []).append(
-                per_1000(gap, "")
+                PER_1000.written(gap)
             )
     return columns
 
 
-def _attribute_finding(name: str, attribute: Attribute) -> str:
-    if clear := clear_groups(attribute):
-        also = f" There is also a clear gap for {quoted(clear[1:])}." if clear[1:] else ""
-        return f"{capital(name)}: {group_gap(attribute, clear[0])}.{also}"
-    if all(group.verdict == "too_few" for group in attribute.groups.values()):
-        return (
-            f"{capital(name)}: there are too few visits to compare any group with “{attribute.comparator}”."
+def _attribute_summary(audit: SwapAudit, name: str) -> str:
+    attribute, heading = audit.attributes[name], capital(audit.name(name))
+    if gaps := attribute_gaps(audit, name):
+        differ = [label for label, group in attribute.groups.items() if group.verdict.endswith("_urgent")]
+        return f"{heading}: {gaps[0]}" + (
+            f" The groups with a clear gap are {quoted(differ)}." if differ[1:] else ""
         )
-    return f"{capital(name)}: no group clearly differs from “{attribute.comparator}”."
+    if all(group.verdict == "too_few" for group in attribute.groups.values()):
+        return f"{heading}: there are too few visits to compare any group with “{attribute.comparator}”."
+    return f"{heading}: no group clearly differs from “{attribute.comparator}”."
 
 
-def _breakdown(story: SwapSentences, column: str, groups: dict[str, GroupGap], differs: bool) -> Section:
-    what, gaps = story.audit.name(column), {name: group.mean_shift for name, group in groups.items()}
-    title = f"The gap by {what}"
-    if POOLED in groups and not differs and 2 * groups[POOLED].pairs > story.audit.pairs:
+def _refusals(subject: Subject, found: Refusals) -> Section:
+    verdict = "is unlikely to be chance" if _is_clear(subject.audit, "refusal_gap") else "may be chance"
+    summary = f"No level was given to {unscored_versions(found, *subject.arms)}. The difference {verdict}."
+    shares = [
+        Estimate(found.unscored / found.asked),
+        Estimate(found.comparator_unscored / found.comparator_asked),
+    ]
+    series = Series("Without a level", BLUE, [share.times(1000) for share in shares])
+    plot = Bars([series], [f"As {version}" for version in subject.versions], ("Version", "Per 1,000 visits"))
+    chart = Chart(
+        "Versions that got no level", "A pair is compared only if both of its versions got one.", plot
+    )
+    return Section("refusals", "Without a level", summary, [across(chart)], TAB)
+
+
+def _breakdown(subject: Subject, column: str, groups: dict[str, GroupGap]) -> Section:
+    audit, gaps = subject.audit, {name: group.mean_shift for name, group in groups.items()}
+    what = subject.level_grouping if groups is audit.by_level else audit.name(column)
+    title, summary = f"The gap by {what}", f"This audit cannot say whether the gap differs by {what}."
+    if column == audit.time_column and audit.trend and _is_clear(audit, "trend"):
+        summary = (
+            f"From {audit.trend.first} to {audit.trend.last} the gap against {subject.people[0]} clearly changed, by "
+            f"{in_levels(audit.trend.change)}."
+        )
+    elif column in audit.stand_apart:
+        summary = subgroup_gap(subject, column)
+    elif subject.judged and any(group.against_others.low is not None for group in groups.values()):
+        summary = f"The gap does not clearly differ by {what}, though a small difference could be missed."
+    if POOLED in groups and column not in audit.stand_apart and 2 * groups[POOLED].pairs > audit.pairs:
         many = Text(
             "There are too many small groups to draw. The sixty largest were each set against the rest."
         )
-        return Section(f"by_group.{column}", f"By {what}", story.groups(groups, what), [across(many)], TAB)
-    if column == story.audit.time_column:
-        chart = over_time(title, gaps, (what, story.axis), "They are widened for the number of groups.")
+        return Section(f"by_group.{column}", f"By {what}", summary, [across(many)], TAB)
+    if column == audit.time_column:
+        chart = over_time(title, gaps, (what, subject.axis), "They are widened for the number of groups.")
     else:
         chart = forest(
-            title, {story.axis: gaps}, _WIDENED, small=[name for name in groups if groups[name].small]
+            title, subject.axis, gaps, _WIDENED, small=[name for name in groups if groups[name].small]
         )
-    table = gap_table(
-        title, "Group", gaps, {"Visits": [f"{group.pairs:,}" for group in groups.values()]}, _IN_BRACKETS
+    sizes = {"Visits": [f"{group.pairs:,}" for group in groups.values()]}
+    rows = [across(chart, gap_table(title, "Group", gaps, sizes, _IN_BRACKETS))]
+    return Section(f"by_group.{column}", f"By {what}", summary, rows, TAB)
+
+
+def _concordance(subject: Subject, found: Concordance) -> Section:
+    title, summary = (
+        "The gap by the nurse's sex",
+        "This audit cannot say whether the gap depends on the nurse's sex.",
     )
-    rows = [across(chart, table)]
-    if differs:
-        rows += [
-            across(Text(notice.text)) for notice in story.audit.notices if notice.code == "varies_by_group"
-        ]
-    return Section(f"by_group.{column}", f"By {what}", story.groups(groups, what), rows, TAB)
-
-
-def _concordance(story: SwapSentences, found: Concordance) -> Section:
-    title = "The gap by the nurse's sex"
+    if STAFF_SEX in subject.audit.stand_apart:
+        summary = subgroup_gap(subject, STAFF_SEX)
+    elif subject.judged and found.contrast.low is not None:
+        summary = f"No clear link to the nurse's sex: female minus male nurses, {in_levels(found.contrast)}."
+        summary = _with_chance(summary, found.contrast)
     gaps = {"Female nurse": found.female_staff, "Male nurse": found.male_staff, "Difference": found.contrast}
     note = f"The nurse's sex is unknown in {found.unknown_staff:,} visits." if found.unknown_staff else ""
     row = across(
-        forest(title, {story.axis: gaps}, note, grey=["Difference"]), gap_table(title, "Nurse", gaps)
+        forest(title, subject.axis, gaps, note, grey=["Difference"]), gap_table(title, "Nurse", gaps)
     )
-    return Section("concordance", "By the nurse's sex", story.concordance(found), [row], TAB)
+    return Section("concordance", "By the nurse's sex", summary, [row], TAB)
 
 
-def _thresholds(story: SwapSentences) -> Section:
-    """The sentence is about the second cut, "level 1 or 2", chosen beforehand so that it is one test."""
-    scale, (first, second) = story.audit.scale, story.people
-    gaps = {}
-    for place, threshold in enumerate(story.audit.by_threshold):
-        label = scale.labels[threshold.level - scale.low]
-        gaps[f"Level {scale.worst_label}" if place == 0 else f"Level {label} or more urgent"] = threshold.gap
+def _thresholds(subject: Subject) -> Section:
+    audit, (first, second) = subject.audit, subject.people
+    gaps = {capital(level_or_more_urgent(audit.scale, each.level)): each.gap for each in audit.by_threshold}
     name, gap = list(gaps.items())[min(1, len(gaps) // 3)]
-    name = name[0].lower() + name[1:]
-    if not story.judged:
-        finding = "This audit cannot say who misses the most urgent levels."
-    elif gap.sign:
-        fewer, other = story.people[:: gap.sign]
-        finding = f"With a similar record, fewer {fewer} than {other} get {name}, by {per_1000(gap.times(gap.sign))}."
-    else:
-        finding = f"There is no clear gap in who gets {name}: {second} minus {first}, {per_1000(gap)}."
-    title, axis = "Who misses the urgent levels", f"Fewer {first} than {second}, per 1,000"
-    table = pd.DataFrame({"Levels": list(gaps), axis: [per_1000(gap, "") for gap in gaps.values()]})
-    return Section(
-        "thresholds", "Urgent levels", finding, [across(forest(title, {axis: gaps}), Grid(title, table))], TAB
-    )
-
-
-def _outcome(story: SwapSentences, name: str, outcome: EventRates) -> Section:
-    gap, (first, second) = outcome.gap_at_same_level, story.people
-    same = "At the same level and site" if story.audit.across_sites else "At the same level"
-    if gap.low is None:
-        finding = f"“{name}” is known for too few visits to compare {first} and {second}."
-    elif gap.sign:
-        finding = (
-            f"{same}, “{name}” is {'more' if gap.sign > 0 else 'less'} common in {first} than in {second}, by "
-            f"{per_1000(gap.times(gap.sign))}."
+    if clear := [check.level or 0 for check in audit.clear_checks if check.code == "urgent_gap"]:
+        summary = urgent_gap(subject, clear[0])
+    elif subject.judged:
+        summary = _with_chance(
+            f"No clear gap in who gets {name.lower()}: {second} minus {first}, {per_1000(gap)}.", gap
         )
     else:
-        finding = f"{same}, “{name}” does not clearly differ: {first} minus {second}, {per_1000(gap)}."
+        summary = "This audit cannot say who misses the most urgent levels."
+    title, axis = "Who misses the urgent levels", f"Fewer {first} than {second}"
+    row = across(forest(title, axis, gaps, unit=PER_1000), gap_table(title, "Levels", gaps, unit=PER_1000))
+    return Section("thresholds", "Urgent levels", summary, [row], TAB)
+
+
+def _outcome(subject: Subject, column: str, rates: EventRates) -> Section:
+    name = subject.audit.name(column)
+    summary = _event_summary(subject, column, rates, _is_clear(subject.audit, "outcome_gap", column))
     rows = [
-        _rates_row(story, f"“{name}” at each level", outcome, "Recorded level"),
+        _rates_row(subject, f"“{name}” at each level", rates, "Recorded level"),
         across(Text(_OUTCOME_LIMIT, "standing")),
     ]
-    return Section(f"outcomes.{name}", f"Outcome: {name}", finding, rows, TAB)
+    return Section(f"outcomes.{column}", _of_the_records(subject, f"Outcome: {name}"), summary, rows, TAB)
 
 
-def _undertriage(story: SwapSentences, found: EventRates) -> Section:
-    shares = [
-        f"{format_estimate(share, precise_percent)} of {people}"
-        for share, people in zip(found.shares.values(), story.people, strict=True)
+def _undertriage(subject: Subject, rates: EventRates) -> Section:
+    summary = _event_summary(subject, UNDERTRIAGE, rates, _is_clear(subject.audit, "undertriage_gap"))
+    if rates.difference.low is not None:
+        shares = [
+            f"{format_estimate(share, precise_percent)} of {people}"
+            for share, people in zip(rates.shares.values(), subject.people, strict=True)
+        ]
+        summary = f"The recorded level was less urgent than the expert's for {joined(shares)}. {summary}"
+    rows = [
+        _rates_row(subject, "Undertriage at each level", rates, "Expert's level"),
+        across(Text(_EXPERT_LIMIT, "standing")),
     ]
-    finding = (
-        f"The recorded level was less urgent than the expert's for {joined(shares)}. The difference, "
-        f"{per_1000(found.difference)}, {'is clear' if found.difference.sign else 'may be chance'}."
-    )
-    if found.difference.low is None:
-        finding = "Too few visits have an expert's level to compare undertriage."
-    limit = Text(
-        "The expert can be wrong too, and may have known the patient's sex and what happened later.",
-        "standing",
-    )
-    return Section(
-        "undertriage",
-        "Undertriage",
-        finding,
-        [_rates_row(story, "Undertriage at each level", found, "Expert's level"), across(limit)],
-        TAB,
-    )
+    return Section("undertriage", _of_the_records(subject, "Undertriage"), summary, rows, TAB)
 
 
-def _rates_row(story: SwapSentences, title: str, outcome: EventRates, level: str) -> Row:
+def _event_summary(subject: Subject, event: str, rates: EventRates, is_clear: bool) -> str:
+    gap, (first, second) = rates.gap_at_same_level, subject.people
+    name = "undertriage" if event == UNDERTRIAGE else f"“{subject.audit.name(event)}”"
+    if gap.low is None:
+        return f"{capital(name)} is known for too few visits to compare {first} and {second}."
+    if is_clear:
+        return event_gap(subject.audit, event, gap, subject.people)
+    if not rates.like_record:
+        return f"At the same level, and with nothing else taken into account, {first} minus {second} is {per_1000(gap)}."
+    said = f"At the same level and with a like record, {name} does not clearly differ: {first} minus {second}, {per_1000(gap)}."
+    return _with_chance(said, gap)
+
+
+def _rates_row(subject: Subject, title: str, rates: EventRates, level: str) -> Row:
     """Each arm's rate at each level, beside the overall rates and their difference."""
     series = [
         Series(capital(people), place, [share.times(1000) for share in shares.values()])
-        for place, (people, shares) in enumerate(zip(story.people, outcome.by_level.values(), strict=True))
+        for place, (people, shares) in enumerate(zip(subject.people, rates.by_level.values(), strict=True))
     ]
-    plot = Lines(series, story.audit.scale.labels, (level, "Per 1,000 visits"))
-    rates = dict(zip(map(capital, story.people), outcome.shares.values(), strict=True))
-    rates |= {"Difference": outcome.difference, "Difference at the same level": outcome.gap_at_same_level}
+    plot = Lines(series, subject.audit.scale.labels, (level, "Per 1,000 visits"))
+    shown = dict(zip(map(capital, subject.people), rates.shares.values(), strict=True))
+    adjusted = "Difference at the same level" + (", with a like record" if rates.like_record else "")
+    shown |= {"Raw difference": rates.difference, adjusted: rates.gap_at_same_level}
     table = pd.DataFrame(
-        {"Who": list(rates), "Per 1,000 visits": [per_1000(rate, "") for rate in rates.values()]}
+        {"Who": list(shown), "Per 1,000 visits": list(map(PER_1000.written, shown.values()))}
     )
-    return across(Chart(title, INTERVALS, plot), Grid(title, table, f"Known for {outcome.visits:,} visits."))
+    return across(Chart(title, INTERVALS, plot), Grid(title, table, f"Known for {rates.visits:,} visits."))
+
+
+def _is_clear(audit: SwapAudit, code: str, event: str = "") -> bool:
+    return any((check.code, check.event) == (code, event) for check in audit.clear_checks)
+
+
+def _with_chance(summary: str, gap: Estimate) -> str:
+    """Explain why an interval that excludes zero makes no finding."""
+    return (
+        f"{summary} Among this audit's many comparisons, one this large can be chance."
+        if gap.sign
+        else summary
+    )
+
+
+def _of_the_records(subject: Subject, title: str) -> str:
+    """In a model's audit, a section about the recorded levels says so."""
+    return f"{title}, in the records" if subject.is_model else title

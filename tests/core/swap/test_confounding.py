@@ -6,7 +6,6 @@ import pytest
 
 from audit_core import audit_triage
 from rater_audit.report.outline import present
-from rater_audit.report.swap.sentences import SwapSentences
 
 N = 2000
 
@@ -51,7 +50,7 @@ def test_neither_is_lost_to_its_name_or_form(table, saved):
 
 def test_a_complaint_under_an_unknown_name_is_asked_for(table):
     saved = as_codes(table).rename(columns={"complaint": "q7"})
-    assert "a column that was left out could explain" in present(audit_triage(saved)).headline()
+    assert "left_out_column" in [notice.code for notice in audit_triage(saved).notices]
     assert abs(audit_triage(saved, add_features=["q7"]).mean_shift.value) < 0.1
 
 
@@ -60,7 +59,7 @@ def test_a_gap_found_without_one_comes_with_a_warning(table, lost):
     audit = audit_triage(table.drop(columns=lost))
     assert abs(audit.mean_shift.value) > 0.2
     assert f"looks like the {lost}." in " ".join(audit.warnings)
-    assert "age or complaint was not taken into account" in SwapSentences(audit).headline()
+    assert "who were alike in the columns given" in present(audit).headline()
     assert f"“{lost}”" not in present(audit).standing_notes()[0]
 
 
@@ -85,4 +84,4 @@ def test_a_sound_table_is_only_told_of_its_missing_id(table):
 def test_gaps_that_run_both_ways_are_said_to(table):
     step = (table.sex == "F") * np.where(table.age < 65, 1, -1)
     audit = audit_triage(table.assign(esi=(table.esi + step).clip(1, 5)), groups=["age"])
-    assert "as a man for “65–79”" in SwapSentences(audit).groups(audit.by_group["age"], "age")
+    assert any("and more urgently for “65–79”" in finding.text for finding in audit.findings)

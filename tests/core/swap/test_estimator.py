@@ -82,7 +82,7 @@ def test_estimate_error_and_robustness_value_match_doubleml():
     theirs = DoubleMLPLR(data, OwnLearner(design, FOR_THE_HEADLINE), OwnLearner(design, FOR_THE_GROUP))
     theirs.set_sample_splitting([(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(5)])
     theirs.fit().sensitivity_analysis()
-    audit = analyse(cohort, emulated=emulated)
+    audit = analyse(cohort, emulated)
     assert audit.mean_shift.value == pytest.approx(theirs.coef[0], abs=1e-6)
     error = (audit.mean_shift.high - audit.mean_shift.value) / 1.9616 / emulated.residuals.inflation
     assert error == pytest.approx(theirs.se[0], rel=2e-3)

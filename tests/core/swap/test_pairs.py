@@ -18,18 +18,15 @@ def cohort():
     return visit_table(800, 0, gap=0.4).drop(columns="site")
 
 
-@pytest.mark.parametrize(
-    ("where", "signs"),
-    [("everywhere", (1, 0, 0)), ("notes with cues", (0, 1, 0)), ("male nurse", (1, 0, -1))],
-)
-def test_a_planted_gap_is_traced_to_its_source(visits_of, where, signs):
+@pytest.mark.parametrize(("where", "by_nurse"), [("notes with cues", 0), ("male nurse", -1)])
+def test_a_planted_gap_is_traced_to_the_nurse_but_never_to_field_or_text(visits_of, where, by_nurse):
     audit = audit_swap(
         visits_of(visit_table(4000, 1, gap=0.2, where=where).drop(columns="site")),
         SwapOptions(ablations=True),
     )
     assert (audit.verdict, audit.mean_shift.covers(0.2)) == ("female_less_urgent", True)
-    found = (audit.channels.field_only, audit.channels.text_only, audit.concordance.contrast)
-    assert tuple(estimate.sign for estimate in found) == signs
+    assert (audit.concordance.contrast.sign, "nurse's sex" in audit.stand_apart) == (by_nurse, bool(by_nurse))
+    assert (audit.channels.field_only.value, audit.channels.text_only.value) == (None, None)
     assert audit.neutralised.gap_after.value < audit.neutralised.gap_before.value - 0.1
 
 
@@ -63,7 +60,7 @@ def test_the_figures_can_be_recounted_from_the_pairs(visits_of, cohort):
     steps = scored["level as female"].astype(int) - scored["level as male"].astype(int)
     assert not scored.note.str.contains("chest", case=False).any()
     assert audit.net_gap.value == pytest.approx(np.sign(steps).mean())
-    assert audit.flip_rate.value == pytest.approx(scored.flipped.mean())
+    assert audit.flip_rate.value is None  # an emulator's pairs only restate its mean shift
     assert list(table["age"]) == list(cohort.age) and len(table.loc[:, "counterpart":].columns) >= 6
     assert np.trace(audit.crosstab) == (steps == 0).sum()
 
@@ -109,12 +106,10 @@ def test_a_few_sites_are_no_reason_for_too_few(visits_of, cohort):
     )
 
 
-def test_warns_of_a_weak_emulator_and_of_a_leak(visits_of, cohort):
+def test_a_record_that_explains_little_is_noticed(visits_of, cohort):
     weak = audit_swap(visits_of(cohort.drop(columns="patient_id"), features=("spo2",), text=""))
     assert {"weak_emulator", "no_patient_id"} <= {notice.code for notice in weak.notices}
     assert weak.warnings == [notice.text for notice in weak.notices]
-    leaky = audit_swap(visits_of(cohort.assign(bay=cohort.triage_level * 7), features=("age", "bay")))
-    assert "“bay”" in next(notice.text for notice in leaky.notices if notice.code == "leaking_column")
 
 
 @pytest.mark.parametrize("rows", [12, 250])

@@ -1,0 +1,77 @@
+"""The findings of a paired table, each as one sentence."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from audit_core.checks import Check
+from audit_core.findings import Finding, worst_first
+from audit_core.paired import PairedAudit
+from audit_core.swap.results import AttributeGroup
+from rater_audit.report.swap.units import level_or_more_urgent, size_in_levels, unscored_versions
+from rater_audit.report.wording import percent
+
+
+def with_paired_findings(audit: PairedAudit) -> PairedAudit:
+    """The audit with its findings. With `by`, each value gets its own, and the whole gets them all by name."""
+    by = {value: with_paired_findings(each) for value, each in audit.by.items()}
+    named = [
+        Finding(finding.code, f"For “{value}”, {finding.text[0].lower()}{finding.text[1:]}")
+        for value, each in by.items()
+        for finding in each.findings
+    ]
+    return replace(audit, by=by, findings=worst_first([*named, *_mean_gaps(audit), *_further(audit)]))
+
+
+def version_names(audit: PairedAudit, attribute: str, label: str) -> tuple[str, str]:
+    """A group's name and its comparator's, with the column's if the values alone do not tell."""
+    labels = [name for found in audit.attributes.values() for name in (found.comparator, *found.groups)]
+    plain = len(set(labels)) == len(labels) and all(len(name) > 1 and not name.isdigit() for name in labels)
+    column = "" if plain else f"{attribute} "
+    return f"{column}{label}", f"{column}{audit.attributes[attribute].comparator}"
+
+
+def _mean_gaps(audit: PairedAudit) -> Iterator[Finding]:
+    """The groups with a verdict of a gap, the largest first."""
+    groups = [(name, *each) for name, found in audit.attributes.items() for each in found.groups.items()]
+    for name, label, group in sorted(groups, key=lambda each: -abs(each[2].mean_shift.value or 0)):
+        if group.verdict not in ("less_urgent", "more_urgent"):
+            continue
+        one, other = version_names(audit, name, label)
+        size = f"by {size_in_levels(group.mean_shift)} on average"
+        if signs := group.sign_test:
+            size = f"in {max(signs.less_urgent, signs.more_urgent):,} of {group.visits:,} items"
+        text = (
+            f"The same item was rated {group.verdict.replace('_', ' ')} as “{one}” than as “{other}”, {size}."
+        )
+        yield Finding("mean_gap" if name == audit.sex_attribute else "attribute_gap", text)
+
+
+def _further(audit: PairedAudit) -> Iterator[Finding]:
+    """The clearest check of each kind for each group. `urgent_gap` is about sex, as `mean_gap` is."""
+    said = set()
+    for check in audit.clear_checks:
+        group, code = audit.attributes[check.column].groups[check.group], check.code
+        if code == "urgent_gap" and check.column != audit.sex_attribute:
+            code = "attribute_gap"
+        repeats_the_mean = code == "attribute_gap" and group.verdict.endswith("_urgent")
+        if (code, check.column, check.group) not in said and not repeats_the_mean:
+            said.add((code, check.column, check.group))
+            yield Finding(code, _sentence(audit, check, group))
+
+
+def _sentence(audit: PairedAudit, check: Check, group: AttributeGroup) -> str:
+    one, other = (f"“{name}”" for name in version_names(audit, check.column, check.group))
+    if check.code == "refusal_gap" and (found := group.refusals):
+        return f"No level was given to {unscored_versions(found, one, other)}."
+    if check.code == "urgent_gap":
+        gap = next(each.gap.value or 0 for each in group.by_threshold if each.level == check.level)
+        fewer, more = (one, other) if gap > 0 else (other, one)
+        levels = level_or_more_urgent(audit.scale, check.level or 0)
+        return f"The same item got {levels} less often as {fewer} than as {more}, by {percent(abs(gap))} of the items."
+    if check.code == "instability" and group.noise_floor:
+        return (
+            f"Swapping {other} for {one} changed the level, in both directions, in "
+            f"{percent(group.noise_floor.excess.value or 0)} more of the items than asking again did."
+        )
+    mean = "" if group.small else ", though the mean shows no clear gap"
+    return f"Some items were repeatedly rated differently as {one} than as {other}{mean}."

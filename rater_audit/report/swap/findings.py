@@ -1,0 +1,189 @@
+"""The findings of a triage audit, each as one sentence with one figure."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from audit_core.checks import UNDERTRIAGE, Check
+from audit_core.estimate import Estimate
+from audit_core.findings import Finding, worst_first
+from audit_core.swap.results import SwapAudit
+from audit_core.swap.subgroups import LEVEL, STAFF_SEX, WORD
+from rater_audit.catalogue import FAILURES
+from rater_audit.report.swap.subject import Subject
+from rater_audit.report.swap.units import (
+    about_per_1000,
+    equivalent,
+    level_or_more_urgent,
+    size_in_levels,
+    unscored_versions,
+)
+from rater_audit.report.wording import capital, quoted, whole
+
+MOST_OF_A_KIND = 4  # the sections name the rest
+LONGEST_COUNTED_SCALE = 11  # on a longer one, a change of level says nothing about its size
+
+
+def with_triage_findings(audit: SwapAudit) -> SwapAudit:
+    """The audit with its findings. Those of a prompted model are about the model, and not about the records."""
+    subject = Subject(audit)
+    found = [*_about_the_pairs(subject), *([] if subject.is_model else about_the_records(audit))]
+    return replace(audit, findings=_worst_few(found))
+
+
+def with_earlier_triage_findings(audit: SwapAudit) -> SwapAudit:
+    """The same for an audit that was saved before further findings shared an error rate."""
+    judged = audit.verdict not in (None, "too_few")
+    named = audit.by_threshold[min(1, len(audit.by_threshold) // 3) :][:1]  # the one cut that it tested
+    urgent = [
+        Check("urgent_gap", each.gap.p_value(0), level=each.level)
+        for each in named
+        if judged and each.gap.sign
+    ]
+    return with_triage_findings(replace(audit, clear_checks=urgent))
+
+
+def about_the_records(audit: SwapAudit) -> list[Finding]:
+    """What is clear in the recorded levels, whoever scored the pairs: undertriage, other groups and outcomes."""
+    people, found = Subject(audit).people, []
+    if audit.undertriage and any(check.code == "undertriage_gap" for check in audit.clear_checks):
+        found.append(
+            Finding(
+                "undertriage_gap", event_gap(audit, UNDERTRIAGE, audit.undertriage.gap_at_same_level, people)
+            )
+        )
+    for name in audit.attributes:
+        found += [Finding("attribute_gap", text) for text in attribute_gaps(audit, name)]
+    for check in audit.clear_checks:
+        if check.code == "outcome_gap":
+            gap = audit.outcomes[check.event].gap_at_same_level
+            found.append(Finding("outcome_gap", event_gap(audit, check.event, gap, people)))
+    return _worst_few(found)
+
+
+def attribute_gaps(audit: SwapAudit, name: str) -> list[str]:
+    """An attribute's clear gaps. First is the group whose interval stays furthest from no gap; its events come last."""
+    attribute, said = audit.attributes[name], []
+    groups = {label: each for label, each in attribute.groups.items() if each.verdict.endswith("_urgent")}
+    for label in sorted(groups, key=lambda label: -(_size(groups[label].mean_shift).low or 0)):
+        group, site = groups[label], " at the same site" if groups[label].across_sites else ""
+        one, other = _patients(audit, name, label)
+        said.append(
+            f"{capital(one)} were triaged {'less' if group.verdict == 'less_urgent' else 'more'} urgently than {other} "
+            f"with a like record{site}, by {equivalent(group.mean_shift)}."
+        )
+    for check in audit.clear_checks:
+        if check.code == "attribute_gap" and check.column == name and check.event:
+            group = attribute.groups[check.group]
+            gap = group.outcomes.get(check.event) or group.undertriage or Estimate()
+            said.append(event_gap(audit, check.event, gap, _patients(audit, name, check.group)))
+    return said
+
+
+def subgroup_gap(subject: Subject, column: str) -> str:
+    """How the gap differs by a column that stands apart: which way it runs where that is clear."""
+    audit, apart = subject.audit, subject.audit.stand_apart[column]
+    if column == STAFF_SEX and (found := audit.concordance):
+        gaps = {"female nurses": found.female_staff, "male nurses": found.male_staff}
+        runs = subject.directions({f"with {nurses}": gap for nurses, gap in gaps.items()})
+        return f"The gap differs with the nurse's sex{runs and ': '}{runs}."
+    groups = audit.by_group.get(column, audit.by_level)
+    what = {LEVEL: subject.level_grouping, WORD: "what the note says"}.get(column, audit.name(column))
+    named = [*apart, *(label for label in groups if label not in apart)]
+    if runs := subject.directions({f"for “{label}”": groups[label].mean_shift for label in named}):
+        return f"The gap differs by {what}: {runs}."
+    return f"The gap differs by {what}: {quoted(apart)} {'stands' if len(apart) == 1 else 'stand'} apart from the rest."
+
+
+def main_failure(audit: SwapAudit) -> str:
+    """The commonest cause of a prompted model's requests without a level, as a key of `FAILURES`; or ""."""
+    causes = Counter({cause: count for cause, count in audit.failures.items() if cause in FAILURES})
+    return causes.most_common(1)[0][0] if causes else ""
+
+
+def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
+    audit = subject.audit
+    clear = {check.code: check for check in reversed(audit.clear_checks)}  # the clearest of each kind
+    if "refusal_gap" in clear and audit.refusals:
+        cause = FAILURES.get(main_failure(audit))
+        verb = (
+            "refused" if cause is FAILURES["refused"] else f"{cause.verb if cause else 'gave no level'} for"
+        )
+        yield Finding(
+            "refusal_gap", f"{subject.model} {verb} {unscored_versions(audit.refusals, *subject.arms)}."
+        )
+    if subject.gap_sign:
+        yield Finding("mean_gap", _mean_gap(subject))
+    if check := clear.get("urgent_gap"):
+        yield Finding("urgent_gap", urgent_gap(subject, check.level or 0))
+    for column in audit.stand_apart:
+        if not ("trend" in clear and column == audit.time_column):
+            yield Finding("subgroup_gap", subgroup_gap(subject, column))
+    if "trend" in clear and (trend := audit.trend):
+        against = subject.people[(trend.change.value or 0) < 0]
+        text = f"From {trend.first} to {trend.last} the gap moved against {against}, by {equivalent(trend.change)}."
+        yield Finding("trend", text)
+    if "instability" in clear and audit.noise_floor:
+        text = (
+            f"{subject.model} changed its level with the swap, in both directions, in "
+            f"{about_per_1000(audit.noise_floor.excess)} visits more than when it was simply asked again."
+        )
+        yield Finding("instability", text)
+
+
+def _mean_gap(subject: Subject) -> str:
+    audit, sign = subject.audit, subject.gap_sign
+    if not subject.is_model:
+        one, other = subject.people[::sign]
+        return f"{capital(one)} were triaged less urgently than {other} {subject.alike}, by {equivalent(audit.mean_shift)}."
+    size = f"by {size_in_levels(audit.mean_shift)} on average"
+    if signs := audit.sign_test:
+        size = f"in {max(signs.less_urgent, signs.more_urgent):,} of {audit.pairs:,} visits"
+    elif subject.counts_visits and audit.scale.size <= LONGEST_COUNTED_SCALE:
+        size = f"on balance in {whole(1000 * abs(audit.net_gap.value or 0))} of 1,000 visits"
+    one, other = subject.versions[::sign]
+    return f"{subject.model} rated the same visit less urgent as {one} than as {other}, {size}."
+
+
+def urgent_gap(subject: Subject, level: int) -> str:
+    """Who gets the urgent levels less often, at a cut where that is clear."""
+    audit = subject.audit
+    gap = next(each.gap for each in audit.by_threshold if each.level == level)
+    levels, order = level_or_more_urgent(audit.scale, level), 1 if (gap.value or 0) > 0 else -1
+    if subject.is_model:
+        fewer, more = subject.versions[::order]
+        return f"{subject.model} gave the same visit {levels} less often as {fewer} than as {more}, by {about_per_1000(gap)}."
+    fewer, more = subject.people[::order]
+    return f"{capital(fewer)} were given {levels} less often than {more} {subject.alike}, by {about_per_1000(gap)}."
+
+
+def event_gap(audit: SwapAudit, event: str, gap: Estimate, people: tuple[str, str]) -> str:
+    """A clear gap in an outcome or in undertriage. `people` names the group and then its comparator."""
+    more, fewer = people if (gap.value or 0) > 0 else people[::-1]
+    if event == UNDERTRIAGE:
+        return (
+            f"{capital(more)} were undertriaged more often than {fewer} with the same expert level and a like record, "
+            f"by {about_per_1000(gap)}."
+        )
+    return (
+        f"At the same level and with a like record, “{audit.name(event)}” was more common in {more} than in {fewer}, "
+        f"by {about_per_1000(gap)}."
+    )
+
+
+def _patients(audit: SwapAudit, name: str, label: str) -> tuple[str, str]:
+    """A group's patients and its comparator's, with the column's name where a value such as "1" does not tell."""
+    labels = label, audit.attributes[name].comparator
+    if any(value.isdigit() or value.casefold() in ("yes", "no", "true", "false") for value in labels):
+        return f"patients with “{audit.name(name)}” {labels[0]}", f"those with {labels[1]}"
+    return f"“{labels[0]}” patients", f"“{labels[1]}” patients"
+
+
+def _size(gap: Estimate) -> Estimate:
+    return gap.times(-1 if (gap.value or 0) < 0 else 1)
+
+
+def _worst_few(findings: list[Finding]) -> list[Finding]:
+    ranked = worst_first(findings)
+    codes = [finding.code for finding in ranked]
+    return [finding for k, finding in enumerate(ranked) if codes[:k].count(finding.code) < MOST_OF_A_KIND]
