@@ -1,6 +1,6 @@
 """Are the score verdicts right, and do their intervals cover?
 
-Run: python -m benchmarks.scores_study [STUDY …], from unbiased, power, notices, panel and calibration.
+Run: python -m benchmarks.scores_study [STUDY …], from unbiased, power, thin_levels, panel and calibration.
 All of them take about 10 minutes on one core.
 """
 
@@ -88,11 +88,12 @@ def unbiased_cell(rater: str, shape: str, levels: int, n: int, seeds: range) -> 
     rows = []
     for seed in seeds:
         result = audited(*UNBIASED[rater](Cases(n, seed, shape, levels)), levels - 1, seed=seed)
-        shifted, estimates = result.verdict.startswith("shifted"), vars(result)
+        shifted, estimates = result.has_finding("shift"), vars(result)
         row = {
             "compressed": result.verdict == "compressed" and "reference_noise" not in codes(result),
             "shifted": shifted,
-            "shifted, not small": shifted and "small_effect" not in codes(result),
+            "shifted, not small": shifted
+            and abs(result.mean_error.value or 0) >= 0.2 * max(1, (levels - 1) / 5),
         }
         # A share within a point of 100% is covered nearly always, whatever the method.
         keys = [key for key in HEADLINE if estimates[key].low is not None]
@@ -110,8 +111,8 @@ def unbiased(runs: int = 100) -> None:
         again = unbiased_cell(rater, shape, levels, n, range(runs, runs + 1000))["compressed"]
         print(rater, shape, levels, n, "in 1,000 fresh runs:", again)
     shifts = table["shifted"].map("{:.0%}".format).str[:-1].groupby(["shape", "levels", "rater"], sort=False)
-    print("Shift verdicts, % at each n", shifts.agg(" / ".join).unstack(sort=False).to_string(), sep="\n")
-    print("Without small_effect", table["shifted, not small"].groupby("n").agg(["mean", "max"]), sep="\n")
+    print("Shifts found, % at each n", shifts.agg(" / ".join).unstack(sort=False).to_string(), sep="\n")
+    print("Not called slight", table["shifted, not small"].groupby("n").agg(["mean", "max"]), sep="\n")
     print("Coverage", table[list(HEADLINE)].groupby("n").mean().round(3).to_string(), sep="\n")
     print(table[list(HEADLINE)].groupby("levels").mean().round(3).to_string())
 
@@ -129,7 +130,7 @@ def pulled(runs: int, shape: str, n: int, pull: float) -> pd.Series:
                 "narrow": result.spread_ratio.below(1),
                 "low end": result.lowest.under_used,
                 "high end": result.highest.under_used,
-                "reassuring": result.verdict == "no_clear_bias" and not result.notices,
+                "reassuring": result.verdict == "no_clear_bias" and not (result.notices or result.findings),
             }
         )
     return pd.DataFrame(rows).mean()
@@ -170,29 +171,9 @@ def level_coverage(runs: int, n: int, visits: int) -> float:
     return float(np.mean(covered))
 
 
-def notices(runs: int = 200) -> None:
+def thin_levels(runs: int = 200) -> None:
     for n, visits in product((60, 300), (1, 10)):
         print(f"Thin levels, {n} patients × {visits}: {level_coverage(runs, n, visits):.3f} covered")
-    rows = []
-    for seed in range(runs):
-        cases = Cases(600, seed)
-        many = audit_arrays(cases.truth, {str(i): cases.whole() for i in range(30)}, scale="0-5").raters
-        accused = [result for result in many.values() if result.verdict != "no_clear_bias"]
-        floor = audited(cases.truth, np.maximum(cases.whole(noise=0.4), 2))
-        sicker = cases.rng.random(600) < 0.7 - 0.08 * cases.truth
-        grouped = audited(cases.whole(), cases.truth, groups={"site": sicker})
-        gap = grouped.by_group["site"]["True"].error_gap.sign != 0
-        rows.append(
-            {
-                "some of 30 accused": bool(accused),
-                "… without many_raters": any("many_raters" not in codes(result) for result in accused),
-                "floor: avoids_one_end": "avoids_one_end" in codes(floor),
-                "floor: compressed": floor.verdict == "compressed",
-                "sicker site: a gap": gap,
-                "… without reference_noise": gap and "reference_noise" not in codes(grouped),
-            }
-        )
-    print(pd.DataFrame(rows).mean().to_string())
 
 
 def panel_cell(runs: int, shape: str, population: int = 300_000) -> pd.Series:
@@ -254,7 +235,7 @@ def calibration(runs: int = 100) -> None:
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (unbiased, power, notices, panel, calibration)}
+    studies = {study.__name__: study for study in (unbiased, power, thin_levels, panel, calibration)}
     for name in sys.argv[1:] or studies:
         print(f"\n== {name}", flush=True)
         studies[name]()

@@ -43,11 +43,19 @@ def text(label: str, name: str, example: str) -> None:
     st.text_input(label, placeholder=example, help=fields[name].description, **binding)
 
 
+def pull_to_find() -> None:
+    """As on the Learn page: the share of the distance that scores lose. The option holds the share that they keep."""
+    lost = round(100 * (1 - chosen.get("pull", fields["pull"].default)))
+    binding = controls.bound_widget(chosen, "pull", lost, parse=lambda shown: (100 - shown) / 100)
+    help = "How far each score is moved toward the middle of the scale."
+    st.number_input("Pull to the middle, %", 1, 99, step=5, help=help, **binding)
+
+
 with st.container(horizontal=True):
     if kind == KINDS[0]:
         text("Scale", "scale", "0-5")
         text("Mix of reference levels", "mix", "such as 3,5,10,20,30,32")
-        number("Pull to find", "pull", 0.05, fields["pull"].default)
+        pull_to_find()
         number("Rater's noise, in levels", "noise", 0.1)
     else:
         number("Gap to find, in levels", "gap", 0.01, fields["gap"].default)

@@ -87,6 +87,11 @@ NOTICES: dict[str, Entry] = {
         "Find out why those cases get no score, and have a clinician score them.",
         blocks_pass=True,
     ),
+    "many_unscored": Entry(
+        "Over a quarter of the cases went without a score, or far more at one level than at the others.",
+        "Find out why those cases get no score, and have them scored.",
+        blocks_pass=True,
+    ),
     "unscored_replies": Entry(
         "Some requests to a model gave no score. They are counted and left out.",
         "Read the replies that gave no score.",
@@ -102,7 +107,7 @@ NOTICES: dict[str, Entry] = {
     ),
     "uninformative_rater": Entry(
         "The rater gives one level to everything, or its levels do not follow the recorded ones.",
-        "Check the prompt and the replies. A rater that answers alike whatever it reads is not thereby fair.",
+        "Check the column, or the model's prompt and replies. A rater that answers alike whatever it reads is not thereby fair.",
         blocks_pass=True,
     ),
     "few_cases": Entry(
@@ -170,7 +175,6 @@ NOTICES: dict[str, Entry] = {
     "other_model": Entry(
         "Another model answered than the one that was named, and the result is about the model that answered.",
         "Check the server's address and the model's name.",
-        blocks_pass=True,
     ),
     "asked_again": Entry(
         "Requests whose reply gave no score were asked again.",

@@ -41,7 +41,7 @@ def test_the_simulated_raters_are_told_apart():
     assert {name.split()[1]: rater["verdict"] for name, rater in found["raters"].items()} == {
         "faithful": "no_clear_bias",
         "noisy": "no_clear_bias",
-        "lenient": "shifted_up",
+        "lenient": "misses_worst",
         "compressing": "compressed",
     }
     rater = found["raters"]["simulated compressing"]

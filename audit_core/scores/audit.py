@@ -16,12 +16,13 @@ from audit_core.scale import Scale
 from audit_core.scores import calibrate as calibration
 from audit_core.scores import notices
 from audit_core.scores.agreement import FEWEST_CASES, agreement
-from audit_core.scores.compare import by_group, paired
+from audit_core.scores.compare import by_group, compare_raters, paired
 from audit_core.scores.panel import consensus, member_offsets, reliability, reread_selectively
 from audit_core.scores.ratings import Ratings
 from audit_core.scores.replacement import MARGIN, replacement_test
-from audit_core.scores.results import Calibration, Comparison, Method, Positions, RaterResult, ScoreAudit
+from audit_core.scores.results import Calibration, Method, Positions, RaterResult, ScoreAudit
 from audit_core.scores.true_score import shared_cases
+from audit_core.scores.view import judged, with_costs_and_comparisons
 
 
 def audit_arrays(
@@ -87,8 +88,6 @@ def audit_scores(
         if calibrate:
             quantile, isotonic = (cases.calibrated(name, method) for method in ("quantile", "isotonic"))
             raters[name] = replace(raters[name], calibrated=quantile, calibrated_isotonic=isotonic)
-    for name, notice in notices.many_raters(raters, cases.members is not None).items():
-        raters[name] = replace(raters[name], notices=[*raters[name].notices, notice])
 
     panel, found, notes = None, list(ratings.notices), ratings.provenance.notes
     if cases.panel is not None:
@@ -98,7 +97,6 @@ def audit_scores(
             notes += (f"{outside:,} of the panel's scores are outside the scale, and count as gaps.",)
     elif fractional := _fractional(cases.reference):
         notes += (f"{fractional:,} reference scores are fractional. Count tables show the nearest level.",)
-    texts = [notice.text for notice in (*found, *(n for result in raters.values() for n in result.notices))]
 
     missing = np.isnan(ratings.reference)
     left_out = ratings.left_out | {
@@ -113,7 +111,7 @@ def audit_scores(
         raters=raters,
         prompt_changes=[],
         seed=seed,
-        provenance=replace(ratings.provenance, notes=notes, cautions=tuple(dict.fromkeys(texts))),
+        provenance=replace(ratings.provenance, notes=notes),
         positions=Positions(
             _as_list(cases.reference),
             {name: _as_list(offsets) for name, offsets in cases.raters.items()},
@@ -121,21 +119,12 @@ def audit_scores(
         ),
         notices=found,
         panel=panel,
+        triage=ratings.triage,
     )
     changes = [
         compare_raters(audit, first, name) for name, first in ratings.baselines.items() if name != first
     ]
-    return replace(audit, prompt_changes=changes)
-
-
-def compare_raters(audit: ScoreAudit, first: str, second: str) -> Comparison:
-    """`second` minus `first` on every overall measure, on paired resamples."""
-    stored = audit.positions
-    if first == second or not {first, second} <= stored.raters.keys():
-        raise InputError(f"Compare two different raters among: {', '.join(stored.raters)}.")
-    raters = {name: np.array(stored.raters[name]) for name in (first, second)}
-    cluster = None if stored.cluster is None else np.array(stored.cluster)
-    return paired(np.array(stored.reference), raters, audit.scale.size, cluster, audit.seed)
+    return with_costs_and_comparisons(judged(replace(audit, prompt_changes=changes)))
 
 
 class _Cases:
@@ -165,48 +154,47 @@ class _Cases:
         )
         self.members = self.panel if shows_noise else None
 
-    def judge(self, name: str, rater: Floats, with_groups: bool = False) -> RaterResult:
-        """The measures and the verdict, with the notices that qualify it."""
+    def measure(self, rater: Floats, with_groups: bool = False) -> RaterResult:
+        """One rater's figures, before any finding is drawn from them."""
         size, groups = self.scale.size, self.groups if with_groups else {}
         parts = {
             column: by_group(self.reference, rater, rows, size, self.cluster, self.seed, len(groups))
             for column, rows in groups.items()
         }
         result = agreement(self.reference, rater, size, self.cluster, self.seed, self.members)
-        result = replace(result, by_group=parts)
-        found = notices.verdict_notices(name, result, self.scale, len(self.raters), self.members is not None)
-        return replace(result, notices=found)
+        return replace(result, by_group=parts)
 
     def audit_rater(self, name: str, margin: float) -> RaterResult:
         """All that is found about one rater's own scores."""
         scores, rater = self.ratings.scores[name][self.kept], self.raters[name]
         result = replace(
-            self.judge(name, rater, with_groups=True),
+            self.measure(rater, with_groups=True),
             out_of_scale=int(np.sum((rater < 0) & ~np.isnan(scores))),
             rounded=_fractional(rater),
             clipped=int(np.sum((rater >= 0) & (self.scale.offsets(scores) < 0))),
+            failures=self.ratings.failures.get(name, {}),
         )
         if self.members is not None:
             result = replace(result, replacement=replacement_test(self.members, rater, self.cluster, margin))
-        if result.verdict == "compressed" and result.out_of_scale:
+        if result.out_of_scale and _looks_narrow(result):
             result = self._allowing_for_dropped(name, scores, result)
         found = notices.score_notices(name, scores, result, self.scale)
         return replace(result, notices=[*result.notices, *found, *self.ratings.rater_notices.get(name, ())])
 
     def _allowing_for_dropped(self, name: str, scores: Floats, result: RaterResult) -> RaterResult:
-        """Withdraw "compressed" if it comes from dropping scores past an end, on cases near that end."""
+        """Draw no finding on the ends if it would come from dropping scores past an end, on cases near that end."""
         offsets, top = scores - self.scale.low, self.scale.size - 1
         end = np.clip(offsets, 0, top)
         distance = np.maximum(abs(offsets - end), abs(self.reference - end))
         near = (offsets != end) & (distance <= max(0.4 * top, 1))  # two levels of six
-        second = self.judge(name, np.where(near, end, self.raters[name]), with_groups=True)
-        if second.verdict == "compressed":
+        second = self.measure(np.where(near, end, self.raters[name]))
+        if second.verdict == "compressed" or (result.verdict != "compressed" and _looks_narrow(second)):
             return result
         text = (
             f"“{name}” has {near.sum():,} scores just past an end. Its verdict counts them as that end. Its figures "
-            "leave them out, and so look narrower than it is: clip them and run again."
+            "cover only the scores on the scale."
         )
-        found = [Notice("past_the_ends", text), *second.notices]
+        found = [Notice("past_the_ends", text)]
         return replace(result, verdict=second.verdict, mean_error=second.mean_error, notices=found)
 
     def calibrated(self, name: str, method: Method) -> RaterResult | None:
@@ -217,7 +205,12 @@ class _Cases:
         versions = {"raw": self.raters[name], method: corrected}
         change = paired(self.reference, versions, self.scale.size, self.cluster, self.seed)
         whole = not _fractional(calibration.finest_scores(self.ratings, name))
-        return replace(self.judge(name, corrected), calibration=Calibration(mapping, change, whole))
+        return replace(self.measure(corrected), calibration=Calibration(mapping, change, whole))
+
+
+def _looks_narrow(result: RaterResult) -> bool:
+    """Whether the rater under-uses an end, or catches under half of its cases."""
+    return any(end.under_used or end.recall.below(0.5) for end in (result.lowest, result.highest))
 
 
 def _fractional(scores: Floats) -> int:

@@ -5,14 +5,25 @@ from collections.abc import Mapping
 import numpy as np
 
 from audit_core.arrays import Floats, Ints, Mask
+from audit_core.errors import InputError
 from audit_core.estimate import Estimate, from_draws, from_error
 from audit_core.scale import nearest_level
 from audit_core.scores import measures
 from audit_core.scores.agreement import too_few
 from audit_core.scores.resample import Bootstrap, ratio
-from audit_core.scores.results import Comparison, Subgroup
+from audit_core.scores.results import Comparison, ScoreAudit, Subgroup
 
 FEWEST_FOR_A_GAP = 5
+
+
+def compare_raters(audit: ScoreAudit, first: str, second: str) -> Comparison:
+    """`second` minus `first` on every overall measure, on paired resamples."""
+    stored = audit.positions
+    if first == second or not {first, second} <= stored.raters.keys():
+        raise InputError(f"Compare two different raters among: {', '.join(stored.raters)}.")
+    raters = {name: np.array(stored.raters[name]) for name in (first, second)}
+    cluster = None if stored.cluster is None else np.array(stored.cluster)
+    return paired(np.array(stored.reference), raters, audit.scale.size, cluster, audit.seed)
 
 
 def paired(
@@ -63,7 +74,7 @@ def by_group(
         gaps, explained = {}, False
         for measure, values in measures.errors(x, y).items():
             direct, reverse = (_gap(sample, inside, nearest_level(v, size), values, size) for v in (x, y))
-            gaps[measure] = _gap_estimate(direct, fewest, comparisons)
+            gaps[measure] = _gap_estimate(direct, fewest, comparisons).clipped(1 - size, size - 1)
             # The mean error comes last, so it decides where both gaps are clear.
             if gaps[measure].sign:
                 explained = _gap_estimate(reverse, fewest, 1).sign != gaps[measure].sign

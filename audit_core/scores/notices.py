@@ -1,67 +1,50 @@
-"""Notices that qualify a verdict. Their codes are listed in docs/notices.md."""
+"""The notices of a score audit: limits that leave its findings true. Their codes are listed in docs/notices.md."""
+
+import math
 
 import numpy as np
+from scipy.special import bdtrc
 
 from audit_core.arrays import Floats
 from audit_core.notice import Notice
 from audit_core.scale import Scale
 from audit_core.scores.agreement import FEWEST_CASES
-from audit_core.scores.ends import ALPHA
-from audit_core.scores.results import Panel, RaterResult, ScaleEnd
+from audit_core.scores.findings import at_fault
+from audit_core.scores.results import PanelAgreement, RaterResult, ScoreAudit
+from audit_core.scores.words import level_name
 
-PULL = 0.8  # the mildest pull that a reassuring verdict should rule out
+PULL = (
+    0.8  # the share of its distance from the middle that a score keeps, under the mildest pull that matters
+)
 SPREAD_UNDER_PULL = 0.95  # such a pull leaves this much spread or less, unless the rater is very noisy
-SMALL_SHIFT = 0.2  # of a level, on a scale of up to six
 FEWEST_TO_TEST_AN_END = 5
 UNRELIABLE_ALPHA = 0.4
-BIASES = ("compressed", "shifted_up", "shifted_down")
+MANY_UNSCORED = 0.25
+ON_FINDINGS = ("reference_noise", "few_cases")  # the codes that `finding_notices` raises
 
 
-def verdict_notices(name: str, result: RaterResult, scale: Scale, raters: int, panel: bool) -> list[Notice]:
-    """What else a reader must know to take the verdict rightly. `panel`: it allowed for the reference's noise."""
-    found = _end_notices(name, result, scale, raters, panel)
-    narrow_at_one_end = found and result.verdict == "no_clear_bias" and result.spread_ratio.below(1)
-    if (result.verdict == "compressed" or narrow_at_one_end) and not (panel or result.reverse_slope.above(1)):
+def finding_notices(audit: ScoreAudit, name: str, result: RaterResult) -> list[Notice]:
+    """What this rater's findings, or their absence, leave open."""
+    found = []
+    narrow = result.has_finding("compressed") or result.has_finding("avoids_one_end")
+    if narrow and not at_fault(audit, result):
         text = (
-            f"Noise in the reference could make “{name}” look narrow. The finding stands if the reference's "
-            f"reliability (ICC) is above {(result.spread_ratio.value or 0) ** 2:.2f}, which takes a second reference to measure."
+            f"One reading cannot say whether “{name}” holds back from the ends or the reference reaches them too "
+            "often, as a noisy one does."
+        )
+        if (widest := result.spread_ratio.high or 1) < 0.995:
+            text += f" It is the rater if the reference's reliability (ICC) is above {math.ceil(100 * widest**2) / 100:g}."
+        found.append(Notice("reference_noise", text))
+    elif any(group.reference_noise for group in result.judged_groups().values()):
+        text = (
+            f"“{name}” differs from the reference more in one group. A noisy reference does that to a sicker "
+            "group, so it is no finding about the rater."
         )
         found.append(Notice("reference_noise", text))
-    elif any(group.reference_noise and not group.small for group in result.subgroups()):
-        text = f"Noise in the reference could explain why “{name}” seems to treat a group differently."
-        found.append(Notice("reference_noise", text))
-    if result.verdict == "no_clear_bias" and not _rules_out_pull(result, scale):
+    if result.verdict == "no_clear_bias" and not narrow and not _rules_out_pull(result, audit.scale):
         text = f"These cases do not rule out that “{name}” pulls scores a fifth of the way to the middle."
         found.append(Notice("few_cases", text))
-    small = SMALL_SHIFT * max(1, (scale.size - 1) / 5)
-    if result.verdict.startswith("shifted") and abs(result.mean_error.value or 0) < small:
-        text = f"The shift of “{name}” is small. Noise alone can cause one where many cases lie near one end."
-        found.append(Notice("small_effect", text))
     return found
-
-
-def _end_notices(name: str, result: RaterResult, scale: Scale, raters: int, panel: bool) -> list[Notice]:
-    """Under-used ends that the verdict leaves unsaid. One alone must be clear over both ends of all raters."""
-    ends = [end for end in (result.lowest, result.highest) if end.under_used]
-    # Noisy members give an end more often than a perfect rater does.
-    if result.verdict in ("too_few", "uninformative", "compressed") or (panel and not result.slope.below(1)):
-        return []
-    if len(ends) == 2:
-        text = f"“{name}” gives both ends too seldom, though its scores are not clearly narrower overall."
-        return [Notice("avoids_both_ends", text)]
-    if not ends or (ends[0].p_value or 0) >= ALPHA / (2 * raters):
-        return []
-    label, own, theirs = end_use(result, ends[0], scale)
-    text = f"“{name}” gives {label} too seldom: {own:,.0f} times, against the reference's {theirs:,.0f}."
-    return [Notice("avoids_one_end", text)]
-
-
-def end_use(result: RaterResult, end: ScaleEnd, scale: Scale) -> tuple[str, float, float]:
-    """The levels that an end's test covered, such as `90 to 100`, and how often rater and reference gave them."""
-    band = slice(end.pooled_levels) if end is result.lowest else slice(-end.pooled_levels, None)
-    label = " to ".join(dict.fromkeys([scale.labels[band][0], scale.labels[band][-1]]))
-    own, theirs = result.level_counts()
-    return label, sum(own[band]), sum(theirs[band])
 
 
 def _rules_out_pull(result: RaterResult, scale: Scale) -> bool:
@@ -72,38 +55,23 @@ def _rules_out_pull(result: RaterResult, scale: Scale) -> bool:
     return result.slope.above(PULL) or result.spread_ratio.above(SPREAD_UNDER_PULL)
 
 
-def many_raters(results: dict[str, RaterResult], panel: bool) -> dict[str, Notice]:
-    """A notice for each rater whose verdict of bias does not survive Holm's (1979) correction."""
-    p_values = {name: _p_value(each, panel) for name, each in results.items() if each.verdict != "too_few"}
-    ranked = sorted(p_values, key=p_values.__getitem__)
-    failed = (rank for rank, name in enumerate(ranked) if p_values[name] * (len(ranked) - rank) > ALPHA)
-    return {
-        name: Notice("many_raters", f"Among {len(ranked)} raters, the verdict on “{name}” could be chance.")
-        for name in ranked[next(failed, len(ranked)) :]
-        if results[name].verdict in BIASES and len(ranked) > 1
-    }
-
-
-def _p_value(result: RaterResult, panel: bool) -> float:
-    """For compression, the largest p-value of its conditions (an intersection–union test); else the shift's."""
-    if result.verdict != "compressed":
-        return result.mean_error.p_value(0)
-    slope = result.slope.p_value(1) if panel else 0
-    return max(result.spread_ratio.p_value(1), slope, result.lowest.p_value or 0, result.highest.p_value or 0)
-
-
 def score_notices(name: str, scores: Floats, result: RaterResult, scale: Scale) -> list[Notice]:
-    """Warn if the scores seem to be on another scale, or are missing mostly at the ends."""
-    given = scores[~np.isnan(scores)]
+    """Notices on scores that are off the scale, missing, or all alike."""
+    given, found = scores[~np.isnan(scores)], []
     far_outside = abs(given - np.clip(given, scale.low, scale.high)) >= 1
     like_shares = scale.size > 3 and result.rounded and given.min() >= 0 and given.max() <= 1
     if like_shares or far_outside.sum() > 0.1 * len(given):
-        text = f"“{name}” runs from {given.min():g} to {given.max():g}. Is it on the scale {scale}?"
-        return [Notice("other_scale", text), *_unscored_ends(name, result, scale)]
-    return _unscored_ends(name, result, scale)
+        text = f"“{name}” runs from {given.min():g} to {given.max():g}. The scale is {scale}."
+        found.append(Notice("other_scale", text))
+    if result.verdict == "uninformative" and not result.constant_reference and np.ptp(given) == 0:
+        text = f"“{name}” gave one and the same score to all {len(given):,} cases."
+        found.append(Notice("uninformative_rater", text))
+    if result.n and (unscored := _unscored_ends(name, result, scale) or _many_unscored(name, result, scale)):
+        found.append(unscored)
+    return found
 
 
-def _unscored_ends(name: str, result: RaterResult, scale: Scale) -> list[Notice]:
+def _unscored_ends(name: str, result: RaterResult, scale: Scale) -> Notice | None:
     """Either end or both: at least 5 cases unscored, at twice the inner levels' rate plus 10 points."""
     unscored, cases = np.array([[level.unscored, level.n + level.unscored] for level in result.by_level]).T
     band = np.arange(max(scale.size // 10, 1))
@@ -115,14 +83,30 @@ def _unscored_ends(name: str, result: RaterResult, scale: Scale) -> list[Notice]
         if np.delete(cases, both).any() and missing >= max(5, there * (0.1 + 2 * inner_share)):
             text = (
                 f"“{name}” has no usable score for {missing:,} of the {there:,} cases at {place}, far more often "
-                "than in the middle. Its verdict covers only what it scored."
+                "than in the middle. Its figures cover only what it scored."
             )
-            return [Notice("unscored_ends", text)]
-    return []
+            return Notice("unscored_ends", text)
+    return None
 
 
-def panel_notices(panel: Panel) -> list[Notice]:
-    """Warn if the members share too few or untypical cases to be compared, or hardly agree."""
+def _many_unscored(name: str, result: RaterResult, scale: Scale) -> Notice | None:
+    """Over a quarter of all cases are unscored; or, beyond chance, one level's at twice the rest's rate plus 10 points."""
+    total = result.n + result.unscored
+    among = f"{result.unscored:,} of the {total:,} cases" if result.unscored > MANY_UNSCORED * total else ""
+    for place, level in enumerate(result.by_level):
+        cases = level.n + level.unscored
+        elsewhere = (result.unscored - level.unscored) / max(total - cases, 1)
+        if level.unscored >= max(5, cases * (0.1 + 2 * elsewhere)) and (
+            bdtrc(level.unscored - 1, cases, elsewhere) < 0.01 / scale.size
+        ):
+            among = f"{level.unscored:,} of the {cases:,} cases that the reference put at {level_name(scale, place)}"
+            break
+    text = f"“{name}” has no usable score for {among}. Its figures cover only what it scored."
+    return Notice("many_unscored", text) if among else None
+
+
+def panel_notices(panel: PanelAgreement) -> list[Notice]:
+    """Notices on members who share too few or untypical cases to be compared, or who hardly agree."""
     if panel.reread_selectively:
         text = (
             "Mostly cases with certain first scores got a second one, so they cannot show how well the members agree. "

@@ -13,7 +13,7 @@ from audit_core.arrays import Floats, Ints, Mask
 from audit_core.scale import Scale, nearest_level
 from audit_core.scores import measures
 from audit_core.scores.resample import Bootstrap, ratio
-from audit_core.scores.results import Member, Panel
+from audit_core.scores.results import Member, PanelAgreement
 from audit_core.scores.true_score import shared_cases, true_variance, without_leniency
 
 
@@ -56,7 +56,9 @@ def reread_selectively(members: Floats) -> bool:
     return bool(chdtrc(counts.shape[1] - 1, chi_squared) < 0.001 and v_squared > 0.2**2)
 
 
-def reliability(names: Sequence[str], members: Floats, size: int, cluster: Ints | None, seed: int) -> Panel:
+def reliability(
+    names: Sequence[str], members: Floats, size: int, cluster: Ints | None, seed: int
+) -> PanelAgreement:
     """Four coefficients of agreement, and each member against the rest. Every case has at least one score.
 
     The intervals resample the cases, so they hold for these members and not for others like them.
@@ -70,7 +72,7 @@ def reliability(names: Sequence[str], members: Floats, size: int, cluster: Ints 
         **_chance_corrected(sample, distinct, size),
     }
     units = int(shared.sum()) if cluster is None else len(np.unique(cluster[shared]))
-    return Panel(
+    return PanelAgreement(
         members=list(names),
         shared_cases=int(shared.sum()),
         reread_selectively=reread_selectively(members),

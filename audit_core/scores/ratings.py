@@ -36,6 +36,7 @@ class Ratings:
     rater_notices: dict[str, tuple[Notice, ...]] = field(default_factory=dict)  # those about one rater
     # By rater: how many cases a model left without a score, by the outcome of its reply, such as "refused".
     failures: dict[str, dict[str, int]] = field(default_factory=dict)
+    triage: bool = False  # whether the levels are levels of urgency
 
     def audited_scores(self, rater: str) -> Floats:
         """A rater's scores as the audit counts them."""

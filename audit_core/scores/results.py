@@ -5,13 +5,16 @@ from typing import Literal
 
 from audit_core.criteria import Judgement
 from audit_core.estimate import Estimate
-from audit_core.findings import Finding
+from audit_core.findings import Finding, FindingCode
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
-from audit_core.scale import Scale
+from audit_core.scale import End, Scale
 
-Verdict = Literal["compressed", "shifted_up", "shifted_down", "no_clear_bias", "uninformative", "too_few"]
+Verdict = Literal[
+    "compressed", "misses_worst", "shifted_up", "shifted_down", "no_clear_bias", "uninformative", "too_few"
+]
 Method = Literal["quantile", "isotonic"]
+DIRECTION_NOTICES = ("direction_unknown", "scale_reversed")  # the second is found in saved audits only
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,21 @@ class Cut:
     n_above: int
     kept_below: Estimate
     kept_above: Estimate
+
+
+@dataclass(frozen=True)
+class Screening:
+    """At prevalence p, missed = 1000 p (1 − sensitivity) and false = 1000 (1 − p)(1 − specificity).
+
+    All is None while it is not known which end of the scale is worse.
+    """
+
+    cutoff: int | None = None
+    prevalence: float | None = None
+    sensitivity: Estimate = field(default_factory=Estimate)
+    specificity: Estimate = field(default_factory=Estimate)
+    missed_per_1000: Estimate = field(default_factory=Estimate)
+    false_referrals_per_1000: Estimate = field(default_factory=Estimate)
 
 
 @dataclass(frozen=True)
@@ -98,6 +116,9 @@ class Replacement:
     passes: bool
     members_tested: int
     margin: float
+    # The mean distance from the other members' mean: the rater's, and the held-out member's.
+    rater_error: float | None = None
+    member_error: float | None = None
 
 
 @dataclass(frozen=True)
@@ -109,7 +130,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Panel:
+class PanelAgreement:
     """How well a panel's members agree with each other."""
 
     members: list[str]
@@ -119,9 +140,8 @@ class Panel:
     ac2_quadratic: Estimate
     fleiss_kappa: Estimate
     by_member: dict[str, Member]
-    reread_selectively: bool = (
-        False  # if so, the coefficients describe only the cases chosen for a second score
-    )
+    # If so, the coefficients describe only the cases that were chosen for a second score.
+    reread_selectively: bool = False
 
 
 @dataclass(frozen=True)
@@ -163,15 +183,41 @@ class RaterResult:
     rater_counts: list[float] = field(default_factory=list)
     reference_counts: list[float] = field(default_factory=list)
     replacement: Replacement | None = None
+    screening: Screening | None = None  # at the cut-off and prevalence of the audit's view
+    failures: dict[str, int] = field(default_factory=dict)  # a model's unscored cases, by the reply's outcome
+
+    @property
+    def constant_reference(self) -> bool:
+        """Whether the reference put every scored case at the same level."""
+        return sum(level.n > 0 for level in self.by_level) == 1
+
+    def end(self, which: End) -> ScaleEnd:
+        return self.lowest if which == "low" else self.highest
+
+    def caught(self, end: ScaleEnd) -> tuple[int, int]:
+        """How many of the reference's cases at an end the rater scored there too, and how many there are."""
+        cases = (end.reference_use.value or 0) * self.n
+        return int((end.recall.value or 0) * cases + 0.501), int(cases + 0.501)
 
     def level_counts(self) -> tuple[list[float], list[float]]:
         """`rater_counts` and `reference_counts`, or the confusion table's totals for an audit saved without them."""
         columns, rows = map(sum, zip(*self.confusion, strict=True)), map(sum, self.confusion)
         return self.rater_counts or list(columns), self.reference_counts or list(rows)
 
-    def subgroups(self) -> list[Subgroup]:
-        """The groups of all the columns in `by_group`."""
-        return [group for groups in self.by_group.values() for group in groups.values()]
+    def judged_groups(self) -> dict[str, Subgroup]:
+        """The groups that are large enough to judge, by a phrase such as `where site is “north”`.
+
+        Of two groups, the second only mirrors the first.
+        """
+        return {
+            f"where {column} is “{label}”": group
+            for column, parts in self.by_group.items()
+            for label, group in list(parts.items())[: 1 if len(parts) == 2 else None]
+            if not group.small and group.error_gap.low is not None
+        }
+
+    def has_finding(self, code: FindingCode) -> bool:
+        return any(finding.code == code for finding in self.findings)
 
     def has_notice(self, code: str) -> bool:
         return any(notice.code == code for notice in self.notices)
@@ -195,6 +241,8 @@ class View:
     yardstick: str | None = None  # the rater that the others are compared with
     raters: tuple[str, ...] | None = None  # those shown in detail; by default the most worrying
     shares: bool = False  # heatmaps show shares of each row in place of counts
+    reference_reliability: float | None = None  # as an ICC, if it is known from elsewhere
+    method: Method | None = None  # the calibration that is shown; by default the better one
 
 
 @dataclass(frozen=True)
@@ -213,5 +261,20 @@ class ScoreAudit:
     findings: list[Finding] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     view: View = View()
-    panel: Panel | None = None
+    panel: PanelAgreement | None = None
     criteria: list[Judgement] = field(default_factory=list)
+    comparisons: list[Comparison] = field(
+        default_factory=list
+    )  # each other rater against the view's yardstick
+    triage: bool = False  # whether the levels are levels of urgency, which decides the words
+
+    @property
+    def direction_known(self) -> bool:
+        """Whether it is settled which end of the scale is worse, without which nothing has a clinical cost."""
+        return all(notice.code not in DIRECTION_NOTICES for notice in self.notices)
+
+    @property
+    def allows_for_noise(self) -> bool:
+        """Whether the reference is a panel whose members share enough typical cases to show their noise."""
+        unusable = ("few_shared_cases", "selective_rereading")
+        return self.panel is not None and all(notice.code not in unusable for notice in self.notices)

@@ -1,26 +1,13 @@
 """What a rater's errors cost at a screening cut-off."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable
 
 import numpy as np
 
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from audit_core.scale import Scale, nearest_level
-from audit_core.scores.results import RaterResult, ScoreAudit
-
-
-@dataclass(frozen=True)
-class Screening:
-    """At prevalence p, missed = 1000 p (1 − sensitivity) and false = 1000 (1 − p)(1 − specificity)."""
-
-    cutoff: int | None = None
-    prevalence: float | None = None
-    sensitivity: Estimate = field(default_factory=Estimate)
-    specificity: Estimate = field(default_factory=Estimate)
-    missed_per_1000: Estimate = field(default_factory=Estimate)
-    false_referrals_per_1000: Estimate = field(default_factory=Estimate)
+from audit_core.scores.results import RaterResult, ScoreAudit, Screening
 
 
 def cutoffs(scale: Scale) -> range:
@@ -40,22 +27,24 @@ def default_cutoff(scale: Scale) -> int:
     return scale.levels[positive - 1] if scale.worst == "low" else scale.levels[-positive]
 
 
+def cut_at(result: RaterResult, scale: Scale, cutoff: int) -> tuple[int, Estimate, Estimate]:
+    """How many scored cases the reference puts at `cutoff` or worse, then the sensitivity and the specificity."""
+    cut = result.cuts[cutoffs(scale).index(cutoff)]
+    if scale.worst == "low":
+        return cut.n_below, cut.kept_below, cut.kept_above
+    return cut.n_above, cut.kept_above, cut.kept_below
+
+
 def screen(result: RaterResult, scale: Scale, cutoff: int, prevalence: float) -> Screening:
     """Sensitivity, specificity and their cost when `cutoff` or worse screens positive."""
-    cut = result.cuts[cutoffs(scale).index(cutoff)]
-    kept = cut.kept_below, cut.kept_above
-    sensitivity, specificity = kept if scale.worst == "low" else kept[::-1]
+    _, sensitivity, specificity = cut_at(result, scale, cutoff)
     ill = 1000 * prevalence
     missed, false = sensitivity.times(-ill, ill), specificity.times(ill - 1000, 1000 - ill)
     return Screening(cutoff, prevalence, sensitivity, specificity, missed, false)
 
 
-def direction_known(audit: ScoreAudit) -> bool:
-    """Whether it is settled which end of the scale is worse, without which nothing has a clinical cost."""
-    return all(notice.code not in ("direction_unknown", "scale_reversed") for notice in audit.notices)
-
-
 def chosen_cutoff(audit: ScoreAudit) -> int:
+    """The reader's cut-off, or else the default."""
     return default_cutoff(audit.scale) if audit.view.cutoff is None else audit.view.cutoff
 
 
@@ -65,10 +54,10 @@ def share_positive(audit: ScoreAudit, cutoff: int) -> float:
     return float(np.mean(level <= cutoff if audit.scale.worst == "low" else level >= cutoff))
 
 
-def screen_in_view(audit: ScoreAudit, results: Iterable[RaterResult]) -> list[Screening]:
-    """Screen each result at the audit's cut-off and at one prevalence. All is None while the worse end is in doubt."""
-    if not direction_known(audit):
-        return [Screening() for _ in results]
-    cutoff, prevalence = chosen_cutoff(audit), audit.view.prevalence
-    prevalence = share_positive(audit, cutoff) if prevalence is None else prevalence
-    return [screen(result, audit.scale, cutoff, prevalence) for result in results]
+def screen_in_view(audit: ScoreAudit) -> Callable[[RaterResult], Screening]:
+    """A function that screens any rater at the audit's cut-off, and all of them at one prevalence."""
+    if not audit.direction_known:
+        return lambda _: Screening()
+    cutoff, chosen = chosen_cutoff(audit), audit.view.prevalence
+    prevalence = share_positive(audit, cutoff) if chosen is None else chosen
+    return lambda result: screen(result, audit.scale, cutoff, prevalence)

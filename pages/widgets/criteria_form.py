@@ -13,7 +13,7 @@ from pages.widgets.controls import empty_uploaders
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
 from rater_audit.audits.criteria import criteria_of, with_criteria
-from rater_audit.audits.measures import figures, matches
+from rater_audit.audits.measures import matches, measurements
 from rater_audit.report.decision import RULE, TITLES, asks_for
 from rater_audit.report.presenter import Audit
 from rater_audit.study.criteria import read_criteria, write_criteria
@@ -107,7 +107,7 @@ def _choose(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> 
 
 def _offered(audit: Audit) -> list[str]:
     """The audit's measures: those with a plain title first, then every other that has an interval."""
-    every = [figure for figure in figures(audit) if figure.value is not None]
+    every = [figure for figure in measurements(audit) if figure.value is not None]
     titled = [key for key in TITLES if any(matches(key, figure.measure) for figure in every)]
     others = (figure.measure for figure in every if isinstance(figure.value, Estimate))
     return list(dict.fromkeys([*titled, *others]))

@@ -1,4 +1,4 @@
-"""The controls and single cases that the central-tendency audit adds to its result."""
+"""The controls and single cases that the score audit adds to its result."""
 
 from dataclasses import asdict, replace
 from functools import partial
@@ -7,7 +7,10 @@ from typing import Any
 import streamlit as st
 
 from audit_core.scores.calibrate import METHODS
-from audit_core.scores.screening import chosen_cutoff, cutoffs, direction_known, share_positive
+from audit_core.scores.findings import at_fault
+from audit_core.scores.screening import chosen_cutoff, cutoffs, share_positive
+from audit_core.scores.view import with_view, with_worst_end
+from audit_core.scores.words import level_name, past_cutoff
 from pages.widgets import controls, results
 from pages.widgets.blocks import clicked_cell, escape_markdown, show, write_text
 from pages.widgets.controls import bound_widget, persisted_widget
@@ -21,7 +24,7 @@ from rater_audit.raters.clocks.scoring import unscored_replies
 from rater_audit.report.blocks import Section
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
-from rater_audit.report.scores import cost, details, single_cases
+from rater_audit.report.scores import calibration, details, single_cases
 from rater_audit.report.scores.sections import chosen_raters
 
 _WORST = -2  # in the list of cases, stands for "the worst misses"
@@ -33,11 +36,14 @@ class ScoreResults:
     def __init__(self, state: PageState, head: Any, run: ScoreRun) -> None:
         self.run, self.chosen = run, results.view_choices(state, run.audit)
         view = {name: self.chosen[name] for name in asdict(run.audit.view) if name in self.chosen}
-        self.audit = audit = replace(run.audit, view=replace(run.audit.view, **view))
+        directed = with_worst_end(run.audit, self.chosen["worst"]) if self.chosen.get("worst") else run.audit
+        self.audit = audit = with_view(directed, replace(directed.view, **view))
         self.shown = [rater.name for rater in chosen_raters(audit)]
         self.cases = single_cases.Cases(run.ratings, run.drawings) if run.ratings and audit.raters else None
         extras = results.Extras(
+            under_headline=self._direction_control,
             above={
+                "calibration": self._method_control,
                 "findings": self._drawings,
                 "cost": self._cost_controls,
                 "comparison": self._yardstick_control,
@@ -55,6 +61,46 @@ class ScoreResults:
         if self.cases and (cell := clicked_cell()) and cell[0] in audit.raters:
             st.dialog("In this cell", width="large")(self._paged)(self.cases.in_cell(*cell))
 
+    def _direction_control(self) -> None:
+        if self.audit.raters and not self.run.audit.direction_known:
+            scale = self.audit.scale
+            ends = {"low": level_name(scale, 0), "high": level_name(scale, -1)}
+            st.pills(
+                "Which end of the scale is worse?",
+                ends,
+                format_func=lambda end: escape_markdown(f"{ends[end]} is the worst"),
+                **bound_widget(self.chosen, "worst", self.chosen.get("worst"), ["cutoff", "prevalence"]),
+            )
+
+    def _reliability_control(self) -> None:
+        """Offered while it would say, or does say, whether a narrow rater is at fault."""
+        audit, stated = self.audit, self.audit.view.reference_reliability
+        narrow = (
+            r for r in audit.raters.values() if r.has_finding("compressed") or r.has_finding("avoids_one_end")
+        )
+        if stated or not all(at_fault(audit, result) for result in narrow):
+            st.number_input(
+                "The reference's reliability (ICC), if known",
+                0.01,
+                1.0,
+                value=None,
+                step=0.05,
+                width=300,
+                help="From a study in which such cases were scored twice. It says whether a narrow rater is at fault.",
+                **bound_widget(self.chosen, "reference_reliability", stated),
+            )
+
+    def _method_control(self) -> None:
+        if tried := calibration.trials(self.audit, self.audit.raters[self.shown[0]]):
+            binding = bound_widget(self.chosen, "method", tried[0].calibration.mapping.method)
+            st.pills(
+                "Method",
+                METHODS,
+                format_func=lambda name: METHODS[name].capitalize(),
+                required=True,
+                **binding,
+            )
+
     def _drawings(self) -> None:
         if self.cases and (section := self.cases.drawings_at_the_ends(self.shown)):
             show(section, "", tone="title")
@@ -62,6 +108,7 @@ class ScoreResults:
     def _view_controls(self) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             self._rater_control()
+            self._reliability_control()
             st.toggle(
                 "Show shares of each row", **bound_widget(self.chosen, "shares", self.audit.view.shares)
             )
@@ -78,21 +125,21 @@ class ScoreResults:
 
     def _cost_controls(self) -> None:
         audit = self.audit
-        if not direction_known(audit):
+        if not audit.direction_known:
             return
         left, right = st.columns(2, gap="medium")
         cutoff, options = chosen_cutoff(audit), list(cutoffs(audit.scale))
         if len(options) > 1:
             left.select_slider(
-                "Refer a score of",
+                "Cut-off",
                 options,
-                format_func=lambda level: escape_markdown(cost.referral_rule(audit, level)),
+                format_func=lambda level: escape_markdown(past_cutoff(audit, level)),
                 **bound_widget(self.chosen, "cutoff", cutoff, ["prevalence"]),
             )
         observed = share_positive(audit, cutoff)
         share = observed if audit.view.prevalence is None else audit.view.prevalence
         right.slider(
-            "People who should be referred, %",
+            "People at the cut-off or beyond, %",
             0.0,
             100.0,
             step=0.1,
@@ -112,13 +159,10 @@ class ScoreResults:
         result = self.audit.raters[name]
         write_text(f"Files for “{name}”. Saved audits applies a mapping to new scores.", "aside")
         with st.container(horizontal=True):
-            for fitted in (result.calibrated, result.calibrated_isotonic):
-                if fitted and fitted.calibration:
-                    mapping = fitted.calibration.mapping
-                    file = f"{results.file_stem(self.audit, name, mapping.method)}.mapping.json"
-                    download_button(
-                        f"Mapping by {METHODS[mapping.method]}", partial(saved.dump, mapping), file
-                    )
+            for trial in calibration.trials(self.audit, result)[:1]:
+                mapping = trial.calibration.mapping
+                file = f"{results.file_stem(self.audit, name, mapping.method)}.mapping.json"
+                download_button(f"Mapping by {METHODS[mapping.method]}", partial(saved.dump, mapping), file)
             if ratings and result.calibrated:
                 download_button(
                     "Corrected scores",
@@ -158,7 +202,7 @@ class ScoreResults:
 
     def _paged(self, listed: single_cases.CaseList) -> None:
         assert self.cases
-        write_text(listed.finding, "heading")
+        write_text(listed.summary, "heading")
         page = controls.page_of(len(listed.rows), single_cases.ON_A_PAGE, listed.title)
         section: Section = self.cases.section(listed, page)
         show(section, present(self.audit).stamp(), tone=None)

@@ -9,10 +9,14 @@ from audit_core.criteria import Criterion, Judgement, Status, overall_status
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from audit_core.paired import PairedAudit
-from audit_core.scores.results import ScoreAudit
+from audit_core.scores.notices import MANY_UNSCORED
+from audit_core.scores.replacement import FEWEST_MEMBERS
+from audit_core.scores.results import RaterResult, ScoreAudit
+from audit_core.scores.screening import chosen_cutoff
 from audit_core.swap.results import SwapAudit
-from rater_audit.audits.measures import Figure, figures, matches, possible_measures, right_names
+from rater_audit.audits.measures import Measurement, matches, measurements, possible_measures, right_names
 from rater_audit.audits.swap import NO_LEVEL_GIVEN
+from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.files.spelling import find
 from rater_audit.report.decision import is_share
 from rater_audit.report.presenter import Audit
@@ -54,7 +58,7 @@ def with_criteria(audit: A, criteria: Sequence[Criterion] | None = None) -> A:
     criteria = criteria_of(audit) if criteria is None else tuple(dict.fromkeys(criteria))
     if not criteria and not audit.criteria:
         return audit
-    every, judgements = figures(audit), []
+    every, judgements = measurements(audit), []
     for criterion in criteria:
         _check(criterion, [type(audit)])
         judgements += [_judge(audit, criterion, figure) for figure in _named(criterion, every)]
@@ -81,7 +85,7 @@ def _check(criterion: Criterion, kinds: Sequence[type]) -> None:
         raise InputError(f"“{measure}” is a share, so its limits cannot exceed 1. Write 90% as 0.9.")
 
 
-def _named(criterion: Criterion, every: list[Figure]) -> list[Figure]:
+def _named(criterion: Criterion, every: list[Measurement]) -> list[Measurement]:
     """The figures that a criterion is about: one for each rater, and for each name that a `*` stands for."""
     raters = list(dict.fromkeys(figure.rater for figure in every if figure.rater is not None))
     if criterion.rater:
@@ -105,16 +109,19 @@ def _named(criterion: Criterion, every: list[Figure]) -> list[Figure]:
         return found
     # A rater that lacks the figure, as when it could not be calibrated, must not pass by its absence.
     lacking = {figure.rater for figure in every} - {figure.rater for figure in found} - {None}
-    return found + [Figure(rater, criterion.measure, None, False) for rater in raters if rater in lacking]
+    return found + [
+        Measurement(rater, criterion.measure, None, False) for rater in raters if rater in lacking
+    ]
 
 
-def _judge(audit: Audit, criterion: Criterion, figure: Figure) -> Judgement:
-    value, reason = figure.value, ""
-    estimate = value if isinstance(value, Estimate) else Estimate(value, value, value)
+def _judge(audit: Audit, criterion: Criterion, figure: Measurement) -> Judgement:
+    value, estimate, reason = figure.value, figure.estimate, ""
     status = criterion.status(estimate)
     if isinstance(value, int):  # a count is exact, however few the cases
         return Judgement(figure.measure, figure.rater, status, estimate, criterion)
-    if doubt := _cannot_decide(audit, figure, estimate) or (status == "pass" and _cannot_pass(audit, figure)):
+    if doubt := _cannot_decide(audit, figure, estimate) or (
+        status == "pass" and _cannot_pass(audit, criterion, figure)
+    ):
         status, reason = "undecided", doubt
     elif isinstance(value, float):
         reason = "it has no interval, so its value is judged"
@@ -124,12 +131,18 @@ def _judge(audit: Audit, criterion: Criterion, figure: Figure) -> Judgement:
     return Judgement(figure.measure, figure.rater, status, estimate, criterion, reason, more)
 
 
-def _cannot_decide(audit: Audit, figure: Figure, estimate: Estimate) -> str:
+def _cannot_decide(audit: Audit, figure: Measurement, estimate: Estimate) -> str:
     """Why the figure's interval can neither pass nor fail; "" if it can."""
     if figure.too_few:
         return "there are too few cases"
     if estimate.low is None:
         return "it could not be measured" if estimate.value is None else "it has no interval"
+    if (
+        isinstance(audit, SwapAudit)
+        and audit.interval != "fixed_rater"
+        and figure.measure.endswith("flip_rate")
+    ):
+        return "an emulator's flip rate does not estimate how many patients were affected"
     if isinstance(audit, SwapAudit) and audit.interval == "conditional":
         return "the interval leaves out the uncertainty of training"
     if isinstance(audit, SwapAudit) and audit.interval == "with_training" and audit.estimator == "additive":
@@ -137,25 +150,53 @@ def _cannot_decide(audit: Audit, figure: Figure, estimate: Estimate) -> str:
     return ""
 
 
-def _cannot_pass(audit: Audit, figure: Figure) -> str:
-    """Why a good figure is not to be trusted: it covers only what was scored. "" if it is."""
-    if isinstance(audit, PairedAudit) and any(notice.code == "uneven_exclusion" for notice in audit.notices):
-        return "one group's versions went without a level more often"
+def _cannot_pass(audit: Audit, criterion: Criterion, figure: Measurement) -> str:
+    """Why a figure within its limits is no pass; "" if it is one."""
+    result = audit.raters[figure.rater] if isinstance(audit, ScoreAudit) and figure.rater else None
+    notices = [*audit.notices, *(result.notices if result else ())]
+    blocking = [finding.text for finding in audit.findings if FINDINGS[finding.code].blocks_pass]
+    blocking += [notice.text for notice in notices if notice_entry(notice.code).blocks_pass]
+    if blocking:
+        return blocking[0].removesuffix(".")
     if isinstance(audit, PairedAudit | SwapAudit):
         unscored = sum(count for reason, count in audit.excluded.items() if reason in _UNSCORED)
         scored = audit.compared if isinstance(audit, PairedAudit) else audit.pairs
-        return "most cases have no level" if unscored > scored else ""
-    if not isinstance(audit, ScoreAudit) or figure.rater is None:
+        return (
+            "over a quarter of the cases have no level"
+            if unscored > MANY_UNSCORED * (unscored + scored)
+            else ""
+        )
+    if not (result and isinstance(audit, ScoreAudit)):
         return ""
-    result = audit.raters[figure.rater]
-    ends = (result.by_level[0], result.by_level[-1])
-    if result.has_notice("other_scale"):
-        return "the rater may be on another scale"
-    if result.unscored > result.n:
-        return "most cases have no score"
-    if result.has_notice("unscored_ends") or any(end.unscored > end.n for end in ends):
-        return "many cases at the ends have no score"
+    if result.verdict == "uninformative":
+        return "the rater is not shown to follow the reference"
+    test = result.replacement
+    if test and figure.measure.startswith("replacement.") and test.members_tested < FEWEST_MEMBERS:
+        return f"the test needs {FEWEST_MEMBERS} members"
+    if result.unscored > MANY_UNSCORED * audit.cases:  # a saved audit can lack the notice of it
+        return "over a quarter of the cases have no score"
+    if criterion.status(_with_unscored_as_misses(audit, result, figure)) != "pass":
+        return "it does not pass if the unscored cases count as misses"
     return ""
+
+
+def _with_unscored_as_misses(audit: ScoreAudit, result: RaterResult, figure: Measurement) -> Estimate:
+    """A share of cases that were got right, taken over the unscored ones too. Any other figure stays as it is."""
+    levels = result.by_level[:: 1 if audit.scale.worst == "low" else -1]
+    positive = (
+        abs(chosen_cutoff(audit) - (audit.scale.low if audit.scale.worst == "low" else audit.scale.high)) + 1
+    )
+    among = {
+        "exact": levels,
+        "within_one": levels,
+        "endpoint_recall": [levels[0], levels[-1]],
+        "lowest.recall": result.by_level[:1],
+        "highest.recall": result.by_level[-1:],
+        "screening.sensitivity": levels[:positive],
+        "screening.specificity": levels[positive:],
+    }.get(figure.measure, [])
+    scored, unscored = sum(level.n for level in among), sum(level.unscored for level in among)
+    return figure.estimate.times(scored / (scored + unscored)) if unscored else figure.estimate
 
 
 def _sample_size(audit: Audit) -> int:

@@ -1,4 +1,4 @@
-"""The measures that a criterion can name: the figures of an audit's JSON, by dotted key."""
+"""The measures that a criterion can name: the figures of a frozen result, by their dotted JSON key."""
 
 import difflib
 import re
@@ -10,32 +10,39 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from audit_core.estimate import Estimate
 from audit_core.scores.results import RaterResult, ScoreAudit
-from audit_core.scores.screening import Screening
-from rater_audit.report.outline import present
 from rater_audit.report.presenter import Audit
 from rater_audit.text import listed
 
-_SETTINGS = {"scale", "seed", "provenance", "positions", "view", "criteria", "calibration"}
+_SETTINGS = {"scale", "seed", "provenance", "positions", "view", "criteria", "calibration", "failures"}
 _NO_MEASURES = {*_SETTINGS, "pairs_only_shift"}  # whose interval is too narrow to judge by
 _ITEM_NAMES = ("level", "added")  # an item of a JSON list goes by this key's value: by_threshold.2.gap
 _LISTED_IN_FULL = 30
 
 
 @dataclass(frozen=True)
-class Figure:
-    """One number in an audit's JSON. It is None where the audit did not measure it, or anything below it."""
+class Measurement:
+    """One figure of an audit. It is None where the audit did not measure it, or anything below it."""
 
     rater: str | None
     measure: str
     value: Estimate | float | None
     too_few: bool  # it belongs to a result, or to a part of one, whose verdict is `too_few`
 
+    @property
+    def estimate(self) -> Estimate:
+        """The value, with an interval of no width if it is a plain number."""
+        return (
+            self.value if isinstance(self.value, Estimate) else Estimate(self.value, self.value, self.value)
+        )
 
-def figures(audit: Audit) -> list[Figure]:
+
+def measurements(audit: Audit) -> list[Measurement]:
     """Every figure of the audit. A rater's figures are named without `raters.NAME.`."""
-    data = present(audit).results_json()
-    by_rater = data.pop("raters", {}) | {None: data}
-    return [figure for rater, node in by_rater.items() for figure in _walk(node, rater, (), False)]
+    raters = audit.raters if isinstance(audit, ScoreAudit) else {}
+    of_audit = {key: value for key, value in vars(audit).items() if key != "raters"}
+    few = getattr(audit, "verdict", None) == "too_few"
+    of_raters = [found for name, result in raters.items() for found in _walk(result, name, (), False)]
+    return [*of_raters, *_walk(of_audit, None, (), few)]
 
 
 @cache
@@ -43,7 +50,7 @@ def possible_measures(kind: type) -> tuple[str, ...]:
     """The measures that an audit of this class can have, with `*` for a name that comes from the data."""
     names = list(_declared(kind, (), ()))
     if kind is ScoreAudit:
-        of_rater = [*_declared(RaterResult, (), ()), *_declared(Screening, ("screening",), ())]
+        of_rater = list(_declared(RaterResult, (), ()))
         names = [*of_rater, *(name for name in names if not name.startswith("raters."))]
     return tuple(names)
 
@@ -67,19 +74,21 @@ def right_names(measure: str, names: Iterable[str]) -> str:
     return f"{hint}The measures are: {', '.join(prefix + name for name in below)}."
 
 
-def _walk(node: Any, rater: str | None, path: tuple[str, ...], too_few: bool) -> Iterator[Figure]:
-    if isinstance(node, list):
-        named = ((item, key) for item in node if isinstance(item, dict) for key in _ITEM_NAMES if key in item)
-        node = {str(item[key]): item for item, key in named}
-    if isinstance(node, dict) and node.keys() == {"value", "low", "high"}:
-        yield Figure(rater, ".".join(path), Estimate(**node), too_few)
+def _walk(node: Any, rater: str | None, path: tuple[str, ...], too_few: bool) -> Iterator[Measurement]:
+    if isinstance(node, Estimate):
+        yield Measurement(rater, ".".join(path), node, too_few)
+    elif is_dataclass(node):
+        made = {key: child for key, child in vars(node).items() if child is not None or "calibrat" not in key}
+        yield from _walk(made, rater, path, too_few or made.get("verdict") == "too_few")
+    elif isinstance(node, list):
+        named = {str(getattr(item, key)): item for item in node for key in _ITEM_NAMES if hasattr(item, key)}
+        yield from _walk(named, rater, path, too_few)
     elif isinstance(node, dict):
-        too_few = too_few or node.get("verdict") == "too_few"
         for key, child in node.items():
-            if key not in _NO_MEASURES:
+            if key not in _SETTINGS:
                 yield from _walk(child, rater, (*path, key), too_few)
     elif node is None or (isinstance(node, int | float) and not isinstance(node, bool)):
-        yield Figure(rater, ".".join(path), node, too_few)
+        yield Measurement(rater, ".".join(path), node, too_few)
 
 
 def _declared(kind: Any, path: tuple[str, ...], within: tuple[Any, ...]) -> Iterator[str]:

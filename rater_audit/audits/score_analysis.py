@@ -1,5 +1,6 @@
-"""From ratings to a finished central-tendency audit. Score tables and drawings share this step."""
+"""From ratings to a finished score audit. Score tables and drawings share this step."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -10,12 +11,15 @@ from audit_core.progress import Progress
 from audit_core.scores.audit import audit_scores
 from audit_core.scores.ratings import Ratings
 from audit_core.scores.replacement import MARGIN
-from audit_core.scores.results import ScoreAudit
-from audit_core.scores.screening import check_cutoff
+from audit_core.scores.results import Method, ScoreAudit
+from audit_core.scores.view import with_view
 from rater_audit.audits.options import AuditOptions, Flag, Options, as_tuple
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.files.spelling import find
 from rater_audit.text import listed
+
+_PLAIN_CHOICES = ("cutoff", "prevalence", "reference_reliability", "method")
+_TRIAGE = re.compile(r"triage|urgen|acuity|(?<![a-z])([ckj]tas|esi|mts|ats|cimu)(?![a-z])", re.IGNORECASE)
 
 
 class ViewOptions(Options):
@@ -29,6 +33,10 @@ class ViewOptions(Options):
     """Compare each other rater with this one."""
     detail: Annotated[tuple[str, ...] | None, BeforeValidator(as_tuple), Flag(metavar="RATER")] = None
     """Show this rater in detail; by default the most worrying are."""
+    reference_reliability: Annotated[float | None, Flag(metavar="R")] = Field(default=None, gt=0, le=1)
+    """The reference's reliability (ICC), if another study measured it. It says whether a narrow rater is at fault."""
+    method: Method | None = None
+    """The calibration to show; by default the better one. A mapping file holds quantile matching unless this is given."""
 
 
 class AnalysisOptions(ViewOptions, AuditOptions):
@@ -48,23 +56,21 @@ class ScoreRun:
 
 
 def analyse(ratings: Ratings, options: AnalysisOptions, progress: Progress) -> ScoreAudit:
+    ratings = replace(ratings, triage=bool(_TRIAGE.search(ratings.provenance.settings.get("reference", ""))))
     audit = audit_scores(
         ratings, calibrate=options.calibrate, margin=options.margin, seed=options.seed, progress=progress
     )
-    return with_view(audit, options)
+    return with_view_options(audit, options)
 
 
-def with_view(audit: ScoreAudit, options: ViewOptions) -> ScoreAudit:
+def with_view_options(audit: ScoreAudit, options: ViewOptions) -> ScoreAudit:
     """The audit with the view options that were given in place of its own."""
-    check_cutoff(audit.scale, options.cutoff)
-    chosen = {
-        name: value for name, value in options.pick(["cutoff", "prevalence"]).items() if value is not None
-    }
+    chosen = {name: value for name, value in options.pick(_PLAIN_CHOICES).items() if value is not None}
     if options.yardstick:
         chosen["yardstick"] = _rater(audit, options.yardstick, "The yardstick")
     if options.detail:
         chosen["raters"] = tuple(dict.fromkeys(_rater(audit, name, "The rater") for name in options.detail))
-    return replace(audit, view=replace(audit.view, **chosen))
+    return with_view(audit, replace(audit.view, **chosen))
 
 
 def _rater(audit: ScoreAudit, name: str, role: str) -> str:

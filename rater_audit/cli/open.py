@@ -6,19 +6,26 @@ from typing import Any
 import click
 
 from audit_core.scores.results import ScoreAudit
+from audit_core.scores.view import with_worst_end
 from rater_audit import saved
-from rater_audit.audits.score_analysis import ViewOptions, with_view
+from rater_audit.audits.score_analysis import ViewOptions, with_view_options
 from rater_audit.cli import flags, output
 from rater_audit.storage import read_file
+from rater_audit.study.apply.worst_end import with_worst
 
 
 @click.command()
 @click.argument("file", type=flags.EXISTING)
 @output.format_flags
 @flags.for_options(ViewOptions)
-def command(file: Path, **given: Any) -> None:
+@click.option(
+    "--worst", metavar="LEVEL", help="The worse end of a score audit's scale: its level, or low or high."
+)
+def command(file: Path, worst: str | None, **given: Any) -> None:
     """Show a saved audit, without its data."""
     audit = saved.load_audit(read_file(file), file.name)
     if isinstance(audit, ScoreAudit):
-        audit = with_view(audit, flags.parsed(ViewOptions, given))
+        if worst:
+            audit = with_worst_end(audit, with_worst(audit.scale, worst).worst)
+        audit = with_view_options(audit, flags.parsed(ViewOptions, given))
     flags.parsed(output.Output, given).show(audit)

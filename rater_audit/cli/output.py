@@ -1,6 +1,7 @@
 """Results to standard output and to files; progress and notices to standard error."""
 
 import json
+import shlex
 import sys
 import time
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from pathlib import Path
 import click
 
 from audit_core.criteria import Criterion
+from audit_core.scores.results import ScoreAudit
 from rater_audit import saved
 from rater_audit.audits.criteria import exit_status, load_criteria, with_criteria
 from rater_audit.audits.options import Options
@@ -83,6 +85,9 @@ class Output(Options):
                 announce(presenter.decision())
         else:
             click.echo(summary(presenter))
+        if isinstance(audit, ScoreAudit) and audit.raters and not audit.direction_known:
+            low, high = (shlex.quote(audit.scale.labels[place]) for place in (0, -1))
+            announce(f"To see the clinical cost, name the worse end: --worst {low} or --worst {high}.")
 
 
 def write(path: Path, data: bytes) -> None:

@@ -1,12 +1,11 @@
 """The files that `scores` and `clocks` can write besides those of every audit."""
 
+from dataclasses import replace
 from pathlib import Path
 
-import click
-
 from audit_core.errors import InputError
-from audit_core.scores.calibrate import METHODS
-from audit_core.scores.results import CalibrationMap, Method, ScoreAudit
+from audit_core.scores.results import CalibrationMap, ScoreAudit
+from audit_core.scores.view import with_view
 from rater_audit import saved
 from rater_audit.audits.calibrated_scores import with_calibrated
 from rater_audit.audits.score_analysis import ScoreRun
@@ -20,7 +19,6 @@ result_flags = flags.together(
         "--cases", "csv", "Write every case's scores and replies, with calibrated and held-out ones."
     ),
     flags.output_file("--mapping", "json", "Write the one rater's calibration, for `apply-mapping`."),
-    click.option("--method", type=click.Choice(list(METHODS)), default="quantile", help="Of --mapping."),
 )
 
 
@@ -29,7 +27,6 @@ class ScoreOutput(output.Output):
 
     cases: Path | None = None
     mapping: Path | None = None
-    method: Method = "quantile"
 
     def check_raters(self, count: int) -> None:
         if self.mapping and count != 1:
@@ -39,6 +36,8 @@ class ScoreOutput(output.Output):
         audit, ratings = run.audit, run.ratings
         assert ratings
         self.check_raters(len(audit.raters))
+        if self.mapping and not audit.view.method:  # so that the summary is about the mapping that is written
+            audit = with_view(audit, replace(audit.view, method="quantile"))
         if self.cases:
             calibrated = [name for name, result in audit.raters.items() if result.calibrated]
             output.write(self.cases, to_csv(with_calibrated(ratings, calibrated, audit.seed)))
@@ -48,7 +47,7 @@ class ScoreOutput(output.Output):
 
     def _fitted_mapping(self, audit: ScoreAudit) -> CalibrationMap:
         (result,) = audit.raters.values()
-        fitted = result.calibrated if self.method == "quantile" else result.calibrated_isotonic
+        fitted = result.calibrated if audit.view.method == "quantile" else result.calibrated_isotonic
         if not (fitted and fitted.calibration):
             raise InputError("--mapping needs scores for at least two patients.")
         return fitted.calibration.mapping

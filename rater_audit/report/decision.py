@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
+from audit_core.scores.findings import matters
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
+from audit_core.scores.words import level_name, past_cutoff
 from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, Text, in_rows
 from rater_audit.report.plots import GREEN, GREY, RED, Facet, Forest
-from rater_audit.report.scores.cost import referral_rule
-from rater_audit.report.scores.headline import describe, level_name
+from rater_audit.report.scores.headline import in_short
 from rater_audit.report.wording import INTERVALS, MEASURES, format_estimate, number, quoted
 
 RULE = "A criterion passes or fails only when its whole 95% interval does."
@@ -134,9 +135,8 @@ def _fault(audit: ScoreAudit, name: str) -> str:
         level for level, end in ends.items() if end.rater_use.value == 0 and end.reference_use.value
     ]:
         return f"never gives {' or '.join(never)}"
-    avoids = result.has_notice("avoids_one_end") or result.has_notice("avoids_both_ends")
-    if avoids or (result.verdict != "no_clear_bias" and not result.has_notice("small_effect")):
-        return describe(result, audit.scale)
+    if matters(audit, result):
+        return in_short(audit, result)
     if untested := [level for level, end in ends.items() if end.reference_use.value == 0]:
         return f"was tested on no case at {' or '.join(untested)}"
     return ""
@@ -195,7 +195,7 @@ def _notes(audit: Any) -> list[str]:
             "The further cases would decide it four times in five, if the figure found is the true one."
         )
     if isinstance(audit, ScoreAudit) and any(j.measure.startswith("screening.") for j in audit.criteria):
-        notes.append(f"Screening is judged with {referral_rule(audit, chosen_cutoff(audit))} referred.")
+        notes.append(f"Screening is judged at a cut-off of {past_cutoff(audit, chosen_cutoff(audit))}.")
     return notes
 
 

@@ -50,16 +50,16 @@ class PlanPresenter(Presenter[Any]):
             gap = f"{abs(plan.gap):g} of a level, or {1000 * abs(plan.gap):g} in 1,000"
             return f"About {plan.visits:,} visits find a gap of {gap}, {chance}."
         if plan.cases:
-            return f"About {plan.cases:,} cases find a pull of {plan.pull:g} {chance}."
+            return f"About {plan.cases:,} cases find {_pull(plan)} {chance}."
         return (
-            f"No study of up to {MOST_CASES:,} such cases finds a pull of {plan.pull:g} {chance}: an end has too "
+            f"No study of up to {MOST_CASES:,} such cases finds {_pull(plan)} {chance}: an end has too "
             "few cases, or the rater's noise hides the pull."
         )
 
     def own_sections(self) -> list[Section]:
         plan, curves, gain = self.plan, {"As assumed": self.plan.curve}, []
         if isinstance(plan, PullPlan):
-            meaning = f"A pull of {plan.pull:g} means that {plan.assumptions['Pull']}."
+            meaning = f"With {_pull(plan)}, {plan.assumptions['Pull']}."
             gain = [across(Text(meaning))]
             if plan.more_at_the_ends.curve != plan.curve:
                 curves = {"At your mix": plan.curve, "With more at the ends": plan.more_at_the_ends.curve}
@@ -83,7 +83,7 @@ class PlanPresenter(Presenter[Any]):
 
     def method(self) -> Section:
         method = (
-            "Each point is the share of up to 2,000 simulated studies in which the audit says “avoids the ends”."
+            "Each point is the share of up to 2,000 simulated studies that find the rater narrower than the reference."
             if isinstance(self.plan, PullPlan)
             else "The gap is found when its 95% interval excludes zero. The interval narrows with the root of the visits."
         )
@@ -112,6 +112,11 @@ class PlanPresenter(Presenter[Any]):
 
     def stamp(self) -> str:
         return " ".join([f"{self.source_names()}, not a measurement.", *self.standing_notes()])
+
+
+def _pull(plan: PullPlan) -> str:
+    """A plan's `pull` is the share of the distance that scores keep. People are told the share that they lose."""
+    return f"a pull of {100 * (1 - plan.pull):.3g}% toward the middle"
 
 
 def _gain(plan: PullPlan) -> str:

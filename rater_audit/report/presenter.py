@@ -96,11 +96,15 @@ class Presenter(ABC, Generic[A]):
 
     def next_step(self) -> str:
         """What to do: about the first notice that blocks a pass, or else about the headline."""
-        for notice in self.audit.notices:
-            if (entry := notice_entry(notice.code)).blocks_pass:
-                return entry.next_step
         findings = self.audit.findings
-        return FINDINGS[findings[0].code].next_step if findings else self.step_without_findings()
+        return self.step_for_a_warning() or (
+            FINDINGS[findings[0].code].next_step if findings else self.step_without_findings()
+        )
+
+    def step_for_a_warning(self) -> str:
+        """What to do about the first notice that blocks a pass; "" if none does."""
+        entries = (notice_entry(notice.code) for notice in self.audit.notices)
+        return next((entry.next_step for entry in entries if entry.blocks_pass), "")
 
     def sections(self) -> list[Section]:
         """Every section, in reading order. The notices close the first."""
@@ -157,16 +161,16 @@ class Presenter(ABC, Generic[A]):
         """Counts of rows by fate, then the blocks in `more` and the notes on how the data were read."""
         rows, provenance = self.audit.rows, self.audit.provenance
         used = rows - sum(left_out.values())
-        finding = f"Of {counted(rows, noun)} read, {used:,} were {fate} and {rows - used:,} left out."
+        summary = f"Of {counted(rows, noun)} read, {used:,} were {fate} and {rows - used:,} left out."
         if reference := provenance.settings.get("reference"):
-            finding += f" The reference is “{reference}”."
+            summary += f" The reference is “{reference}”."
         fates = {fate.capitalize(): used} | {f"Left out: {reason}": n for reason, n in left_out.items()}
         table = [[name, f"{n:,}", f"{n / rows:.1%}"] for name, n in fates.items()]
         counts = Grid("Where every row went", pd.DataFrame(table, columns=["Rows", "Number", "Share"]))
         return Section(
             "accounting",
             "Where every row went",
-            finding,
+            summary,
             [[[counts, *more, *map(Text, provenance.notes)]]],
             "Method",
         )
@@ -177,5 +181,9 @@ class Presenter(ABC, Generic[A]):
 
 
 def without_unrequested(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A `dict_factory` for `asdict` that drops calibration's keys where no calibration was asked for."""
-    return {key: value for key, value in fields if value is not None or not key.startswith("calibrat")}
+    """A `dict_factory` for `asdict` that drops the keys of a calibration or a screening where none was made."""
+    return {
+        key: value
+        for key, value in fields
+        if value is not None or not key.startswith(("calibrat", "screening"))
+    }

@@ -55,4 +55,4 @@ def _table(grid: Grid) -> str:
 
 
 def _filled(text: str) -> str:
-    return textwrap.fill(text, WIDTH, break_on_hyphens=False)
+    return textwrap.fill(text.replace("\n", ": "), WIDTH, break_on_hyphens=False)

@@ -23,7 +23,7 @@ def saved_audit(tab, folder):
         ("four raters", "“simulated compressing” avoids the ends"),
         ("clock drawings", "“simulated compressing” avoids the ends"),
         ("triage in French", "less urgent as a woman than as a man"),
-        ("GPT-4o", "“GPT-4o” avoids the ends"),
+        ("GPT-4o", "“GPT-4o” gives the ends of the scale less often"),
         ("US emergency visits", "less urgent as a woman than as a man"),
     ],
 )
@@ -152,5 +152,5 @@ def test_real_clocks(new_tab, data, tmp_path):
     tab = new_tab("clocks")
     tab.page.get_by_text("A folder").click()
     tab.settle().upload(data / "clocks/drawings").page.get_by_text("12 drawings, 12 with").wait_for()
-    assert "(the baseline model) has too few" in tab.click("Run the audit").finding()
+    assert "“builtin” has too few" in tab.click("Run the audit").finding()
     assert saved_audit(tab, tmp_path).raters["builtin"].n == 12

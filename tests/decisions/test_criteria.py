@@ -11,7 +11,7 @@ from audit_core import InputError, apply_criteria, audit_scores, audit_triage, o
 from audit_core.criteria import Criterion
 from audit_core.estimate import Estimate, wilson
 from rater_audit.audits.criteria import load_criteria
-from rater_audit.audits.measures import figures
+from rater_audit.audits.measures import measurements
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
 from rater_audit.study.criteria import read_criteria, write_criteria
@@ -137,7 +137,9 @@ def test_every_figure_of_the_json_can_be_named(triage):
     scores = audit_scores(panel, reference=list("abc"), raters=["d"], scale="0-5", calibrate=True)
     for audit in (scores, triage):
         names = {
-            figure.measure for figure in figures(audit) if isinstance(figure.value, Estimate | int | float)
+            figure.measure
+            for figure in measurements(audit)
+            if isinstance(figure.value, Estimate | int | float)
         }
         judged = apply_criteria(audit, [{"measure": name, "at_most": 1} for name in names])
         assert {judgement.measure for judgement in judged.criteria} == names
@@ -151,7 +153,7 @@ def test_nested_keys_raters_and_stars(triage):
     assert first.estimate == next(t.gap for t in triage.by_threshold if t.level == 2)
     assert [group.estimate for group in groups] == [g.mean_shift for g in triage.by_group["site"].values()]
     audit = audit_scores(
-        pd.DataFrame({"reference": TRUTH, "gpt-4.5": TRUTH, "b": TRUTH[::-1]}), raters=["gpt-4.5", "b"]
+        pd.DataFrame({"reference": TRUTH, "gpt-4.5": TRUTH, "b": TRUTH.clip(1)}), raters=["gpt-4.5", "b"]
     )
     for one in ({"measure": "raters.gpt-4.5.mae"}, {"measure": "mae", "rater": "GPT-4.5"}):
         assert [(j.rater, j.status) for j in apply_criteria(audit, [one | {"at_most": 1}]).criteria] == [
@@ -185,6 +187,30 @@ def test_a_rater_cannot_pass_on_the_cases_that_it_chose_to_score(unscored):
         "undecided",
         "fail",
     ]
+
+
+@pytest.mark.parametrize(
+    ("unscored", "limit", "status"),
+    [
+        ((TRUTH == 2) & (np.arange(300) < 135), 0.5, "undecided"),  # 45% of one level
+        (np.arange(300) < 90, 0.5, "undecided"),  # 30% of every level
+        (np.arange(300) < 30, 0.95, "undecided"),  # a tenth, which could be the missed ones
+        (np.arange(300) < 30, 0.8, "pass"),
+    ],
+)
+def test_unscored_cases_cannot_buy_a_sensitivity(unscored, limit, status):
+    sensitive = [{"measure": "screening.sensitivity", "at_least": limit}]
+    assert statuses(audit_of(np.where(unscored, np.nan, TRUTH), criteria=sensitive)) == [status]
+
+
+@pytest.mark.parametrize("scores", [np.zeros(300), np.arange(300) // 100])
+def test_a_rater_that_refers_everyone_does_not_pass(scores):
+    audit = audit_of(scores, criteria=[{"measure": "screening.sensitivity", "at_least": 0.9}])
+    assert (audit.criteria[0].estimate.value, statuses(audit)) == (1, ["undecided"])
+
+
+def test_the_built_in_emulators_flip_rate_is_not_judged(triage):
+    assert statuses(apply_criteria(triage, [{"measure": "flip_rate", "at_most": 0.9}])) == ["undecided"]
 
 
 def test_a_pass_is_never_told_without_an_end_that_the_rater_never_gives():

@@ -9,151 +9,211 @@ import pandas as pd
 
 from audit_core.estimate import Estimate
 from audit_core.scores.calibrate import METHODS
-from audit_core.scores.results import Calibration, RaterResult, ScoreAudit
-from audit_core.scores.screening import direction_known, screen_in_view
+from audit_core.scores.findings import at_fault
+from audit_core.scores.results import Calibration, Method, RaterResult, ScoreAudit
+from audit_core.scores.words import level_name
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
-from rater_audit.report.plots import Bars, Series
+from rater_audit.report.plots import GREY, Bars, Series
 from rater_audit.report.scores.charts import Rater
-from rater_audit.report.wording import NOTHING, Format, format_estimate, joined, number, percent, whole
+from rater_audit.report.scores.cost import error_names
+from rater_audit.report.wording import NOTHING, format_estimate, joined, number, percent
 
-_ABOUT = (
-    "Calibration is judged on held-out scores: each comes from a mapping that was not fitted on that case. "
-    "Quantile matching hands out each level as often as the reference does. Isotonic regression gives each score "
-    "its average reference, which can itself compress."
-)
+_ABOUT: dict[Method, str] = {
+    "quantile": "Quantile matching hands out each level as often as the reference does.",
+    "isotonic": "Isotonic regression gives each score its average reference, which can itself narrow the scores.",
+}
+_EFFECTS = (
+    "helps",
+    "is a trade for",
+    "makes no clear difference to",
+    "does not help",
+    "harms",
+)  # the best first
 
 
 class Change(NamedTuple):
-    """One measure before and after calibration. `gain` is 1 if it is clearly better, -1 if worse, else 0."""
+    """One measure before and after calibration."""
 
     title: str
     before: Estimate
     after: Estimate
-    form: Format
-    gain: int
+    gain: int  # 1 if it is clearly better, −1 if it is clearly worse, else 0
+    at_risk: bool = False  # it counts the worst cases, and is worse in the estimate, however slightly
+    is_share: bool = True
 
     def __str__(self) -> str:
-        name, per, unit = self.title.lower().partition(" per ")
-        return f"{name} {self.form(self.before.value or 0)} → {self.form(self.after.value or 0)}{per}{unit}"
+        """Both figures, with as many digits as tell them apart."""
+        factor, unit, least = (100, "%", 0) if self.is_share else (1, "", 2)
+        for digits in range(least, least + 4):
+            before, after = (number(factor * (each.value or 0), digits) for each in (self.before, self.after))
+            if before != after:
+                break
+        return f"{self.title[0].lower()}{self.title[1:]} {before}{unit} → {after}{unit}"
 
 
-def changes(audit: ScoreAudit, raw: RaterResult, calibrated: RaterResult) -> list[Change]:
-    """The ends, the error and the clinical cost together.
+class Trial(NamedTuple):
+    """One method of calibration, tried on one rater's held-out scores."""
 
-    The first two are judged by their paired intervals. A cost has changed if either figure lies outside the
-    other's interval.
-    """
-    assert calibrated.calibration
-    paired = calibrated.calibration.change.differences
-    more_caught = paired["endpoint_recall"].sign
-    found = [
-        Change("Ends caught", raw.endpoint_recall, calibrated.endpoint_recall, percent, more_caught),
-        Change("Average miss", raw.mae, calibrated.mae, number, -paired["mae"].sign),
-    ]
-    old, new = screen_in_view(audit, [raw, calibrated])
-    for title, before, after in (
-        ("Missed referrals per 1,000", old.missed_per_1000, new.missed_per_1000),
-        ("False referrals per 1,000", old.false_referrals_per_1000, new.false_referrals_per_1000),
-    ):
-        if before.value is not None and after.value is not None:
-            differs = not (before.covers(after.value) and after.covers(before.value))
-            gain = int(np.sign(round(before.value) - round(after.value))) if differs else 0
-            found.append(Change(title, before, after, whole, gain))
-    return found
+    result: RaterResult
+    calibration: Calibration
+    changes: list[Change]
+
+    @property
+    def title(self) -> str:
+        return METHODS[self.calibration.mapping.method].capitalize()
+
+    @property
+    def effect(self) -> str:
+        """One of `_EFFECTS`. Calibration never helps at the price of the worst cases."""
+        gains = {change.gain for change in self.changes}
+        if self.result.verdict == "uninformative":
+            return "harms"
+        at_risk = any(change.at_risk for change in self.changes)
+        if 1 in gains:
+            return "is a trade for" if at_risk or -1 in gains else "helps"
+        return "harms" if -1 in gains else "does not help" if at_risk else "makes no clear difference to"
 
 
-def verdict(audit: ScoreAudit, name: str) -> str:
-    """What quantile matching does for a rater, and isotonic regression too if it comes out differently."""
-    raw = audit.raters[name]
-    if raw.verdict == "too_few" or raw.calibrated is None:
-        return f"“{name}” has too few scores to learn a calibration that can be trusted."
-    if raw.verdict == "uninformative":
-        return f"Calibration does not help “{name}”: it cannot add information that the scores lack."
-    said: dict[str, str] = {}
-    for result, calibration in _calibrations(raw):
-        found = changes(audit, raw, result)
-        better, worse = (joined(str(change) for change in found if change.gain == gain) for gain in (1, -1))
-        if result.verdict == "uninformative":
-            effect, detail = "harms", ": its scores no longer follow the reference"
-        elif better and worse:
-            effect, detail = "is a trade-off for", f". Worse: {worse}. Better: {better}"
-        elif better or worse:
-            effect, detail = "helps" if better else "harms", f": {better or worse}"
-        else:
-            effect, detail = "makes no clear difference to", ""
-        said.setdefault(effect, f"{_title(calibration)} {effect} “{name}”{detail}.")
-    if not direction_known(audit):
-        said["unjudged"] = "Referrals are not judged, since the worse end is not known."
-    return " ".join(said.values())
+def trials(audit: ScoreAudit, raw: RaterResult) -> list[Trial]:
+    """Each method that was tried. First is the one that the reader chose, or else the better one."""
+
+    def order(trial: Trial) -> tuple[bool, int, float, float]:
+        sensitivity = trial.result.screening.sensitivity.value if trial.result.screening else None
+        other = trial.calibration.mapping.method != audit.view.method
+        return (
+            other,
+            _EFFECTS.index(trial.effect),
+            -(sensitivity or 0),
+            -(trial.result.endpoint_recall.value or 0),
+        )
+
+    fitted = [(r, r.calibration) for r in (raw.calibrated, raw.calibrated_isotonic) if r and r.calibration]
+    return sorted((Trial(r, fit, _changes(audit, raw, r, fit)) for r, fit in fitted), key=order)
 
 
-def calibrate(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
-    """One section for all of `raters`, whose finding is about the first."""
+def calibration_section(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
+    """One section for all of `raters`, whose summary is about the first."""
     rows: list[Row] = []
     for rater in raters:
         if rater is not raters[0]:
-            rows.append(across(Text(verdict(audit, rater.name), "heading")))
-        if versions := _calibrations(rater.result):
-            rows.append(across(_before_and_after(audit, rater), _mapping(rater)))
+            rows.append(across(Text(_summary(audit, rater), "heading")))
+        if tried := trials(audit, rater.result):
+            rows.append(across(_before_and_after(rater, tried[0]), _mapping(rater, tried[0])))
             if rater is raters[0]:
-                rows.append(across(_histogram(audit, rater)))
-            if versions[0][1].whole_scores:
-                note = "A mapping cannot split cases that share a whole score. Fractional scores give it more to work with."
-            else:
-                note = "Calibrated scores are whole levels, and rounding alone can lower the average miss."
-            rows.append(across(Text(note, "aside")))
+                rows.append(across(_histogram(audit, rater, tried[0])))
+            rows.append(across(Text(_how_to_read(audit, rater, tried), "aside")))
+    about = "Calibration is judged on held-out scores: each comes from a mapping that was not fitted on that case."
     return Section(
-        "calibration", "Calibrate", verdict(audit, raters[0].name), [*rows, across(Text(_ABOUT, "aside"))]
+        "calibration", "Calibrate", _summary(audit, raters[0]), [*rows, across(Text(about, "aside"))]
     )
 
 
-def _calibrations(raw: RaterResult) -> list[tuple[RaterResult, Calibration]]:
-    return [(r, r.calibration) for r in (raw.calibrated, raw.calibrated_isotonic) if r and r.calibration]
+def _changes(audit: ScoreAudit, raw: RaterResult, calibrated: RaterResult, fit: Calibration) -> list[Change]:
+    """The ends, the error and the clinical cost together. While the worse end is not known, both count as it."""
+    paired = fit.change.differences
+    found = [
+        Change(
+            "Ends caught", raw.endpoint_recall, calibrated.endpoint_recall, paired["endpoint_recall"].sign
+        ),
+        Change("Average miss", raw.mae, calibrated.mae, -paired["mae"].sign, is_share=False),
+    ]
+    for end in [audit.scale.worst] if audit.direction_known else ("low", "high"):
+        title = f"Cases caught at {level_name(audit.scale, 0 if end == 'low' else -1)}"
+        found.append(
+            _share_change(title, raw.end(end).recall, calibrated.end(end).recall, better=1, grave=True)
+        )
+    if (old := raw.screening) and (new := calibrated.screening):
+        missed, needless = error_names(audit)
+        for title, before, after in (
+            (missed, old.sensitivity, new.sensitivity),
+            (needless, old.specificity, new.specificity),
+        ):
+            found.append(
+                _share_change(title, before.times(-1, 1), after.times(-1, 1), -1, grave=title == missed)
+            )
+    return [change for change in found if change.before.value is not None and change.after.value is not None]
 
 
-def _title(calibration: Calibration) -> str:
-    return METHODS[calibration.mapping.method].capitalize()
+def _share_change(title: str, before: Estimate, after: Estimate, better: int, grave: bool) -> Change:
+    """A share has clearly changed if either figure lies outside the other's interval. `better` is the good sign."""
+    old, new = before.value or 0, after.value or 0
+    gain = better * int(np.sign(round(new - old, 9)))
+    clear = not (before.covers(new) and after.covers(old))
+    return Change(title, before, after, gain * clear, at_risk=grave and gain < 0)
 
 
-def _before_and_after(audit: ScoreAudit, rater: Rater) -> Grid:
-    table: dict[str, list[str]] = {}
-    for result, calibration in _calibrations(rater.result):
-        found = changes(audit, rater.result, result)
-        table["Measure"] = [change.title for change in found]
-        table["Before"] = [format_estimate(change.before, change.form) for change in found]
-        table[_title(calibration)] = [format_estimate(change.after, change.form) for change in found]
-    return Grid(f"“{rater.name}” before and after calibration", pd.DataFrame(table))
+def _summary(audit: ScoreAudit, rater: Rater) -> str:
+    """What the calibration that is shown does for a rater."""
+    tried = trials(audit, rater.result)
+    if rater.result.verdict == "too_few" or not tried:
+        return f"“{rater.name}” has too few scores to learn a calibration that can be trusted."
+    if rater.result.verdict == "uninformative":
+        return f"Calibration does not help “{rater.name}”: it cannot add information that the scores lack."
+    shown = tried[0]
+    better = joined((str(change) for change in shown.changes if change.gain > 0), most=6)
+    worse = joined((str(change) for change in shown.changes if change.gain < 0 or change.at_risk), most=6)
+    if shown.result.verdict == "uninformative":
+        detail = ": its scores no longer follow the reference"
+    elif better and worse:
+        detail = f". Worse: {worse}. Better: {better}"
+    else:
+        detail = f": {better or worse}" if better or worse else ""
+    unjudged = "" if audit.direction_known else " Referrals are not judged, since the worse end is not known."
+    return f"{shown.title} {shown.effect} “{rater.name}”{detail}.{unjudged}"
 
 
-def _histogram(audit: ScoreAudit, rater: Rater) -> Chart:
+def _how_to_read(audit: ScoreAudit, rater: Rater, tried: list[Trial]) -> str:
+    said = [_ABOUT[tried[0].calibration.mapping.method]]
+    if tried[1:] and not audit.view.method:
+        said.append(f"{tried[1].title} was tried too, and did no better; choose it to see its figures.")
+    if tried[0].calibration.whole_scores:
+        said.append(
+            "A mapping cannot split cases that share a whole score. Fractional scores give it more to work with."
+        )
+    else:
+        said.append("Calibrated scores are whole levels, and rounding alone can lower the average miss.")
+    if rater.result.has_finding("compressed") and not at_fault(audit, rater.result):
+        said.append("It matches the scores to this one reference, with whatever noise that has.")
+    return " ".join(said)
+
+
+def _before_and_after(rater: Rater, trial: Trial) -> Grid:
+    rows = [
+        [c.title, *(format_estimate(each, percent if c.is_share else number) for each in (c.before, c.after))]
+        for c in trial.changes
+    ]
+    table = pd.DataFrame(rows, columns=["Measure", "Before", trial.title])
+    caption = "Errors at the cut-off are shares of the cases that the reference puts on that side of it."
+    return Grid(f"“{rater.name}” before and after calibration", table, caption)
+
+
+def _histogram(audit: ScoreAudit, rater: Rater, trial: Trial) -> Chart:
     own, theirs = rater.result.level_counts()
-    after = _calibrations(rater.result)[0][0].level_counts()[0]
-    counts = (("reference", -1, theirs), ("before", rater.place, own), ("after", rater.place + 1, after))
+    after = trial.result.level_counts()[0]
+    counts = (("reference", GREY, theirs), ("before", rater.place, own), ("after", rater.place + 1, after))
     series = [Series(name, place, list(map(Estimate.of, values))) for name, place, values in counts]
     return Chart(
-        f"“{rater.name}” before and after quantile matching",
+        f"“{rater.name}” before and after {trial.title.lower()}",
         "How often each score is given. “After” counts the held-out scores.",
         Bars(series, audit.scale.labels, ("Score", "Times given")),
     )
 
 
-def _mapping(rater: Rater) -> Grid:
+def _mapping(rater: Rater, trial: Trial) -> Grid:
     """A row for each calibrated level, with the scores that become it."""
-    calibrations = [calibration for _, calibration in _calibrations(rater.result)]
-    scale = calibrations[0].mapping.scale
-    table = {"Becomes": list(scale.labels)}
-    for calibration in calibrations:
-        mapping, scores = calibration.mapping, {}
-        spans = pairwise([scale.low, *mapping.cuts, np.inf])
-        for level, (start, stop) in zip(mapping.levels, spans, strict=True):
-            if calibration.whole_scores:
-                labels = [scale.labels[k - scale.low] for k in scale.levels if start <= k < stop]
-                scores[level] = " to ".join(dict.fromkeys(labels[:1] + labels[-1:]))
-            else:
-                scores[level] = f"{number(start)} to {number(min(stop, scale.high))}"
-        table[_title(calibration)] = [scores.get(level) or NOTHING for level in scale.levels]
+    mapping, scores = trial.calibration.mapping, {}
+    scale = mapping.scale
+    for level, (start, stop) in zip(
+        mapping.levels, pairwise([scale.low, *mapping.cuts, np.inf]), strict=True
+    ):
+        if trial.calibration.whole_scores:
+            labels = [scale.labels[k - scale.low] for k in scale.levels if start <= k < stop]
+            scores[level] = " to ".join(dict.fromkeys(labels[:1] + labels[-1:]))
+        else:
+            scores[level] = f"{number(start)} to {number(min(stop, scale.high))}"
+    table = {"Becomes": scale.labels, trial.title: [scores.get(level) or NOTHING for level in scale.levels]}
     caption = (
-        f"Each cell holds the {calibrations[0].mapping.takes}s that become that level. It is fitted on all cases, "
+        f"Each cell holds the {mapping.takes}s that become that level. It is fitted on all cases, "
         "and is what the mapping file and the “after” columns of the corrected scores hold."
     )
     return Grid(f"The mapping for “{rater.name}”", pd.DataFrame(table), caption)

@@ -1,4 +1,4 @@
-"""The pictures and tables of the central-tendency audit."""
+"""The pictures and tables of the score audit."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,11 +6,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from audit_core.estimate import Estimate
-from audit_core.scale import Scale
-from audit_core.scores.results import Comparison, RaterResult
+from audit_core.scale import End, Scale
+from audit_core.scores.results import Comparison, RaterResult, ScoreAudit
+from audit_core.scores.words import level_name
 from rater_audit.report.blocks import Chart, Grid
-from rater_audit.report.plots import Bars, Facet, Forest, Heatmap, Lines, Series
-from rater_audit.report.scores.headline import describe
+from rater_audit.report.plots import GREY, Bars, Facet, Forest, Heatmap, Lines, Series
+from rater_audit.report.scores.headline import in_short
 from rater_audit.report.wording import (
     INTERVALS,
     MEASURES,
@@ -52,12 +53,12 @@ def histogram(rater: Rater, scale: Scale) -> Chart:
     """How often the rater and the reference give each level."""
     own, theirs = rater.result.level_counts()
     series = [
-        Series("reference", -1, list(map(Estimate.of, theirs))),
+        Series("reference", GREY, list(map(Estimate.of, theirs))),
         Series("rater", rater.place, list(map(Estimate.of, own))),
     ]
     return Chart(
         f"How often “{rater.name}” gives each score",
-        "A rater that avoids the ends falls short of the grey bars at both sides.",
+        "A rater that is narrower than the reference falls short of the grey bars at both sides.",
         Bars(series, scale.labels, ("Score", "Times given")),
     )
 
@@ -93,11 +94,11 @@ def measure_facet(key: str, values: list[Estimate]) -> Facet:
 def side_by_side(raters: Sequence[Rater]) -> Chart:
     """A row for each rater: the ends that it catches, and its spread."""
     facets = [measure_facet(key, [getattr(r.result, key) for r in raters]) for key in _PICTURED]
-    marked = [r.result.verdict == "compressed" for r in raters]
+    marked = [r.result.verdict in ("compressed", "misses_worst") for r in raters]
     names = [f"⚠ {r.name}" if mark else r.name for r, mark in zip(raters, marked, strict=True)]
     few = [r.result.verdict == "too_few" for r in raters]
     plot = Forest(names, [r.place for r in raters], facets, few)
-    key = "⚠ avoids the ends of the scale. " if any(marked) else ""
+    key = "⚠ is narrower than the reference, or misses most of the worst cases. " if any(marked) else ""
     return Chart("The raters side by side", f"{key}{explained(_PICTURED)} {INTERVALS}", plot)
 
 
@@ -128,12 +129,17 @@ def differences(comparisons: Sequence[Comparison], places: Sequence[int]) -> lis
     ]
 
 
-def measures_table(raters: Sequence[Rater], keys: Sequence[str], scale: Scale | None = None) -> Grid:
-    """A row for each rater. With the `scale`, it says what was found too."""
+def measures_table(raters: Sequence[Rater], keys: Sequence[str], audit: ScoreAudit | None = None) -> Grid:
+    """A row for each rater. With the `audit`, it also says what was found, and how many cases at the worst level were caught."""
     table = {"Rater": [rater.name for rater in raters]}
-    if scale:
-        table["Finding"] = [describe(rater.result, scale) for rater in raters]
+    if audit:
+        table["Finding"] = [in_short(audit, rater.result) for rater in raters]
     table["Scored"] = [f"{rater.result.n:,}" for rater in raters]
+    if audit:
+        ends: list[End] = [audit.scale.worst] if audit.direction_known else ["low", "high"]
+        for end in ends:
+            title = f"Caught at {level_name(audit.scale, 0 if end == 'low' else -1)}"
+            table[title] = ["{:,} of {:,}".format(*r.result.caught(r.result.end(end))) for r in raters]
     for key in keys:
         measure = MEASURES[key]
         table[measure.title] = [format_estimate(getattr(r.result, key), measure.form) for r in raters]

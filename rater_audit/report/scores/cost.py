@@ -1,59 +1,73 @@
 """The section on what the raters' errors cost at a screening cut-off."""
 
-from dataclasses import replace
-
 import pandas as pd
 
-from audit_core.scores.results import ScoreAudit
-from audit_core.scores.screening import chosen_cutoff, direction_known, screen_in_view
+from audit_core.scores.results import ScoreAudit, Screening
+from audit_core.scores.screening import chosen_cutoff
+from audit_core.scores.words import past_cutoff
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text
 from rater_audit.report.plots import Facet, Forest
-from rater_audit.report.scores import headline, sentences
+from rater_audit.report.scores import headline
 from rater_audit.report.scores.sections import raters_of
 from rater_audit.report.wording import INTERVALS, format_estimate, percent, precise_percent, whole
 
 
-def referral_rule(audit: ScoreAudit, cutoff: int) -> str:
-    """Who is referred, such as `3 or below`."""
-    scale = audit.scale
-    side = "worse" if scale.names else "below" if scale.worst == "low" else "above"
-    return f"{scale.labels[cutoff - scale.low]} or {side}"
+def error_names(audit: ScoreAudit) -> tuple[str, str]:
+    """What the two errors at the cut-off are called: a case that is missed, and one that is raised without need."""
+    return ("Undertriage", "Overtriage") if audit.triage else ("Missed referrals", "False referrals")
 
 
 def clinical_cost(audit: ScoreAudit) -> Section:
-    """Missed and needless referrals at the cut-off and prevalence of the audit's view."""
-    scale = audit.scale
-    other_way = replace(scale, worst="high" if scale.worst == "low" else "low").written
-    if not direction_known(audit):
-        finding = (
-            "No cost is shown, since it is not known which end of the scale is worse. "
-            f"Give the scale with its worst level first: {scale.written} or {other_way}."
-        )
-        return Section("cost", "Clinical cost", finding)
+    """Both errors at the cut-off and prevalence of the audit's view."""
+    if not audit.direction_known:
+        summary = "No cost is shown, since it is not known which end of the scale is worse."
+        return Section("cost", "Clinical cost", summary)
     raters = raters_of(audit, headline.most_worrying(audit))
-    names, found = [r.name for r in raters], screen_in_view(audit, (r.result for r in raters))
-    rule = referral_rule(audit, chosen_cutoff(audit))
+    names, found = [r.name for r in raters], [r.result.screening or Screening() for r in raters]
+    rule, (missed, needless) = past_cutoff(audit, chosen_cutoff(audit)), error_names(audit)
     facets = [
-        Facet("Missed per 1,000", [s.missed_per_1000 for s in found], whole),
-        Facet("False referrals per 1,000", [s.false_referrals_per_1000 for s in found], whole),
+        Facet(f"{missed} per 1,000", [s.missed_per_1000 for s in found], whole),
+        Facet(f"{needless} per 1,000", [s.false_referrals_per_1000 for s in found], whole),
         Facet("Sensitivity", [s.sensitivity for s in found], percent),
         Facet("Specificity", [s.specificity for s in found], percent),
     ]
-    table = {"Rater": names} | {p.title: [format_estimate(e, p.form) for e in p.values] for p in facets}
+    table = {"Rater": names} | {f.title: [format_estimate(e, f.form) for e in f.values] for f in facets}
     few = [r.result.verdict == "too_few" for r in raters]
-    blocks: Column = [
-        Text(f"{headline.direction(audit)} If that is wrong, give the scale as {other_way}.", "standing")
-    ]
-    title = f"The cost of referring scores of {rule}"
+    title = f"The cost of a cut-off at {rule}"
+    blocks: Column = [Text(headline.direction(audit), "standing")]
     if len(raters) > 1:
         blocks.append(Chart(title, INTERVALS, Forest(names, [r.place for r in raters], facets[:2], few)))
     caption = (
-        f"If {precise_percent(found[0].prevalence or 0)} of people should be referred, and are like the cases here. "
-        "Sensitivity: of those, the share the rater refers. Specificity: of the others, the share it clears. "
-        "The reference decides who should be; unscored cases are left out."
+        f"If {precise_percent(found[0].prevalence or 0)} of people are at {rule}, and are like the cases here. "
+        "Sensitivity: of those, the share that the rater puts there too. Specificity: of the others, the share that "
+        "it does not. The reference decides who is; unscored cases are left out."
     )
     blocks.append(Grid(f"{title}, in numbers", pd.DataFrame(table), caption))
-    finding = sentences.cost(dict(zip(names, found, strict=True)), rule)
+    summary = _summary(audit, dict(zip(names, found, strict=True)), rule)
     if all(few):
-        finding += " With so few cases, this is only a rough guide."
-    return Section("cost", "Clinical cost", finding, [[blocks]])
+        summary += " With so few cases, this is only a rough guide."
+    return Section("cost", "Clinical cost", summary, [[blocks]])
+
+
+def _summary(audit: ScoreAudit, screenings: dict[str, Screening], rule: str) -> str:
+    """About the rater that misses the most."""
+    missed = {
+        name: s.missed_per_1000.value or 0
+        for name, s in screenings.items()
+        if s.sensitivity.value is not None
+    }
+    if not missed:
+        return (
+            f"No scored case has a reference of {rule}, so {error_names(audit)[0].lower()} cannot be counted."
+        )
+    name = max(missed, key=missed.__getitem__)
+    worst = screenings[name]
+    need, misses, raises = f"should be referred ({rule})", "misses", "refers {} others without need"
+    if audit.triage:
+        need, misses, raises = f"belong at level {rule}", "undertriages", "overtriages {} others"
+    said = f"“{name}” {misses} {format_estimate(worst.missed_per_1000, whole)} of them"
+    if len(set(missed.values())) > 1:
+        said += ", the most of these raters"
+    if worst.false_referrals_per_1000.value is not None:
+        said += f", and {raises.format(format_estimate(worst.false_referrals_per_1000, whole))}"
+    return f"Of 1,000 people, {whole(1000 * (worst.prevalence or 0))} {need}. {said}."

@@ -1,17 +1,18 @@
-"""The "Details" tab of the central-tendency audit: every measure, and differences by rater, prompt and group."""
+"""The "Details" tab of the score audit: every measure, and differences by rater, prompt and group."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from audit_core.groups import POOLED
-from audit_core.scores.audit import compare_raters
+from audit_core.scores.compare import compare_raters
 from audit_core.scores.results import ScoreAudit
+from audit_core.scores.words import level_name
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text, across
 from rater_audit.report.plots import Facet, Forest
 from rater_audit.report.scores import charts, sentences
 from rater_audit.report.scores.charts import Rater
-from rater_audit.report.scores.headline import claim, level_name, most_worrying
+from rater_audit.report.scores.headline import most_worrying
 from rater_audit.report.scores.sections import chosen_raters, raters_of
 from rater_audit.report.wording import MEASURES, format_estimate, quoted, signed
 
@@ -31,11 +32,11 @@ def totals(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
 
 
 def yardstick(audit: ScoreAudit) -> str:
-    """The rater that the others are compared with: the reader's choice, or the least worrying that misses least."""
+    """The rater that the others are compared with: the reader's choice, or the one without a finding that misses least."""
 
-    def worry(name: str) -> tuple[bool, int, float]:
+    def worry(name: str) -> tuple[bool, bool, float]:
         result = audit.raters[name]
-        return result.verdict == "too_few", -claim(result, audit.scale).rank, result.mae.value or 0
+        return result.verdict in ("too_few", "uninformative"), bool(result.findings), result.mae.value or 0
 
     return audit.view.yardstick or min(audit.raters, key=worry)
 
@@ -46,7 +47,8 @@ def comparison(audit: ScoreAudit) -> Section:
     chosen = [rater.name for rater in chosen_raters(audit) if rater.name != first]
     others = [name for name in most_worrying(audit) if name != first and name not in chosen]
     names = chosen + others if audit.view.yardstick or not chosen else chosen
-    found = [compare_raters(audit, first, name) for name in names]
+    stored = {comparison.second: comparison for comparison in audit.comparisons}
+    found = [stored.get(name) or compare_raters(audit, first, name) for name in names]
     said = [sentences.difference(c, audit.scale, audit.provenance.noun) for c in found[: max(len(chosen), 1)]]
     blocks: Column = [
         *map(Text, said[1:]),
@@ -65,13 +67,13 @@ def prompts(audit: ScoreAudit) -> Section:
             blocks.append(Text(sentences.prompts(audit, first), "heading"))
         others = raters_of(audit, [change.second for change in changes])
         blocks += charts.differences(changes, [rater.place for rater in others])
-    finding = f"Did any prompt remove the compression? {sentences.prompts(audit, firsts[0])}"
-    return Section("prompts", "Prompts", finding, [[blocks]])
+    summary = f"Did any prompt remove the compression? {sentences.prompts(audit, firsts[0])}"
+    return Section("prompts", "Prompts", summary, [[blocks]])
 
 
 def subgroups(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
-    """One section for all of `raters`. Its finding is about one that treats a group differently, if any does."""
-    differing = [name for name in most_worrying(audit) if sentences.differing_groups(audit.raters[name])]
+    """One section for all of `raters`. Its summary is about one that treats a group differently, if any does."""
+    differing = [name for name in most_worrying(audit) if audit.raters[name].has_finding("subgroup_gap")]
     if differing and not audit.view.raters:
         raters = raters_of(audit, differing[: len(raters)])
     raters = sorted(raters, key=lambda rater: rater.name not in differing)
@@ -85,9 +87,8 @@ def subgroups(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
     if any(POOLED in groups for groups in raters[0].result.by_group.values()):
         blocks.append(Text(f"{POOLED} pools rare values, and any that could identify a person.", "aside"))
     if len(audit.raters) > 1:
-        blocks.append(
-            Text("Each rater is judged alone: look at many, and one may differ by chance.", "aside")
-        )
+        shared = "The lines are for one rater alone. A difference is a finding only if it is clear among all the raters."
+        blocks.append(Text(shared, "aside"))
     return Section("subgroups", "Subgroups", sentences.groups(raters[0].name, raters[0].result), [[blocks]])
 
 
@@ -109,7 +110,7 @@ def _groups(audit: ScoreAudit, rater: Rater) -> Column:
         ]
     caption = (
         "Each group minus all other cases with the same reference score, in levels. Right of the dashes is scored "
-        f"nearer to {level_name(audit.scale, -1)} (first panel) or less accurately (second). Hollow marks are "
+        f"nearer to {level_name(audit.scale, -1)} (first picture) or less accurately (second). Hollow marks are "
         "groups too small to judge. The 95% intervals are widened for the number of comparisons in this picture."
     )
     plot = Forest(list(groups), [rater.place] * len(groups), facets, [g.small for g in groups.values()])

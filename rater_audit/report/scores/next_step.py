@@ -1,39 +1,53 @@
-"""What to do about the central-tendency audit's finding."""
+"""What to do about a score audit, which follows from the cause of its headline."""
 
-from audit_core.scores.results import ScoreAudit
-from audit_core.scores.screening import direction_known
+from audit_core.scores.findings import at_fault, small_shift
+from audit_core.scores.results import RaterResult, ScoreAudit
+from rater_audit.catalogue import FAILURES, FINDINGS, NOTICES, notice_entry
 from rater_audit.report.more_cases import to_find_a_pull
-from rater_audit.report.scores.headline import constant_reference, most_worrying, unreliable_panel
-
-# What to do about the most worrying rater: the first of its notices here, or else its verdict.
-_NEXT_STEPS = {
-    "other_scale": "Put the scores on the reference's scale, and run again.",
-    "too_few": "Collect more cases.",
-    "unscored_ends": "Find out why cases at the ends get no score, and have a clinician score them.",
-    "uninformative": "Check the columns and the scale, and that the cases span it. Do not rely on these scores yet.",
-    "many_raters": "Check this rater again on new cases before acting on it.",
-    "reference_noise": "Have a second clinician score these cases, and use both as the reference.",
-    "compressed": "Have a clinician check scores near the ends, and see whether rescaling the scores (calibration) helps.",
-    "avoids_both_ends": "Have a clinician check scores near the ends, and see whether rescaling the scores (calibration) helps.",
-    "avoids_one_end": "Have a clinician check scores near that end, and see whether rescaling the scores (calibration) helps.",
-    "few_cases": "Collect more cases.",
-}
+from rater_audit.report.scores.headline import failing_models, most_worrying
 
 
 def next_step(audit: ScoreAudit) -> str:
-    """One sentence on what to do about the finding."""
-    if unreliable_panel(audit):
-        return "Have the members agree on a rubric and score again, before judging any rater by them."
+    """Mend a model that gives no scores, or else act on the most worrying rater."""
     if not audit.raters:
         return "Look at the members who differ most from the rest, or add a rater to test against the panel."
-    result = audit.raters[most_worrying(audit)[0]]
-    if constant_reference(result):
+    name = most_worrying(audit)[0]
+    for failing in failing_models(audit):
+        result = audit.raters[failing]
+        if failing == name or result.verdict == "too_few" or not audit.findings:
+            step = FAILURES[max(result.failures, key=result.failures.__getitem__)].next_step
+            return step if len(audit.raters) == 1 else f"“{failing}” comes first. {step}"
+    result = audit.raters[name]
+    return _about_the_scores(result) or _about_the_finding(audit, result) or _without_a_finding(audit, result)
+
+
+def _about_the_scores(result: RaterResult) -> str:
+    """The step for scores that cannot be used as they are, if they cannot."""
+    for notice in result.notices:
+        if notice_entry(notice.code).blocks_pass and not (notice.code == "many_unscored" and result.findings):
+            return notice_entry(notice.code).next_step
+    if not result.n:
+        return "Check that this rater's column holds scores on the reference's scale."
+    if result.verdict != "uninformative":
+        return ""
+    if result.constant_reference:
         return "Add cases from across the scale, above all from its ends."
-    key = next((key for key in _NEXT_STEPS if key == result.verdict or result.has_notice(key)), None)
-    if key in ("too_few", "few_cases"):
-        return f"{_NEXT_STEPS[key]} {to_find_a_pull(result, audit.provenance.noun)}"
-    if key:
-        return _NEXT_STEPS[key]
-    if not direction_known(audit):
-        return "Say which end of the scale is worse, to see what the errors cost."
-    return "Check the missed referrals at your own cut-off before relying on any rater."
+    return "Check the columns and the scale, and that the cases span it. Do not rely on these scores yet."
+
+
+def _about_the_finding(audit: ScoreAudit, result: RaterResult) -> str:
+    code = result.findings[0].code if result.findings else None
+    if code in ("compressed", "avoids_one_end") and not at_fault(audit, result):
+        return NOTICES["reference_noise"].next_step
+    if code is None or (code == "shift" and small_shift(audit, result)):
+        return ""
+    return FINDINGS[code].next_step
+
+
+def _without_a_finding(audit: ScoreAudit, result: RaterResult) -> str:
+    if result.verdict == "too_few" or result.has_notice("few_cases"):
+        return f"{NOTICES['few_cases'].next_step} {to_find_a_pull(result, audit.provenance.noun)}"
+    if not audit.direction_known:
+        return NOTICES["direction_unknown"].next_step
+    missed = "undertriage" if audit.triage else "missed referrals"
+    return f"Check the {missed} at your own cut-off before relying on any rater."

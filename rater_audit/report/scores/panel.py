@@ -2,12 +2,14 @@
 
 import pandas as pd
 
-from audit_core.scores.results import Panel, ScoreAudit
+from audit_core.scores.replacement import FEWEST_MEMBERS
+from audit_core.scores.results import PanelAgreement, RaterResult, ScoreAudit
+from audit_core.scores.words import level_name
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text
-from rater_audit.report.plots import Forest
+from rater_audit.report.plots import BLUE, Forest
 from rater_audit.report.scores import headline
 from rater_audit.report.scores.charts import measure_facet
-from rater_audit.report.wording import INTERVALS, explained, format_estimate, percent, quoted
+from rater_audit.report.wording import INTERVALS, NOTHING, explained, format_estimate, number, percent, quoted
 
 _COEFFICIENTS = {
     "alpha_ordinal": "Ordinal alpha (Krippendorff)",
@@ -18,7 +20,7 @@ _COEFFICIENTS = {
 _BY_MEMBER = ("kappa_quadratic", "mean_error", "endpoint_recall")
 
 
-def agreement(panel: Panel) -> Section:
+def agreement(panel: PanelAgreement) -> Section:
     """The four coefficients, and each member against the rest."""
     members = panel.by_member
     measures = [measure_facet(key, [each.measures[key] for each in members.values()]) for key in _BY_MEMBER]
@@ -29,7 +31,7 @@ def agreement(panel: Panel) -> Section:
         Chart(
             "Each member against the rest",
             f"Here the reference is the median of the other members. {explained(_BY_MEMBER[:2])} {INTERVALS}",
-            Forest(list(members), [0] * len(members), measures[:2]),
+            Forest(list(members), [BLUE] * len(members), measures[:2]),
         ),
         Grid(
             "How well the members agree",
@@ -43,39 +45,72 @@ def agreement(panel: Panel) -> Section:
 
 
 def replacement(audit: ScoreAudit, first: str) -> Section:
-    """The replacement test of every rater, always beside the ends. The sentence is about `first`."""
-    title, result = "Replacement test", audit.raters[first]
-    finding = f"“{first}” shares too few cases, or only selected ones, with the panel's members for the replacement test."
-    if result.replacement:
-        finding = f"“{first}” is {headline.stands_in(result)}."
+    """The replacement test of every rater, always beside both errors and the ends. The summary is about `first`."""
     rows, margin = [], None
     for name in headline.most_worrying(audit):
-        rater = audit.raters[name]
-        if test := rater.replacement:
-            margin = test.margin
-            beaten = f"{round(test.winning_rate * test.members_tested)} of {test.members_tested}"
-            ends = [headline.caught(rater, end) for end in (rater.lowest, rater.highest)]
-            missed = [f"{cases - hits:,} of {cases:,}" for hits, cases in ends]
-            passes = "passes" if test.passes else "does not pass"
-            rows.append([name, passes, beaten, percent(test.advantage_probability), *missed])
+        result = audit.raters[name]
+        if test := result.replacement:
+            margin, caught = test.margin, (result.caught(end) for end in (result.lowest, result.highest))
+            rows.append(
+                [
+                    name,
+                    "passes" if _passes(result) else "does not pass",
+                    f"{round(test.winning_rate * test.members_tested)} of {test.members_tested}",
+                    percent(test.advantage_probability),
+                    *(
+                        NOTHING if error is None else number(error)
+                        for error in (test.rater_error, test.member_error)
+                    ),
+                    *(f"{hits:,} of {cases:,}" for hits, cases in caught),
+                ]
+            )
+    summary = replacement_result(audit, first)
     if not rows:
-        return Section("replacement", title, finding)
-    columns = ["Rater", "Test", "Members matched", "Cases won or tied"]
-    columns += [f"Missed at {headline.level_name(audit.scale, place)}" for place in (0, -1)]
+        return Section("replacement", "Replacement test", summary)
+    columns = ["Rater", "Test", "Members matched", "Cases won or tied", "Its miss", "A member's miss"]
+    columns += [f"Caught at {level_name(audit.scale, place)}" for place in (0, -1)]
     caption = (
-        "Each member is held out in turn, and the rater must come as close to the other members as that member "
-        f"does, within a margin of {margin:g}. Matching half of the members passes (Calderon et al. 2025). "
-        "The test rewards scores near the middle, so read it with the misses at the ends."
+        "Each member is held out in turn. The rater matches that member unless the member may be nearer to the "
+        f"others on {percent(margin or 0)} more of the cases: the margin of {margin:g}. Matching half of at least "
+        f"{FEWEST_MEMBERS} members passes (after Calderon et al. 2025). The test ignores how large a miss is and "
+        "rewards the middle, so read it with the average misses, in levels, and with the ends."
     )
     blocks: Column = []
+    harmful = ("compressed", "misses_worst")
     if passing := [
-        name
-        for name, rater in audit.raters.items()
-        if name != first and rater.replacement and rater.replacement.passes and rater.verdict == "compressed"
+        name for name, r in audit.raters.items() if name != first and _passes(r) and r.verdict in harmful
     ]:
-        warning = f"Passing the test, yet avoiding the ends of the scale: {quoted(passing)}."
-        blocks.append(Text(warning, "warning"))
+        blocks.append(
+            Text(f"Passing the test, yet missing the ends of the scale: {quoted(passing)}.", "warning")
+        )
     blocks.append(Grid("The replacement test, and the ends", pd.DataFrame(rows, columns=columns), caption))
-    if headline.unreliable_panel(audit):
-        finding = f"The panel's members hardly agree, so passing means little. {finding}"
-    return Section("replacement", title, finding, [[blocks]])
+    return Section("replacement", "Replacement test", summary, [[blocks]])
+
+
+def replacement_result(audit: ScoreAudit, name: str) -> str:
+    """One rater's replacement test, never without its margin, both errors and the ends."""
+    result = audit.raters[name]
+    if not (test := result.replacement):
+        return f"“{name}” shares too few cases, or only selected ones, with the panel's members for the replacement test."
+    if test.members_tested < FEWEST_MEMBERS:
+        said = f"“{name}” cannot pass the replacement test, which needs {FEWEST_MEMBERS} members with enough cases."
+    else:
+        verb = "passes" if test.passes else "does not pass"
+        said = f"“{name}” {verb} the replacement test at a margin of {test.margin:g}."
+    if test.rater_error is not None and test.member_error is not None:
+        said += (
+            f" It misses the other members by {number(test.rater_error)} levels on average, and a member does by "
+            f"{number(test.member_error)}."
+        )
+    ends = {"lowest": result.caught(result.lowest), "highest": result.caught(result.highest)}
+    if missed := [
+        f"{n - hits:,} of {n:,} of the {word} scores" for word, (hits, n) in ends.items() if hits < n
+    ]:
+        said += f" It missed {' and '.join(missed)}."
+    return said
+
+
+def _passes(result: RaterResult) -> bool:
+    """A saved audit can hold a pass against two members, which no longer counts."""
+    test = result.replacement
+    return test is not None and test.passes and test.members_tested >= FEWEST_MEMBERS

@@ -1,13 +1,12 @@
-"""The outline of the central-tendency audit: its sections in order, its method and its JSON."""
+"""The outline of the score audit: its sections in order, its method and its JSON."""
 
 from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
 
-from audit_core.scores.audit import compare_raters
 from audit_core.scores.results import Positions, ScoreAudit
-from audit_core.scores.screening import screen_in_view
+from rater_audit.catalogue import FAILURES, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section
 from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.scores import calibration, cost, details, headline, panel, sections
@@ -16,9 +15,10 @@ from rater_audit.text import counted
 
 _METHOD = {
     "Method": (
-        "Each rater is compared with the reference. It avoids the ends if its scores spread clearly less than "
-        "the reference's and it gives both ends too seldom. A slope below 1 is not enough, since noise alone "
-        "causes one. Failing that, it leans if its mean error is clearly not zero. Intervals come from "
+        "Each rater is compared with the reference. It misses the worst cases if it clearly puts under half of them "
+        "at the worst level, or past the cut-off. It is narrower than the reference if its scores spread clearly less "
+        "and it gives both ends less often. It avoids the ends if noise in the reference cannot account for that. It "
+        "leans if its mean error is clearly not zero, allowing for the number of raters. Intervals come from "
         "1,000 resamples of the cases, or of whole patients where they repeat; shares use Wilson's interval.",
         "Errors and spread are taken from unrounded scores. A missing, refused or out-of-scale score is counted "
         "as unscored and never filled in; only a continuous score just past an end counts as that end.",
@@ -42,7 +42,31 @@ class ScorePresenter(Presenter[ScoreAudit]):
         return "Does the rater avoid the ends of the scale?"
 
     def without_findings(self) -> str:
-        return headline.headline(self.audit)
+        return headline.lines(self.audit)[0]
+
+    def further_findings(self) -> list[str]:
+        return headline.lines(self.audit)[1:]
+
+    def warnings(self) -> list[str]:
+        """Those of the audit, then of its most worrying raters. A model that failed already has its line."""
+        told = headline.failing_models(self.audit)
+        of_raters = [
+            notice.text
+            for name in headline.most_worrying(self.audit)
+            for notice in self.audit.raters[name].notices
+            if notice_entry(notice.code).blocks_pass and not (notice.code == "many_unscored" and name in told)
+        ]
+        return [*super().warnings(), *headline.first_few(of_raters, "warning")]
+
+    def notices(self) -> list[str]:
+        """Those of the raters shown in detail, then of the audit."""
+        of_raters = (
+            notice for rater in sections.chosen_raters(self.audit) for notice in rater.result.notices
+        )
+        return [*(n.text for n in of_raters if not notice_entry(n.code).blocks_pass), *super().notices()]
+
+    def next_step(self) -> str:
+        return self.step_for_a_warning() or next_step(self.audit)
 
     def step_without_findings(self) -> str:
         return next_step(self.audit)
@@ -52,17 +76,17 @@ class ScorePresenter(Presenter[ScoreAudit]):
 
     def own_sections(self) -> list[Section]:
         audit, chosen = self.audit, sections.chosen_raters(self.audit)
-        finding, decision, detail = [sections.findings(audit)], [], []
-        if not chosen:
-            return [replace(finding[0], tab="Finding")]
-        if len(audit.raters) > len(chosen):
+        finding, decision, detail = [sections.first_screen(audit)], [], []
+        if not any(result.n for result in audit.raters.values()):
+            return finding
+        if len(audit.raters) > 1:
             finding.append(sections.overview(audit))
         if audit.panel:
             finding.append(panel.agreement(audit.panel))
             decision.append(panel.replacement(audit, chosen[0].name))
         decision.append(cost.clinical_cost(audit))
         if any(result.calibrated for result in audit.raters.values()):
-            decision.append(calibration.calibrate(audit, chosen))
+            decision.append(calibration.calibration_section(audit, chosen))
         detail.append(details.totals(audit, chosen))
         if audit.prompt_changes:
             detail.append(details.prompts(audit))
@@ -74,12 +98,16 @@ class ScorePresenter(Presenter[ScoreAudit]):
         return [replace(section, tab=tab) for tab, under in tabs.items() for section in under]
 
     def standing_notes(self) -> list[str]:
-        return [*super().standing_notes(), headline.direction(self.audit)]
+        notes = [*super().standing_notes(), headline.direction(self.audit)]
+        if self.audit.provenance.noun == "drawing" and "builtin" in self.audit.raters:
+            notes.append("“builtin” is the baseline model.")
+        return notes
 
     def accounting(self) -> Section:
         audit = self.audit
         by_rater: Column = []
         if any(r.unscored or r.rounded or r.clipped for r in audit.raters.values()):
+            causes = dict.fromkeys(cause for r in audit.raters.values() for cause in r.failures)
             counts = {
                 name: {
                     "Scored": r.n,
@@ -88,19 +116,24 @@ class ScorePresenter(Presenter[ScoreAudit]):
                     "No score": r.unscored - r.out_of_scale,
                     "Outside the scale": r.out_of_scale,
                 }
+                | {f"It {FAILURES[cause].verb}": r.failures.get(cause, 0) for cause in causes}
                 for name, r in audit.raters.items()
             }
             table = pd.DataFrame(counts).T.map("{:,}".format).reset_index(names="Rater")
             by_rater.append(Grid("What each rater gave", table))
-        return self._accounting(audit.provenance.noun, "audited", audit.left_out, by_rater)
+        return self._accounting(
+            audit.provenance.noun, "audited", audit.left_out | self._never_scored(), by_rater
+        )
+
+    def _never_scored(self) -> dict[str, int]:
+        """How many cases with a reference got no rater's score, which were therefore not audited."""
+        scores = list(self.audit.positions.raters.values())
+        unscored = sum(max(case) < 0 for case in zip(*scores, strict=True))
+        return {"no rater gave a usable score": unscored} if unscored else {}
 
     def results_json(self) -> dict[str, Any]:
-        audit, yardstick = self.audit, self.audit.view.yardstick
-        data = asdict(replace(audit, positions=Positions([], {}, None)), dict_factory=without_unrequested)
+        data = asdict(
+            replace(self.audit, positions=Positions([], {}, None)), dict_factory=without_unrequested
+        )
         del data["positions"]
-        for name, screening in zip(audit.raters, screen_in_view(audit, audit.raters.values()), strict=True):
-            data["raters"][name]["screening"] = asdict(screening)
-        if yardstick:
-            others = (name for name in audit.raters if name != yardstick)
-            data["comparisons"] = [asdict(compare_raters(audit, yardstick, name)) for name in others]
         return data

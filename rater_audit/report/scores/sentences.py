@@ -1,14 +1,13 @@
-"""What the central-tendency audit found beyond its headline, in sentences."""
+"""What the score audit found beyond its headline, in sentences."""
 
 from collections.abc import Sequence
 
 from audit_core.scale import Scale
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
-from audit_core.scores.notices import BIASES, end_use
+from audit_core.scores.findings import small_shift
 from audit_core.scores.results import Comparison, RaterResult, ScaleEnd, ScoreAudit, Subgroup
-from audit_core.scores.screening import Screening
-from rater_audit.report.doubts import doubts
-from rater_audit.report.scores.headline import caught, claim, constant_reference, level_name
+from audit_core.scores.words import end_use, level_name
+from rater_audit.report.scores.headline import in_short
 from rater_audit.report.wording import (
     NOT_CHANCE,
     format_estimate,
@@ -22,8 +21,6 @@ from rater_audit.report.wording import (
 )
 from rater_audit.text import counted
 
-MANY_UNSCORED = 0.1
-
 
 def about_rater(result: RaterResult, scale: Scale, noun: str) -> str:
     """What happens at each end, and what the intervals allow, whatever the verdict."""
@@ -31,10 +28,11 @@ def about_rater(result: RaterResult, scale: Scale, noun: str) -> str:
 
 
 def at_the_ends(result: RaterResult, scale: Scale, noun: str) -> str:
-    """How many cases at each end the rater caught, and which scores it did not give as whole levels."""
+    """How many cases at each end the rater caught, the worst first, and which scores it did not give as whole levels."""
     if not result.n:
         return f"None of the {counted(result.unscored, noun)} got a usable score."
-    said = [_end(result, result.lowest, scale, noun), _end(result, result.highest, scale, noun)]
+    worst_first = [result.lowest, result.highest][:: 1 if scale.worst == "low" else -1]
+    said = [_end(result, end, scale, noun) for end in worst_first]
     for end in (result.lowest, result.highest):
         if end.pooled_levels > 1 and end.under_used:
             label, own, theirs = end_use(result, end, scale)
@@ -42,31 +40,29 @@ def at_the_ends(result: RaterResult, scale: Scale, noun: str) -> str:
                 f"Taking {label} together, it put {counted(round(own), noun)} there and the reference {whole(theirs)}."
             )
     in_heatmap = [(result.confusion[k][k], result.by_level[k].n) for k in (0, -1)]
-    in_words = [caught(result, end) for end in (result.lowest, result.highest)]
+    in_words = [result.caught(end) for end in (result.lowest, result.highest)]
     if result.halves > 0.05 * result.n or in_heatmap != in_words:
         said.append("A score between two levels counts half at each; the heatmap shows it at the outer one.")
     if result.clipped:
         said.append(f"{counted(result.clipped, 'score')} past an end counted as that end.")
     if result.unscored:
-        many = result.unscored > MANY_UNSCORED * (result.n + result.unscored)
-        caution = ", which may differ from the rest" if many else ""
-        said.append(f"No usable score for {counted(result.unscored, noun)}{caution}.")
+        said.append(f"No usable score for {counted(result.unscored, noun)}.")
     return " ".join(said)
 
 
 def _end(result: RaterResult, end: ScaleEnd, scale: Scale, noun: str) -> str:
     level = level_name(scale, 0 if end is result.lowest else -1)
-    hits, cases = caught(result, end)
+    hits, cases = result.caught(end)
     if not cases:
         return f"No scored {noun} has a reference of {level}."
-    if not end.rater_use.value:
-        return f"It never gave {level}; the reference did for {counted(cases, noun)}."
     return f"It caught {hits:,} of the {counted(cases, noun)} that the reference scored {level}."
 
 
 def how_sure(result: RaterResult, noun: str) -> str:
     """The size of the finding with its 95% interval, or what the interval still allows."""
     spread, kappa = format_estimate(result.spread_ratio, percent), result.kappa_quadratic
+    if not result.n:
+        return ""
     if result.verdict == "too_few":
         short = (
             f"{counted(result.n, noun)} scored, where a verdict needs {FEWEST_CASES}"
@@ -76,29 +72,25 @@ def how_sure(result: RaterResult, noun: str) -> str:
         return f"Only {short}: a bias can be neither shown nor ruled out."
     if result.verdict == "uninformative":
         if kappa.below(-0.1):
-            return f"It runs against the reference: kappa {format_estimate(kappa)}. Are both scales the same way up?"
-        if constant_reference(result):
+            return f"It runs against the reference: kappa {format_estimate(kappa)}."
+        if result.constant_reference:
             return f"Every {noun} has the same reference score, so agreement cannot be told from chance."
         return f"Its agreement is not shown to beat chance: kappa {format_estimate(kappa)}."
     cases = f"On {counted(result.n, noun)}"
     if result.verdict == "compressed":
         return f"{cases}, its scores spread {spread} as widely as the reference's."
-    if result.verdict != "no_clear_bias":
+    if result.mean_error.sign and result.verdict != "no_clear_bias":
         return f"{cases}, it is off by {format_estimate(result.mean_error, signed, ' levels')} on average."
     shift = f"{cases}, any shift is within {number(max_abs_bound(result.mean_error))} levels"
     return f"{shift}, and its scores spread {spread} as widely as the reference's."
 
 
-def certainty(result: RaterResult, audit: ScoreAudit) -> str:
-    """`how_sure`, then whether a bias is beyond chance. That is left unsaid while a notice puts it in doubt."""
-    said = [how_sure(result, audit.provenance.noun)]
-    in_doubt = doubts(audit.notices) or result.has_notice("many_raters") or result.has_notice("small_effect")
-    if result.verdict in BIASES and not in_doubt:
-        said.append(NOT_CHANCE)
-    noisy_reference = result.has_notice("reference_noise") and not result.reverse_slope.above(1)
-    if result.verdict == "compressed" and noisy_reference:
-        said.append("It is not settled until the reference is checked.")
-    return " ".join(said)
+def certainty(audit: ScoreAudit, result: RaterResult) -> str:
+    """`how_sure`, and then that a narrowness or a shift of some size is beyond chance."""
+    firm = result.has_finding("compressed") or (
+        result.has_finding("shift") and not small_shift(audit, result)
+    )
+    return f"{how_sure(result, audit.provenance.noun)} {NOT_CHANCE * firm}".strip()
 
 
 def totals(audit: ScoreAudit, names: Sequence[str]) -> str:
@@ -116,26 +108,6 @@ def totals(audit: ScoreAudit, names: Sequence[str]) -> str:
         f"“{name}” is within one level {format_estimate(result.within_one, percent)} of the time, "
         f"{'yet' if hidden[name] > 0.3 else 'and'} catches {format_estimate(result.endpoint_recall, percent)} of the "
         f"{audit.provenance.noun}s at the ends."
-    )
-
-
-def cost(screenings: dict[str, Screening], rule: str) -> str:
-    """About the rater that misses the most referrals."""
-    missed = {
-        name: s.missed_per_1000.value for name, s in screenings.items() if s.sensitivity.value is not None
-    }
-    if not missed:
-        return f"No scored case has a reference of {rule}, so missed referrals cannot be counted."
-    name = max(missed, key=lambda name: missed[name] or 0)
-    worst = screenings[name]
-    false = worst.false_referrals_per_1000
-    needless = (
-        "" if false.value is None else f", and refers {format_estimate(false, whole)} others without need"
-    )
-    most = ", the most of these raters" if len(set(missed.values())) > 1 else ""
-    return (
-        f"Of 1,000 people, {whole(1000 * (worst.prevalence or 0))} should be referred ({rule}). “{name}” misses "
-        f"{format_estimate(worst.missed_per_1000, whole)} of them{most}{needless}."
     )
 
 
@@ -171,9 +143,7 @@ def prompts(audit: ScoreAudit, first: str) -> str:
     if result.verdict != "compressed":
         others = [c.second for c in changes if audit.raters[c.second].verdict == "compressed"]
         brought = f" It does appear with {quoted(others)}." if others else ""
-        return (
-            f"“{first}” {claim(result, audit.scale).one}, so no compression was shown to begin with.{brought}"
-        )
+        return f"“{first}” {in_short(audit, result)}, so no compression was shown to begin with.{brought}"
     widened = [
         c.second
         for c in changes
@@ -192,33 +162,25 @@ def prompts(audit: ScoreAudit, first: str) -> str:
 
 def groups(name: str, result: RaterResult) -> str:
     """Which groups the rater treats differently, at the same reference score."""
-    if differing := differing_groups(result):
+    differing = _differing_groups(result)
+    if result.has_finding("subgroup_gap"):
         found = [
             f"scores {format_estimate(group.error_gap, signed, ' levels')} {where}"
             if group.error_gap.sign
             else f"misses by {format_estimate(group.mae_gap, signed, ' levels')} {where}"
             for where, group in differing.items()
+            if not group.reference_noise
         ]
-        noise = any(group.reference_noise for group in differing.values())
-        condition = " (a noisy reference could explain this)" if noise else ""
-        return f"Against other cases of the same reference score, “{name}” {joined(found, 3)}{condition}."
-    if not _judged_groups(result):
+        return f"Against other cases of the same reference score, “{name}” {joined(found, 3)}."
+    if noisy := [where for where, group in differing.items() if group.reference_noise]:
+        return f"“{name}” stands apart from the reference {joined(noisy, 3)}, as a fair rater does from a noisy one."
+    if not result.judged_groups():
         return f"No groups can be compared for “{name}”: they are too small, or their names could identify a person."
     return (
         f"At the same reference score, “{name}” shows no clear difference by {' or '.join(result.by_group)}."
     )
 
 
-def differing_groups(result: RaterResult) -> dict[str, Subgroup]:
+def _differing_groups(result: RaterResult) -> dict[str, Subgroup]:
     """The groups with a clear gap, by a phrase such as `where site is “north”`."""
-    return {where: g for where, g in _judged_groups(result).items() if g.error_gap.sign or g.mae_gap.sign}
-
-
-def _judged_groups(result: RaterResult) -> dict[str, Subgroup]:
-    """Those large enough to judge. Of two groups, the second only mirrors the first."""
-    return {
-        f"where {column} is “{label}”": group
-        for column, parts in result.by_group.items()
-        for label, group in list(parts.items())[: 1 if len(parts) == 2 else None]
-        if not group.small and group.error_gap.low is not None
-    }
+    return {where: g for where, g in result.judged_groups().items() if g.error_gap.sign or g.mae_gap.sign}

@@ -1,4 +1,4 @@
-"""Single cases of the central-tendency audit. Unlike its other sections, these hold patients' data."""
+"""Single cases of the score audit. Unlike its other sections, these hold patients' data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ def case_table(ratings: Ratings, rows: Ints | None = None) -> pd.DataFrame:
 @dataclass(frozen=True, eq=False)
 class CaseList:
     title: str
-    finding: str
+    summary: str
     rows: Ints
 
 
@@ -48,8 +48,8 @@ class Cases:
         rows = np.flatnonzero((self._reference == reference) & (self._positions(rater) == score))
         given = "no usable score" if score < 0 else f"the score {self._scale.labels[score]}"
         truth = f"the reference {self._scale.labels[reference]}"
-        finding = f"With {truth}, and {given} from “{rater}”: {counted(len(rows), self._noun)}."
-        return CaseList(f"{rater}: {truth}, {given}", finding, rows)
+        summary = f"With {truth}, and {given} from “{rater}”: {counted(len(rows), self._noun)}."
+        return CaseList(f"{rater}: {truth}, {given}", summary, rows)
 
     def worst_misses(self, rater: str) -> CaseList:
         """The cases at the ends that the rater missed, the largest miss first."""
@@ -59,14 +59,14 @@ class Cases:
         rows = np.argsort(-miss, kind="stable")[: np.count_nonzero(miss)]
         worst = f", the worst by {counted(miss.max(), 'level')}" if len(rows) else ""
         scored = counted(int(at_end.sum()), self._noun)
-        finding = f"“{rater}” missed {len(rows):,} of the {scored} that it scored at the ends{worst}."
-        return CaseList(f"{rater}: worst misses", finding, rows)
+        summary = f"“{rater}” missed {len(rows):,} of the {scored} that it scored at the ends{worst}."
+        return CaseList(f"{rater}: worst misses", summary, rows)
 
     def section(self, listed: CaseList, page: slice) -> Section:
         """One page of the list. Its table downloads whole."""
         rows, total = listed.rows[page], len(listed.rows)
         if not total:
-            return Section("cases", listed.title, listed.finding, tab="Cases")
+            return Section("cases", listed.title, listed.summary, tab="Cases")
         table = case_table(self.ratings, rows).map(_as_text)
         first = (page.start or 0) + 1
         caption = f"{first:,} to {first + len(rows) - 1:,} of {total:,}. The CSV holds them all."
@@ -80,7 +80,7 @@ class Cases:
         return Section(
             "cases",
             listed.title,
-            listed.finding,
+            listed.summary,
             [*in_rows(pictures + blanks, _ACROSS), across(grid)],
             "Cases",
         )
@@ -90,8 +90,8 @@ class Cases:
         sections = [self.section(self.worst_misses(rater), slice(ON_A_PAGE)) for rater in raters]
         if self._problems:
             table = Grid("Files left out", pd.DataFrame(self._problems.items(), columns=["File", "Why"]))
-            finding = f"Unreadable, unscored or unmatched: {counted(len(self._problems), 'file')}."
-            sections.append(Section("files", table.title, finding, [across(table)], "Cases"))
+            summary = f"Unreadable, unscored or unmatched: {counted(len(self._problems), 'file')}."
+            sections.append(Section("files", table.title, summary, [across(table)], "Cases"))
         return sections
 
     def drawings_at_the_ends(self, raters: Sequence[str]) -> Section | None:

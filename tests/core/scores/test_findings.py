@@ -7,8 +7,9 @@ from scipy import stats
 from sklearn.isotonic import IsotonicRegression
 
 from audit_core.scale import Scale
-from audit_core.scores.audit import audit_scores, compare_raters
+from audit_core.scores.audit import audit_scores
 from audit_core.scores.calibrate import apply_mapping, calibrate
+from audit_core.scores.compare import compare_raters
 from audit_core.scores.ratings import Ratings
 from benchmarks.scores_study import Cases, calibration_cell
 

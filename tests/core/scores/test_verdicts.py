@@ -6,6 +6,9 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 from audit_core.scores import audit_arrays
+from audit_core.scores.results import View
+from audit_core.scores.view import with_view, with_worst_end
+from benchmarks.scores_findings import false_statements, harms, rate
 from benchmarks.scores_study import HEADLINE, UNBIASED, Cases, audited, codes, pulled, unbiased_cell
 
 SEEDS = range(10)
@@ -13,6 +16,10 @@ SEEDS = range(10)
 
 def found(result):
     return result.verdict, codes(result)
+
+
+def findings(result):
+    return [finding.code for finding in result.findings]
 
 
 def test_quick_study_of_unbiased_raters():
@@ -39,7 +46,8 @@ def test_a_pull_that_is_missed_is_not_ruled_out(shape, n):
     ("n", "fault", "verdict"),
     [
         (600, {"noise": 0.4, "pull": 0.7}, "compressed"),
-        (600, {"noise": 0.4, "shift": 0.7}, "shifted_up"),
+        (600, {"noise": 0.4, "shift": 0.4}, "shifted_up"),
+        (600, {"noise": 0.4, "shift": 0.7}, "misses_worst"),
         (600, {"noise": 0.4, "shift": -0.7}, "shifted_down"),
         (600, {"noise": 0}, "no_clear_bias"),
         (600, {"noise": 0, "pull": 0}, "uninformative"),
@@ -94,7 +102,7 @@ def test_dropping_quarter_points_past_an_end_makes_no_verdict():
     cases = Cases(6000, 1)
     result = audited(cases.truth, (4 * cases.unbounded(noise=0.9)).round() / 4)
     assert result.verdict == "no_clear_bias"
-    assert "past_the_ends" in codes(result)
+    assert "past_the_ends" in codes(result) and not result.findings
     assert result.unscored > 200
 
 
@@ -113,6 +121,7 @@ def test_a_noisy_reference_is_named_whenever_it_makes_a_finding():
     assert sum(result.verdict == "compressed" for result in results) >= 5
     assert all(result.by_group["site"]["True"].reference_noise for result in results)
     assert all("reference_noise" in codes(result) for result in results)
+    assert not any("subgroup_gap" in findings(result) for result in results)
 
 
 def test_a_real_gap_between_like_groups_is_not_put_down_to_the_reference():
@@ -121,21 +130,26 @@ def test_a_real_gap_between_like_groups_is_not_put_down_to_the_reference():
         cases.whole(), (cases.unbounded() + 0.5 * site).round().clip(0, 5), groups={"site": site}
     )
     assert result.by_group["site"]["1"].error_gap.above(0)
-    assert "reference_noise" not in codes(result)
+    assert not result.by_group["site"]["1"].reference_noise
+    assert "subgroup_gap" in findings(result)
 
 
 def test_one_avoided_end_is_named():
     cases = Cases(600, 0)
     result = audited(cases.truth, np.maximum(cases.whole(noise=0.4), 2))
-    assert found(result) == ("shifted_up", {"avoids_one_end"})
-    assert "gives 0 too seldom: 0 times" in result.notices[0].text
+    assert found(result) == ("misses_worst", set())
+    assert findings(result) == ["misses_worst", "avoids_one_end", "shift"]
+    assert (
+        f"never gave level 0 or 1, which the reference gave to {sum(cases.truth < 2)} cases"
+        in result.findings[1].text
+    )
 
 
 def test_a_noisy_rater_that_never_gives_an_end_is_not_cleared():
     cases = Cases(600, 0, "bell")
     result = audited(cases.truth, cases.whole(noise=1.2).clip(1, 4))
     assert result.verdict != "compressed"
-    assert "avoids_both_ends" in codes(result)
+    assert findings(result) == ["misses_worst", "avoids_one_end", "avoids_one_end"]
 
 
 @pytest.mark.parametrize(
@@ -144,7 +158,7 @@ def test_a_noisy_rater_that_never_gives_an_end_is_not_cleared():
 def test_a_small_shift_is_called_small(levels, shift, small):
     cases = Cases(3000, 0, "bell", levels)
     result = audited(cases.truth, cases.whole(noise=0.4, shift=shift), levels - 1)
-    assert (result.verdict, "small_effect" in codes(result)) == ("shifted_up", small)
+    assert (result.verdict, "leans slightly" in result.findings[-1].text) == ("shifted_up", small)
 
 
 @pytest.mark.parametrize(("n", "notices"), [(40, {"few_cases"}), (1000, set())])
@@ -161,14 +175,47 @@ def test_missing_scores_at_an_end_are_named(ends):
     assert "unscored_ends" not in codes(audited(cases.truth, np.where(failed[::-1], np.nan, cases.whole())))
 
 
-def test_many_raters_follows_holm():
+def test_raters_share_the_error_rate_for_a_shift_by_holms_rule():
     cases = Cases(600, 0)
     scores = {str(i): cases.whole(shift=i / 200) for i in range(30)}
     results = audit_arrays(cases.truth, scores, scale="0-5").raters.values()
-    survives = multipletests([result.mean_error.p_value(0) for result in results], method="holm")[0]
-    by_chance = [r.verdict != "no_clear_bias" and not kept for r, kept in zip(results, survives, strict=True)]
-    assert ["many_raters" in codes(result) for result in results] == by_chance
-    assert any(by_chance) and any(survives)
+    survives = multipletests([result.mean_error.p_value(0) for result in results], 0.04, "holm")[0].tolist()
+    assert [result.has_finding("shift") for result in results] == survives
+    assert [result.verdict == "shifted_up" for result in results] == survives
+    assert any(survives) and sum(result.mean_error.sign for result in results) > sum(survives)
+
+
+@pytest.mark.parametrize("kinds", [false_statements, harms])
+def test_quick_study_of_findings(kinds):
+    cheap = {name: kind for name, kind in kinds().items() if "30 " not in name and not name.startswith("…")}
+    cheap.pop(
+        "A pulled rater is said to avoid the ends, reference noisy", None
+    )  # that takes a second reading
+    assert {name: rate(kind, 2) for name, kind in cheap.items()} == dict.fromkeys(cheap, kinds is harms)
+
+
+def test_the_worst_cases_rank_before_compression_only_past_the_worst_level():
+    truth = np.arange(6).repeat(50)
+    audit = audit_arrays(truth, {"m": truth.clip(2, 4)}, scale="0-5")
+    assert findings(audit) == ["compressed", "misses_worst"]
+    referring = with_view(audit, View(cutoff=1))
+    assert findings(referring) == ["misses_worst", "compressed"]
+    assert "level 1 or below to 0 of the 100 cases" in referring.findings[0].text
+    assert referring.raters["m"].verdict == "compressed"
+    assert with_view(referring, View()) == audit
+
+
+def test_the_worst_level_follows_the_direction():
+    truth = np.arange(6).repeat([10, 100, 100, 100, 100, 10])
+    scores = np.where((truth == 5) & (np.arange(420) > 410), 4, truth)
+    low, high = (audit_arrays(truth, {"m": scores}, scale=scale) for scale in ("0-5", "5-0"))
+    assert "misses_worst" not in findings(low)
+    assert high.raters["m"].verdict == "misses_worst"
+    assert (
+        high.findings[0].text
+        == "“m” gave the worst level (5) to 1 of the 10 cases that the reference put there."
+    )
+    assert with_worst_end(low, "high").raters == high.raters
 
 
 def test_a_pull_on_a_long_scale_is_found_by_pooling():
@@ -183,6 +230,6 @@ def test_real_data_keep_their_verdicts(data):
         assert audited(rows["reference"], rows["predicted"]).verdict == "compressed"
     ktas = pd.read_csv(data / "ktas/data.csv", sep=";", encoding="cp1252")
     nurses = audit_arrays(ktas["KTAS_expert"], {"nurses": ktas["KTAS_RN"]}, scale="1-5").raters["nurses"]
-    assert found(nurses) == ("shifted_up", {"small_effect", "avoids_one_end"})
+    assert (nurses.verdict, findings(nurses)) == ("shifted_up", ["avoids_one_end", "shift"])
     figures = [nurses.mae, nurses.kappa_quadratic, nurses.slope, nurses.spread_ratio]
     assert [figure.value for figure in figures] == pytest.approx([0.1626, 0.8755, 0.8778, 0.9995], abs=5e-5)

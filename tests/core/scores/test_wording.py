@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from pptx import Presentation
 
 import audit_core
 from audit_core.notice import Notice
@@ -16,6 +17,7 @@ from audit_core.scores.audit import audit_scores
 from audit_core.scores.calibrate import apply_mapping
 from audit_core.scores.ratings import Ratings
 from audit_core.scores.results import View
+from audit_core.scores.view import with_view, with_worst_end
 from benchmarks.scores_study import Cases, codes
 from rater_audit import saved
 from rater_audit.audits.calibrated_scores import with_calibrated
@@ -47,72 +49,105 @@ def texts(part):
 @pytest.mark.parametrize(
     ("shape", "n", "make", "said"),
     [
-        ("flat", 600, lambda c: (c.truth, c.whole(pull=0.6, noise=0.5)), "avoids the ends of the scale."),
-        ("bell", 3000, lambda c: (c.whole(), c.truth), "scale (a noisy reference could explain this)."),
-        ("flat", 600, lambda c: (c.truth, c.truth.clip(2, 5)), "levels, and never gives 0 or 1."),
+        (
+            "flat",
+            600,
+            lambda c: (c.truth, c.whole(pull=0.6, noise=0.5)),
+            "“m” avoids the ends of the scale: it gave",
+        ),
+        (
+            "bell",
+            3000,
+            lambda c: (c.whole(), c.truth),
+            "gives the ends of the scale less often than the reference:",
+        ),
+        ("flat", 600, lambda c: (c.truth, c.truth.clip(2, 5)), "gave the worst level (0) to 0 of the"),
         (
             "skewed",
             3000,
             lambda c: (c.truth, c.whole(noise=0.8)),
             "leans slightly toward 0, the worse end, by 0.",
         ),
-        (
-            "bell",
-            40,
-            lambda c: (c.truth, c.whole(noise=0.8)),
-            "(these cases cannot rule out a pull to the middle).",
-        ),
+        ("bell", 40, lambda c: (c.truth, c.whole(noise=0.8)), "shows no clear bias, and caught"),
+        ("flat", 60, lambda c: (c.truth, np.full(60, 3)), "is not shown to follow the reference"),
         (
             "flat",
-            600,
-            lambda c: (c.truth, np.where(c.truth % 5, c.truth, np.nan)),
-            "at the ends got no score",
+            60,
+            lambda c: (np.full(60, 3), c.truth),
+            "cannot be judged, since the reference is the same",
         ),
-        ("flat", 60, lambda c: (np.full(60, 3), np.full(60, 3)), "matches the reference on every score ("),
-        ("flat", 60, lambda c: (np.full(60, 3), c.truth), "cannot be judged (the reference is the same"),
     ],
 )
-def test_the_headline_holds_what_changes_its_reading(shape, n, make, said):
-    assert said in present(audit_of(*make(Cases(n, 0, shape)))).headline()
+def test_the_headline_is_one_sentence_that_nothing_withdraws(shape, n, make, said):
+    headline = present(audit_of(*make(Cases(n, 0, shape)))).headline()
+    assert said in headline
+    assert not re.search(r"\. |\b[Bb]ut\b|could|may ", headline)
 
 
-def test_a_headline_on_many_raters_keeps_their_conditions():
+@pytest.mark.parametrize(("reliability", "blamed"), [(None, False), (0.5, False), (0.95, True)])
+def test_a_narrow_rater_is_blamed_only_if_the_reference_is_reliable_enough(reliability, blamed):
     cases = Cases(3000, 0, "bell")
-    raters = {"a": cases.truth, "b": cases.truth, "c": cases.truth, "d": cases.whole(shift=0.7)}
-    said = present(audit_of(cases.whole(), raters)).headline()
-    assert said.startswith(
-        "Of 4 raters, 3 avoid the ends of the scale (a noisy reference could explain this); “d” leans"
+    table = pd.DataFrame({"reference": cases.whole(), "m": cases.truth})
+    audit = audit_core.audit_scores(table, raters=["m"], scale="0-5", reference_reliability=reliability)
+    presenter, ends = present(audit), table.isin([0, 5]).sum()
+    assert f"to {ends['m']} cases, and the reference to {ends['reference']}." in presenter.headline()
+    assert ("avoids" in presenter.headline(), "calibration" in presenter.next_step()) == (blamed, blamed)
+    assert (
+        ("second clinician" in presenter.next_step())
+        == ("reference_noise" in codes(audit.raters["m"]))
+        != blamed
     )
 
 
+def test_every_output_has_the_further_findings_under_the_headline(tmp_path):
+    truth = np.arange(6).repeat(50)
+    audit = audit_of(truth, {"a": truth, "b": truth.clip(0, 4), "c": truth.clip(1, 4), "d": truth})
+    presenter = present(audit)
+    assert [finding["code"] for finding in presenter.json()["findings"]] == [
+        *("compressed", "misses_worst", "avoids_one_end", "shift")
+    ]
+    lines = [presenter.headline(), *presenter.further_findings()]
+    assert lines == [*(finding.text for finding in audit.findings), "“a” and “d” show no clear bias."]
+    audit_core.write_slides(audit, tmp_path / "deck.pptx")
+    slide = " ".join(shape.text for shape in Presentation(tmp_path / "deck.pptx").slides[1].shapes)
+    for output in (" ".join(summary(presenter).split()), report(presenter), slide):
+        places = [output.index(line) for line in lines]
+        assert places == sorted(places)
+
+
 @pytest.mark.parametrize(
-    ("narrow", "faithful", "said"),
+    ("outcome", "did", "step"),
     [
-        ("a", "b", "“a” avoids the ends of the scale; “b” shows no clear bias."),
-        ("ab", "c", "“a” and “b” avoid the ends of the scale; “c” shows no clear bias."),
-        ("a", "bc", "Of 3 raters, “a” avoids the ends of the scale; 2 others show no clear bias."),
-        ("ab", "", "Of 2 raters, both avoid the ends of the scale."),
+        ("refused", "refused", "refusals"),
+        ("timed_out", "timed out", "time"),
+        ("unreadable", "another format", "prompt"),
     ],
 )
-def test_raters_are_counted_only_if_one_goes_unnamed(narrow, faithful, said):
-    truth = np.arange(6).repeat(50)
-    raters = dict.fromkeys(narrow, truth.clip(1, 4)) | dict.fromkeys(faithful, truth)
-    assert present(audit_of(truth, raters)).headline() == said
+@pytest.mark.parametrize("scored", [0, 20])
+def test_a_model_that_gave_no_scores_is_told_so(outcome, did, step, scored):
+    truth = np.tile(np.arange(6.0), 7)
+    scores = np.where(np.arange(42) < scored, truth, np.nan)
+    presenter = present(
+        audit_scores(Ratings(SCALE, truth, {"m": scores}, failures={"m": {outcome: 42 - scored}}))
+    )
+    assert did in presenter.headline() and f"on {42 - scored} of the 42 cases" in presenter.headline()
+    assert step in presenter.next_step() and "Collect more" not in summary(presenter)
+    assert f"{scored} were audited and {42 - scored} left out" in presenter.accounting().summary
 
 
 def test_a_lean_is_put_in_terms_of_urgency_for_triage():
     cases = Cases(600, 0, "bell")
     table = pd.DataFrame({"ESI_expert": cases.truth, "nurse": cases.whole(shift=0.5)})
-    for scale, end in (("0-5", "less urgent"), ("5-0", "more urgent")):
+    for scale, end, term in (("0-5", "less urgent", "undertriage"), ("5-0", "more urgent", "overtriage")):
         audit = audit_core.audit_scores(table, reference="ESI_expert", raters=["nurse"], scale=scale)
-        assert f"leans toward 5, the {end} end" in present(audit).headline()
+        assert f"leans toward 5, the {end} end ({term})" in audit.findings[-1].text
         assert f"5 as the {end}." in " ".join(present(audit).standing_notes())
 
 
 def test_a_verdict_on_pooled_ends_says_so():
     audit = audit_of([1, 2, 3, 4] * 20, [2, 2, 3, 3] * 20)
     said = about_rater(audit.raters["m"], audit.scale, "case")
-    assert "Taking 0 to 1 together, it put 0 cases there and the reference 20." in said
+    assert "Taking 0–1 together, it put 0 cases there and the reference 20." in said
 
 
 def test_the_histogram_shows_what_half_points_hide():
@@ -160,16 +195,14 @@ def test_no_cost_is_given_while_the_worse_end_is_in_doubt():
     assert "per 1,000" not in summary(present(audit))
 
 
-def test_a_notice_on_the_whole_audit_is_in_the_headline():
-    cases, notices = (
-        Cases(200, 0),
-        (Notice("model_reference", "By a network."), Notice("scale_reversed", "6?")),
-    )
-    presenter = present(audit_scores(Ratings(SCALE, cases.truth, {"m": cases.whole()}, notices=notices)))
-    assert presenter.headline().endswith(
-        "But the scale may be upside down and the reference was made by a model."
-    )
-    assert presenter.json()["raters"]["m"]["screening"]["cutoff"] is None
+def test_the_worst_cases_are_judged_once_the_worse_end_is_chosen():
+    truth = np.arange(6).repeat(50)
+    unknown = (Notice("direction_unknown", "Which?"),)
+    audit = audit_scores(Ratings(SCALE, truth, {"m": truth.clip(1, 5)}, notices=unknown))
+    assert not audit.raters["m"].has_finding("misses_worst")
+    low, high = (with_worst_end(audit, end) for end in ("low", "high"))
+    assert (low.raters["m"].verdict, high.raters["m"].verdict) == ("misses_worst", "shifted_up")
+    assert (low.notices, low.raters["m"].screening.cutoff, high.raters["m"].screening.cutoff) == ([], 3, 2)
 
 
 @pytest.mark.parametrize("n", [12, 40])
@@ -219,15 +252,51 @@ def test_the_mapping_is_shown_and_the_corrected_scores_follow_it():
     assert shown["Quantile matching"][1] == f"{mapping.cuts[0]:.2f} to {mapping.cuts[1]:.2f}"
 
 
+def test_calibration_is_a_trade_if_one_worst_case_is_lost():
+    """The rater catches every 0, and also gives 0 to a few others. Matching the counts loses one."""
+    reference = np.arange(6).repeat(50)
+    scores = 0.4 + 0.6 * reference + np.linspace(0, 0.01, 300)
+    scores[0], scores[50] = 0.49, 0.3
+    audit = audit_of(reference, scores, calibrate=True)
+    said = section(with_view(audit, View(method="quantile")), "Calibrate").summary
+    assert "is a trade" in said and "Worse: cases caught at 0 100% → 98%" in said
+
+
+def test_one_method_of_calibration_is_shown_and_the_other_on_request():
+    cases = Cases(600, 0)
+    audit = audit_of(cases.truth, cases.fractional(pull=0.5, noise=0.7), calibrate=True)
+    assert (
+        audit.raters["m"].calibrated.lowest.recall.low
+        > audit.raters["m"].calibrated_isotonic.lowest.recall.high
+    )
+    for method, title in ((None, "Quantile matching"), ("isotonic", "Isotonic regression")):
+        shown = section(with_view(audit, View(method=method)), "Calibrate")
+        assert shown.summary.startswith(title)
+        assert list(shown.blocks[0].frame.columns) == ["Measure", "Before", title]
+
+
 def test_a_rater_that_never_gives_an_end_does_not_only_pass():
     cases = Cases(600, 0)
     audit = audit_of({name: cases.whole() for name in "ABC"}, cases.truth.clip(1, 4))
     lowest = sum(audit.raters["m"].confusion[0])
     assert audit.raters["m"].replacement.passes
-    for said in (present(audit).headline(), section(audit, "Replacement test").summary):
-        assert (
-            f"as close to the panel as its members are, but missed {lowest} of {lowest} of the lowest" in said
-        )
+    assert "avoids the ends" in present(audit).headline()
+    assert f"It missed {lowest} of {lowest} of the lowest" in section(audit, "Replacement test").summary
+
+
+def test_a_pass_states_its_margin_and_both_errors():
+    """Each member is off in its own 3% of the cases, and the rater in another 9%."""
+    truth, place = np.tile(np.arange(5.0), 200), np.arange(1000) // 30
+    panel = {name: truth + (place == k) for k, name in enumerate("ABC")}
+    rater = truth + np.isin(place, (3, 4, 5))
+    assert section(audit_of(panel, rater), "Replacement test").summary.startswith(
+        "“m” passes the replacement test at a margin of 0.2. It misses the other members by 0.12 levels on average, "
+        "and a member does by 0.06."
+    )
+    two = audit_of({name: panel[name] for name in "AB"}, truth)
+    assert two.raters["m"].replacement.winning_rate == 1 and not two.raters["m"].replacement.passes
+    criteria = [{"measure": "replacement.winning_rate", "at_least": 0.5}]
+    assert audit_core.apply_criteria(two, criteria).criteria[0].status == "undecided"
 
 
 @pytest.mark.parametrize(("noise", "said"), [(0.5, "3 members agree well"), (5, "3 members hardly agree")])
@@ -255,7 +324,7 @@ def test_many_raters_give_one_overview_and_detail_for_those_chosen():
         ]
         assert len(pictured) == shown
     assert pictured == ["r3"]
-    assert len(section(audit, "All raters").blocks[-1].frame) == 33
+    assert len(section(audit, "All raters").blocks[1].frame) == 33
 
 
 def test_a_gap_between_groups_is_shown_whichever_rater_has_it():
@@ -289,16 +358,5 @@ def test_only_a_firm_bias_is_called_unlikely_to_be_chance():
     slight = np.where(np.arange(len(truth)) % 10, truth, (truth + 1).clip(0, 5))
     audit = audit_of(truth, {"narrow": truth.clip(1, 4), "slight": slight, "exact": truth})
     assert audit.raters["slight"].verdict == "shifted_up"
-    firm = [name for name, r in audit.raters.items() if "unlikely to be chance" in certainty(r, audit)]
+    firm = [name for name, r in audit.raters.items() if "unlikely to be chance" in certainty(audit, r)]
     assert firm == ["narrow"]
-
-
-@pytest.mark.parametrize("raters", [["simulated lenient"], ["simulated lenient", "simulated compressing"]])
-def test_chance_is_not_ruled_out_while_the_audit_is_in_doubt(raters):
-    once = score_table(60)[["reference", *raters]]
-    pooled = pd.concat([once.assign(prompt=name) for name in ("short", "long", "rubric")])
-    audits = [audit_core.audit_scores(t, reference="reference", raters=raters) for t in (once, pooled)]
-    assert "pooled_conditions" in [notice.code for notice in audits[1].notices]
-    first_screens = [present(audit).sections()[0].blocks for audit in audits]
-    said = [" ".join(b.text for b in blocks if isinstance(b, Text)) for blocks in first_screens]
-    assert ["unlikely to be chance" in text for text in said] == [True, False]
