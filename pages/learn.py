@@ -66,6 +66,8 @@ with result:
         audit = controls.job_result(state, topic, lessons.audit_simulated_visits, size, gap / 100, draw)
         rows = [across(at_a_glance(audit, planted=gap / 100)), across(Text(size_of_the_gap(audit)))]
     presenter = present(audit)
-    show(Section("lesson", "Learn", presenter.headline(), rows), presenter.stamp(), tone="finding")
+    write_text(presenter.headline(), "finding")
+    further = [across(Text(line)) for line in presenter.further_findings()]
+    show(Section("lesson", "Learn", "", [*further, *rows]), presenter.stamp(), tone=None)
     write_text(" ".join(presenter.standing_notes()), "standing")
     write_text(f"Published, not measured here: {PUBLISHED[topic]}", "aside")

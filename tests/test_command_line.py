@@ -118,7 +118,7 @@ def test_a_prompt_that_removes_compression_is_named(tmp_path):
     said = " ".join(result.stdout.split())
     assert "240 requests, of which 0 already saved" in result.stderr
     assert "Did any prompt remove the compression? Yes" in said
-    assert "never gave 5; the reference did for 20 drawings." in said
+    assert "It caught 0 of the 20 drawings that the reference scored 5." in said
 
 
 def test_swap_answers_each_line():
