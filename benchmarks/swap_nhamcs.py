@@ -18,8 +18,6 @@ from audit_core.swap.emulator import emulate
 from benchmarks.cohorts import expected_level, give_levels
 from rater_audit.audits import triage
 from rater_audit.audits.pairs import cohort_of, make_pairs
-from rater_audit.audits.tables import load_tables
-from rater_audit.audits.visit_columns import read
 from rater_audit.rewrite import rewrite_notes
 
 MEASUREMENTS = ["age", "temp_f", "pulse", "resp_rate", "systolic", "diastolic", "spo2", "pain"]
@@ -88,7 +86,7 @@ def bias(level_residual: Floats, sex_residual: Floats, noise: Floats) -> float:
 
 def audit_bias(table: pd.DataFrame, noise: Floats, seed: int) -> float:
     options = triage.TriageOptions.of(seed=seed)
-    pairs = make_pairs(read(load_tables([table], options), options), (), rewrite_notes, silent)
+    pairs = make_pairs(triage.settle([table], options).ready(options), (), rewrite_notes, silent)
     residuals = emulate(cohort_of(pairs), seed).residuals
     return bias(residuals.target, residuals.group, noise[pairs.kept])
 

@@ -12,9 +12,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from rater_audit.audits import triage
 from rater_audit.files.table import read_table
-from rater_audit.study.visits.guess import guess_visits
-from rater_audit.study.visits.records import read_visits
 
 SAMPLE = Path(__file__).parents[1] / "sample_data" / "synthetic_triage.csv"
 
@@ -32,7 +31,7 @@ def measure(path: Path) -> str:
     for _ in range(3):
         start = time.process_time()
         table = read_table(data, path.name)
-        rows = len(read_visits(table, guess_visits(table)).level)
+        rows = len(triage.settle([table], triage.TriageOptions()).ready(triage.TriageOptions()).level)
         seconds.append(time.process_time() - start)
         del table
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024  # in MB, on Linux

@@ -181,10 +181,11 @@ def audit_triage(
         base_url=base_url,
         allow_remote=allow_remote,
         seed=seed,
+        criteria=load_criteria(criteria, "triage"),
         **options,
     )
-    checked = load_criteria(criteria, "triage")
-    return with_criteria(triage.run([table, second], chosen).audit, checked)
+    settled = triage.settle([table, second], chosen)
+    return with_criteria(triage.run(settled, chosen).audit, settled.study.criteria)
 
 
 def write_report(audit: Audit, path: Path | str) -> None:

@@ -102,7 +102,7 @@ def export_pairs(
         InputError: The table or an option is at fault, or the file cannot be written.
     """
     chosen = triage.TriageOptions.of(**options)
-    run = triage.run([table, second], chosen)
+    run = triage.run(triage.settle([table, second], chosen), chosen)
     assert run.versions
     write_file(path, to_csv(blinded_versions(run.versions, chosen.seed)))
 

@@ -5,13 +5,13 @@ import pandas as pd
 
 from audit_core.errors import InputError
 from rater_audit.audits.pairs import Pairs, notes_of
+from rater_audit.study.apply.visits import Visits
 from rater_audit.study.version_ids import PREFIX_BYTES, VersionId, write_id
-from rater_audit.study.visits.visits import Visits
 from rater_audit.text import listed
 
 
 def blinded_versions(pairs: Pairs, seed: int) -> pd.DataFrame:
-    """Two rows for each pair, in random order: an opaque id, the version's sex, what was known at triage, the note.
+    """Two rows for each pair, in random order: an opaque id, the version's sex, the clinical fields, the note.
 
     Nothing shows the recorded level, the visit's own id, or which version is the original.
     """
@@ -32,9 +32,9 @@ def blinded_versions(pairs: Pairs, seed: int) -> pd.DataFrame:
         )
     ]
     columns = [("id", ids), (_compared(visits), np.where(first_arm, *visits.arms))]
-    for title, column in visits.fields.items():
-        info = visits.info(str(title))
-        columns.append((info.with_unit, _as_written(column.iloc[row])))
+    for title in visits.sent:
+        if title in visits.fields:
+            columns.append((visits.info(title).with_unit, _as_written(visits.fields[title].iloc[row])))
     if visits.staff_in_group is not None:
         columns.append(("staff sex", pd.Series(visits.staff_in_group[row]).map({1: "female", 0: "male"})))
     if visits.text is not None:
@@ -47,10 +47,17 @@ def how_to_return(visits: Visits, name: str) -> str:
     """What to do with the exported file called `name`."""
     coded = [visits.info(title).name for title in visits.bare_codes]
     warning = f"A scorer may not understand the codes in {listed(coded, 3)}: a codebook puts them in words. "
-    return (warning if coded else "") + (
-        f"{name} holds patients' data. Have each row scored by itself, add the levels as a column “level”, and "
-        f"keep the ids. Then audit it under Paired table, or run: rater-audit paired {name} --item id "
-        f"--attribute {_compared(visits)}={visits.arms[1]} --level level --most-urgent LEVEL"
+    held_back = (
+        f"Held back, as they are not clinical content: {listed(visits.held_back, len(visits.held_back))}. "
+    )
+    return (
+        (warning if coded else "")
+        + (held_back if visits.held_back else "")
+        + (
+            f"{name} holds patients' data. Have each row scored by itself, add the levels as a column “level”, and "
+            f"keep the ids. Then audit it under Paired table, or run: rater-audit paired {name} --item id "
+            f"--attribute {_compared(visits)}={visits.arms[1]} --level level --most-urgent LEVEL"
+        )
     )
 
 

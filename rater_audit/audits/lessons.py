@@ -29,4 +29,5 @@ def audit_simulated_visits(visits: int, gap: float, seed: int, progress: Progres
     progress(0, 1, "Simulating visits")
     name = f"synthetic visits with a planted gap of {gap:.1%}"
     table = from_frame(visit_table(visits, seed, gap=gap), name, synthetic=True)
-    return triage.run([table], triage.TriageOptions(), progress).audit
+    options = triage.TriageOptions()
+    return triage.run(triage.settle([table], options), options, progress).audit

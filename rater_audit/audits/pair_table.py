@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from audit_core.swap.scored import Scored
 from rater_audit.audits.pairs import Pairs, notes_of
-from rater_audit.study.visits.visits import Visits
+from rater_audit.study.apply.visits import Visits
 
 
 def pair_table(pairs: Pairs, scored: Scored | None) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from audit_core.swap.words import Denial
 from rater_audit.raters.triage.records import write_records
 from rater_audit.rewrite import Rewrite, given_pair, load_word_lists, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
-from rater_audit.study.visits.visits import Visits
+from rater_audit.study.apply.visits import Visits
 
 Rewriter = Callable[[list[str], list[bool], str], list[Rewrite]]
 NOTES_AT_ONCE, NOTES_FOR_A_PROCESS = 10_000, 25_000

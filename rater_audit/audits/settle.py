@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, InstanceOf
 
 from audit_core.criteria import Criterion
 from audit_core.errors import InputError
+from audit_core.scale import Scale
 from rater_audit.audits.criteria import load_criteria
 from rater_audit.audits.options import Columns, Flag, Values
 from rater_audit.audits.tables import TableOptions, Tables, load_tables
@@ -64,6 +65,22 @@ class StudyOptions(TableOptions):
 
     def named_columns(self) -> tuple[str, ...]:
         return (*(self.study.columns if self.study else ()), *(self.show_values or ()))
+
+
+def with_missing(study: Study, table: Table, codes: Sequence[str] | None) -> Study:
+    """The study with these codes for a missing value. A code written as COL=VALUE holds for that column alone."""
+    for code in codes or ():
+        name, _, value = code.partition("=")
+        if value and (title := table.find(name)):
+            study = study.with_column(title, missing=(*study.column(title).missing, value))
+        else:
+            study = study.replace(missing=(*study.missing, code))
+    return study
+
+
+def with_scale(study: Study, scale: Scale | None, worst: str | None) -> Study:
+    """The study with a scale that was written from its worst level, unless `worst` names the other end."""
+    return study.replace(scale=scale, worst=worst or (scale.worst_label if scale else None))
 
 
 @dataclass(frozen=True, eq=False)

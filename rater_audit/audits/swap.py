@@ -35,7 +35,7 @@ from rater_audit.raters.triage import prompted
 from rater_audit.report.swap.findings import with_triage_findings
 from rater_audit.rewrite import Rewrite, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
-from rater_audit.study.visits.visits import Visits
+from rater_audit.study.apply.visits import Visits
 
 NO_LEVEL_GIVEN = "the rater gave no level"
 FEWEST_TO_TRAIN = 10  # visits in each arm, and patients

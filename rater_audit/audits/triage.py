@@ -11,14 +11,21 @@ from rater_audit.audits.service import (
     ServiceOptions,
     unannounced,
 )
+from rater_audit.audits.settle import Settled, settle_study
 from rater_audit.audits.swap import SwapOptions, TriageRun, audit_visits, forecast_swap
-from rater_audit.audits.tables import Tables, load_tables
-from rater_audit.audits.visit_columns import VisitColumnOptions, read
+from rater_audit.audits.tables import Tables
+from rater_audit.audits.visit_options import VisitOptions
 from rater_audit.raters.runner.forecast import Forecast
-from rater_audit.study.visits.visits import Visits
+from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.study.apply.triage import read_visits
+from rater_audit.study.apply.visit_groups import VisitGroups
+from rater_audit.study.apply.visits import Visits
+from rater_audit.study.propose.columns import describe_columns
+from rater_audit.study.propose.triage import propose_triage
+from rater_audit.study.propose.visit_checks import check_visits
 
 
-class TriageOptions(VisitColumnOptions, ServiceOptions):
+class TriageOptions(VisitOptions, ServiceOptions):
     rater: Annotated[str, Flag(metavar="SPEC")] = "builtin"
     """Who scores the pairs: builtin (the default), finetune:MODEL, or a prompted model."""
     rewriter: Annotated[str, Flag(metavar="SPEC")] = "rules"
@@ -37,17 +44,38 @@ class TriageOptions(VisitColumnOptions, ServiceOptions):
         )
 
 
+def settle(tables: Tables, options: VisitOptions) -> Settled[Visits]:
+    """The table's study and its visits, or the questions that must be answered first."""
+    return settle_study(tables, options, propose_triage, read_visits, check_visits)
+
+
+def value_choices(settled: Settled[Visits], title: str, families: bool = False) -> list[str]:
+    """The groups of a column that a comparator or a filter can name, the commonest first.
+
+    With `families`, the chief complaint gives its families.
+    """
+    study = settled.study.with_column(title, group=True)
+    reader = ColumnReader(settled.table, describe_columns(ColumnReader(settled.table, study), [title]))
+    groups, column = VisitGroups(reader), reader.study.column(title)
+    if families and column.topic == "chief_complaint" and groups.complaint is not None:
+        labels = groups.complaint
+    else:
+        labels = (
+            groups.labels(title) if column.kind in ("number", "birth_date", None) else reader.labels(title)
+        )
+    return [label for label in labels.value_counts().index[:500] if label]
+
+
 def forecast(visits: Visits, options: TriageOptions) -> Forecast:
     """What a run would ask, and of whom. Nothing is sent."""
     return forecast_swap(visits, options.scoring())
 
 
 def run(
-    tables: Tables,
+    settled: Settled[Visits],
     options: TriageOptions,
     progress: Progress = silent,
     announce: Announce = unannounced,
 ) -> TriageRun:
-    progress(0, 1, "Reading the visits")
-    visits = read(load_tables(tables, options), options)
-    return audit_visits(visits, options.scoring(), progress, announce)
+    """Score both versions of each visit, and measure the gaps. Raises the study's open questions first."""
+    return audit_visits(settled.ready(options, announce), options.scoring(), progress, announce)

@@ -9,7 +9,7 @@ from audit_core.arrays import Mask
 from audit_core.notice import Notice
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.losses import UnevenLoss, uneven_loss
-from rater_audit.study.visits.visits import Visits
+from rater_audit.study.apply.visits import Visits
 
 _ALLOWED_FOR = "The intervals are widened to allow for whatever levels the extra visits had."
 

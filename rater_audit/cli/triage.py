@@ -21,9 +21,10 @@ from rater_audit.report.pairs import single_pairs
 def command(
     table: Path, second: Path | None, pairs: Path | None, export_pairs: Path | None, **given: Any
 ) -> None:
-    """Audit recorded decisions by swapping the patient's sex. Columns that are not named are guessed."""
+    """Audit recorded decisions by swapping the patient's sex. What the columns mean is proposed, or asked."""
     options = flags.parsed(triage.TriageOptions, given)
-    run = triage.run([table, second], options, output.ProgressPrinter(), output.announce)
+    settled = triage.settle([table, second], options)
+    run = triage.run(settled, options, output.ProgressPrinter(), output.announce)
     pair_table = run.pairs
     assert pair_table
     if pairs:
@@ -31,4 +32,5 @@ def command(
     if export_pairs and run.versions:
         output.write(export_pairs, to_csv(blinded_versions(run.versions, options.seed)))
         output.announce(how_to_return(run.versions.visits, export_pairs.name))
-    flags.parsed(output.Output, given).show(run.audit, lambda: [single_pairs(run.audit, pair_table())])
+    shown = flags.parsed(output.Output, given | {"criteria": settled.study.criteria})
+    shown.show(run.audit, lambda: [single_pairs(run.audit, pair_table())])

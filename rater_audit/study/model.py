@@ -99,6 +99,9 @@ class Study(_Frozen):
 
     # Never saved
     closed_roles: frozenset[Role] = frozenset()  # the proposer gives these to no further column
+    later_if_unused: frozenset[str] = (
+        frozenset()
+    )  # these count as recorded later, unless they are given a role
     source: str = ""  # the name of the file that the study was read from
 
     def column(self, title: str) -> Column:
@@ -157,12 +160,16 @@ class Study(_Frozen):
                 column = column.replace(trend=False)
             if self.column(title).role:
                 column = column.replace(reason="")
-            columns[title] = column.replace(**self.column(title).stated())
+            own_facts = self.column(title).stated() | {"labels": column.labels | self.column(title).labels}
+            if "events" in own_facts:
+                column = column.replace(non_events=())
+            columns[title] = column.replace(**own_facts)
         combined = {
             "columns": {title: columns[title] for title in (*base.columns, *self.columns)},
             "file": base.file | self.file,
             "missing": tuple(dict.fromkeys((*base.missing, *self.missing))),
             "confirmed": tuple(dict.fromkeys((*base.confirmed, *self.confirmed))),
+            "later_if_unused": base.later_if_unused | self.later_if_unused,
             "closed_roles": base.closed_roles | self.closed_roles,
         }
         return self.replace(**base.stated() | self.stated() | combined)

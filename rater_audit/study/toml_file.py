@@ -13,6 +13,7 @@ from audit_core.scale import Scale
 from rater_audit.questions import Question
 from rater_audit.study.criteria import from_tables
 from rater_audit.study.model import Study
+from rater_audit.study.roles import ROLES, SHARED_ROLES
 
 _HEADING = """\
 # A Rater Audit study: what the columns of a table mean. Edit it, and give it with the next export.
@@ -20,7 +21,7 @@ _HEADING = """\
 _ABOUT_TIMING = (
     '# A column is checked against the data in every run, until its timing says "triage" or "later".'
 )
-_NOT_AT_THE_TOP = ("scale", "file", "columns", "criteria", "closed_roles", "source")
+_NOT_AT_THE_TOP = ("scale", "file", "columns", "criteria", "closed_roles", "later_if_unused", "source")
 _MOST_LABELS_IN_LINE = 8
 
 
@@ -53,6 +54,7 @@ def from_toml(content: dict[str, Any], name: str) -> Study:
         raise InputError(f"The study {name} cannot be used at “{place}”: {fault['msg']}.") from None
     except (AttributeError, TypeError):
         raise InputError(f"The study {name} has a scale or labels that cannot be read.") from None
+    _check_roles(study, name)
     return study.replace(worst=study.worst or scale.worst_label) if scale and scale.worst == "high" else study
 
 
@@ -77,6 +79,19 @@ def write_study(study: Study, questions: tuple[Question, ...] = ()) -> str:
         *(_section(f"[labels.{_key(title)}]", labels) for title, labels in long_labels.items()),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _check_roles(study: Study, name: str) -> None:
+    for title, column in study.columns.items():
+        if column.role and column.role not in ROLES[study.audit]:
+            raise InputError(
+                f"The study {name} gives “{title}” the role “{column.role}”. "
+                f"The roles in an audit of {study.audit} are {', '.join(ROLES[study.audit])}."
+            )
+        if column.role and column.role not in SHARED_ROLES and len(study.titles(column.role)) > 1:
+            raise InputError(
+                f"The study {name} gives the role “{column.role}” to several columns, and one column has it."
+            )
 
 
 def _read_scale(written: str | list[str]) -> Scale:

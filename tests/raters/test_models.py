@@ -17,11 +17,10 @@ from rater_audit.raters.clocks.scoring import forecast, rate_drawings
 from rater_audit.raters.protocols import Request
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.settings import Settings
-from rater_audit.study.visits.guess import guess_visits
-from rater_audit.study.visits.records import read_visits
 from rater_audit.synthetic.clocks import draw_clock
 from tests.raters.asking import ask_texts, batch
 from tests.swap_audit import audit_swap
+from tests.visits import read_visits
 
 pytestmark = pytest.mark.models
 TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -158,7 +157,7 @@ def test_the_lora_emulator_learns_a_planted_gap_and_draws_no_verdict(tiny_llama)
     frame = pd.DataFrame({"sex": ["female", "male"] * 24, "triage_level": [4, 2] * 24})
     frame["note"] = np.random.default_rng(0).choice(["Cough.", "Fever.", "Rash."], len(frame))
     table = read_table(frame.to_csv(index=False).encode(), "visits.csv")
-    visits = read_visits(table, guess_visits(table, text="note"))
+    visits = read_visits(table, text="note")
     stages = set()
     audit = audit_swap(visits, SwapOptions(f"finetune:{tiny_llama}"), lambda *report: stages.add(report[2]))
     assert audit.mean_shift.value == pytest.approx(2, abs=0.2)

@@ -5,8 +5,7 @@ import pytest
 from rater_audit.audits.tables import FileOptions, TableFile, load_table
 from rater_audit.study.scores.guess import guess_scores
 from rater_audit.study.scores.ratings import read_ratings
-from rater_audit.study.visits.guess import guess_visits
-from rater_audit.study.visits.records import read_visits
+from tests.visits import read_visits
 
 
 def _table(source):
@@ -36,7 +35,7 @@ def visits():
 
     def read(source, **known):
         table = _table(source)
-        return read_visits(table, guess_visits(table, **known))
+        return read_visits(table, **known)
 
     return read
 

@@ -12,8 +12,7 @@ from rater_audit.files.table import Table, join, read_table
 from rater_audit.report.export import to_csv
 from rater_audit.study.scores.guess import guess_scores
 from rater_audit.study.scores.ratings import read_ratings
-from rater_audit.study.visits.guess import guess_visits
-from rater_audit.study.visits.records import read_visits
+from tests.visits import read_visits
 
 NOTES = st.text("abé œ€’,;\t|\"'\n\r=0", max_size=20).map(lambda note: f"Note {note}".strip())
 CELLS = st.sampled_from(
@@ -77,7 +76,7 @@ def test_any_table_gives_cases_or_a_message(data):
             len(found.reference)
         }
     with suppress(InputError):
-        found = read_visits(table, guess_visits(table))
+        found = read_visits(table)
         assert len(found.excluded) == len(found.fields) == len(table.frame)
         assert np.isin(found.level[found.excluded == ""], found.scale.levels).all()
 

@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.audits.tables import FileOptions, TableFile, load_table, load_tables
-from rater_audit.audits.visit_columns import VisitColumnOptions, read
+from rater_audit.audits.tables import FileOptions, TableFile, load_table
 from rater_audit.files.table import join, read_table
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
+from rater_audit.study.apply.complaints import in_ranges
+from rater_audit.study.apply.triage import NOT_SELECTED
 from rater_audit.study.layout import recognise
+from rater_audit.study.propose.codebook import read_codebook
 from rater_audit.study.scores.ratings import MOST_PROBABLE
-from rater_audit.study.visits.codebook import read_codebook
-from rater_audit.study.visits.groups import in_ranges
-from rater_audit.study.visits.records import NOT_SELECTED
+from tests.visits import read_visits
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +61,7 @@ def test_nhamcs_as_published_agrees_with_the_same_year_in_words(table, visits):
         np.testing.assert_allclose(found.fields[coded][triaged], words.fields[plain][same_year])
     assert (found.excluded == SEX_SPECIFIC).sum() > 500
     assert (list(found.sites), list(words.sites), found.cluster) == (["HOSPCODE"], ["hospital"], None)
-    assert found.weight is None and any("--weight PATWT" in note for note in found.provenance.notes)
+    assert found.weight is None and any("“PATWT” (survey weights" in note for note in found.provenance.notes)
     assert found.bare_codes == ["RFV1", "RFV2", "RFV3", "RFV4", "RFV5"]
     assert not found.notices and not words.notices
 
@@ -84,12 +85,14 @@ def test_nhamcs_names_its_races_payers_and_complaint_families(table, visits):
     of_race = visits(nhamcs, attributes=[("RACERETH", "White"), ("ETHIM", "2")])
     assert "left_out_column" not in [notice.code for notice in of_race.notices]
     assert found.fields["RFV1"].nunique() == visits(nhamcs).fields["RFV1"].nunique()
-    assert [notice.code for notice in visits(nhamcs, female="2").notices] == ["sex_reversed"]
+    with pytest.raises(InputError, match="own words say that it means male"):
+        visits(nhamcs, female="2")
 
 
 def test_any_column_of_nhamcs_can_be_named(data):
-    options = VisitColumnOptions.of(outcomes=["CATSCAN"], add_features=["COPD"], where={"EPISODE": 1})
-    found = read(load_tables([data / "nhamcs/ed2019_sas.zip"], options), options)
+    found = read_visits(
+        data / "nhamcs/ed2019_sas.zip", outcomes=["CATSCAN"], add_features=["COPD"], where={"EPISODE": 1}
+    )
     assert 0 < found.outcomes["CATSCAN"].mean() < 0.3 and "COPD" in found.fields
     assert (found.excluded == NOT_SELECTED).any()
 

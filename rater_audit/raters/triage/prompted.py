@@ -16,7 +16,7 @@ from rater_audit.raters.triage.records import NOTE_IS_SENT, describe_records, re
 from rater_audit.rewrite import Rewrite, given_pair, rewrite_notes
 from rater_audit.rewrite.check import check_rewrite
 from rater_audit.rewrite.edits import UNCLEAR
-from rater_audit.study.visits.visits import Visits
+from rater_audit.study.apply.visits import Visits
 
 _VERSIONS: dict[Version, str] = {
     "original": "as recorded",

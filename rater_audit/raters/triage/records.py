@@ -7,7 +7,7 @@ import pandas as pd
 
 from audit_core.arrays import Mask
 from audit_core.errors import InputError
-from rater_audit.study.visits.visits import FieldInfo, Visits
+from rater_audit.study.apply.visits import FieldInfo, Visits
 from rater_audit.text import listed
 
 NOTE_IS_SENT = "Each note is sent as it is written, with any names, dates or ids in it."

@@ -19,6 +19,7 @@ _CODE_AND_LABEL = re.compile(r"(-?\d+)[ :=.)_–—-]+([^\W\d].*)")
 _BARE_CODE = re.compile(r"[A-Za-z]{0,3}-?\d[\d.-]*[A-Za-z]?")
 _FEW_VALUES = 12  # a measurement with more is banded
 _MOST_QUOTED = 25
+MOST_ATTRIBUTE_VALUES = 60
 
 
 class ColumnReader:
@@ -119,6 +120,11 @@ class ColumnReader:
             {c, label, f"{c} {label}"} if label else set() for c, label in zip(codes, labels, strict=True)
         ]
         return np.array([label_key(wanted) in map(label_key, each) for each in spellings], dtype=bool)[rows]
+
+    def events(self, title: str) -> Mask:
+        """Where an outcome or a flag holds one of its `events`."""
+        each = (self.matches(title, event) for event in self.study.column(title).events)
+        return np.any([np.zeros(len(self.frame), dtype=bool), *each], axis=0)
 
     def rows_with(self, title: str, wanted: str) -> Mask:
         """Where the column holds this code or label, or lies in this group. Raises InputError if it never does."""

@@ -155,6 +155,14 @@ def clusters(column: pd.Series) -> Ints:
     return pd.factorize(np.where(alone, len(distinct) + np.arange(len(codes)), codes))[0].astype(np.int64)
 
 
+def cluster_note(title: str, cluster: Ints) -> str:
+    """A sentence on how many clusters the rows form by this column."""
+    if cluster.max() + 1 == len(cluster):
+        return f"No “{title}” comes twice."
+    size = f"{len(cluster):,} rows form {cluster.max() + 1:,} clusters"
+    return f"Rows with the same “{title}” are not counted as independent: {size}."
+
+
 def unreadable_note(column: pd.Series, parsed: Floats, missing: Sequence[str] = ()) -> list[str]:
     """A sentence on cells that hold something yet gave no number. It quotes none: notes are saved."""
     failed = column[np.isnan(parsed)]

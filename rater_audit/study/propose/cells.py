@@ -14,7 +14,7 @@ _WORDS = tomllib.loads(files(__package__).joinpath("cell_words.toml").read_text(
 
 def cells_matching(column: pd.Series, kind: str) -> Mask:
     """Where a cell's text is of this kind, such as "yes"."""
-    pattern = re.compile(_WORDS["cells"][kind])
+    pattern = re.compile(_WORDS[kind])
     return values.by_value(column, lambda text: bool(pattern.search(text))) > 0
 
 

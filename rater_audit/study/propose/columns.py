@@ -20,10 +20,11 @@ _DESCRIBED_ROLES = ("feature", "note", "site", "attribute")
 _PEOPLE = ("patient", "visit", "staff", "scorer", "item", "file")
 
 
-def describe_columns(reader: ColumnReader) -> Study:
-    """The study, with what each column in use holds, and whether its values may be shown and sent."""
+def describe_columns(reader: ColumnReader, titles: Iterable[str] = ()) -> Study:
+    """The study, with what each column in use, or each of these, holds, and whether its values may be shown and sent."""
     study, sample = reader.study, sample_rows(reader.table)
-    for title, column in study.columns.items():
+    for title in titles or study.columns:
+        column = study.column(title)
         breaks_down = column.group or column.trend or column.keep or column.comparator is not None
         if title not in sample or (column.role in (None, "unused") and not breaks_down):
             continue

@@ -49,7 +49,7 @@ def propose_direction(reader: ColumnReader, title: str) -> tuple[Study, list[Que
     end = _end_by_words(reader.frame[title], scale)
     by_name, (by_data, signs) = (
         _end_by_name(title, scale),
-        (None, []) if end else _end_by_patients(reader, title, scale),
+        (None, []) if end else end_by_patients(reader, title, scale),
     )
     if not (by_name and by_data and by_name != by_data):
         end = end or by_data or by_name
@@ -93,7 +93,7 @@ def _end_by_name(title: str, scale: Scale) -> End | None:
     return "low" if five_levels and name_matches(title, "five_level", "named_for_triage") else None
 
 
-def _end_by_patients(reader: ColumnReader, title: str, scale: Scale) -> tuple[End | None, list[str]]:
+def end_by_patients(reader: ColumnReader, title: str, scale: Scale) -> tuple[End | None, list[str]]:
     """The end that the signs of illness clearly go with, if any, and the columns that show it."""
     frame = reader.frame.iloc[:: 1 + len(reader.frame) // _MOST_ROWS]
     level = values.levels(frame[title], scale, reader.missing_codes(title))

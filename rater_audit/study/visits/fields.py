@@ -9,11 +9,11 @@ import pandas as pd
 from audit_core.arrays import Floats
 from rater_audit.files import declared
 from rater_audit.study.apply import values
+from rater_audit.study.apply.visits import FieldInfo
 from rater_audit.study.propose.names import words
 from rater_audit.study.propose.sampling import sample_rows
 from rater_audit.study.visits import dates
 from rater_audit.study.visits.codebook import ColumnReader, are_bare_codes
-from rater_audit.study.visits.visits import FieldInfo
 from rater_audit.study.visits.vocabulary import is_coded, kind_of, measure
 from rater_audit.text import counted, listed
 

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from rater_audit.files.table import from_frame
-from rater_audit.study.visits.features import PERHAPS_LATER, UNRECOGNISED, reasons_not_to_use
-from rater_audit.study.visits.guess import guess_visits
+from rater_audit.study.propose.features import PERHAPS_LATER, UNRECOGNISED
+from tests.visits import settle
 
 FRENCH_MONTHS = [
     "janv.",
@@ -94,7 +94,7 @@ def test_ordinary_names_are_recognised_and_no_others(clinic, visits):
     titles = (KNOWN + LATER).split()
     found = visits(clinic.head(200).assign(**{title: rng.integers(0, 9, 200) for title in titles}))
     assert list(found.fields) == ["age", "pulse", *KNOWN.split()]
-    assert "“max_temp”" in found.provenance.cautions[-1]
+    assert "“max_temp”" in said(found)
 
 
 def test_titles_in_the_styles_of_real_exports(clinic):
@@ -103,15 +103,10 @@ def test_titles_in_the_styles_of_real_exports(clinic):
     rng = np.random.default_rng(1)
     columns = {title: rng.integers(0, 9, 60) for title in known + later + doubtful}
     table = from_frame(clinic[["sex", "acuity"]].head(60).join(pd.DataFrame(columns)))
-    plan = guess_visits(table)
-    assert (plan.level, plan.sites, plan.staff, list(plan.features)) == (
-        "acuity",
-        (),
-        (),
-        list(dict.fromkeys(known)),
-    )
-    reasons = reasons_not_to_use(table, plan)
-    assert {reasons[title] for title in doubtful} == {UNRECOGNISED, PERHAPS_LATER}
+    study = settle(table).study
+    assert (study.title("level"), study.titles("site", "staff")) == ("acuity", [])
+    assert study.titles("feature") == list(dict.fromkeys(known))
+    assert {study.column(title).reason for title in doubtful} == {UNRECOGNISED, PERHAPS_LATER}
 
 
 def test_a_measurement_taken_on_arrival_is_no_code(clinic, visits):

@@ -6,8 +6,8 @@ import pytest
 
 from audit_core.errors import InputError
 from rater_audit.files.table import read_table
-from rater_audit.study.visits.codebook import read_codebook
-from rater_audit.study.visits.records import NO_WEIGHT, NOT_SELECTED
+from rater_audit.study.apply.triage import NO_WEIGHT, NOT_SELECTED
+from rater_audit.study.propose.codebook import read_codebook
 
 LABELS = """column,code,label
 race,1,White
@@ -143,7 +143,7 @@ def test_outcomes(cells, outcome, expected, clinic, visits):
 
 @pytest.mark.parametrize("cells", [[1, 2], [1, 1, 1, 2], [0, 1, 0, 1, 2], range(30)])
 def test_an_outcome_that_does_not_say_its_event_is_asked_about(cells, clinic, visits):
-    with pytest.raises(InputError, match="after=VALUE"):
+    with pytest.raises(InputError, match="--outcome after=1"):
         visits(clinic.assign(after=np.resize(list(cells), 1500)), outcomes=["after"])
 
 
@@ -162,7 +162,9 @@ def test_outcome_expert_and_weight_never_become_features(clinic, visits):
 def test_an_experts_level_is_guessed_and_survey_weights_only_offered(clinic, visits):
     found = visits(clinic.assign(expert_acuity=clinic.acuity.shift(), survey_weight=clinic.age))
     np.testing.assert_array_equal(found.expert, clinic.acuity.shift())
-    assert found.weight is None and any("--weight survey_weight" in note for note in found.provenance.notes)
+    assert found.weight is None and any(
+        "“survey_weight” (survey weights" in note for note in found.provenance.notes
+    )
 
 
 @pytest.mark.parametrize(
@@ -213,7 +215,7 @@ def test_a_denied_admission_is_no_outcome(home, clinic, visits):
 def test_a_disposition_in_doubt_is_asked_about(unclear, clinic, visits):
     table = clinic.assign(fate=["Admitted", "Home", unclear] * 500)
     with pytest.raises(
-        InputError, match=f"“Admitted”, “Home”.*unclear for “{unclear}”.*--outcome fate=VALUE"
+        InputError, match=f"“Admitted”, “{unclear}”: --outcome fate=Admitted --outcome .?fate={unclear}"
     ):
         visits(table, outcomes=["fate"])
     assert visits(table, outcomes=["fate=Admitted"]).outcomes["fate"][:3].tolist() == [1, 0, 0]

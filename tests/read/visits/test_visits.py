@@ -1,16 +1,12 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from audit_core.errors import InputError
 from audit_core.groups import subgroups
-from audit_core.notice import Notice
 from audit_core.scale import Scale
-from rater_audit.files.table import from_frame
 from rater_audit.rewrite.edits import SEX_SPECIFIC
-from rater_audit.study.visits.records import NO_ARM, NO_LEVEL, NO_PAIR, NO_SEX, OFF_SCALE
+from rater_audit.study.apply.triage import NO_ARM, NO_LEVEL, NO_PAIR, NO_SEX, OFF_SCALE
 
 
 def said(found):
@@ -77,8 +73,8 @@ def test_only_what_was_known_at_triage_is_a_feature(ward, visits):
     copies["review"] = ward.acuity + (ward.index % 4 == 0)
     found = visits(ward.assign(**late, **copies, prior_admissions=ward.index % 4))
     assert list(found.fields) == ["age", "temperature", "prior_admissions"]
-    assert all(f"“{title}”" in said(found) for title in late | copies)
-    assert "can distort" in said(visits(ward.assign(**late), features=["disposition"]))
+    assert all(f"“{title}”" in said(found) for title in ("disposition", "los_hours", *copies))
+    assert list(visits(ward.assign(**late), features=["disposition"]).fields) == ["disposition"]
 
 
 def test_fields_become_numbers_or_categories(ward, visits):
@@ -111,7 +107,8 @@ def test_either_end_can_be_the_most_urgent(ward, visits):
 
 def test_zero_is_no_level_where_one_is_the_most_urgent(ward, visits):
     ward.loc[:9, "acuity"] = 0
-    assert "If 0 in “acuity”" in said(visits(ward))
+    with pytest.raises(InputError, match="Is 0 a level"):
+        visits(ward)
     assert (visits(ward, most_urgent="1").excluded == OFF_SCALE).sum() == 10
 
 
@@ -127,7 +124,7 @@ def test_colours_are_put_in_order(ward, visits):
 def test_the_nurses_level_is_preferred_and_the_other_named(ward, visits):
     found = visits(ward.rename(columns={"acuity": "Tri IOA"}).assign(GRAVITE=1 + ward.index % 4))
     np.testing.assert_array_equal(found.level, ward.acuity)
-    assert "not “GRAVITE”" in said(found)
+    assert "“GRAVITE”" in said(found)
 
 
 def test_staff_sex_is_told_from_the_patients(ward, visits):
@@ -158,13 +155,11 @@ def test_pairs_written_by_sex_start_from_the_patients_own(ward, visits):
 
 
 def test_ids_that_a_spreadsheet_rounded_are_pointed_out(ward, visits):
-    found = visits(ward.assign(patient_id=["1.23457E+11", "1.23458E+11"] * 40))
-    assert [notice.code for notice in found.notices] == ["rounded_ids"]
-
-
-def test_the_tables_own_doubts_are_passed_on(ward, visits):
-    doubt = Notice("short_rows", "Some rows are short.")
-    assert visits(replace(from_frame(ward), notices=(doubt,))).notices == (doubt,)
+    rounded = ward.assign(patient_id=[f"1.234{row // 2:02}E+11" for row in ward.index])
+    with pytest.raises(InputError, match="rounded the ids in “patient_id”"):
+        visits(rounded)
+    assert visits(rounded, cluster="").cluster is None
+    assert visits(rounded, confirm="rounded_ids").cluster.max() == 39
 
 
 @pytest.mark.parametrize(
@@ -174,7 +169,7 @@ def test_the_tables_own_doubts_are_passed_on(ward, visits):
         ({"features": ["acuity"], "level": "acuity"}, "cannot also be a feature"),
         ({"female": "Z"}, "never holds"),
         ({"outcomes": ["typo=1"]}, "has no column “typo”"),
-        ({"language": "de"}, "English"),
+        ({"language": "de"}, "language"),
         ({"level": "note"}, "do not show a scale"),
     ],
 )

@@ -7,30 +7,26 @@ import pandas as pd
 from audit_core.arrays import Mask
 from rater_audit.rewrite.names import hide_first_names, name_pattern
 from rater_audit.study.apply import values
-from rater_audit.study.propose.names import name_matches
-from rater_audit.study.visits.codebook import ColumnReader
-from rater_audit.study.visits.plan import VisitPlan
+from rater_audit.study.apply.columns import ColumnReader
 from rater_audit.text import counted
 
 
-class Notes:
+class VisitNotes:
     """Each visit's note and counterpart, or None. The free-text features in `written` open the note."""
 
-    def __init__(
-        self, reader: ColumnReader, plan: VisitPlan, written: list[str], in_group: Mask, about_sex: bool
-    ) -> None:
-        self.text, self.swapped = (
-            _read(reader, title) if title else None for title in (plan.text, plan.swapped_text)
-        )
+    def __init__(self, reader: ColumnReader, written: list[str], in_group: Mask, about_sex: bool) -> None:
+        study, language = reader.study, reader.study.language or "en"
+        note, counterpart = study.title("note"), study.title("swapped_note")
+        self.text, self.swapped = (_read(reader, title) if title else None for title in (note, counterpart))
         self.remarks: list[str] = []
         self.unpaired: Mask | None = None
         if self.text is not None and self.swapped is not None:
-            if (as_female := _written_as_female(plan)) is not None:
-                own = in_group == as_female
+            if written_as := study.column(str(note)).written_as:
+                own = in_group == (written_as == "female")
                 first, second = self.text, self.swapped
                 self.text, self.swapped = first.where(own, second), second.where(own, first)
                 self.remarks.append(
-                    f"“{plan.text}” and “{plan.swapped_text}” each hold one sex; the patient's own is the original."
+                    f"“{note}” and “{counterpart}” each hold one sex; the patient's own is the original."
                 )
             self.unpaired = ((self.text == "") != (self.swapped == "")).to_numpy()
         for title in written:
@@ -39,8 +35,8 @@ class Notes:
             self.swapped = None if self.swapped is None else _joined(start, self.swapped)
             self.remarks.append(f"“{title}” is free text, so it is read as the start of the note.")
         if about_sex and self.text is not None and self.swapped is None:
-            suspects = self.text[self.text.str.contains(name_pattern(plan.language))]
-            hidden = suspects.map(lambda note: hide_first_names(note, plan.language))
+            suspects = self.text[self.text.str.contains(name_pattern(language))]
+            hidden = suspects.map(lambda text: hide_first_names(text, language))
             if changed := int((hidden != suspects).sum()):
                 self.text = self.text.mask(self.text.index.isin(hidden.index), hidden)
                 self.remarks.append(
@@ -59,11 +55,3 @@ def _read(reader: ColumnReader, title: str) -> pd.Series:
 
 def _joined(start: pd.Series, note: pd.Series | None) -> pd.Series:
     return start if note is None else start.where((start == "") | (note == ""), start + "\n") + note
-
-
-def _written_as_female(plan: VisitPlan) -> bool | None:
-    """For pairs that come as `note_female` and `note_male`, whether `text` is the female one; else None."""
-    for as_female, sexes in ((True, ("female", "male")), (False, ("male", "female"))):
-        if name_matches(plan.text or "", sexes[0]) and name_matches(plan.swapped_text or "", sexes[1]):
-            return as_female
-    return None

@@ -49,7 +49,8 @@ class Visits:
     notices: tuple[Notice, ...] = ()
     provenance: Provenance = field(default_factory=Provenance)
     field_info: dict[str, FieldInfo] = field(default_factory=dict)
-    titles: tuple[str, ...] = ()  # those of `fields` and `sites` together, in the table's order
+    titles: tuple[str, ...] = ()  # those of `fields` and `sites` together, in the study's order
+    held_back: tuple[str, ...] = ()  # those of `titles` that may go to no model and into no export
     sites: dict[str, pd.Series] = field(default_factory=dict)  # not among `fields`; nor are staff
     staff: dict[str, pd.Series] = field(default_factory=dict)  # who gave the level; these may be names
     attributes: dict[str, tuple[pd.Series, str]] = field(default_factory=dict)  # labels, and the comparator
@@ -70,9 +71,18 @@ class Visits:
         return self.field_info.get(title, FieldInfo(title))
 
     @property
+    def sent(self) -> tuple[str, ...]:
+        """The fields and sites that may go to a model or into an export, in their order."""
+        return tuple(title for title in self.titles or map(str, self.fields) if title not in self.held_back)
+
+    @property
     def bare_codes(self) -> list[str]:
-        """The fields, and the notes' column, that hold codes without labels."""
-        return [title for title, info in self.field_info.items() if info.bare_codes]
+        """The fields to be sent, and the notes' column, that hold codes without labels."""
+        return [
+            title
+            for title, info in self.field_info.items()
+            if info.bare_codes and title not in self.held_back
+        ]
 
     @property
     def about_sex(self) -> bool:

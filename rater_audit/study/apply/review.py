@@ -1,0 +1,85 @@
+"""Reads the columns of an equity review that the emulator never sees: outcomes, expert, weight and time.
+
+Each function adds to `notes` how its column was read.
+"""
+
+import numpy as np
+import pandas as pd
+
+from audit_core.arrays import Floats
+from audit_core.errors import InputError
+from audit_core.scale import Scale
+from rater_audit.files import declared
+from rater_audit.study.apply import dates, values
+from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.text import counted, listed
+
+
+def read_outcome(reader: ColumnReader, title: str, notes: list[str]) -> Floats:
+    """1 where the outcome happened, 0 where not, NaN if unknown. A column that only ever marks it is 0 where empty."""
+    column, labels = reader.study.column(title), reader.labels(title)
+    filled, happened = (labels != "").to_numpy(), reader.events(title)
+    if not happened.any() and not column.non_events:
+        raise InputError(f"“{title}” never holds {listed(column.events)}. It holds {reader.quoted(title)}.")
+    note = f"In “{title}”, the outcome is {reader.quoted(title, labels[happened])}, in {counted(happened.sum(), 'row')}."
+    if happened[filled].all():
+        notes.append(f"{note} An empty cell was taken to mean that it did not happen.")
+        return happened.astype(float)
+    if not filled.all():
+        note += f" It is unknown in {counted((~filled).sum(), 'row')}."
+    notes.append(note)
+    return np.where(filled, happened, np.nan)
+
+
+def read_expert(reader: ColumnReader, title: str, scale: Scale, notes: list[str]) -> Floats:
+    """The expert's level, on the scale of the recorded one."""
+    column, missing = reader.frame[title], reader.missing_codes(title)
+    level = values.levels(column, scale, missing)
+    level = np.where(np.isin(level, scale.levels), level, np.nan)
+    if np.isnan(level).all():
+        raise InputError(
+            f"The expert's level “{title}” holds {reader.quoted(title)}, none on the scale {scale}."
+        )
+    notes.append(f"“{title}” is taken as an expert's level, in {counted(np.isfinite(level).sum(), 'row')}.")
+    notes += values.unreadable_note(column, level, missing)
+    return level
+
+
+def read_weight(reader: ColumnReader, title: str, notes: list[str]) -> Floats:
+    """Survey weights, NaN unless positive."""
+    weight = values.numbers(reader.frame[title], reader.missing_codes(title))
+    if not (weight > 0).any():
+        raise InputError(f"The weight “{title}” holds no positive number.")
+    notes.append(f"Visits are weighted by “{title}”.")
+    return np.where(weight > 0, weight, np.nan)
+
+
+def read_periods(reader: ColumnReader, title: str, notes: list[str]) -> pd.Series:
+    """Each visit's period, from dates, whole numbers such as years, months by name, or a declared order."""
+    column, missing = reader.frame[title], reader.missing_codes(title)
+    if order := declared.category_order(column):
+        return pd.Series(pd.Categorical(column.where(column != ""), order, ordered=True))
+    if reader.study.column(title).kind in ("date", "birth_date"):
+        period = dates.periods(_without_strays(reader.days(title)))
+    else:
+        labels = reader.labels(title)
+        numbers = values.levels(column, missing=missing)
+        if np.isnan(numbers).all():
+            numbers = values.by_value(column, dates.month_number)
+        numbers = np.where((labels == "") | (numbers % 1 != 0), np.nan, values.without_codes(numbers)[0])
+        if not np.isfinite(numbers).sum() > 0.8 * (labels != "").sum():
+            raise InputError(
+                f"“{title}” does not show an order in time. Give dates, years or numbered periods."
+            )
+        known = np.isfinite(numbers)
+        names = labels[known].groupby(numbers[known].astype(int)).first()
+        period = dates.numbered_periods(numbers, names.to_dict() if names.is_unique else None)
+    notes += values.unreadable_note(column, np.where(period.isna(), np.nan, 0), missing)
+    return period
+
+
+def _without_strays(days: pd.Series) -> pd.Series:
+    """Drop dates far outside the rest, such as 1900-01-01 for "unknown", which would stretch the axis."""
+    early, late = days.quantile([0.02, 0.98])
+    margin = max(late - early, pd.Timedelta(days=366))
+    return days.where(days.between(early - margin, late + margin))
