@@ -26,7 +26,8 @@ CODED = pd.DataFrame(
 
 
 def run(server, table, **options):
-    return triage.run([table], triage.TriageOptions.of(base_url=server.url, workers=1, **options))
+    chosen = triage.TriageOptions.of(base_url=server.url, workers=1, **options)
+    return triage.run(triage.settle([table], chosen), chosen)
 
 
 def notices(audit):

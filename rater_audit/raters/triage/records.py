@@ -47,6 +47,8 @@ def describe_records(visits: Visits) -> tuple[str, ...]:
     """All that the records hold, in sentences for the user's consent."""
     titles = ", ".join(f"“{title}”" for title in [visits.compared, *_sent_fields(visits)])
     fields = f"These fields of each visit are sent: {titles}."
+    if visits.held_back:
+        fields += f" Held back, unless you release them: {listed(visits.held_back, len(visits.held_back))}."
     return (fields,) if visits.text is None else (fields, NOTE_IS_SENT)
 
 
@@ -58,7 +60,7 @@ def _sent_fields(visits: Visits) -> dict[str, tuple[FieldInfo, pd.Series]]:
     """What a record holds between the compared field and the note, by title, with a value for every row read."""
     sent = {
         title: (visits.info(title), visits.sites[title] if title in visits.sites else visits.fields[title])
-        for title in visits.titles or map(str, visits.fields)
+        for title in visits.sent
     }
     if visits.staff_in_group is not None:
         staff = FieldInfo("Staff member's sex")
