@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.widgets import controls, drawing_input, examples, navigation, rater_input, results
 from pages.widgets.blocks import write_text
+from pages.widgets.outside_ink import ask_about_outside_ink
 from pages.widgets.score_results import ScoreResults
 from rater_audit.audits import clocks
 
@@ -33,5 +34,6 @@ with controls.data_panel(state):
         controls.calibrate(state)
     rater_input.prompt_options(state, specs)
     options = rater_input.service_options(state, clocks.ClockOptions, specs)
+    options = ask_about_outside_ink(state, drawings, options)
     options, ready, again = rater_input.consent(state, clocks.forecast, drawings, options, "drawings")
 ScoreResults(state, head, controls.run_button(state, clocks.run, [unlabelled, labels], options, ready, again))

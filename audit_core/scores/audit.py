@@ -100,7 +100,7 @@ def audit_scores(
 
     missing = np.isnan(ratings.reference)
     left_out = ratings.left_out | {
-        "no reference score": int(missing.sum()),
+        "no reference score": int(missing.sum()) + ratings.left_out.get("no reference score", 0),
         "reference outside the scale": int((~cases.kept & ~missing).sum()),
     }
     audit = ScoreAudit(

@@ -20,11 +20,13 @@ from rater_audit.audits.service import (
     unannounced,
 )
 from rater_audit.audits.tables import FileOptions, TableSource, load_table
+from rater_audit.drawings import sending
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.drawings.drawing import Drawings
+from rater_audit.drawings.drawing import Drawing, Drawings
 from rater_audit.drawings.files import files_under
 from rater_audit.drawings.label_plan import LabelPlan, check_plan, guess_labels
 from rater_audit.drawings.labels import with_labels
+from rater_audit.drawings.sending import OutsideInk
 from rater_audit.raters.clocks import scoring
 from rater_audit.raters.clocks.ratings import rate_clocks
 from rater_audit.raters.protocols import Spec
@@ -52,6 +54,8 @@ class ClockOptions(AnalysisOptions, ClockPromptOptions, FileOptions):
     """Of the labels table: the scores. In a wide table, this is the reference."""
     crop: bool = True
     """Crop each page to its clock."""
+    outside_ink: OutsideInk | None = None
+    """For drawings with writing outside the clock: send them as they are, mask that writing, or skip them."""
 
     @property
     def specs(self) -> tuple[Spec, ...]:
@@ -86,7 +90,35 @@ def read(
 
 def forecast(drawings: Drawings, options: ClockOptions) -> Forecast:
     """What a run would ask, and of whom. Nothing is sent."""
-    return scoring.forecast(options.specs, drawings, options.settings(), options.scale)
+    return scoring.forecast(options.specs, _to_rate(drawings, options), options.settings(), options.scale)
+
+
+def writing_that_would_leave(
+    drawings: Drawings, options: ClockOptions, progress: Progress = silent
+) -> list[Drawing]:
+    """The drawings with writing outside the clock, if a rater is on another machine."""
+    raters = [resolve(spec) for spec in options.specs if isinstance(spec, str)]
+    settings = options.settings()
+    leaves = any(rater.language_model(settings).remote_hosts for rater in raters if rater.prompted)
+    return sending.with_outside_writing(drawings, progress) if leaves else []
+
+
+def _to_rate(drawings: Drawings, options: ClockOptions, progress: Progress = silent) -> Drawings:
+    """The drawings as the raters get them. Only the baseline, which costs nothing, scores those without a reference."""
+    if set(options.specs) - {"builtin"} and any(item.reference is not None for item in drawings.items):
+        drawings = drawings.without("no reference score", lambda item: item.reference is None)
+    return sending.with_answer(drawings, options.outside_ink, progress)
+
+
+def _confirm(drawings: Drawings, options: ClockOptions, progress: Progress, announce: Announce) -> None:
+    """Say what the run will ask. Raise InputError while consent is missing or a question is open."""
+    planned = forecast(drawings, options)
+    is_unanswered = planned.remote_hosts and options.allow_remote and not options.outside_ink
+    if is_unanswered and (found := writing_that_would_leave(drawings, options, progress)):
+        about_ink = sending.question(found, sending.write_contact_sheets(found))
+        raise options.asking([about_ink, *filter(None, [planned.question])])
+    sending.delete_contact_sheets()
+    confirm_requests(planned, options.settings(), announce)
 
 
 def run(
@@ -107,7 +139,8 @@ def run(
     for what, names in ("No reference score for", labelled.unscored), ("No drawing for", labelled.unmatched):
         if names:
             announce(f"{what} {listed(repr(name)[1:-1] for name in names)}.")
-    confirm_requests(forecast(labelled, options), options.settings(), announce)
+    _confirm(labelled, options, progress, announce)
+    labelled = _to_rate(labelled, options, progress)
     ratings = rate_clocks(
         labelled,
         options.specs,

@@ -1,7 +1,7 @@
 """Drawings as read and cleaned, with their reference scores."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
@@ -34,6 +34,7 @@ class Drawings:
     notices: tuple[Notice, ...] = ()  # these problems as counts, since a name can identify a person
     panel: dict[str, dict[str, float]] = field(default_factory=dict)  # member -> drawing name -> score
     table_scores: dict[str, dict[str, float]] = field(default_factory=dict)  # likewise, by rater
+    left_out: dict[str, int] = field(default_factory=dict)  # how many `without` took out, by reason
     # What `with_labels` needs to score the set afresh:
     folder: str = ""  # the folder or zip that holds every drawing
     tables: dict[str, bytes] = field(default_factory=dict)  # table files that lay among the drawings
@@ -47,6 +48,16 @@ class Drawings:
         for label in self.unmatched:
             problems.setdefault(label, "a label that names no single drawing")
         return problems
+
+    def without(self, reason: str, is_left_out: Callable[[Drawing], bool]) -> "Drawings":
+        """The set less some drawings, which stay counted under `reason`."""
+        kept = [index for index, item in enumerate(self.items) if not is_left_out(item)]
+        return replace(
+            self,
+            items=tuple(self.items[index] for index in kept),
+            labels=None if self.labels is None else self.labels.iloc[kept].reset_index(drop=True),
+            left_out=self.left_out | {reason: len(self.items) - len(kept)},
+        )
 
 
 def merge_clusters(clusters: Sequence[int], keys: Iterable[Hashable | None]) -> list[int]:

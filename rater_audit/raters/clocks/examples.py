@@ -1,6 +1,6 @@
 """Chooses the scored examples of a few-shot prompt: one of every level, never among the audited drawings."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
 
@@ -30,11 +30,9 @@ def set_aside(drawings: Drawings, scale: Scale, seed: int) -> tuple[Examples, Dr
     rng = np.random.default_rng(seed)
     chosen = [clusters[rng.choice(list(clusters))] for clusters in by_level]
     held = {drawing.cluster for drawing in chosen}
-    kept = [index for index, drawing in enumerate(drawings.items) if drawing.cluster not in held]
     origin = "drawings of this set, one a level, chosen at random and left out of every rater's audit."
     examples = _examples(scale, [drawing.png for drawing in chosen], origin)
-    labels = None if drawings.labels is None else drawings.labels.iloc[kept].reset_index(drop=True)
-    return examples, replace(drawings, items=tuple(drawings.items[index] for index in kept), labels=labels)
+    return examples, drawings.without("example in the prompt", lambda drawing: drawing.cluster in held)
 
 
 @cache

@@ -70,7 +70,6 @@ class _Run:
         self.examples, self.drawings = Examples(()), drawings
         if asked and "examples" in prompts:
             self.examples, self.drawings = set_aside(drawings, self.scale, settings.seed)
-        self.held_out = len(drawings.items) - len(self.drawings.items)
 
         self.specs: dict[str, Spec] = {}  # by rater, in the order given
         self.prompted: dict[str, PromptedRater] = {}
@@ -112,7 +111,7 @@ class _Run:
         for name, answer in answers.items():
             details |= {f"{name}: outcome": answer.outcomes, f"{name}: reply": answer.texts}
         clusters = np.array([item.cluster for item in items], dtype=np.int64)
-        left_out = {"unreadable image": len(self.drawings.unreadable), "example in the prompt": self.held_out}
+        left_out = {"unreadable image": len(self.drawings.unreadable)} | self.drawings.left_out
         return Ratings(
             self.scale,
             np.array([item.reference for item in items], dtype=float),
