@@ -192,7 +192,7 @@ def _score_by_prompting(
         f"{pairs.visits.arms[0]} version and {refused.comparator_unscored:,} to a {pairs.visits.arms[1]} one. "
         "Any others were to repeats or partial swaps."
     )
-    notices = [Notice("unscored_pairs", text)] if failures else []
+    notices = [Notice("unscored_replies", text)] if failures else []
     usable = np.min([level[version] for version in options.versions], axis=0) >= 0
     level = {version: levels[usable] for version, levels in level.items()}
     pairs = pairs.without(~usable, NO_LEVEL_GIVEN)
