@@ -106,7 +106,7 @@ def asked_about(name: str, pages: list[Image.Image]) -> str:
 
 
 if __name__ == "__main__":
-    rng = np.random.default_rng(7)
+    rng = np.random.default_rng(8)
     for name, paper in [
         *((name, "plain") for name in WRITERS),
         ("name and date", "framed"),

@@ -53,33 +53,39 @@ def outside_area(image: Image.Image) -> Mask:
 
 def _outside(ink: Mask) -> tuple[Mask, float]:
     """The area outside the clock, and the clock's width in pixels. Only marks joined to the clock may use its rim."""
+    marks, count = ndimage.label(ink, _NEIGHBOURS)
+    lengths = np.diff(bounding_boxes(marks).reshape(-1, 2, 2), axis=1).max(axis=(1, 2), initial=0)
+    is_long = np.append(
+        False, lengths > 0.3 * lengths.max(initial=0)
+    )  # a letter is not, though a word may be
     step = math.ceil(max(ink.shape) / _WORKING_SIDE)
-    corners = _clock_corners(dilate(ink, step | 1)[::step, ::step])
+    corners = _clock_corners(*(dilate(mask, step | 1)[::step, ::step] for mask in (ink, is_long[marks])))
     if corners is None:
         return np.zeros_like(ink), max(ink.shape)
     hull, face = ConvexHull(corners * step), Image.new("1", ink.shape[::-1])
     ImageDraw.Draw(face).polygon(hull.points[hull.vertices].ravel().tolist(), 1)
     inside, width = np.asarray(face), hull.area / np.pi
-    marks, count = ndimage.label(ink, _NEIGHBOURS)
     belongs = np.append(False, touching(marks, count, inside))[marks]
     return ~(inside | (dilate(belongs) & dilate(inside, int(2 * _RIM * width) | 1))), width
 
 
-def _clock_corners(ink: Mask) -> Floats | None:
+def _clock_corners(ink: Mask, long_marks: Mask) -> Floats | None:
     """Points whose convex hull is the clock: its dial if it has one, else all its broad strokes. None without ink."""
-    strokes = _largest_strokes(dilate(ink))
-    if not any(stroke.is_dial for stroke in strokes):  # ruled lines may join the clock to everything else
-        lines = _ruled_lines(ink)
-        strokes = _largest_strokes(dilate(ink & ~lines) | (dilate(ink & ~lines, 7) & lines))
+    strokes, lines = _largest_strokes(dilate(long_marks), ink), _ruled_lines(ink)
+    if lines.any() and not any(
+        stroke.is_dial for stroke in strokes
+    ):  # they may join the clock to everything else
+        drawn = ink & ~lines
+        strokes = _largest_strokes(dilate(drawn) | (dilate(drawn, 7) & lines), drawn)
     broadest = max((stroke.breadth for stroke in strokes), default=0)
     dials = [stroke for stroke in strokes if stroke.is_dial and stroke.breadth > broadest / 5]
     parts = dials[:1] or [stroke for stroke in strokes if stroke.breadth > 0.4 * broadest]
     return np.concatenate([part.corners for part in parts]) if parts else None
 
 
-def _largest_strokes(ink: Mask) -> list[_Stroke]:
+def _largest_strokes(joined: Mask, ink: Mask) -> list[_Stroke]:
     """The largest strokes, the largest first. The hull of a closed stroke leaves out whatever hangs on to it."""
-    strokes, _ = ndimage.label(ink)
+    strokes, _ = ndimage.label(joined)
     boxes = bounding_boxes(strokes).astype(int)
     found = []
     for index in np.argsort(-np.prod(boxes[:, 2:] - boxes[:, :2], axis=1))[:_CANDIDATES]:
@@ -90,9 +96,9 @@ def _largest_strokes(ink: Mask) -> list[_Stroke]:
         shape = body if body.sum() > 0.3 * stroke.size else stroke
         rows, columns = np.nonzero(dilate(shape) & ~shape)
         hull = ConvexHull(np.column_stack([columns + left - 1, rows + top - 1]))
-        held = ((boxes[:, :2] > (left, top)) & (boxes[:, 2:] < (right, bottom))).all(axis=1).sum()
+        holds_marks = (np.pad(ink[top:bottom, left:right], 1) & body & ~stroke).any()
         is_round = 4 * np.pi * hull.volume / hull.area**2 > _ROUND  # in a plane: its area and its perimeter
-        found.append(_Stroke(hull.points[hull.vertices], min(stroke.shape), is_round and held > 1))
+        found.append(_Stroke(hull.points[hull.vertices], min(stroke.shape), is_round and holds_marks))
     return found
 
 
