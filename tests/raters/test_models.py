@@ -1,7 +1,10 @@
 """Real models, downloaded by name. Run with `pytest -m models`; torch is imported only then."""
 
+import threading
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from io import BytesIO
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -182,3 +185,20 @@ def test_the_lora_emulator_finds_a_gap_in_long_records_and_says_what_it_cut(tiny
     assert audit.mean_shift.value > 0.6
     assert notices["notes_cut_short"].startswith("7 of 160 visits are longer than the 120 tokens")
     assert "use the built-in emulator" in notices["finetune_limits"]
+
+
+def test_local_keeps_the_special_tokens_that_may_mark_reasoning_and_gives_up_when_cancelled():
+    import torch
+
+    from rater_audit.raters.local.chat_model import ChatModel
+
+    model, request = ChatModel(TEXT_MODEL, cancel := threading.Event()), Request(("Count to fifty.",))
+    cancel.set()
+    with pytest.raises(CancelledError):
+        model(request)
+    cancel.clear()
+    said = model._tokenizer("Hm.<|im_start|>4<|im_end|>", return_tensors="pt").input_ids
+    model._network.generate = lambda input_ids, **_: SimpleNamespace(
+        sequences=torch.cat([input_ids, said], 1), logits=None
+    )
+    assert model(request).text == "Hm.<|im_start|>4"

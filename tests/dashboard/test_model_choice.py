@@ -7,9 +7,16 @@ from pathlib import Path
 import pytest
 
 from tests.dashboard.page import Page, as_read
+from tests.mock_llm import MockLLM
 
 SAMPLES = Path(__file__).parents[2] / "sample_data" / "synthetic_clocks"
 RATERS = "Raters: choose, or type a kind and any model's name"
+
+
+@pytest.fixture
+def server():
+    with MockLLM() as running:
+        yield running
 
 
 @pytest.fixture
