@@ -2,33 +2,18 @@
 
 import hashlib
 import json
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from audit_core.errors import InputError
-from audit_core.notice import Notice
 from audit_core.paired import PairedAudit
-from audit_core.scores.agreement import agreement
-from audit_core.scores.findings import with_findings
-from audit_core.scores.results import CalibrationMap, RaterResult, ScoreAudit
-from audit_core.scores.view import with_costs_and_comparisons, with_ranked_findings
+from audit_core.scores.results import CalibrationMap, ScoreAudit
 from audit_core.swap.results import SwapAudit
+from rater_audit.earlier_formats import migrated
 
 FORMAT = 3
-_EARLIER_ESTIMATOR = Notice(
-    "earlier_estimator",
-    "This audit was made by an earlier estimator, which could report a gap where there was none. "
-    "Run it again from the data before quoting it.",
-)
-_EARLIER_RULE = Notice(
-    "earlier_rule",
-    "This audit was made by an earlier verdict rule, which could go wrong on few cases, half points or a noisy "
-    "reference. Run it again from the data before quoting it.",
-)
 _KINDS: dict[str, Any] = {
     "scores": ScoreAudit,
     "triage": SwapAudit,
@@ -49,10 +34,8 @@ def load(data: bytes, name: str) -> ScoreAudit | SwapAudit | PairedAudit | Calib
     if file["kind"] != "mapping" and file.get("sha256") != _digest(file["content"]):
         raise InputError(f"{name} was changed or damaged after it was saved. Use the original file.")
     thing: ScoreAudit | SwapAudit | PairedAudit | CalibrationMap = _content(file, name)
-    if file["rater_audit_format"] == 1 and isinstance(thing, ScoreAudit | SwapAudit):
-        thing = replace(thing, notices=_format_1_notices(thing))
-    if file["rater_audit_format"] < 3 and isinstance(thing, ScoreAudit):
-        thing = _with_score_findings(thing)
+    if file["rater_audit_format"] < FORMAT and not isinstance(thing, CalibrationMap):
+        thing = migrated(thing, file["rater_audit_format"])
     if isinstance(thing, CalibrationMap) and not (
         len(thing.levels) == len(thing.cuts) + 1
         and all(low <= high for low, high in pairwise(thing.cuts))
@@ -72,34 +55,6 @@ def load_mapping(data: bytes, name: str) -> CalibrationMap:
     if not isinstance(thing := load(data, name), CalibrationMap):
         raise InputError(f"{name} is a saved audit, not a mapping. Open it, and download its mapping.")
     return thing
-
-
-def _format_1_notices(audit: ScoreAudit | SwapAudit) -> list[Notice]:
-    """Format 1 has its warnings as plain sentences, and figures from methods that have since been corrected."""
-    if isinstance(audit, ScoreAudit):
-        return [_EARLIER_RULE, *(Notice("saved_warning", text) for text in audit.provenance.cautions)]
-    warnings = [Notice("saved_warning", text) for text in audit.warnings]
-    return warnings if audit.interval == "fixed_rater" else [_EARLIER_ESTIMATOR, *warnings]
-
-
-def _with_score_findings(audit: ScoreAudit) -> ScoreAudit:
-    """Formats 1 and 2 hold no findings or costs. Both follow from their figures; verdicts and notices stay as saved."""
-    audit = replace(audit, raters={name: _with_reverse_slope(audit, name) for name in audit.raters})
-    found = with_findings(audit, audit.raters)
-    raters = {name: replace(result, findings=found[name].findings) for name, result in audit.raters.items()}
-    return with_costs_and_comparisons(with_ranked_findings(replace(audit, raters=raters)))
-
-
-def _with_reverse_slope(audit: ScoreAudit, name: str) -> RaterResult:
-    """Format 1 lacks the reverse slope, which says whether a narrow rater is at fault. It has the scores for it."""
-    result, stored = audit.raters[name], audit.positions
-    if result.reverse_slope.value is not None or result.verdict != "compressed":
-        return result
-    cluster = None if stored.cluster is None else np.array(stored.cluster)
-    again = agreement(
-        np.array(stored.reference), np.array(stored.raters[name]), audit.scale.size, cluster, audit.seed
-    )
-    return replace(result, reverse_slope=again.reverse_slope)
 
 
 def _envelope(data: bytes, name: str) -> dict[str, Any]:

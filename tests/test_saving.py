@@ -1,4 +1,4 @@
-"""Saved audits and mappings. The files in tests/format_1 were written by a release: never rewrite them."""
+"""Saved audits and mappings. The files in tests/format_1 and format_2 were written by releases: never rewrite them."""
 
 import errno
 import json
@@ -10,6 +10,8 @@ import audit_core
 from audit_core import InputError
 from audit_core.scores.calibrate import apply_mapping
 from rater_audit import saved
+from rater_audit.report.outline import present
+from rater_audit.report.terminal import summary
 from rater_audit.storage import write_file
 
 STORED = Path(__file__).with_name("format_1")
@@ -24,14 +26,40 @@ def holds(new, old):
     return new == old
 
 
-@pytest.mark.parametrize("kind", ["scores", "triage", "mapping"])
-def test_format_1_opens_whole(kind):
-    data = (STORED / f"{kind}.json").read_bytes()
-    assert holds(json.loads(saved.dump(saved.load(data, kind)))["content"], json.loads(data)["content"])
+@pytest.mark.parametrize(
+    "file", sorted(STORED.parent.glob("format_*/*.json")), ids=lambda file: "/".join(file.parts[-2:])
+)
+def test_an_earlier_format_opens_whole(file):
+    data = file.read_bytes()
+    assert holds(json.loads(saved.dump(saved.load(data, file.name)))["content"], json.loads(data)["content"])
 
 
 @pytest.mark.parametrize(
-    ("kind", "finding"), [("scores", "avoids the ends"), ("triage", "less urgent as a woman")]
+    ("kind", "codes"),
+    [
+        ("scores", ["compressed", "misses_worst", "misses_worst", "misses_worst", "avoids_one_end", "shift"]),
+        ("triage", ["mean_gap"]),
+        ("paired", ["mean_gap"]),
+    ],
+)
+def test_format_2_gains_findings_and_keeps_its_text(kind, codes):
+    audit = audit_core.open_audit(STORED.with_name("format_2") / f"{kind}.json")
+    assert sorted(finding.code for finding in audit.findings if finding.code in codes) == sorted(codes)
+    said = " ".join(summary(present(audit)).split())
+    parts = audit.raters.values() if kind == "scores" else ()
+    assert all(notice.text in said for part in (audit, *parts) for notice in part.notices)
+
+
+def test_a_saved_doubt_stands_under_the_headline_and_blocks_a_pass():
+    audit = audit_core.open_audit(STORED.with_name("format_2") / "scores.json")
+    assert present(audit).warnings() == [audit.notices[0].text] and audit.notices[0].code == "reversed_rater"
+    assert "Run the audit again" in present(audit).next_step()
+    judged = audit_core.apply_criteria(audit, [{"measure": "within_one", "at_least": 0.9}])
+    assert [judgement.status for judgement in judged.criteria] == ["undecided", "undecided", "fail"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "finding"), [("scores", "avoids the ends"), ("triage", "Women were triaged less urgently")]
 )
 def test_format_1_gives_a_report(tmp_path, kind, finding):
     audit_core.write_report(audit_core.open_audit(STORED / f"{kind}.json"), tmp_path / "r.html")

@@ -14,7 +14,14 @@ from audit_core.scores.replacement import FEWEST_MEMBERS
 from audit_core.scores.results import RaterResult, ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
 from audit_core.swap.results import SwapAudit
-from rater_audit.audits.measures import Measurement, matches, measurements, possible_measures, right_names
+from rater_audit.audits.measures import (
+    Measurement,
+    matches,
+    measurements,
+    possible_measures,
+    raters_of,
+    right_names,
+)
 from rater_audit.audits.swap import NO_LEVEL_GIVEN
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.files.spelling import find
@@ -115,6 +122,8 @@ def _named(criterion: Criterion, every: list[Measurement]) -> list[Measurement]:
 
 
 def _judge(audit: Audit, criterion: Criterion, figure: Measurement) -> Judgement:
+    if isinstance(part := raters_of(audit).get(figure.rater or ""), PairedAudit):  # an audit of its own
+        audit = replace(part, notices=[*audit.notices, *part.notices])
     value, estimate, reason = figure.value, figure.estimate, ""
     status = criterion.status(estimate)
     if isinstance(value, int):  # a count is exact, however few the cases
@@ -182,10 +191,9 @@ def _cannot_pass(audit: Audit, criterion: Criterion, figure: Measurement) -> str
 
 def _with_unscored_as_misses(audit: ScoreAudit, result: RaterResult, figure: Measurement) -> Estimate:
     """A share of cases that were got right, taken over the unscored ones too. Any other figure stays as it is."""
-    levels = result.by_level[:: 1 if audit.scale.worst == "low" else -1]
-    positive = (
-        abs(chosen_cutoff(audit) - (audit.scale.low if audit.scale.worst == "low" else audit.scale.high)) + 1
-    )
+    scale = audit.scale
+    levels = result.by_level if scale.worst == "low" else result.by_level[::-1]
+    positive = 1 + scale.worst_first.index(scale.labels[chosen_cutoff(audit) - scale.low])
     among = {
         "exact": levels,
         "within_one": levels,

@@ -2,19 +2,26 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, is_dataclass
 from functools import cache
 from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from audit_core.estimate import Estimate
+from audit_core.paired import PairedAudit
 from audit_core.scores.results import RaterResult, ScoreAudit
 from rater_audit.report.presenter import Audit
 from rater_audit.text import listed
 
-_SETTINGS = {"scale", "seed", "provenance", "positions", "view", "criteria", "calibration", "failures"}
-_NO_MEASURES = {*_SETTINGS, "pairs_only_shift"}  # whose interval is too narrow to judge by
+_NO_MEASURES = {
+    *("scale", "seed", "provenance", "positions", "view", "criteria", "calibration", "failures"),
+    *(
+        "clear_checks",
+        "sign_test",
+        "pairs_only_shift",
+    ),  # the last is in saved audits, with too narrow an interval
+}
 _ITEM_NAMES = ("level", "added")  # an item of a JSON list goes by this key's value: by_threshold.2.gap
 _LISTED_IN_FULL = 30
 
@@ -36,12 +43,18 @@ class Measurement:
         )
 
 
+def raters_of(audit: Audit) -> Mapping[str, RaterResult | PairedAudit]:
+    """The parts of an audit that are judged apart: its raters, or the values that a paired table is audited by."""
+    if isinstance(audit, ScoreAudit):
+        return audit.raters
+    return audit.by if isinstance(audit, PairedAudit) else {}
+
+
 def measurements(audit: Audit) -> list[Measurement]:
-    """Every figure of the audit. A rater's figures are named without `raters.NAME.`."""
-    raters = audit.raters if isinstance(audit, ScoreAudit) else {}
-    of_audit = {key: value for key, value in vars(audit).items() if key != "raters"}
+    """Every figure of the audit. A rater's figures are named without `raters.NAME.` or `by.NAME.`."""
+    of_audit = {key: value for key, value in vars(audit).items() if key not in ("raters", "by")}
     few = getattr(audit, "verdict", None) == "too_few"
-    of_raters = [found for name, result in raters.items() for found in _walk(result, name, (), False)]
+    of_raters = [found for name, part in raters_of(audit).items() for found in _walk(part, name, (), False)]
     return [*of_raters, *_walk(of_audit, None, (), few)]
 
 
@@ -52,7 +65,7 @@ def possible_measures(kind: type) -> tuple[str, ...]:
     if kind is ScoreAudit:
         of_rater = list(_declared(RaterResult, (), ()))
         names = [*of_rater, *(name for name in names if not name.startswith("raters."))]
-    return tuple(names)
+    return tuple(name for name in names if not name.startswith("by."))
 
 
 def matches(pattern: str, name: str) -> bool:
@@ -85,7 +98,7 @@ def _walk(node: Any, rater: str | None, path: tuple[str, ...], too_few: bool) ->
         yield from _walk(named, rater, path, too_few)
     elif isinstance(node, dict):
         for key, child in node.items():
-            if key not in _SETTINGS:
+            if key not in _NO_MEASURES:
                 yield from _walk(child, rater, (*path, key), too_few)
     elif node is None or (isinstance(node, int | float) and not isinstance(node, bool)):
         yield Measurement(rater, ".".join(path), node, too_few)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
+from audit_core.paired import PairedAudit
 from audit_core.scores.findings import matters
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
@@ -105,7 +106,7 @@ def _outcome(judgements: Sequence[Judgement]) -> str:
     return f"passes {'both' if len(criteria) == 2 else f'all {len(criteria)}'} criteria"
 
 
-def _of_several(audit: ScoreAudit, statuses: dict[str, Status]) -> list[str]:
+def _of_several(audit: Any, statuses: dict[str, Status]) -> list[str]:
     """Who passes, fails and is undecided, and then the faults of those that pass."""
     parts = []
     for status, (one, several) in _VERBS.items():
@@ -127,8 +128,10 @@ def _of_several(audit: ScoreAudit, statuses: dict[str, Status]) -> list[str]:
     return [f"On the criteria, {'; '.join(parts)}.", *warnings]
 
 
-def _fault(audit: ScoreAudit, name: str) -> str:
+def _fault(audit: ScoreAudit | PairedAudit, name: str) -> str:
     """What a pass must not hide about this rater: the rest of a sentence, or ""."""
+    if isinstance(audit, PairedAudit):
+        return "has a finding of its own" if audit.by[name].findings else ""
     result = audit.raters[name]
     ends = {level_name(audit.scale, 0): result.lowest, level_name(audit.scale, -1): result.highest}
     if never := [

@@ -86,6 +86,10 @@ class Presenter(ABC, Generic[A]):
         """The short lines under the headline."""
         return [finding.text for finding in self.audit.findings[1:]]
 
+    def about_rater(self, name: str) -> str:
+        """The one sentence to put over a rater's own pictures."""
+        return self.headline()
+
     def warnings(self) -> list[str]:
         """The notices that block a pass, which stand right under the findings."""
         return [notice.text for notice in self.audit.notices if notice_entry(notice.code).blocks_pass]

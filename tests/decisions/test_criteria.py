@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core import InputError, apply_criteria, audit_scores, audit_triage, open_audit, save_audit
+from audit_core import (
+    InputError,
+    apply_criteria,
+    audit_scores,
+    audit_triage,
+    open_audit,
+    save_audit,
+)
 from audit_core.criteria import Criterion
 from audit_core.estimate import Estimate, wilson
 from rater_audit.audits.criteria import load_criteria

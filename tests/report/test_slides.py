@@ -60,6 +60,13 @@ def test_the_pictures_are_a_chart_and_a_table_with_the_audits_numbers(tmp_path):
     assert [[int(table.cell(6 - r, c + 1).text or 0) for c in range(6)] for r in range(6)] == counts
 
 
+def test_each_raters_pictures_stand_under_its_own_finding(tmp_path):
+    raters = ["simulated compressing", "simulated faithful"]
+    slides = deck_of(audit_core.audit_scores(score_table(), raters=raters, scale="0-5"), tmp_path)
+    assert slides[2].shapes.title.text.startswith("“simulated compressing” avoids the ends")
+    assert slides[3].shapes.title.text.startswith("“simulated faithful” shows no clear bias")
+
+
 def test_notes_are_on_a_slide_only_if_asked_for(tmp_path):
     table = visit_table(400, 0, gap=0.5)
     table.assign(note="Quokka. " + table.note).to_csv(tmp_path / "visits.csv", index=False)

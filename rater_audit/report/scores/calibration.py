@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from audit_core.estimate import Estimate
+from audit_core.scale import End
 from audit_core.scores.calibrate import METHODS
 from audit_core.scores.findings import at_fault
 from audit_core.scores.results import Calibration, Method, RaterResult, ScoreAudit
-from audit_core.scores.words import level_name
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
 from rater_audit.report.plots import GREY, Bars, Series
 from rater_audit.report.scores.charts import Rater
@@ -117,8 +117,11 @@ def _changes(audit: ScoreAudit, raw: RaterResult, calibrated: RaterResult, fit: 
         ),
         Change("Average miss", raw.mae, calibrated.mae, -paired["mae"].sign, is_share=False),
     ]
-    for end in [audit.scale.worst] if audit.direction_known else ("low", "high"):
-        title = f"Cases caught at {level_name(audit.scale, 0 if end == 'low' else -1)}"
+    ends: dict[End, str] = {"low": "Lowest", "high": "Highest"}
+    if audit.direction_known:
+        ends = {audit.scale.worst: "Most urgent" if audit.triage else "Worst"}
+    for end, word in ends.items():
+        title = f"{word} cases caught"
         found.append(
             _share_change(title, raw.end(end).recall, calibrated.end(end).recall, better=1, grave=True)
         )

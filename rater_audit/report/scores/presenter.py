@@ -47,6 +47,10 @@ class ScorePresenter(Presenter[ScoreAudit]):
     def further_findings(self) -> list[str]:
         return headline.lines(self.audit)[1:]
 
+    def about_rater(self, name: str) -> str:
+        result = self.audit.raters[name]
+        return headline.lines(replace(self.audit, raters={name: result}, findings=result.findings))[0]
+
     def warnings(self) -> list[str]:
         """Those of the audit, then of its most worrying raters. A model that failed already has its line."""
         told = headline.failing_models(self.audit)
@@ -99,6 +103,8 @@ class ScorePresenter(Presenter[ScoreAudit]):
 
     def standing_notes(self) -> list[str]:
         notes = [*super().standing_notes(), headline.direction(self.audit)]
+        if (reliability := self.audit.view.reference_reliability) and not self.audit.allows_for_noise:
+            notes.append(f"The reference's reliability is taken as {reliability:g}.")
         if self.audit.provenance.noun == "drawing" and "builtin" in self.audit.raters:
             notes.append("“builtin” is the baseline model.")
         return notes

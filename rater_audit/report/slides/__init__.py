@@ -7,6 +7,7 @@ from rater_audit.report.blocks import Chart, Grid, Picture, Section, Text
 from rater_audit.report.presenter import Presenter
 
 MOST_SLIDES = 10
+MOST_POINTS = 6
 
 
 def slides(presenter: Presenter[Any], cases: Sequence[Section] = ()) -> bytes:
@@ -19,7 +20,9 @@ def slides(presenter: Presenter[Any], cases: Sequence[Section] = ()) -> bytes:
     first, *others, _, _ = presenter.sections()
     deck = Deck(presenter.stamp())
     said = [*presenter.further_findings(), *presenter.warnings()]
-    said += [text for text in _texts(first) if text not in _texts(first, "aside")]
+    details = [text for text in _texts(first) if text not in _texts(first, "aside")]
+    if len(said) + len(details) <= MOST_POINTS:  # otherwise they are in the speaker's notes only
+        said += details
     charts = [block for block in first.blocks if isinstance(block, Chart)]
     pairs = [charts[start : start + 2] for start in range(0, len(charts), 2)][:3]
     further = [section for section in (*others, presenter.accounting()) if _exhibits(section)]
@@ -29,7 +32,8 @@ def slides(presenter: Presenter[Any], cases: Sequence[Section] = ()) -> bytes:
     deck.add_title(presenter.question(), f"{presenter.source_names()}, {presenter.sample_size()}")
     deck.add_text("The finding", presenter.headline(), said, notes=[*said, *_texts(first), *omitted])
     for pair in pairs:
-        deck.add_exhibits("The finding in pictures", first.summary, pair, _texts(first, "aside"))
+        title = presenter.about_rater(pair[0].rater) if pair[0].rater else first.summary
+        deck.add_exhibits("The finding in pictures", title, pair, _texts(first, "aside"))
     for section in (*kept, *cases[:1]):
         deck.add_exhibits(section.title, section.summary, _exhibits(section), _texts(section))
     decided = [section.summary for section in others if section.tab == "Decision"]

@@ -259,7 +259,7 @@ def test_calibration_is_a_trade_if_one_worst_case_is_lost():
     scores[0], scores[50] = 0.49, 0.3
     audit = audit_of(reference, scores, calibrate=True)
     said = section(with_view(audit, View(method="quantile")), "Calibrate").summary
-    assert "is a trade" in said and "Worse: cases caught at 0 100% → 98%" in said
+    assert "is a trade" in said and "Worse: worst cases caught 100% → 98%" in said
 
 
 def test_one_method_of_calibration_is_shown_and_the_other_on_request():
