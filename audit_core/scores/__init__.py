@@ -1,4 +1,4 @@
-"""The central-tendency audit: does a rater avoid the ends of an ordinal scale?
+"""The score audit: does a rater avoid the ends of an ordinal scale?
 
     >>> from audit_core.scores import audit_arrays
     >>> audit = audit_arrays([0, 1, 2, 3, 4, 5] * 7, {"model": [1, 1, 2, 3, 4, 4] * 7}, scale="0-5")

@@ -1,4 +1,4 @@
-"""The central-tendency audit, from ratings to a frozen result."""
+"""The score audit, from ratings to a frozen result."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -80,7 +80,7 @@ def audit_scores(
     """Audit each rater against the reference, and a panel's members against each other."""
     if not 0 <= margin < 1:
         raise InputError(f"The margin {margin:g} must be from 0 to under 1. Use 0.2 for a panel of experts.")
-    cases, scale = _Cases(ratings, seed), ratings.scale
+    cases, scale = _CasesWithReference(ratings, seed), ratings.scale
     raters: dict[str, RaterResult] = {}
     for name in ratings.scores:
         progress(len(raters), len(ratings.scores), "Auditing the raters")
@@ -127,7 +127,7 @@ def audit_scores(
     return with_costs_and_comparisons(judged(replace(audit, prompt_changes=changes)))
 
 
-class _Cases:
+class _CasesWithReference:
     """The cases that have a reference score, with every score as an offset on the scale."""
 
     def __init__(self, ratings: Ratings, seed: int) -> None:

@@ -1,4 +1,4 @@
-"""The input of the central-tendency audit."""
+"""The input of the score audit."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""What the central-tendency audit finds. Field names are the JSON keys."""
+"""What the score audit finds. Field names are the JSON keys."""
 
 from dataclasses import dataclass, field
 from typing import Literal

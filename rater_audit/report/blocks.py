@@ -40,7 +40,7 @@ class Grid:
     title: str
     frame: pd.DataFrame
     caption: str = ""
-    whole: pd.DataFrame | None = None  # what downloads, if `frame` shows only part of it
+    all_rows: pd.DataFrame | None = None  # what downloads, if `frame` shows only part of it
 
 
 @dataclass(frozen=True, eq=False)

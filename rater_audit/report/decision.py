@@ -59,7 +59,7 @@ def asks_for(criterion: Criterion) -> str:
 
 
 def decision(audit: Any) -> str:
-    """The outcome of the audit's criteria in a sentence or two; "" if it has none."""
+    """The decision on the audit's criteria in a sentence or two; "" if it has none."""
     by_rater: dict[str | None, list[Judgement]] = {}
     for judgement in audit.criteria:
         by_rater.setdefault(judgement.rater, []).append(judgement)
@@ -68,11 +68,11 @@ def decision(audit: Any) -> str:
     if len(by_rater) == 1:
         ((name, judgements),) = by_rater.items()
         fault = _fault(audit, str(name)) if overall_status(judgements) == "pass" else ""
-        said.append(f"“{name}” {_outcome(judgements)}{f', but {fault}' if fault else ''}.")
+        said.append(f"“{name}” {_decided(judgements)}{f', but {fault}' if fault else ''}.")
     elif by_rater:
         said += _of_several(audit, {str(name): overall_status(found) for name, found in by_rater.items()})
     if of_audit:
-        said.append(f"The audit {_outcome(of_audit)}.")
+        said.append(f"The audit {_decided(of_audit)}.")
     return " ".join(said)
 
 
@@ -92,7 +92,7 @@ def criteria_sections(audit: Any) -> list[Section]:
     return [Section("criteria", "Criteria", decision(audit), rows, "Decision")]
 
 
-def _outcome(judgements: Sequence[Judgement]) -> str:
+def _decided(judgements: Sequence[Judgement]) -> str:
     """The rest of a sentence, such as `fails 1 of 3 criteria`."""
     criteria = dict.fromkeys(judgement.criterion for judgement in judgements)
     counts = Counter(overall_status(j for j in judgements if j.criterion == each) for each in criteria)

@@ -125,7 +125,7 @@ class Presenter(ABC, Generic[A]):
         } | self.results_json()
 
     def decision(self) -> str:
-        """The outcome of the acceptance criteria; "" if there are none."""
+        """The decision on the acceptance criteria; "" if there are none."""
         return decision(self.audit)
 
     def source_names(self) -> str:

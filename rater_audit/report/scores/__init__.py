@@ -1,1 +1,1 @@
-"""The central-tendency audit as sentences, charts and sections."""
+"""The score audit as sentences, charts and sections."""
