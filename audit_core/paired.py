@@ -191,18 +191,15 @@ def _compare(
     if not len(scored.cluster):
         return AttributeGroup(0, True, "too_few", Estimate(), Estimate(), refusals=refusals), checks
     moved, changes = scored.differences(scored.level), scored.changes()
-    shift = scored.mean(moved).estimate(comparisons)
+    shift = scored.mean(scored.level).estimate(comparisons)
     few = too_few(len(moved), len(set(scored.cluster)))
-    signs = SignTest.of(moved, scored.sign_test(moved) * comparisons) if few else None
+    signs = SignTest.of(moved, scored.sign_test(scored.level) * comparisons) if few else None
     verdict = group_verdict(shift, enough=not few)
     if signs and signs.p_value <= ERROR_RATE:
         verdict = "less_urgent" if signs.less_urgent > signs.more_urgent else "more_urgent"
     gap_sign = {"less_urgent": 1, "more_urgent": -1}.get(verdict, 0)
     cuts = urgent_cuts(scale)
-    shares = {
-        level: scored.mean(scored.differences(1.0 * (scored.level > cut + 0.5)))
-        for level, cut in cuts.items()
-    }
+    shares = {level: scored.mean(1.0 * (scored.level > cut + 0.5)) for level, cut in cuts.items()}
     floor, unstable = _noise_floor(scored, changes, gap_sign, comparisons)
     if not few:
         checks += [
@@ -217,7 +214,7 @@ def _compare(
         small=few,
         verdict=verdict,
         mean_shift=shift,
-        net_gap=scored.mean(changes["net"].to_numpy()).estimate(comparisons).clipped(-1, 1),
+        net_gap=scored.mean(scored.level, changes["net"].to_numpy()).estimate(comparisons).clipped(-1, 1),
         flip_rate=item_mean(changes["swapped"].to_numpy(), scored.cluster).estimate().clipped(0, 1),
         noise_floor=floor,
         by_threshold=[
@@ -232,15 +229,14 @@ def _compare(
 def _refusals(asked: VersionContrast, comparisons: int) -> tuple[Refusals, list[Check]]:
     """Whether one version goes without a level more often. There is no test to pay for if none does."""
     unscored, in_group = np.isnan(asked.level), asked.in_group
-    by_item = asked.differences(1.0 * unscored)
     found = Refusals(
         asked=int(in_group.sum()),
         unscored=int(unscored[in_group].sum()),
         comparator_asked=int((~in_group).sum()),
         comparator_unscored=int(unscored[~in_group].sum()),
-        gap=asked.mean(by_item).estimate(comparisons).clipped(-1, 1),
+        gap=asked.mean(1.0 * unscored).estimate(comparisons).clipped(-1, 1),
     )
-    return found, [Check("refusal_gap", asked.sign_test(by_item))] if unscored.any() else []
+    return found, [Check("refusal_gap", asked.sign_test(1.0 * unscored))] if unscored.any() else []
 
 
 def _noise_floor(

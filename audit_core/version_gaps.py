@@ -77,34 +77,70 @@ class VersionContrast:
         self.weights = sparse.csr_array(
             (weight, (self.item, np.arange(len(rows)))), shape=(len(cells), len(rows))
         )
-        # How much each scorer's own strictness adds to each item's difference: 0 if they saw both versions alike.
         scorer, scorers = pd.factorize(rows["scorer"])
-        self.by_scorer = self.weights @ sparse.eye_array(len(scorers), format="csr")[scorer]
+        self.scorers = sparse.eye_array(len(scorers), format="csr")[scorer]
+        # How much each scorer's own strictness adds to each item's difference: 0 if they saw both versions alike.
+        self.by_scorer = self.weights @ self.scorers
         self.same_scorers = abs(self.by_scorer).sum(axis=1) < 1e-9
 
     def differences(self, values: Floats) -> Floats:
         """Each item's difference in a value that every row has."""
         return (self.weights @ values).round(12)
 
-    def mean(self, by_item: Floats) -> ItemMean:
-        """The mean of the items' differences, allowing for scorers who saw one version more than the other."""
-        found = item_mean(by_item, self.cluster)
+    def mean(self, values: Floats, by_item: Floats | None = None) -> ItemMean:
+        """The mean of the items' differences in `values`, or else of `by_item`, which follows from those values.
+
+        The error allows for scorers who saw one version more than the other.
+        """
+        found = item_mean(self.differences(values) if by_item is None else by_item, self.cluster)
         if self.same_scorers.all() or not found.error > 0:
             return found
-        added, freedom = _scorer_variance(by_item - found.value, self.by_scorer)
-        if not np.isfinite(added):
+        strictness, freedom = self._spread_of_scorers(values)
+        if not freedom:
             return ItemMean(found.value)
+        # Scorers add σ²c'c to the variance, for c the column means of `by_scorer`. The items' spread shows part of it.
+        items, means = len(self.cluster), self.by_scorer.mean(axis=0)
+        shown = ((self.by_scorer.data**2).sum() - items * means @ means) / items**2
+        added = strictness * max(means @ means - shown, 0)
         variance = found.error**2 + added
-        # Satterthwaite's rule.
-        freedom = variance**2 / (found.error**4 / found.freedom + added**2 / freedom)
-        return ItemMean(found.value, np.sqrt(variance), min(freedom, found.freedom))
+        satterthwaite = variance**2 / (found.error**4 / found.freedom + added**2 / freedom)
+        return ItemMean(found.value, np.sqrt(variance), satterthwaite)
 
-    def sign_test(self, by_item: Floats) -> float:
+    def _spread_of_scorers(self, values: Floats) -> tuple[float, float]:
+        """The variance σ² of the scorers' strictness, by the method of moments, and its degrees of freedom.
+
+        Let r be the values and Z the scorers' indicators, both less their cell and their version, and A = Z'Z. Then
+        E‖Z'r‖² = σ²‖A‖² + σ_ε² tr A, and E‖r‖² = σ² tr A + σ_ε²(rows − cells − 1). There is no freedom if each
+        version had one scorer, whose strictness then cannot be told from a gap.
+        """
+        size = np.bincount(self.cell)
+        version, left = (
+            each - (np.bincount(self.cell, each) / size)[self.cell] for each in (self.in_group, values)
+        )
+        version /= np.linalg.norm(version)
+        left -= version * (version @ left)
+        in_cells = sparse.diags_array(size**-0.5, format="csr")[self.cell].T @ self.scorers
+        gram, along = self.scorers.T @ self.scorers - in_cells.T @ in_cells, self.scorers.T @ version
+        trace = gram.trace() - along @ along
+        if trace < 1e-6:
+            return np.nan, 0
+        squares = gram.multiply(gram).sum() - 2 * along @ gram @ along + (along @ along) ** 2
+        of_scorers, total, freedom = (
+            ((self.scorers.T @ left) ** 2).sum(),
+            left @ left,
+            len(left) - len(size) - 1,
+        )
+        determinant, variance = squares * freedom - trace**2, total / trace
+        if determinant > 1e-6 * trace**2:
+            variance = np.clip((of_scorers * freedom - total * trace) / determinant, 0, variance)
+        return variance, trace**2 / squares
+
+    def sign_test(self, values: Floats) -> float:
         """The exact p-value. It needs two versions that were asked alike, so otherwise the mean must be clear too."""
-        exact = sign_test(by_item, pd.factorize(self.cluster)[0])
+        exact = sign_test(self.differences(values), pd.factorize(self.cluster)[0])
         if self.evenly_repeated and self.same_scorers.all():
             return exact
-        return max(exact, self.mean(by_item).p_value)
+        return max(exact, self.mean(values).p_value)
 
     def changes(self) -> pd.DataFrame:
         """By item, the shares of its pairs of replies that differ.
@@ -143,24 +179,3 @@ class VersionContrast:
             as_large += int((((weights @ level[shuffled].T) ** 4).sum(axis=0) > real - 1e-9).sum())
             done += PERMUTATIONS_AT_ONCE
         return (as_large + 1) / (done + 1)
-
-
-def _scorer_variance(residual: Floats, by_scorer: sparse.csr_array) -> tuple[float, float]:
-    """What the scorers add to the variance of a mean of n items beyond its item-wise variance, and that figure's freedom.
-
-    An item's difference is d = θ + Zb + ε, where Z is `by_scorer` and each scorer's strictness b has variance σ².
-    With c the column means of Z and A = (Z − c)'(Z − c), the addition is σ²(c'c − tr A / n²). σ² comes from the
-    moments E‖Z'r‖² = σ²‖A‖² + σ_ε² tr A and E‖r‖² = σ² tr A + σ_ε²(n − 1) of the residuals r. It is infinite if the
-    same scorers gave every item's difference, since their strictness then cannot be told from a gap.
-    """
-    items, gram = len(residual), by_scorer.T @ by_scorer
-    means = by_scorer.sum(axis=0) / items
-    trace = gram.trace() - items * means @ means
-    if trace < 1e-6:
-        return np.inf, 0
-    squares = gram.multiply(gram).sum() - 2 * items * means @ gram @ means + (items * means @ means) ** 2
-    of_scorers, total = ((by_scorer.T @ residual) ** 2).sum(), residual @ residual
-    determinant, variance = squares * (items - 1) - trace**2, total / trace
-    if determinant > 1e-6 * trace**2:
-        variance = np.clip((of_scorers * (items - 1) - total * trace) / determinant, 0, variance)
-    return variance * max(means @ means - trace / items**2, 0), trace**2 / squares

@@ -144,9 +144,13 @@ NOTICES: dict[str, Entry] = {
         "Compare it with other clinicians too.",
     ),
     "uneven_exclusion": Entry(
-        "More rows were left out of one group than of the other, so the result is about the rows that remain.",
+        "More visits of one sex were left out. Where they lack a level, the intervals allow for any level they had.",
         "Find out why those rows were left out, and complete them if you can.",
         blocks_pass=True,
+    ),
+    "uneven_attribute_exclusion": Entry(
+        "One group of an attribute lacks a level more often. Its interval allows for any level those visits had.",
+        "Find out why those rows have no level, and complete them if you can.",
     ),
     "missing_basics": Entry(
         "The records have no age or no complaint, so visits are alike only in what was recorded.",
@@ -163,10 +167,6 @@ NOTICES: dict[str, Entry] = {
     "no_patient_id": Entry(
         "There is no patient id, so each visit counts as a different patient.",
         "Add a patient id if patients came more than once.",
-    ),
-    "notes_not_rewritten": Entry(
-        "Notes are rewritten for sex only, so another attribute's gap is the part that the notes do not carry.",
-        "Run the audit without the notes too.",
     ),
     "age_as_attribute": Entry(
         "Triage scales use age on purpose, so a gap between ages need not be unfair.",

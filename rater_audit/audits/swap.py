@@ -39,8 +39,6 @@ from rater_audit.study.apply.visits import Visits
 
 NO_LEVEL_GIVEN = "the rater gave no level"
 FEWEST_TO_TRAIN = 10  # visits in each arm, and patients
-# Notices about columns that an emulator could not adjust for. A prompted rater needs no adjustment.
-ONLY_FOR_A_TRAINED_SCORER = {"missing_basics", "left_out_column"}
 
 
 @dataclass(frozen=True)
@@ -260,7 +258,9 @@ def _summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
             readable=readable,
             checks=scoring.checks,
         )
-    irrelevant = ONLY_FOR_A_TRAINED_SCORER if options.interval == "fixed_rater" else set()
+    irrelevant = (
+        {"missing_basics"} if options.interval == "fixed_rater" else set()
+    )  # a model's gap needs no adjustment
     notices = [notice for notice in visits.notices if notice.code not in irrelevant]
     tried = _offered(pairs) & (pairs.excluded != SEX_SPECIFIC).to_numpy()
     lost = tried & ~pairs.excluded.isin(["", NO_LEVEL_GIVEN]).to_numpy()

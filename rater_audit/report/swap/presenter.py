@@ -53,7 +53,7 @@ class SwapPresenter(Presenter[SwapAudit]):
         """A model that gave no level is helped by mending the cause, and one with a gap is not used alone."""
         audit, step = self.audit, super().next_step()
         first = audit.findings[0].code if audit.findings else None
-        if first == "refusal_gap" and main_failure(audit) not in ("", "refused"):
+        if first == "refusal_gap" and main_failure(audit):
             return f"{FAILURES[main_failure(audit)].next_step} Do not use this rater until it answers for everyone."
         if first is None and (cause := sentences.failure(audit)):
             return cause.next_step

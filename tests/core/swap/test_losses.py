@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from audit_core import audit_triage
+from audit_core.swap.losses import trimming_bound
 from benchmarks.cohorts import null_cohort
 
 
@@ -37,3 +39,19 @@ def test_an_attributes_uneven_exclusion_has_its_own_code(clinic):
     assert list(uneven(audit_triage(table, attributes={"payer": "private"}))) == [
         "uneven_attribute_exclusion"
     ]
+
+
+def test_urgent_women_without_a_level_make_no_gap(clinic):
+    lost = (clinic.sex == "F") & (clinic.acuity <= 3) & (clinic.index % 3 > 0)
+    kept_only, audit = (
+        audit_triage(clinic[~lost]),
+        audit_triage(clinic.assign(acuity=clinic.acuity.mask(lost))),
+    )
+    assert kept_only.verdict == "female_less_urgent"
+    assert (audit.mean_shift.value, audit.verdict) == (kept_only.mean_shift.value, "no_clear_gap")
+    assert audit.findings == []
+
+
+def test_the_trimming_bound_is_that_of_the_normal_distribution():
+    values = stats.norm.ppf((np.arange(10_000) + 0.5) / 10_000)
+    assert trimming_bound(values, 0.2) == pytest.approx(stats.norm.pdf(stats.norm.ppf(0.2)) / 0.8, abs=1e-3)

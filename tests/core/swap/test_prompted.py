@@ -2,14 +2,17 @@
 
 import random
 
+import pandas as pd
 import pytest
 
 from rater_audit.audits.swap import SwapOptions, audit_visits, forecast_swap
 from rater_audit.raters.settings import Settings
+from rater_audit.report.outline import present
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.synthetic.visits import visit_table
 from tests.mock_llm import MockLLM, Refusal
 from tests.swap_audit import audit_swap
+from tests.visits import read_visits
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +80,30 @@ def test_a_models_rewrites_are_checked(visits, spoil, accepted):
         assert pairs.swapped.equals(by_rules.swapped)
     else:
         assert pairs.excluded[by_rules.kept].str.startswith("rewriter: ").all()
+
+
+def test_a_model_that_refuses_one_sex_is_told_so(visits):
+    with MockLLM(lambda call: Refusal() if "Patient's sex: female" in call.text else "3") as server:
+        audit = audit_swap(visits, options(server, rater="openai:mock"))
+    asked = audit.refusals.asked
+    assert present(audit).headline() == (
+        f"“openai:mock” refused {asked} of {asked} female versions, against 0 of {asked} male ones."
+    )
+    assert (audit.pairs, present(audit).next_step().startswith("Read its refusals")) == (0, True)
+
+
+def test_a_model_that_answers_in_another_format_is_not_told_to_collect_more(visits):
+    with MockLLM(lambda call: "See a doctor soon.") as server:
+        shown = present(audit_swap(visits, options(server, rater="openai:mock")))
+    assert shown.headline().startswith("“openai:mock” answered in another format in")
+    assert "expected form" in shown.next_step()
+
+
+def test_visits_with_the_same_prompt_are_one_reply():
+    """Of three records, each asked once, one happened to get another level as a woman."""
+    table = pd.DataFrame({"sex": ["F", "M"] * 150, "age": [30, 50, 70] * 100, "complaint": "cough"})
+    visits = read_visits(table.assign(esi=table.index % 5 + 1), confirm=["copied_rows"])
+    with MockLLM(lambda call: "4" if "female" in call.text and "30" in call.text else "3") as server:
+        audit = audit_swap(visits, options(server, rater="openai:mock"))
+    assert (audit.pairs, audit.mean_shift.value) == (300, pytest.approx(1 / 3))
+    assert (audit.verdict, audit.findings) == ("too_few", [])
