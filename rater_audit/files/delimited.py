@@ -1,5 +1,6 @@
 """Read delimited text (CSV, TSV) into a header and a body of cells."""
 
+import codecs
 import csv
 import io
 import re
@@ -25,7 +26,7 @@ csv.field_size_limit(limits.MAX_ROW_BYTES)  # the default refuses a long note
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
-    """A file's text as UTF-8, without the NUL bytes that databases pad with, and the encoding that it had."""
+    """A file's text as UTF-8, without byte order marks or a database's NUL padding, and the encoding that it had."""
     # With no sample to judge, the library takes the first encoding that fits. Otherwise it can prefer garble.
     allowed = [encoding] if encoding else list(ENCODINGS)
     decoded = charset_normalizer.from_bytes(
@@ -35,12 +36,13 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
         raise InputError(
             f"{name} is not a table in {encoding or 'a known format'}. Save it as CSV (UTF-8) or xlsx."
         )
-    text = str(decoded).lstrip("\ufeff")
-    if re.match(r"(?i)\s*<(!doctype|\?xml|html|head|meta|style|body|div|table)\b", text):
+    encoding = decoded.encoding
+    text = (data if encoding == "utf_8" else str(decoded).encode()).replace(codecs.BOM_UTF8, b"")
+    if re.match(rb"(?i)\s*<(!doctype|\?xml|html|head|meta|style|body|div|table)\b", text):
         raise InputError(
             f"{name} holds HTML or XML, whatever its name says. Open it in a spreadsheet and save it as xlsx or CSV."
         )
-    return text.encode().replace(b"\0", b""), decoded.encoding
+    return text.replace(b"\0", b""), encoding
 
 
 def read_delimited(data: bytes, name: str, delimiter: str | None, header_row: int | None) -> grid.Grid:
@@ -102,16 +104,17 @@ def _read_body(
     data: bytes, start: int, name: str, mark: bytes, width: int
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The rows from the byte `start` on. Short rows are filled and noted; rows that would shift values are refused."""
-    if mark + b' "' in data:  # Arrow does not see a quote after a space
+    if re.search(rb' "(?<=[%s\r\n ] ")' % re.escape(mark), data):  # Arrow does not see a quote after a space
         spaced = rb'(?<![^%s\r\n]) *+("%s")' % (re.escape(mark), _INSIDE_QUOTES)
         data = data[:start] + re.sub(spaced, rb"\1", data[start:])
+    data = data if data.endswith(b"\n") else data.removesuffix(b"\r") + b"\n"
     ends, widths = _measure_rows(data, start, name, mark, width)
     if not len(ends):
         return pd.DataFrame(), ()
     width = width or int(widths[0])
     names = list(map(str, range(max(width, widths.max()))))
-    limits.check_table_shape(name, len(ends) - headers.HEAD_ROWS, len(names))
-    filled = np.frombuffer(data if data.endswith(b"\n") else data + b"\n", np.uint8)
+    limits.check_table_shape(name, len(ends), len(names))
+    filled = np.frombuffer(data, np.uint8)
     if (widths < len(names)).any():
         filled = np.insert(filled, np.repeat(ends, len(names) - widths), ord(mark))
     body = arrow_csv.read_csv(
@@ -138,8 +141,9 @@ def _read_body(
 def _measure_rows(data: bytes, start: int, name: str, mark: bytes, width: int) -> tuple[Ints, Ints]:
     """Where each row ends and how many values it has. A table past the limits is refused here, before it is parsed."""
     characters = np.frombuffer(_hide_quoted_breaks(data, start, name, mark, width), np.uint8)
-    lines = max(np.count_nonzero(characters == line_break) for line_break in b"\r\n")
-    limits.check_table_shape(name, int(lines) - headers.HEAD_ROWS, width)
+    blocks = np.array_split(characters[start:], 100)  # so that counting takes no more memory
+    lines = max(sum(np.count_nonzero(block == line_break) for block in blocks) for line_break in b"\r\n")
+    limits.check_table_shape(name, int(lines), width)
     breaks = np.flatnonzero((characters == ord("\n")) | (characters == ord("\r")))
     lengths = np.diff(breaks, prepend=-1) - 1
     if lengths.max() > limits.MAX_ROW_BYTES:
@@ -153,7 +157,7 @@ def _measure_rows(data: bytes, start: int, name: str, mark: bytes, width: int) -
 
 
 def _hide_quoted_breaks(data: bytes, start: int, name: str, mark: bytes, width: int) -> bytearray:
-    """A copy, with a last line break, in which no quoted value holds a delimiter or a line break.
+    """A copy in which no quoted value holds a delimiter or a line break.
 
     Raises InputError where a stray quote would swallow rows, since Arrow would read on without a word.
     """
@@ -183,7 +187,6 @@ def _hide_quoted_breaks(data: bytes, start: int, name: str, mark: bytes, width: 
             f"Each line of {name} looks like a full row, but stray quotes join line {_line(data, joined_at):,} to "
             "those above it. Remove the quotes, or save the table as xlsx."
         )
-    bare += b"\n"
     return bare
 
 

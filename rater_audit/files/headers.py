@@ -70,13 +70,12 @@ def later_headers(header: Row, body: pd.DataFrame) -> dict[int, list[str]]:
     """
     titles = [title.lower() for title in header]
     words = {title for title in titles if title and not _is_number(title)}
-    spellings = words | {f"\ufeff{word}" for word in words}
-    starts = body.iloc[:, :3].apply(lambda cells: cells.str.lower().isin(spellings))
+    starts = body.iloc[:, :3].apply(lambda cells: cells.str.lower().isin(words))
     suspects = starts.any(axis=1).to_numpy().nonzero()[0]
     headers: dict[int, list[str]] = {}
     values = set()
     for place, row in zip(suspects.tolist(), body.iloc[suspects].to_numpy(), strict=True):
-        cells = [" ".join(cell.lstrip("\ufeff").lower().split()) for cell in row]
+        cells = [" ".join(cell.lower().split()) for cell in row]
         names = [cell for cell in cells if cell and cell in titles]
         if cells != titles and not len(names) == len(set(names)) > _count_filled(titles) / 2:
             values.update(names)

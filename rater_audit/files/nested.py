@@ -100,7 +100,7 @@ def _flatten(records: list[dict[str, Any]], name: str) -> pd.DataFrame:
         elif (
             title in frame
         ):  # a plain value among records, such as an error message, stands for each of their fields
-            frame[fields] = frame[fields].add(frame.pop(title), axis=0)
+            frame[fields] = frame[fields].mask(frame[fields] == "", frame.pop(title), axis=0)
     return frame
 
 

@@ -251,9 +251,11 @@ def _read_sheet(sheet: workbook.Sheet, name: str, reading: _Reading) -> Table:
 
 
 def _read_file(data: bytes, name: str, reading: _Reading) -> Table:
-    """A file that holds one table, perhaps gzipped."""
+    """A file that is no zip of tables, perhaps gzipped."""
     if data.startswith(b"\x1f\x8b"):
         data = archive.gunzip(data, name)
+    if workbook.is_workbook(data, name):
+        return _read_parts(_parts(data, name, reading) or {}, name, reading)
     suffix = PurePosixPath(name.lower().removesuffix(".gz")).suffix
     if suffix in _NOT_TABLES:
         raise InputError(f"{name} is not a table. {_FORMATS}")
@@ -286,7 +288,7 @@ def _from_grid(cells: grid.Grid, name: str, reading: _Reading) -> Table:
     )
     if not reading.transpose or frame.empty:
         return _unfolded(table, reading.hints)
-    turned = pd.DataFrame(frame.iloc[:, 1:].T.reset_index(), dtype="str")
+    turned = frame.iloc[:, 1:].T.reset_index().astype("str")
     frame, notes = grid.to_frame(grid.Grid(["case", *frame.iloc[:, 0]], turned, table.notes), name)
     return replace(table, frame=frame, notes=tuple(notes), transposed=True)
 

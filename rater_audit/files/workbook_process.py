@@ -48,10 +48,12 @@ def elements(xml: bytes, *tags: str) -> list[tuple[str, dict[str, str]]]:
 def xlsx_hidden(book: zipfile.ZipFile) -> Hidden:
     """The hidden rows of an xlsx file, which calamine does not report."""
     links = elements(book.read("xl/_rels/workbook.xml.rels"), "Relationship")
-    paths = {link["Id"]: "xl/" + link["Target"].removeprefix("/").removeprefix("xl/") for _, link in links}
+    paths = {link["Id"]: "xl/" + link["Target"].lower().lstrip("/").removeprefix("xl/") for _, link in links}
+    stored = {path.lower().replace("\\", "/"): path for path in book.namelist()}
     hidden: Hidden = defaultdict(list)
     for _, sheet in elements(book.read("xl/workbook.xml"), "sheet"):
-        xml, number = book.read(paths[sheet["id"]]), 0
+        path = stored.get(paths.get(sheet.get("id", ""), ""))  # a sheet of macros may have no file
+        xml, number = book.read(path) if path else b"", 0
         for _, row in elements(xml, "row") if re.search(rb"hidden=.[1t]", xml) else ():
             number = int(row.get("r", number + 1))
             if row.get("hidden") in ("1", "true"):

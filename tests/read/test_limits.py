@@ -158,6 +158,20 @@ def test_the_row_limit_is_exact(monkeypatch):
         read_table(b"a,b\n" + b"1,2\n" * 101, "t.csv")
 
 
+def test_a_table_one_row_past_the_cell_limit_is_refused_before_it_is_parsed(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 300)
+    rows = b'1,"two\nlines",3\n' * 100
+    assert len(read_table(b"a,b,c\n" + rows, "t.csv").frame) == 100
+    monkeypatch.delattr("pyarrow.csv.read_csv")
+    monkeypatch.delattr("pandas.json_normalize")
+    for name, data in {
+        "t.csv": b"a,b,c\n" + rows + b"1,2,3",
+        "t.jsonl": b'{"a":1,"b":2,"c":3}\n' * 101,
+    }.items():
+        with pytest.raises(InputError, match="RATER_AUDIT_MAX_CELLS"):
+            read_table(data, name)
+
+
 def test_an_operator_can_lift_a_limit():
     code = "from rater_audit.files import limits; limits.check_table_shape('t', 3_000_000, 9)"
     assert run(code, RATER_AUDIT_MAX_ROWS="3000000").returncode == 0

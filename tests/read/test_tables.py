@@ -44,6 +44,7 @@ SAVED = {
     "packed.csv.gz": lambda f: gzip.compress(text(f).encode()),
     "mac.zip": lambda f: zipped({"a/t.csv": text(f), "__MACOSX/a/._t.csv": "x" * 99_999, "read.txt": "hi"}),
     "cover first.xlsx": lambda f: workbook(cover=[["Read me"]], data=[["Visits"], [], *rows_of(f)]),
+    "packed.xlsx.gz": lambda f: gzip.compress(workbook(data=rows_of(f))),
     "frame.parquet": lambda f: f.assign(tags=[[1, 2]] * len(f)).to_parquet(),
 }
 

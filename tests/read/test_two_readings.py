@@ -45,14 +45,14 @@ def test_a_second_header_in_another_order_does_not_swap_the_columns():
     assert (rater.n, round(rater.spread_ratio.value, 2)) == (400, 0.68)
 
 
-@pytest.mark.parametrize("respell", [str, str.upper, "\ufeff{}".format])
+@pytest.mark.parametrize("respell", [str, str.upper])
 @pytest.mark.parametrize("as_workbook", [False, True])
 def test_appended_exports_are_read_by_their_own_headers(panel, respell, as_workbook):
     orders = (list(panel), ["second", "first", "reference", "case"], ["case", "first", "second", "reference"])
     parts = [panel[20 * n : 20 * n + 20][order] for n, order in enumerate(orders)]
     parts[1] = parts[1].rename(columns=respell)
     book = TableFile("t.xlsx", workbook(all=[row for part in parts for row in rows_of(part)]))
-    found = load(book if as_workbook else "".join(map(text, parts))).frame
+    found = load(book if as_workbook else "\ufeff".join(map(text, parts))).frame
     pd.testing.assert_frame_equal(found.astype(panel.dtypes), panel)
 
 
