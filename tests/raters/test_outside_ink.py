@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image, ImageDraw, ImageOps
+from tests.raters.test_on_the_page import RATERS
 
 from audit_core import InputError, audit_clocks
 from rater_audit.cli import main
 from rater_audit.drawings.crop import clean
 from rater_audit.drawings.outside_ink import has_outside_writing, outside_area
 from tests.dashboard.page import Page, as_read
-from tests.raters.test_on_the_page import RATERS
 from tests.read.drawings.mockups import KINDS, clock, stored, zipped
 
 NAME = "Ada Example\n03/08/1946"

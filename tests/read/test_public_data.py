@@ -148,3 +148,21 @@ def test_clock_counts_by_prompt(table, ratings):
     assert ratings(counts).groups["condition"].value_counts().tolist() == [60, 60]
     found = ratings(counts, where=[("condition", "image_only")])
     assert np.polyfit(found.reference, found.scores["predicted"], 1)[0] == pytest.approx(0.629, abs=5e-4)
+
+
+def test_nhamcs_audits_no_imputed_race_and_keeps_years_and_infants_apart(table, visits):
+    nhamcs = table("nhamcs/ed2019_sas.zip")
+    found = visits(nhamcs, attributes={"RACERETH": "White"}, weight="PATWT")
+    triaged, (race, _) = ~np.isnan(found.level), found.attributes["RACERETH"]
+    assert race[triaged].value_counts().to_dict() == {
+        "White": 5931,
+        "": 3612,
+        "Black": 2602,
+        "Hispanic": 1030,
+        "Other": 420,
+    }
+    assert len(set(found.weight_cluster[triaged])) == 112
+    assert found.fields["AGEDAYS"][found.age == 0].between(0, 365).mean() > 0.95
+    two_years = pd.concat([nhamcs.frame.head(2_000).assign(YEAR=year) for year in ("2018", "2019")])
+    sites = read_visits(two_years, repeated_rows="separate").sites["HOSPCODE"]
+    assert sites.nunique() == 2 * nhamcs.frame.head(2_000)["HOSPCODE"].nunique()

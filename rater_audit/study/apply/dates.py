@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Floats
-from rater_audit.files.spelling import normalise_text
+from rater_audit.files.spelling import is_blank, normalise_text
 from rater_audit.study.apply import values
 
 MOST_PERIODS = 24
 
 _MONTHS = "jan fe[bv] mar a[pv]r ma[iy] jun|juin jul|juil aug|aou sep oct nov dec"
 _CLOCK = r"(?:^|[ T:,]+)(\d\d?)[:hH]\d\d.*$"
+_LIKE_A_DATE = re.compile(r"\d{4}|\d\D+\d+\D+\d|[^\W\d]{3}\D+\d\d")
 # Formats of a date as `_respell` writes it, where "m3" is March by name.
 _SURE = ("%Y-%m-%d", "%Y%m%d", "%d-m%m-%Y", "%d-m%m-%y", "m%m-%d-%Y", "m%m-%d-%y", "%Y-m%m-%d")
 _MONTH_ONLY = ("%Y-%m", "%m-%Y", "m%m-%Y", "%Y-m%m", "m%m-%y")
@@ -59,10 +60,12 @@ def hours(column: pd.Series) -> Floats:
 
 def holds_dates(column: pd.Series, numbers_too: bool = False) -> bool:
     """Whether most of the first filled cells are dates."""
-    filled = column[column != ""].head(100)
-    filled = filled[~values.blank(filled)]
-    may_be_dates = filled.str.contains(r"\d{4}|\d\D+\d+\D+\d|[^\W\d]{3}\D+\d\d").mean() > 0.8
-    return bool(may_be_dates and parse_dates(filled, numbers_too=numbers_too).notna().mean() > 0.8)
+    filled = [cell for cell in column[column != ""].head(100).tolist() if not is_blank(cell)]
+    may_be_dates = sum(bool(_LIKE_A_DATE.search(cell)) for cell in filled) > 0.8 * len(filled)
+    return bool(
+        may_be_dates
+        and parse_dates(pd.Series(filled, dtype="str"), numbers_too=numbers_too).notna().mean() > 0.8
+    )
 
 
 def holds_dates_or_times(column: pd.Series) -> bool:

@@ -68,20 +68,31 @@ def _further_rows_of_each_id(reader: ColumnReader, title: str, visit: Ints) -> M
 def _further_copies(reader: ColumnReader, female: Floats) -> Mask:
     """Without a visit id, copies show as equal records that share their sex far more often than chance allows."""
     study, frame = reader.study, reader.frame
-    titles = study.titles(*_IN_A_RECORD, *(() if study.titles("feature") else ("note",)))
-    record, sex = (
-        frame.groupby(titles, sort=False).ngroup().to_numpy(),
-        np.nan_to_num(female, nan=2).astype(np.int64),
+    # A note in sentences names the sex, so it would make any equal records share theirs.
+    notes = [
+        title
+        for title in study.titles("note")
+        if study.column(title).topic == "chief_complaint" or not study.titles("feature")
+    ]
+    titles = [*study.titles(*_IN_A_RECORD), *notes]
+    copies = frame.groupby(
+        list(dict.fromkeys([*titles, *study.titles("sex", "patient", "note")])), sort=False
     )
-    fewest = max(
-        15, len(frame) * (0.1 if study.title("patient") else 0.01)
-    )  # a patient's rows are linked anyway
-    if not study.repeated_rows and constancy(record, sex, fewest) < 0.6:
-        return np.zeros(len(frame), dtype=bool)
-    copies = frame.groupby([*titles, *study.titles("sex", "patient", "note")], sort=False)
     # Where every record comes four times, eight equal rows are two visits.
-    sizes, times = copies[titles[0]].transform("size").to_numpy(), int(np.gcd.reduce(copies.size()))
-    further = copies.cumcount().to_numpy() >= (sizes // times if times > 1 else 1)
+    times = int(np.gcd.reduce(copies.size())) if copies.ngroups >= 20 else 1
+    if times == 1 and not study.repeated_rows:
+        record, sex = (
+            frame.groupby(titles, sort=False).ngroup().to_numpy(),
+            np.nan_to_num(female, nan=2).astype(np.int64),
+        )
+        fewest = max(
+            15, len(frame) * (0.1 if study.title("patient") else 0.01)
+        )  # a patient's rows are linked anyway
+        if constancy(record, sex, fewest) < 0.55:
+            return np.zeros(len(frame), dtype=bool)
+    further = copies.cumcount().to_numpy() >= (
+        copies[titles[0]].transform("size").to_numpy() // times if times > 1 else 1
+    )
     if further.mean() > 0.01 and not study.repeated_rows:
         text = (
             f"{further.sum():,} of {counted(len(frame), 'row')} repeat another in {listed(titles)}, as they do after a "

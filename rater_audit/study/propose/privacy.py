@@ -35,12 +35,12 @@ _KNOWN_WORDS = (
     "female",
     "male",
 )
-_VALUES_LOOKED_AT = 200
+_VALUES_LOOKED_AT = 60
 
 
 def may_be_shown(cells: pd.Series, column: Column) -> bool:
     """Whether a column's values are plainly categories or measurements, and so name no person."""
-    title, distinct = str(cells.name), values.choices(cells)[:_VALUES_LOOKED_AT]
+    title, distinct = str(cells.name), _some_values(cells)
     if column.kind in ("birth_date", "date", "id"):
         return False
     if (column.labels and not name_matches(title, "agent", "staff")) or _most(
@@ -54,7 +54,8 @@ def may_be_shown(cells: pd.Series, column: Column) -> bool:
         return True  # a hospital or a model may be called after someone, and may have a long number
     if (is_id(title) and not name_matches(title, "code")) or _most(distinct, _is_personal_name):
         return name_matches(title, "code") and not of_people
-    if column.kind != "number" and _most(distinct, _IDENTIFYING.search):
+    seldom_repeats = len(distinct) > 20 and _is_nearly_unique(cells)
+    if column.kind != "number" and (seldom_repeats or _most(distinct, _IDENTIFYING.search)):
         return False
     if name_matches(title, "person", "staff_id") and not name_matches(title, "rater", "code", "trait"):
         return False
@@ -69,7 +70,7 @@ def may_be_shown(cells: pd.Series, column: Column) -> bool:
 
 def may_be_sent(cells: pd.Series, column: Column) -> bool:
     """Whether a column is clinical content, with values that look like no id and no person's name."""
-    title, distinct = str(cells.name), values.choices(cells)[:_VALUES_LOOKED_AT]
+    title, distinct = str(cells.name), _some_values(cells)
     if column.kind == "birth_date":
         return True  # as the age alone
     if (
@@ -100,6 +101,10 @@ def looks_like_ids(cells: pd.Series) -> bool:
     return bool(is_code and (is_long or (_is_nearly_unique(filled) and filled.nunique() > 200)))
 
 
+def _some_values(cells: pd.Series) -> list[str]:
+    return values.choices(pd.Series(cells.unique()[:_VALUES_LOOKED_AT], dtype="str"))
+
+
 def _is_nearly_unique(cells: pd.Series) -> bool:
     return bool(cells.nunique() > 0.8 * (cells != "").sum())
 
@@ -114,5 +119,7 @@ def _is_personal_name(value: str) -> bool:
 
 
 def _is_no_surname(value: str) -> bool:
-    """Whether a value is a number, a short code, a letter or a well-known word."""
+    """Whether a value is a number, a short code, a letter, a well-known word or a phrase such as "Dolor abdominal"."""
+    if re.fullmatch(r"[^\W\d]+(?: [a-zà-ÿ]+)+", value) and not value.islower():
+        return True
     return len(value) == 1 or any(map(str.isdigit, value)) or name_matches(value, *_KNOWN_WORDS)

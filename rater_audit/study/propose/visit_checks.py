@@ -170,7 +170,7 @@ def _about_columns_left_out(sample: _Sample) -> list[Question]:
     }
     level = sample.visits.level[sample.rows]
     binnings = {title: each for title, each in binnings.items() if explained_share(level, each[0]) < _COPY}
-    found: dict[str, str] = {}
+    found, sentences = list[str](), list[str]()
     for comparison in sample.comparisons if binnings else ():
         others = {
             title: design[comparison.rows]
@@ -181,20 +181,23 @@ def _about_columns_left_out(sample: _Sample) -> list[Question]:
         moving, change = (
             _columns_moving(sample.quick_gap(comparison), others, tested) if others else ([], None)
         )
-        if change and (new := [title for title in moving if title not in found]):
+        if change:
             subject = "it" if len(moving) == 1 else "them"
             sentence = f"{listed(moving, 30)}: the gap between {comparison.between} is {_either_way(change, subject)}."
-            found |= dict.fromkeys(new, sentence)
+            found, sentences = (
+                [*found, *(title for title in moving if title not in found)],
+                [*sentences, sentence],
+            )
     if not found:
         return []
     text = " ".join(
         [
             "Some unused columns change the result.",
-            *dict.fromkeys(found.values()),
+            *sentences[:_MOST_ANSWERS],
             "What was known at triage must be taken into account, and what was recorded later must not. Which were they?",
         ]
     )
-    return [Question("left_out_column", text, tuple(_answers_on_timing(sample, list(found))))]
+    return [Question("left_out_column", text, tuple(_answers_on_timing(sample, found)))]
 
 
 def _columns_moving(

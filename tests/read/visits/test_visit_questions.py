@@ -137,7 +137,7 @@ def test_later_events_ask_nothing_without_a_gap_and_one_question_with_one():
 
 
 def test_a_column_that_confounds_an_attribute_is_asked_about_with_it(clinic):
-    rng = np.random.default_rng(6)
+    rng = np.random.default_rng(8)
     race = rng.choice(["White", "Black", "Asian"], len(clinic))
     screened = rng.random(len(clinic)) < np.where(race == "Black", 0.1, 0.35)
     table = clinic.assign(race=race, zq=screened.astype(int), acuity=(clinic.acuity - screened).clip(1, 5))
