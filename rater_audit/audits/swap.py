@@ -112,7 +112,7 @@ def audit_visits(
     finish_run(scoring.report, settings)
     announce_unscored(scoring.report.unscored, settings, announce)
     table = cache(partial(pair_table, scoring.pairs, scoring.scored))
-    return TriageRun(_summarise(scoring, options), table, scoring.pairs, scoring.report.unscored)
+    return TriageRun(_summarise(scoring, options), table, pairs, scoring.report.unscored)
 
 
 def forecast_swap(visits: Visits, options: SwapOptions) -> Forecast:

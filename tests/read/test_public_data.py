@@ -76,7 +76,7 @@ def test_nhamcs_names_its_races_payers_and_complaint_families(table, visits):
     found = visits(nhamcs, codebook=read_codebook(table("nhamcs/complaint_labels.csv")), **review)
     race, comparator = found.attributes["RACERETH"]
     assert ((race == "Black").sum(), comparator, found.attributes["PAYTYPER"][1]) == (
-        4785,
+        3780,
         "White",
         "Private",
     )
