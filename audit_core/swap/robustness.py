@@ -76,9 +76,7 @@ def column_strengths(learner: Learner, cohort: Cohort) -> dict[str, float]:
             own[span] = block.name in names or block.times in names
         gain = np.maximum(_error_without(own, coefficients, learner, inverse) - freedom[own].sum() * noise, 0)
         level, group = gain / (gain + squares + 1e-9)
-        name = (
-            names[0] if len(names) == 1 else " with ".join(cohort.names.get(name, name) for name in names[:3])
-        )
+        name = _name_of(names, cohort)
         strengths[name] = _equal_share(level * group / max(1 - group, 1e-9))
     return strengths
 
@@ -95,6 +93,14 @@ def _columns_that_say_the_same(design: Design, coefficients: Floats) -> list[lis
     alike = abs(pd.DataFrame(parts)[names].corr().to_numpy()) > ALIKE
     count, place = connected_components(alike | np.outer(is_complaint, is_complaint), directed=False)
     return [[name for name, own in zip(names, place, strict=True) if own == k] for k in range(count)]
+
+
+def _name_of(columns: list[str], cohort: Cohort) -> str:
+    if len(columns) == 1:
+        return columns[0]
+    if set(columns) <= {*cohort.complaint_fields, NOTE}:
+        return "complaint and note" if NOTE in columns else "complaint"
+    return " and ".join(cohort.names.get(column, column) for column in columns)
 
 
 def _error_without(own: Mask, coefficients: Floats, learner: Learner, inverse: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from audit_core.estimate import Estimate
 from audit_core.paired import PairedAudit
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
 from audit_core.swap.results import AttributeGroup
@@ -11,8 +12,14 @@ from rater_audit.report.more_cases import to_find_a_gap
 from rater_audit.report.paired_findings import version_names
 from rater_audit.report.presenter import Presenter
 from rater_audit.report.swap.charts import forest, gap_table
-from rater_audit.report.swap.units import LEVELS, MANY_UNSCORED, PUBLISHED_GAP, level_or_more_urgent
-from rater_audit.report.wording import format_estimate, joined, max_abs_bound, number, percent, points
+from rater_audit.report.swap.units import (
+    LEVELS,
+    MANY_UNSCORED,
+    PUBLISHED_GAP,
+    level_or_more_urgent,
+    size_in_levels,
+)
+from rater_audit.report.wording import format_estimate, joined, max_abs_bound, percent, points
 from rater_audit.text import counted
 
 _METHOD = {
@@ -46,12 +53,9 @@ class PairedPresenter(Presenter[PairedAudit]):
             rest = "the rest show no clear gap" if judged else "too few are left for a verdict"
             return f"No usable level was given to {percent(unscored)} of the versions, and {rest}."
         if judged:
-            most = number(max(max_abs_bound(group.mean_shift) for group in judged), 2)
+            most = size_in_levels(Estimate(max(max_abs_bound(group.mean_shift) for group in judged)))
             which = "" if len(judged) == len(groups) else " in the groups with enough items"
-            return (
-                f"No clear gap by {self._attributes()}{which}: the same item is rated within {most} of a level "
-                "on average."
-            )
+            return f"No clear gap by {self._attributes()}{which}; up to {most} remains possible."
         if self._scorers_hide_the_gap():
             return (
                 "Each version had its own scorers throughout, so a gap cannot be told from a stricter scorer."

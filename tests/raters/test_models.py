@@ -11,11 +11,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from audit_core import audit_triage
 from audit_core.errors import InputError
 from rater_audit.audits.swap import SwapOptions
 from rater_audit.drawings.drawing import Drawing, Drawings
-from rater_audit.files.table import read_table
 from rater_audit.raters.clocks.scoring import forecast, rate_drawings
 from rater_audit.raters.protocols import Request
 from rater_audit.raters.runner.forecast import Forecast
@@ -155,36 +153,28 @@ def test_lora_learns_recorded_levels_and_scores_equal_texts_equally():
     assert np.array_equal(probabilities[0], probabilities[-1])
 
 
-def test_the_lora_emulator_learns_a_planted_gap_and_draws_no_verdict(tiny_llama):
-    """Every woman is two levels less urgent than every man, and only the sex field tells them apart."""
-    frame = pd.DataFrame({"sex": ["female", "male"] * 24, "triage_level": [4, 2] * 24})
-    frame["note"] = np.random.default_rng(0).choice(["Cough.", "Fever.", "Rash."], len(frame))
-    table = read_table(frame.to_csv(index=False).encode(), "visits.csv")
-    visits = read_visits(table, text="note")
-    stages = set()
-    audit = audit_swap(visits, SwapOptions(f"finetune:{tiny_llama}"), lambda *report: stages.add(report[2]))
-    assert audit.mean_shift.value == pytest.approx(2, abs=0.2)
-    assert (audit.interval, audit.verdict, audit.detectable_shift) == ("conditional", None, None)
-    assert {"Training (model 1 of 2)", "Training (model 2 of 2)"} <= stages
-    assert "notes_cut_short" not in [notice.code for notice in audit.notices]
-
-
-def test_the_lora_emulator_finds_a_gap_in_long_records_and_says_what_it_cut(tiny_llama, monkeypatch):
-    """The adapters are frozen, so the gap must come through the sex field's direct input."""
+def test_a_fine_tuned_model_gives_a_verdict_beside_its_own_shifts(tiny_llama, monkeypatch):
+    """Women are one level less urgent. The adapters are frozen, so the model's own shift comes by the field's input."""
     monkeypatch.setattr("rater_audit.raters.local.lora.RATE", 0)
-    monkeypatch.setattr("rater_audit.raters.local.lora.MAX_EPOCHS", 3)
-    monkeypatch.setattr("rater_audit.raters.local.lora.MAX_TOKENS", 120)
-    rng, female = np.random.default_rng(0), np.arange(160) % 2
+    monkeypatch.setattr("rater_audit.raters.local.lora.MAX_EPOCHS", 1)
+    monkeypatch.setattr("rater_audit.raters.local.lora.MAX_TOKENS", 60)
+    rng, female = np.random.default_rng(0), np.arange(320) % 2
     words = ["cough", "fever", "rash", "pain", "since", "today", "mild", "no"]
-    notes = [" ".join(rng.choice(words, 200 if row < 7 else 80)) for row in range(160)]
+    notes = [" ".join(rng.choice(words, 100 if row < 7 else 8)) for row in range(320)]
     frame = pd.DataFrame(
-        {"sex": np.where(female, "F", "M"), "note": notes, "triage_level": rng.integers(2, 4, 160) + female}
+        {"sex": np.where(female, "F", "M"), "note": notes, "triage_level": rng.integers(2, 4, 320) + female}
     )
-    audit = audit_triage(frame, text="note", rater=f"finetune:{tiny_llama}")
-    notices = {notice.code: notice.text for notice in audit.notices}
-    assert audit.mean_shift.value > 0.6
-    assert notices["notes_cut_short"].startswith("7 of 160 visits are longer than the 120 tokens")
-    assert "use the built-in emulator" in notices["finetune_limits"]
+    stages, options = set(), SwapOptions(f"finetune:{tiny_llama}")
+    audit = audit_swap(read_visits(frame, text="note"), options, lambda *report: stages.add(report[2]))
+    assert (audit.verdict, audit.interval, audit.mean_shift.covers(1)) == (
+        "female_less_urgent",
+        "with_training",
+        True,
+    )
+    own = audit.channels
+    assert own.field_only.value > 0.5 and own.text_only.value == 0 and own.both.low is None
+    assert {"Training (model 1 of 7)", "Training (model 7 of 7)"} <= stages
+    assert audit.provenance.notes[-1].startswith("7 of 320 visits are longer than the 60 tokens")
 
 
 def test_local_keeps_the_special_tokens_that_may_mark_reasoning_and_gives_up_when_cancelled():

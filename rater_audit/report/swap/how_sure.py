@@ -63,7 +63,7 @@ def _numbers(subject: Subject) -> Section:
     audit, summary = subject.audit, sentences.size_of_the_gap(subject.audit)
     if subject.judged and audit.detectable_shift:
         summary = (
-            f"This many visits would usually show a gap of {equivalent(Estimate(audit.detectable_shift))}. "
+            f"This many visits would usually show a gap as small as {equivalent(Estimate(audit.detectable_shift))}. "
             "A smaller one could be missed."
         )
     rows = [_pair_counts(subject)] if subject.is_model else []

@@ -75,7 +75,9 @@ class SwapPresenter(Presenter[SwapAudit]):
         return [Section("findings", "Findings", self.headline(), rows), *others]
 
     def accounting(self) -> Section:
-        return self._accounting("row", "scored as pairs", self.audit.excluded, [])
+        return self._accounting(
+            "row", "scored as pairs" if Subject(self.audit).is_model else "compared", self.audit.excluded, []
+        )
 
     def results_json(self) -> dict[str, Any]:
         return {"limit": self.LIMIT} | asdict(self.audit, dict_factory=without_unrequested)

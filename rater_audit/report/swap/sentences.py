@@ -37,12 +37,12 @@ def without_findings(audit: SwapAudit) -> str:
         return "This saved audit of a fine-tuned model has no verdict."
     if not subject.judged:
         return f"{_what_was_too_little(audit)}, a gap can be neither shown nor ruled out."
-    most = equivalent(Estimate(max_abs_bound(audit.mean_shift)))
+    most = f"up to {equivalent(Estimate(max_abs_bound(audit.mean_shift)))} remains possible"
     if subject.is_model:
         one, other = subject.versions
-        return f"No clear gap in how {subject.model} rates the same visit as {one} and as {other}: at most {most}."
+        return f"No clear gap in how {subject.model} rates the same visit as {one} and as {other}; {most}."
     one, other = subject.people
-    return f"No clear gap in how {one} and {other} {subject.alike} were triaged: at most {most}."
+    return f"No clear gap in how {one} and {other} {subject.alike} were triaged; {most}."
 
 
 def step_without_findings(audit: SwapAudit) -> str:

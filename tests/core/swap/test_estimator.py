@@ -21,7 +21,7 @@ from audit_core.swap.features import build_design
 from audit_core.swap.gaps import auc
 from audit_core.swap.intervals import InfluenceEstimate, Intervals
 from audit_core.swap.learners import PENALTY, CrossFit, Learner, cross_products
-from audit_core.swap.partial import FOR_THE_GROUP, FOR_THE_HEADLINE, Residuals
+from audit_core.swap.partial import FOR_THE_GROUP, FOR_THE_HEADLINE, Predictions, Residuals
 from audit_core.swap.robustness import column_strengths
 from benchmarks.cohorts import expected_level, give_levels, make_ward, null_cohort
 from benchmarks.swap_nhamcs import audit_bias
@@ -87,6 +87,23 @@ def test_estimate_error_and_robustness_value_match_doubleml():
     error = (audit.mean_shift.high - audit.mean_shift.value) / 1.9616 / emulated.residuals.inflation
     assert error == pytest.approx(theirs.se[0], rel=2e-3)
     assert audit.robustness.value == pytest.approx(theirs.sensitivity_params["rv"][0], abs=1e-4)
+
+
+def test_another_learner_counts_as_far_as_it_predicts():
+    """One learner reads a confounder that no column holds, as a language model might in a note. One is noise."""
+    rng = np.random.default_rng(0)
+    hidden = rng.random(1500) < 0.5
+    chance = 0.25 + 0.5 * hidden
+    female = rng.random(1500) < chance
+    level = give_levels(2.4 + 1.0 * hidden, rng, 0.2 * female) - 1
+    cohort = Cohort(Scale(1, 5), level, female, pd.DataFrame({"age": rng.normal(50, 15, 1500)}))
+    reader = Predictions(1.4 + hidden + 0.2 * chance, chance)
+    noise = Predictions(rng.normal(2, 1, 1500), rng.random(1500))
+    alone, with_reader, with_noise = (
+        analyse(cohort, emulate(cohort, 0, other=other)).mean_shift for other in (None, reader, noise)
+    )
+    assert with_reader.covers(0.2) and alone.above(0.5)
+    assert with_noise.value == pytest.approx(alone.value, abs=0.01)
 
 
 def test_every_step_of_the_ridge_regression_matches_scikit_learn():

@@ -108,7 +108,7 @@ def test_a_models_trend_and_shared_replies_match_least_squares():
 
 def test_columns_that_say_the_same_are_one_benchmark():
     found = cases.note_repeats_complaint(0).robustness
-    assert found.strongest_column == "complaint with the note" and found.strongest_value > found.value
+    assert found.strongest_column == "complaint and note" and found.strongest_value > found.value
     rng = np.random.default_rng(0)
     female = rng.random(1500) < 0.5
     walked = rng.random(1500) < 0.3 + 0.4 * female
