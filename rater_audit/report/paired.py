@@ -86,6 +86,13 @@ class PairedPresenter(Presenter[PairedAudit]):
         more = to_find_a_gap([(group.visits, group.mean_shift) for group in judged], PUBLISHED_GAP, "item")
         return more or "Repeat the audit when the scorer changes, and look at other patient groups."
 
+    def next_step(self) -> str:
+        """A gap here is the scorer's own, so its items are the place to look."""
+        first = self.audit.findings[0].code if self.audit.findings else None
+        if first in ("mean_gap", "urgent_gap", "attribute_gap"):
+            return "Read the items whose level changed, and do not rely on this scorer until the gap is explained."
+        return super().next_step()
+
     def sample_size(self) -> str:
         return counted(self.audit.items, "item")
 
@@ -141,7 +148,7 @@ class PairedPresenter(Presenter[PairedAudit]):
         """What the table gives for each group beside its mean gap."""
         groups = self._groups().values()
         columns = {
-            "Mean gap": [group.verdict.replace("_", " ").capitalize() for group in groups],
+            "Verdict on the mean": [group.verdict.replace("_", " ").capitalize() for group in groups],
             "Items compared": [f"{group.visits:,} of {self.audit.items:,}" for group in groups],
         }
         if any(group.flip_rate for group in groups):

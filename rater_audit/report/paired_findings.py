@@ -16,7 +16,7 @@ def with_paired_findings(audit: PairedAudit) -> PairedAudit:
     by = {value: with_paired_findings(each) for value, each in audit.by.items()}
     named = [
         Finding(finding.code, f"For “{value}”, {finding.text[0].lower()}{finding.text[1:]}")
-        for value, each in by.items()
+        for value, each in sorted(by.items(), key=lambda subject: -_largest_gap(subject[1]))
         for finding in each.findings
     ]
     return replace(audit, by=by, findings=worst_first([*named, *_mean_gaps(audit), *_further(audit)]))
@@ -28,6 +28,11 @@ def version_names(audit: PairedAudit, attribute: str, label: str) -> tuple[str, 
     plain = len(set(labels)) == len(labels) and all(len(name) > 1 and not name.isdigit() for name in labels)
     column = "" if plain else f"{attribute} "
     return f"{column}{label}", f"{column}{audit.attributes[attribute].comparator}"
+
+
+def _largest_gap(audit: PairedAudit) -> float:
+    groups = [group for found in audit.attributes.values() for group in found.groups.values()]
+    return max((abs(group.mean_shift.value or 0) for group in groups), default=0)
 
 
 def _mean_gaps(audit: PairedAudit) -> Iterator[Finding]:

@@ -122,7 +122,7 @@ def test_opposite_gaps_are_audited_and_judged_apart(tmp_path):
     shown = json.loads(json.dumps(present(audit).json()))
     assert [each["findings"][0]["code"] for each in shown["by"].values()] == ["mean_gap", "mean_gap"]
     assert "more urgent as “female”" in shown["by"]["y"]["finding"] and shown["attributes"] == {}
-    assert shown["finding"].startswith("For “x”, the same item was rated less urgent as “female”")
+    assert shown["finding"].startswith("For “y”, the same item was rated more urgent as “female”")
     assert audit.rows == 400 == sum(each.compared for each in audit.by.values())
     judged = apply_criteria(audit, NO_GAP).criteria
     assert [each.rater for each in judged] == ["x", "y"] and "pass" not in {each.status for each in judged}

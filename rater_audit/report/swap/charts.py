@@ -72,7 +72,7 @@ def mean_gap_picture(audit: SwapAudit) -> Chart:
             IconArray(marked, ("Less urgent, on balance", "The rest")),
         )
     return Chart(
-        f"The gap is as large as if {marked:,} of 1,000 {people} were moved down one level",
+        f"The gap is as large as if {marked:,} of 1,000 {people} were triaged one level less urgently",
         f"An equivalent, not a count: fewer patients moved further would give the same {per_1000(moved)}.",
         IconArray(marked, ("As if moved one level", "The rest")),
     )

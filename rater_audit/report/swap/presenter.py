@@ -71,7 +71,16 @@ class SwapPresenter(Presenter[SwapAudit]):
         if not audit.pairs:
             return [Section("findings", "Findings", self.headline())]
         others = [*who_and_where.sections(audit), *how_sure.sections(audit)]
-        rows: list[Row] = [[[self._headline_picture(others)], self._beside_the_picture()]]
+        source = next((section for section in others if section.id == self._source_of_the_headline()), None)
+        charts = [block for block in source.blocks if isinstance(block, Chart)] if source else []
+        more = (
+            source.summary.replace(self.headline(), "").strip()
+            if source and source.id == "undertriage"
+            else ""
+        )
+        rows: list[Row] = [
+            [[charts[0] if charts else mean_gap_picture(audit)], self._beside_the_picture(more)]
+        ]
         return [Section("findings", "Findings", self.headline(), rows), *others]
 
     def accounting(self) -> Section:
@@ -82,8 +91,8 @@ class SwapPresenter(Presenter[SwapAudit]):
     def results_json(self) -> dict[str, Any]:
         return {"limit": self.LIMIT} | asdict(self.audit, dict_factory=without_unrequested)
 
-    def _headline_picture(self, sections: list[Section]) -> Chart:
-        """The first chart of the section that the headline comes from."""
+    def _source_of_the_headline(self) -> str | None:
+        """The id of the section whose picture shows the first finding; None for the mean gap's own."""
         audit = self.audit
         column = next(iter(audit.stand_apart), "")
         outcome = next((check.event for check in audit.clear_checks if check.code == "outcome_gap"), "")
@@ -97,14 +106,13 @@ class SwapPresenter(Presenter[SwapAudit]):
             "outcome_gap": f"outcomes.{outcome}",
             "instability": "numbers",
         }
-        place = places.get(audit.findings[0].code) if audit.findings else None
-        blocks = [block for section in sections if section.id == place for block in section.blocks]
-        return next((block for block in blocks if isinstance(block, Chart)), None) or mean_gap_picture(audit)
+        return places.get(audit.findings[0].code) if audit.findings else None
 
-    def _beside_the_picture(self) -> Column:
+    def _beside_the_picture(self, first: str) -> Column:
         """The mean gap and how sure it is. A model's audit adds what is clear in the records, under their name."""
         audit = self.audit
         said = [
+            first,
             sentences.size_of_the_gap(audit),
             sentences.sites(audit),
             sentences.noise(audit),

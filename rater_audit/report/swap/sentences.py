@@ -69,15 +69,14 @@ def size_of_the_gap(audit: SwapAudit) -> str:
         return f"With so few pairs the verdict comes from an exact sign test. {NOT_CHANCE}"
     if audit.verdict is None:
         return f"This one fine-tuned model was {in_levels(shift)} less urgent as {subject.versions[0]}."
-    lean = -1 if (shift.value or 0) < 0 else 1
-    said = "On average the visit was less urgent as {} than as {}".format(*subject.versions[::lean])
+    over = f"over {counted(audit.pairs, 'visit')}{' with survey weights' if audit.weighted else ''}"
+    if not shift.sign:
+        first, second = subject.arms if subject.is_model else subject.people
+        return f"The mean level shows no clear gap: {first} minus {second} is {in_levels(shift)}, {over}."
+    said = "the visit was less urgent as {} than as {}".format(*subject.versions[:: shift.sign])
     if not subject.is_model:
-        said = "On average {} were triaged less urgently than {}".format(*subject.people[::lean])
-    chance = NOT_CHANCE if shift.sign else "That may be chance."
-    weights = " Survey weights were applied." if audit.weighted else ""
-    return (
-        f"{said} by {in_levels(shift.times(lean))}, over {counted(audit.pairs, 'visit')}. {chance}{weights}"
-    )
+        said = "{} were triaged less urgently than {}".format(*subject.people[:: shift.sign])
+    return f"On average {said} by {in_levels(shift.times(shift.sign))}, {over}. {NOT_CHANCE}"
 
 
 def what_a_like_record_is(audit: SwapAudit) -> str:
@@ -92,7 +91,7 @@ def what_a_like_record_is(audit: SwapAudit) -> str:
 def sites(audit: SwapAudit) -> str:
     if audit.across_sites is None or not Subject(audit).judged:
         return ""
-    lean = -1 if (audit.mean_shift.value or 0) < 0 else 1
+    lean = audit.mean_shift.sign or 1
     return f"That is within the same site. Across sites it is {in_levels(audit.across_sites.times(lean))}."
 
 
