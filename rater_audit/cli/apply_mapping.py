@@ -9,6 +9,7 @@ from rater_audit import saved
 from rater_audit.audits.calibrated_scores import with_mapping
 from rater_audit.audits.tables import FileOptions, load_table
 from rater_audit.cli import flags
+from rater_audit.questions import OpenQuestions
 from rater_audit.report.export import to_csv
 from rater_audit.storage import read_file
 
@@ -21,6 +22,10 @@ from rater_audit.storage import read_file
 def command(mapping: Path, table: Path, rater: str | None, **given: Any) -> None:
     """Calibrate new scores with a saved mapping, and print the table as CSV."""
     loaded = saved.load_mapping(read_file(mapping), mapping.name)
-    frame, counts = with_mapping(load_table(table, FileOptions.of(**given)), rater or loaded.rater, loaded)
+    try:
+        scores = load_table(table, FileOptions.of(**given))
+    except OpenQuestions as asked:
+        raise FileOptions.asking(asked.questions) from None
+    frame, counts = with_mapping(scores, rater or loaded.rater, loaded)
     click.echo(to_csv(frame), nl=False)
     click.echo(counts, err=True)

@@ -37,7 +37,7 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
             f"{name} is not a table in {encoding or 'a known format'}. Save it as CSV (UTF-8) or xlsx."
         )
     encoding = decoded.encoding
-    text = (data if encoding == "utf_8" else str(decoded).encode()).replace(codecs.BOM_UTF8, b"")
+    text = re.sub(codecs.BOM_UTF8, b"", data if encoding == "utf_8" else str(decoded).encode())
     if re.match(rb"(?i)\s*<(!doctype|\?xml|html|head|meta|style|body|div|table)\b", text):
         raise InputError(
             f"{name} holds HTML or XML, whatever its name says. Open it in a spreadsheet and save it as xlsx or CSV."
@@ -104,7 +104,7 @@ def _read_body(
     data: bytes, start: int, name: str, mark: bytes, width: int
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The rows from the byte `start` on. Short rows are filled and noted; rows that would shift values are refused."""
-    if re.search(rb' "(?<=[%s\r\n ] ")' % re.escape(mark), data):  # Arrow does not see a quote after a space
+    if re.search(rb'"(?<=[%s\r\n ] ")' % re.escape(mark), data):  # Arrow does not see a quote after a space
         spaced = rb'(?<![^%s\r\n]) *+("%s")' % (re.escape(mark), _INSIDE_QUOTES)
         data = data[:start] + re.sub(spaced, rb"\1", data[start:])
     data = data if data.endswith(b"\n") else data.removesuffix(b"\r") + b"\n"
@@ -129,8 +129,8 @@ def _read_body(
             f"Line {_line(data, ends[row]):,} of {name} has {headers.extent(body.iloc[row].tolist())} values, but the "
             f"header has {width}. Quote values that hold {mark.decode()!r}, or choose another delimiter or header row."
         )
-    short = ends[widths < width][grid.filled_cells(body[widths < width]) > 1]
-    if not len(short):
+    short = ends[widths < width]
+    if not len(short) or not len(short := short[grid.filled_cells(body[widths < width]) > 1]):
         return body, ()
     return body, (
         f"In {name}, {counted(len(short), 'row')} had fewer values than the header, the first at line "

@@ -11,6 +11,7 @@ from audit_core.arrays import Ints
 from audit_core.errors import InputError
 from rater_audit.files import headers, limits
 from rater_audit.files.headers import Row
+from rater_audit.files.spelling import squeeze
 from rater_audit.text import counted, listed
 
 SUMMARY = r"(?i)(grand )?(totals?|totaux|sum|somme|mean|average|moyenne)( général)? ?:?"
@@ -84,7 +85,7 @@ def _align_appended(
     body: pd.DataFrame, header: Row, later: dict[int, list[str]], name: str, header_row: int
 ) -> pd.DataFrame:
     """Drop the header of each export that was pasted below the first, and put its columns under their own names."""
-    titles = [title.lower() for title in header]
+    titles = [squeeze(title) for title in header]
     if all(own == titles for own in later.values()):
         return body.drop(body.index[list(later)])
     parts = [body.iloc[: min(later)]]

@@ -1,13 +1,13 @@
 """Tell header rows from rows of data: the first header, the further rows of one, and those of appended exports."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile, zip_longest
 from statistics import median_high
 
 import pandas as pd
 
-from rater_audit.files.spelling import is_blank
+from rater_audit.files.spelling import is_blank, squeeze
 
 HEAD_ROWS = 60  # enough to see past any title block
 Row = Sequence[str]
@@ -64,25 +64,36 @@ def find_header(head: Sequence[Row]) -> int:
 
 
 def later_headers(header: Row, body: pd.DataFrame) -> dict[int, list[str]]:
-    """The rows that start an appended export, by position and in lower case: most of the column names, in any order.
+    """The rows that start an appended export, by position, with their cells squeezed.
 
-    Raters called A, B and C may give the grades A, B and C, so one name must be a word that is no value elsewhere.
+    Such a row has most of the column names, in any order, or a different word in each column of numbers. Raters
+    called A, B and C may give the grades A, B and C, so one of its words must be no value elsewhere.
     """
-    titles = [title.lower() for title in header]
-    words = {title for title in titles if title and not _is_number(title)}
-    starts = body.iloc[:, :3].apply(lambda cells: cells.str.lower().isin(words))
-    suspects = starts.any(axis=1).to_numpy().nonzero()[0]
-    headers: dict[int, list[str]] = {}
-    values = set()
-    for place, row in zip(suspects.tolist(), body.iloc[suspects].to_numpy(), strict=True):
-        cells = [" ".join(cell.lower().split()) for cell in row]
+    titles = [squeeze(title) for title in header]
+    numeric = [place for place, cells in body.head(200).items() if cells.map(_is_number).mean() > 0.5]
+    found: dict[int, tuple[list[str], set[str]]] = {}
+    values, last = set(), -1
+    for place, row in _rows_with_words(header, body, numeric):
+        cells = [squeeze(cell) for cell in row]
         names = [cell for cell in cells if cell and cell in titles]
-        if cells != titles and not len(names) == len(set(names)) > _count_filled(titles) / 2:
+        words = {cells[at] for at in numeric if row[at][:1].isalpha() and not is_blank(row[at])}
+        is_reordered = len(names) == len(set(names)) > _count_filled(titles) / 2
+        is_renamed = len(words) == len(numeric) > (1 if names else 2) and not re.search(r"\d", cells[0])
+        if not (cells == titles or is_reordered or is_renamed):
             values.update(names)
-        elif cells == titles or not (place == 0 or place - 1 in headers):  # else it is a header's second row
-            headers[place] = cells
-    found = {place: cells for place, cells in headers.items() if (words - values).intersection(cells)}
-    return found if 2 * len(found) <= len(body) else {}
+        elif cells == titles or place > last + 2:  # else it is a further row of the header above
+            found[place], last = (cells, words | {name for name in names if not _is_number(name)}), place
+    starts = {place: cells for place, (cells, words) in found.items() if words - values}
+    return starts if 2 * len(starts) <= len(body) else {}
+
+
+def _rows_with_words(header: Row, body: pd.DataFrame, numeric: list[int]) -> Iterator[tuple[int, Row]]:
+    """A quick search for the few rows worth a look: a column's name near their start, or words in place of numbers."""
+    names = {spell(title) for title in header if title for spell in (str, str.lower, str.upper, str.title)}
+    is_found = body.iloc[:, :3].apply(lambda cells: cells.isin(names)).any(axis=1)
+    if len(numeric) > 1:
+        is_found |= body[numeric[:2]].ge("A").all(axis=1)  # digits and signs come before the letters
+    return zip(is_found.to_numpy().nonzero()[0].tolist(), body[is_found].to_numpy(), strict=True)
 
 
 def further_headers(header: Row, body: pd.DataFrame) -> list[Row]:

@@ -45,7 +45,7 @@ def test_a_second_header_in_another_order_does_not_swap_the_columns():
     assert (rater.n, round(rater.spread_ratio.value, 2)) == (400, 0.68)
 
 
-@pytest.mark.parametrize("respell", [str, str.upper])
+@pytest.mark.parametrize("respell", [str, str.upper, "{}:".format])
 @pytest.mark.parametrize("as_workbook", [False, True])
 def test_appended_exports_are_read_by_their_own_headers(panel, respell, as_workbook):
     orders = (list(panel), ["second", "first", "reference", "case"], ["case", "first", "second", "reference"])
@@ -62,15 +62,21 @@ def test_an_appended_export_may_lack_a_column(panel):
     assert set(found["first"][30:]) == {""}
 
 
-def test_a_second_header_with_another_name_stops_at_its_row(panel):
+@pytest.mark.parametrize("names", ["case,reference,third,second", "id,doctor,gpt,claude"])
+def test_a_second_header_with_other_names_stops_at_its_row(panel, names):
     with pytest.raises(InputError, match=r"Row 32 of a\.csv is a second header"):
-        load(text(panel[:30]) + text(panel[30:].rename(columns={"first": "third"})))
+        load(text(panel[:30]) + text(panel[30:].set_axis(names.split(","), axis=1)))
+
+
+@pytest.mark.parametrize("row", ["c30,refused,timeout,error", "x,refused,refused,refused", "x,NA,NULL,nan"])
+def test_a_case_without_any_score_is_no_second_header(panel, row):
+    assert len(load(f"{text(panel[:30])}{row}\n{text(panel[30:], header=False)}").frame) == 61
 
 
 @pytest.mark.parametrize("names", ["ABC", "123"])
 def test_scores_that_spell_the_raters_names_are_no_header(names):
     grades = pd.DataFrame(np.random.default_rng(0).choice(list(names), (90, 3)), columns=list(names))
-    for frame in (grades.reset_index(names="case").astype(str), grades):
+    for frame in (grades.add_prefix("c", axis=0).reset_index(names="case"), grades):
         assert load(text(frame), header_row=1).frame.to_numpy().tolist() == frame.to_numpy().tolist()
 
 
