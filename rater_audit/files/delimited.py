@@ -37,7 +37,9 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
             f"{name} is not a table in {encoding or 'a known format'}. Save it as CSV (UTF-8) or xlsx."
         )
     encoding = decoded.encoding
-    text = re.sub(codecs.BOM_UTF8, b"", data if encoding == "utf_8" else str(decoded).encode())
+    text = data if encoding == "utf_8" else str(decoded).encode()
+    if codecs.BOM_UTF8[0] in text:  # one byte is much quicker to look for than three
+        text = text.replace(codecs.BOM_UTF8, b"")
     if re.match(rb"(?i)\s*<(!doctype|\?xml|html|head|meta|style|body|div|table)\b", text):
         raise InputError(
             f"{name} holds HTML or XML, whatever its name says. Open it in a spreadsheet and save it as xlsx or CSV."
@@ -117,9 +119,10 @@ def _read_body(
     filled = np.frombuffer(data, np.uint8)
     if (widths < len(names)).any():
         filled = np.insert(filled, np.repeat(ends, len(names) - widths), ord(mark))
+    block_size = limits.MB + 2 * int(np.diff(ends, prepend=start).max())  # a row must fit into a block
     body = arrow_csv.read_csv(
         pa.BufferReader(filled[start:]),
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2 * limits.MAX_ROW_BYTES),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
         arrow_csv.ParseOptions(delimiter=mark.decode(), newlines_in_values=True),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
     ).to_pandas()
