@@ -32,7 +32,7 @@ def squeeze(name: str) -> str:
 
 def without_point_zero(value: str) -> str:
     """`1.0` as `1`: a spreadsheet or a data frame writes a whole number either way."""
-    return re.sub(r"^(-?\d+)\.0*$", r"\1", value)
+    return re.sub(r"^(-?\d+)\.0*$", r"\1", value) if "." in value else value
 
 
 def find(name: str, offered: list[str]) -> str | None:
