@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image, ImageDraw, ImageOps
-from tests.raters.test_on_the_page import RATERS
 
 from audit_core import InputError, audit_clocks
 from rater_audit.cli import main
@@ -18,6 +17,7 @@ from rater_audit.drawings.outside_ink import has_outside_writing, outside_area
 from tests.dashboard.page import Page, as_read
 from tests.read.drawings.mockups import KINDS, clock, stored, zipped
 
+RATERS = "Raters: choose, or type a kind and any model's name"
 NAME = "Ada Example\n03/08/1946"
 
 
