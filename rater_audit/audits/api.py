@@ -54,7 +54,7 @@ def audit_scores(
     criteria: CriteriaSource | None = None,
     **options: Any,
 ) -> ScoreAudit:
-    """Audit columns of scores against a reference. Columns that are not named are guessed.
+    """Audit columns of scores against a reference. What the columns mean is proposed, or asked.
 
     Args:
         table: A path or a data frame.
@@ -77,10 +77,11 @@ def audit_scores(
         cluster=cluster,
         calibrate=calibrate,
         seed=seed,
+        criteria=load_criteria(criteria, "scores"),
         **options,
     )
-    checked = load_criteria(criteria, "scores")
-    return with_criteria(scores.run([table, second], chosen).audit, checked)
+    settled = scores.settle([table, second], chosen)
+    return with_criteria(scores.run(settled, chosen).audit, settled.study.criteria)
 
 
 @_documents(clocks.ClockOptions)
@@ -89,7 +90,7 @@ def audit_clocks(
     raters: Sequence[Spec] | None = None,
     *,
     labels: TableSource | None = None,
-    scale: str = "0-5",
+    scale: str | None = None,
     prompts: Sequence[str] | None = None,
     base_url: str | None = None,
     allow_remote: bool = False,
@@ -122,10 +123,11 @@ def audit_clocks(
         allow_remote=allow_remote,
         calibrate=calibrate,
         seed=seed,
+        criteria=load_criteria(criteria, "clocks"),
         **options,
     )
-    checked = load_criteria(criteria, "clocks")
-    return with_criteria(clocks.run(drawings, labels, chosen).audit, checked)
+    settled = clocks.settle(drawings, labels, chosen)
+    return with_criteria(clocks.run(settled, chosen).audit, settled.study.criteria)
 
 
 @_documents(triage.TriageOptions)

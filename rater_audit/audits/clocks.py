@@ -1,17 +1,21 @@
 """Has raters score clock drawings, and audits them."""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
+import pandas as pd
 from pydantic import BeforeValidator
 
+from audit_core.errors import InputError
 from audit_core.progress import Progress, silent
-from audit_core.scale import Scale
 from audit_core.scores.screening import check_cutoff
-from rater_audit.audits.options import Column, Columns, Flag, WrittenScale, as_tuple
-from rater_audit.audits.score_analysis import AnalysisOptions, ScoreRun, analyse
+from rater_audit.audits.clock_ratings import rate_clocks
+from rater_audit.audits.options import Column, Columns, Flag, as_tuple
+from rater_audit.audits.score_analysis import ScoreRun, analyse
+from rater_audit.audits.scorer_options import ScorerOptions
 from rater_audit.audits.service import (
     Announce,
     ClockPromptOptions,
@@ -19,85 +23,134 @@ from rater_audit.audits.service import (
     confirm_requests,
     unannounced,
 )
-from rater_audit.audits.tables import FileOptions, TableSource, load_table
+from rater_audit.audits.settle import Settled, settle_study, with_roles
+from rater_audit.audits.tables import TableFile, TableSource
 from rater_audit.drawings import sending
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.drawing import Drawing, Drawings
 from rater_audit.drawings.files import files_under
-from rater_audit.drawings.label_plan import LabelPlan, check_plan, guess_labels
-from rater_audit.drawings.labels import with_labels
+from rater_audit.drawings.labels import (
+    folder_numbers,
+    match_rows,
+    required_scorers,
+    with_folder_scores,
+    with_labels,
+)
 from rater_audit.drawings.sending import OutsideInk
+from rater_audit.files.table import Table
+from rater_audit.questions import OpenQuestions, Question
 from rater_audit.raters.clocks import scoring
-from rater_audit.raters.clocks.ratings import rate_clocks
 from rater_audit.raters.protocols import Spec
 from rater_audit.raters.registry import resolve
 from rater_audit.raters.runner.forecast import Forecast
-from rater_audit.text import listed
+from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.study.apply.worst_end import directed_scale
+from rater_audit.study.model import SHULMAN, Study
+from rater_audit.study.propose.labels import propose_clock_scale, propose_labels
+from rater_audit.study.toml_file import write_study
+from rater_audit.text import counted, listed
+
+_NO_TABLE = Table("the folder names", pd.DataFrame())
 
 
-class ClockOptions(AnalysisOptions, ClockPromptOptions, FileOptions):
+class ClockOptions(ScorerOptions, ClockPromptOptions):
+    AUDIT = "clocks"
+    AUDITED = "table_raters"
+
     raters: Annotated[
         tuple[str | Callable[..., Any], ...] | None, BeforeValidator(as_tuple), Flag("--rater", "SPEC")
     ] = None
-    """builtin, or a kind and a model, such as openai:MODEL. By default builtin, unless a panel or a table's rater is named."""
-    scale: Annotated[WrittenScale, Flag(metavar="0-5")] = Scale(0, 5)
-    """From the worst level to the best; by default 0-5. Shulman's original form is 6-1."""
+    """builtin, or a kind and a model, such as openai:MODEL. By default builtin, unless there is a panel or a table's rater."""
     file_column: Column = None
     """Of the labels table: file names or ids."""
-    reference: Columns = None
-    """Of the labels table: the scores taken as right. Several are a panel."""
     table_raters: Annotated[Columns, Flag("--table-rater", "COL")] = None
     """Of the labels table: scores that you already have, to audit as a rater's."""
-    rater_column: Column = None
-    """Of a long labels table: who scored. The reference and the table's raters are then its values."""
-    score_column: Column = None
-    """Of the labels table: the scores. In a wide table, this is the reference."""
     crop: bool = True
     """Crop each page to its clock."""
     outside_ink: OutsideInk | None = None
     """For drawings with writing outside the clock: send them as they are, mask that writing, or skip them."""
 
-    @property
-    def specs(self) -> tuple[Spec, ...]:
-        """The raters that are to look at the drawings."""
+    def as_study(self, table: Table) -> Study:
+        return with_roles(super().as_study(table), table, file=self.file_column)
+
+    def specs(self, drawings: Drawings) -> tuple[Spec, ...]:
+        """The raters that are to look at these drawings."""
         if self.raters is not None:
             return self.raters
-        return () if self.table_raters or len(self.reference or ()) > 1 else ("builtin",)
+        return () if drawings.table_scores or drawings.panel else ("builtin",)
+
+    @property
+    def names_columns(self) -> bool:
+        """Whether these options say something that only a labels table can answer to."""
+        options = (
+            "file_column",
+            "reference",
+            "table_raters",
+            "rater_column",
+            "score_column",
+            "groups",
+            "cluster",
+        )
+        return any(self.pick(options).values()) or bool(self.study and self.study.title("file"))
 
 
-def read(
+def settle(
     drawings: Path | str | Drawings,
     labels: TableSource | None,
     options: ClockOptions,
     progress: Progress = silent,
-) -> Drawings:
-    """The drawings with their reference scores. Drawings that were read before are only labelled."""
-    table = None if labels is None else load_table(labels, options)
-    plan = LabelPlan(**options.pick(field.name for field in fields(LabelPlan)))
-    if isinstance(drawings, Drawings):
-        return with_labels(drawings, table, plan, options.scale)
-    if table is not None:  # a wrong column should not wait for 5,000 scans to be read
-        check_plan(table, guess_labels(table, plan))
-    return read_drawings(
-        files_under(drawings),
-        labels=table,
-        plan=plan,
-        scale=options.scale,
-        crop=options.crop,
-        progress=progress,
+) -> Settled[Drawings]:
+    """The drawings with their reference scores: from `labels`, else a lone table among them, else folder names."""
+    # A mistyped option should not wait for 5,000 scans to be read.
+    if not options.study:
+        check_cutoff(options.scale or SHULMAN, options.cutoff)
+    for spec in options.raters or ():
+        if isinstance(spec, str):
+            resolve(spec)
+
+    @cache
+    def read() -> Drawings:
+        if isinstance(drawings, Drawings):
+            return drawings
+        return read_drawings(files_under(drawings), crop=options.crop, progress=progress)
+
+    if labels is not None:
+        return _by_table(read, labels, options)
+    usable, faults = [], []
+    for name, data in read().tables.items():
+        try:
+            usable.append(_by_table_among(read(), TableFile(name, data), options))
+        except OpenQuestions:
+            raise
+        except InputError as error:
+            faults.append(error)
+    if len(usable) == 1:
+        return _with_note(usable[0], "The labels table was found among the drawings.")
+    if options.names_columns:
+        needed = InputError(
+            "The reference, groups and patients are named in a labels table. Give one.", "--labels"
+        )
+        raise faults[0] if len(read().tables) == 1 else needed
+    settled = _by_folders(read(), options)
+    why = "more than one has scores" if usable else "no clear scores for these drawings were found there"
+    note = f"The {counted(len(read().tables), 'table')} among the drawings went unused: {why}."
+    return (
+        _with_note(settled, f"{note} To use one, give it as the labels table.") if read().tables else settled
     )
 
 
 def forecast(drawings: Drawings, options: ClockOptions) -> Forecast:
     """What a run would ask, and of whom. Nothing is sent."""
-    return scoring.forecast(options.specs, _to_rate(drawings, options), options.settings(), options.scale)
+    return scoring.forecast(
+        options.specs(drawings), _to_rate(drawings, options), options.settings(), drawings.scale
+    )
 
 
 def writing_that_would_leave(
     drawings: Drawings, options: ClockOptions, progress: Progress = silent
 ) -> list[Drawing]:
     """The drawings with writing outside the clock, if a rater is on another machine."""
-    raters = [resolve(spec) for spec in options.specs if isinstance(spec, str)]
+    raters = [resolve(spec) for spec in options.specs(drawings) if isinstance(spec, str)]
     settings = options.settings()
     leaves = any(rater.language_model(settings).remote_hosts for rater in raters if rater.prompted)
     return sending.with_outside_writing(drawings, progress) if leaves else []
@@ -105,7 +158,9 @@ def writing_that_would_leave(
 
 def _to_rate(drawings: Drawings, options: ClockOptions, progress: Progress = silent) -> Drawings:
     """The drawings as the raters get them. Only the baseline, which costs nothing, scores those without a reference."""
-    if set(options.specs) - {"builtin"} and any(item.reference is not None for item in drawings.items):
+    if set(options.specs(drawings)) - {"builtin"} and any(
+        item.reference is not None for item in drawings.items
+    ):
         drawings = drawings.without("no reference score", lambda item: item.reference is None)
     return sending.with_answer(drawings, options.outside_ink, progress)
 
@@ -122,33 +177,63 @@ def _confirm(drawings: Drawings, options: ClockOptions, progress: Progress, anno
 
 
 def run(
-    drawings: Path | str | Drawings,
-    labels: TableSource | None,
+    settled: Settled[Drawings],
     options: ClockOptions,
     progress: Progress = silent,
     announce: Announce = unannounced,
 ) -> ScoreRun:
-    # A mistyped option should not wait for 5,000 scans to be read.
-    check_cutoff(options.scale, options.cutoff)
-    for spec in options.specs:
-        if isinstance(spec, str):
-            resolve(spec)
-    labelled = read(drawings, labels, options, progress)
-    for name, why in labelled.unreadable.items():
-        announce(f"Left out {name!r}: {why}")
-    for what, names in ("No reference score for", labelled.unscored), ("No drawing for", labelled.unmatched):
-        if names:
-            announce(f"{what} {listed(repr(name)[1:-1] for name in names)}.")
-    _confirm(labelled, options, progress, announce)
-    labelled = _to_rate(labelled, options, progress)
-    ratings = rate_clocks(
-        labelled,
-        options.specs,
-        options.settings(),
-        options.scale,
-        options.groups or (),
-        options.cluster,
-        progress,
-    )
+    """Have the raters score the settled drawings, and audit them. Raises the open questions, if there are any."""
+    drawings = settled.ready(options, announce)
+    check_cutoff(drawings.scale, options.cutoff)
+    if options.show_cases:  # a file's name can be a patient's
+        for name, why in drawings.unreadable.items():
+            announce(f"Left out {name!r}: {why}")
+        for what, names in (
+            ("No reference score for", drawings.unscored),
+            ("No drawing for", drawings.unmatched),
+        ):
+            if names:
+                announce(f"{what} {listed(repr(name)[1:-1] for name in names)}.")
+    _confirm(drawings, options, progress, announce)
+    drawings = _to_rate(drawings, options, progress)
+    ratings = rate_clocks(drawings, options.specs(drawings), options.settings(), progress)
     announce_unscored(scoring.unscored_replies(ratings), options.settings(), announce)
-    return ScoreRun(analyse(ratings, options, progress), ratings, labelled)
+    return ScoreRun(analyse(ratings, options, progress), ratings, drawings)
+
+
+def _by_table(
+    drawings: Callable[[], Drawings], labels: TableSource, options: ClockOptions
+) -> Settled[Drawings]:
+    def read(table: Table, study: Study) -> Drawings:
+        required_scorers(ColumnReader(table, study))  # before the scans are read
+        return with_labels(drawings(), table, study)
+
+    return settle_study([labels], options, propose_labels, read)
+
+
+def _by_table_among(drawings: Drawings, file: TableFile, options: ClockOptions) -> Settled[Drawings]:
+    """As `_by_table`, but raises InputError unless the table has scores for these drawings."""
+    settled = _by_table(lambda: drawings, file, options)
+    if settled.error and not (options.study and options.names_columns and len(drawings.tables) == 1):
+        raise settled.error
+    if settled.questions:
+        match_rows(drawings, ColumnReader(settled.table, settled.study))
+    return settled
+
+
+def _by_folders(drawings: Drawings, options: ClockOptions) -> Settled[Drawings]:
+    def propose(_: Table, study: Study) -> tuple[Study, list[Question]]:
+        return propose_clock_scale(study, folder_numbers(drawings, SHULMAN), "the folders")
+
+    def read(_: Table, study: Study) -> Drawings:
+        labelled = with_folder_scores(drawings, directed_scale(study))
+        return replace(labelled, provenance=replace(labelled.provenance, study=write_study(study)))
+
+    return settle_study([_NO_TABLE], options, propose, read)
+
+
+def _with_note(settled: Settled[Drawings], note: str) -> Settled[Drawings]:
+    if not (drawings := settled.cases):
+        return settled
+    provenance = replace(drawings.provenance, notes=(note, *drawings.provenance.notes))
+    return replace(settled, cases=replace(drawings, provenance=provenance))

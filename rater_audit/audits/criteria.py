@@ -28,8 +28,8 @@ from rater_audit.files.spelling import find
 from rater_audit.report.decision import is_share
 from rater_audit.report.presenter import Audit
 from rater_audit.storage import read_file
+from rater_audit.study.apply.paired import WITHOUT_A_LEVEL
 from rater_audit.study.criteria import from_tables, read_criteria
-from rater_audit.study.paired import WITHOUT_A_LEVEL
 from rater_audit.text import listed
 
 CriteriaSource: TypeAlias = Path | str | Sequence[Mapping[str, Any]]

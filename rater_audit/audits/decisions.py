@@ -115,10 +115,12 @@ def audit_paired(
     attributes: Mapping[str, str] | Sequence[str] | None = None,
     level: str | None = None,
     most_urgent: str | int | None = None,
+    by: str | None = None,
+    scorer: str | None = None,
     criteria: CriteriaSource | None = None,
     **options: Any,
 ) -> PairedAudit:
-    """Audit items that were scored in several versions. Columns that are not named are guessed.
+    """Audit items that were scored in several versions. What the columns mean is proposed, or asked.
 
     Args:
         table: A path or a data frame, with one row for each score. Repeats are further rows.
@@ -127,8 +129,10 @@ def audit_paired(
         attributes: The columns that differ between versions, each with its comparator: `{"sex": "male"}`.
         level: The column of levels.
         most_urgent: The end of the scale that is most urgent.
+        by: A column, such as the model, each of whose values is audited apart.
+        scorer: The column that says who gave each level.
         criteria: Acceptance criteria, as for `apply_criteria`.
-        options: `scale`, `cluster`, `where`, `missing` and the file options, as on the command line.
+        options: `study`, `scale`, `pool`, `cluster`, `where`, `missing` and the file options, as on the command line.
 
     Returns:
         The frozen result, whose attributes are the keys of the JSON output.
@@ -137,7 +141,14 @@ def audit_paired(
         InputError: The table or an option is at fault. The message names the cause.
     """
     chosen = paired.PairedOptions.of(
-        item=item, attributes=attributes, level=level, most_urgent=most_urgent, **options
+        item=item,
+        attributes=attributes,
+        level=level,
+        most_urgent=most_urgent,
+        by=by,
+        scorer=scorer,
+        criteria=load_criteria(criteria, "paired"),
+        **options,
     )
-    checked = load_criteria(criteria, "paired")
-    return with_criteria(paired.run([table, second], chosen), checked)
+    settled = paired.settle([table, second], chosen)
+    return with_criteria(paired.run(settled, chosen), settled.study.criteria)

@@ -19,9 +19,8 @@ def audit_simulated_rater(cases: int, pull: float, noise: float, shift: float, s
     rater = simulate_rater(truth, rng, pull=pull, noise=noise, shift=shift)
     name = f"a simulation with a pull of {1 - pull:.0%}, noise {noise:g} and shift {shift:g}"
     table = from_frame(pd.DataFrame({"reference": truth, "simulated rater": rater}), name, synthetic=True)
-    return scores.run(
-        [table], scores.ScoreOptions.of(raters="simulated rater", scale="0-5", reference_reliability=1)
-    ).audit
+    options = scores.ScoreOptions.of(raters="simulated rater", scale="0-5", reference_reliability=1)
+    return scores.run(scores.settle([table], options), options).audit
 
 
 def audit_simulated_visits(visits: int, gap: float, seed: int, progress: Progress) -> SwapAudit:

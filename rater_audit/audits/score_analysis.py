@@ -1,6 +1,5 @@
 """From ratings to a finished score audit. Score tables and drawings share this step."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -19,7 +18,6 @@ from rater_audit.files.spelling import find
 from rater_audit.text import listed
 
 _PLAIN_CHOICES = ("cutoff", "prevalence", "reference_reliability", "method")
-_TRIAGE = re.compile(r"triage|urgen|acuity|(?<![a-z])([ckj]tas|esi|mts|ats|cimu)(?![a-z])", re.IGNORECASE)
 
 
 class ViewOptions(Options):
@@ -56,7 +54,6 @@ class ScoreRun:
 
 
 def analyse(ratings: Ratings, options: AnalysisOptions, progress: Progress) -> ScoreAudit:
-    ratings = replace(ratings, triage=bool(_TRIAGE.search(ratings.provenance.settings.get("reference", ""))))
     audit = audit_scores(
         ratings, calibrate=options.calibrate, margin=options.margin, seed=options.seed, progress=progress
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeAlias, TypeVar, cast
 
 from pydantic import BeforeValidator, InstanceOf
 
@@ -11,14 +11,14 @@ from audit_core.criteria import Criterion
 from audit_core.errors import InputError
 from audit_core.scale import Scale
 from rater_audit.audits.criteria import load_criteria
-from rater_audit.audits.options import Columns, Flag, Values
+from rater_audit.audits.options import Columns, Flag, Values, as_tuple
 from rater_audit.audits.tables import TableOptions, Tables, load_tables
 from rater_audit.files.table import Table
 from rater_audit.questions import OpenQuestions, Question
 from rater_audit.storage import read_file, write_file
 from rater_audit.study.fit import Fit, fit_study
 from rater_audit.study.model import Study
-from rater_audit.study.roles import AuditName
+from rater_audit.study.roles import AuditName, Role
 from rater_audit.study.shipped import shipped_study
 from rater_audit.study.toml_file import read_study, write_study
 
@@ -78,6 +78,26 @@ def with_missing(study: Study, table: Table, codes: Sequence[str] | None) -> Stu
     return study
 
 
+def with_roles(study: Study, table: Table, **named: str | Sequence[str] | None) -> Study:
+    """The study with each role given to the named columns and to no other. None leaves a role open."""
+    for role, names in cast(dict[Role, Any], named).items():
+        if names is None:
+            continue
+        titles = [table.column(name) for name in as_tuple(names) if name]
+        if taken := [title for title in titles if study.column(title).role not in (None, role)]:
+            raise InputError(f"“{taken[0]}” is chosen for two roles. Choose a different column for each.")
+        study = study.with_role(role, titles, only=True)
+    return study
+
+
+def with_filters(study: Study, table: Table, where: Sequence[tuple[str, str]]) -> Study:
+    """The study, keeping only the rows in which each of these columns holds one of its values."""
+    for name, value in where:
+        title = table.column(name)
+        study = study.with_column(title, keep=(*study.column(title).keep, value.strip()))
+    return study
+
+
 def with_scale(study: Study, scale: Scale | None, worst: str | None) -> Study:
     """The study with a scale that was written from its worst level, unless `worst` names the other end."""
     return study.replace(scale=scale, worst=worst or (scale.worst_label if scale else None))
@@ -114,16 +134,18 @@ def settle_study(
     propose: Propose,
     read: Callable[[Table, Study], Cases],
     check: Callable[[Table, Study, Cases], Sequence[Question]] = lambda table, study, cases: (),
+    prepare: Callable[[Table], Table] = lambda table: table,
 ) -> Settled[Cases]:
     """Load the table, complete its study, read its cases and collect every open question.
 
     `propose` fills in what a study leaves open, and asks what it cannot tell. `read` gives the cases by the study
     alone, and `check` asks about what only the cases show. Questions about the file itself are raised at once.
+    `prepare` adds any column that the table only implies.
     """
     brought = options.study or Study(audit=options.AUDIT)
     _check_study(brought, options)
     try:
-        table = load_tables(tables, _with_file_settings(options, brought))
+        table = prepare(load_tables(tables, _with_file_settings(options, brought)))
     except OpenQuestions as asked:
         raise options.asking(asked.questions) from None
     brought, fit = fit_study(brought, table)
@@ -139,7 +161,7 @@ def settle_study(
     except OpenQuestions as asked:
         questions += asked.questions
     except InputError as error:
-        if not questions:
+        if all(question.code in study.confirmed for question in questions):
             return replace(settled, error=error)
     open_questions = _distinct([question for question in questions if question.code not in study.confirmed])
     return replace(settled, questions=open_questions) if open_questions else replace(settled, cases=cases)

@@ -19,6 +19,9 @@ from rater_audit.cli import flags, output, score_output
 def command(drawings: Path, labels: Path | None, **given: Any) -> None:
     """Have raters score clock drawings, and audit them."""
     given["calibrate"] |= bool(given["mapping"])
-    options, shown = flags.parsed(clocks.ClockOptions, given), flags.parsed(score_output.ScoreOutput, given)
-    shown.check_raters(len(options.specs) + len(options.table_raters or ()))  # before any request is paid for
-    shown.show_run(clocks.run(drawings, labels, options, output.ProgressPrinter(), output.announce))
+    options, progress = flags.parsed(clocks.ClockOptions, given), output.ProgressPrinter()
+    settled = clocks.settle(drawings, labels, options, progress)
+    shown = flags.parsed(score_output.ScoreOutput, given | {"criteria": settled.study.criteria})
+    if labelled := settled.cases:  # before any request is paid for
+        shown.check_raters(len(options.specs(labelled)) + len(labelled.table_scores))
+    shown.show_run(clocks.run(settled, options, progress, output.announce))

@@ -16,9 +16,10 @@ from rater_audit.report.export import to_csv
 @output.result_flags
 @flags.output_file("--changed", "csv", "Write the rows of the items whose level differs between versions.")
 def command(table: Path, second: Path | None, changed: Path | None, **given: Any) -> None:
-    """Audit items that were scored in several versions. Columns that are not named are guessed."""
-    tables, options = [table, second], flags.parsed(paired.PairedOptions, given)
-    audit = paired.run(tables, options)
+    """Audit items that were scored in several versions. What the columns mean is proposed, or asked."""
+    options = flags.parsed(paired.PairedOptions, given)
+    settled = paired.settle([table, second], options)
+    audit = paired.run(settled, options, announce=output.announce)
     if changed:
-        output.write(changed, to_csv(paired.changed_items(tables, options)))
-    flags.parsed(output.Output, given).show(audit)
+        output.write(changed, to_csv(paired.changed_items(settled)))
+    flags.parsed(output.Output, given | {"criteria": settled.study.criteria}).show(audit)

@@ -14,8 +14,9 @@ from rater_audit.cli import flags, output, score_output
 @flags.for_options(scores.ScoreOptions)
 @score_output.result_flags
 def command(table: Path, second: Path | None, **given: Any) -> None:
-    """Audit a table of scores. Columns that are not named are guessed, and the guess is printed."""
+    """Audit a table of scores. What the columns mean is proposed, or asked."""
     given["calibrate"] |= bool(given["mapping"])
     options = flags.parsed(scores.ScoreOptions, given)
-    run = scores.run([table, second], options, output.ProgressPrinter())
-    flags.parsed(score_output.ScoreOutput, given).show_run(run)
+    settled = scores.settle([table, second], options)
+    run = scores.run(settled, options, output.ProgressPrinter(), output.announce)
+    flags.parsed(score_output.ScoreOutput, given | {"criteria": settled.study.criteria}).show_run(run)

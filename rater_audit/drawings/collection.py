@@ -1,4 +1,4 @@
-"""Reads images, folders and zips into small, clean PNGs with their reference scores."""
+"""Reads images, folders and zips into small, clean PNGs, with any scores that their folders' names give."""
 
 import hashlib
 import zlib
@@ -14,15 +14,13 @@ from scipy.cluster.hierarchy import DisjointSet
 from audit_core.errors import InputError
 from audit_core.progress import Progress, silent
 from audit_core.provenance import Provenance, Source
-from audit_core.scale import Scale
 from rater_audit.drawings.crop import clean
 from rater_audit.drawings.drawing import Drawing, Drawings, merge_clusters
 from rater_audit.drawings.duplicates import Fingerprint, duplicate_pairs, fingerprint
 from rater_audit.drawings.file_names import nhats_participant
 from rater_audit.drawings.files import File, is_zip_name, list_files
 from rater_audit.drawings.images import Page, open_pages
-from rater_audit.drawings.label_plan import LabelPlan
-from rater_audit.drawings.labels import GUESS, SHULMAN, with_labels
+from rater_audit.drawings.labels import with_folder_scores
 from rater_audit.files import limits
 from rater_audit.files import table as tables
 from rater_audit.text import counted
@@ -31,9 +29,6 @@ from rater_audit.text import counted
 def read_drawings(
     files: Iterable[tuple[str, bytes]],
     *,
-    labels: tables.Table | None = None,
-    plan: LabelPlan = GUESS,
-    scale: Scale = SHULMAN,
     crop: bool = True,
     progress: Progress = silent,
 ) -> Drawings:
@@ -47,7 +42,7 @@ def read_drawings(
         _check_count(done + 1)
         for _ in reader.add(file):
             progress(done, max(length_hint(entries), done + 1), "Reading drawings")
-    return with_labels(reader.drawings(), labels, plan, scale)
+    return with_folder_scores(reader.drawings())
 
 
 class _SetTooLarge(InputError):

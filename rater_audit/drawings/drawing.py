@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
+from audit_core.scale import Scale
+from rater_audit.study.model import SHULMAN
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Drawings:
 
     items: tuple[Drawing, ...]
     unreadable: dict[str, str] = field(default_factory=dict)  # file name -> why
-    labels: pd.DataFrame | None = None  # the labels table's row for each item, for groups and clusters
+    scale: Scale = SHULMAN
     provenance: Provenance = field(default_factory=Provenance)
     unscored: dict[str, str] = field(default_factory=dict)  # drawing name -> why it has no reference
     unmatched: tuple[str, ...] = ()  # labels that named no single drawing
@@ -35,6 +36,7 @@ class Drawings:
     panel: dict[str, dict[str, float]] = field(default_factory=dict)  # member -> drawing name -> score
     table_scores: dict[str, dict[str, float]] = field(default_factory=dict)  # likewise, by rater
     left_out: dict[str, int] = field(default_factory=dict)  # how many `without` took out, by reason
+    groups: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> drawing name -> its group
     # What `with_labels` needs to score the set afresh:
     folder: str = ""  # the folder or zip that holds every drawing
     tables: dict[str, bytes] = field(default_factory=dict)  # table files that lay among the drawings
@@ -55,7 +57,6 @@ class Drawings:
         return replace(
             self,
             items=tuple(self.items[index] for index in kept),
-            labels=None if self.labels is None else self.labels.iloc[kept].reset_index(drop=True),
             left_out=self.left_out | {reason: len(self.items) - len(kept)},
         )
 

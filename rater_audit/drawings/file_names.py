@@ -7,18 +7,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from audit_core.scale import Scale
-from rater_audit.files.spelling import normalise_text, squeeze
+from rater_audit.files.spelling import IMAGE_SUFFIX, normalise_text
 
-# The layout of the National Health and Aging Trends Study, as patterns for whole lower-case names.
-NHATS = {
-    "file": r"(?P<id>[1-9]\d{5,})(?:_v\d+)?",
-    "id_column": r"spid",
-    "score_column": r"cg(?P<round>\d+)dclk(?:draw|dlnn)",
-    "model_score_column": r"cg\d+dclkdlnn",
-    "round_in_folder": r"(?<![a-z\d])(?:r|round)[ _-]?(?P<round>\d{1,2})(?![a-z\d])",
-}
+# The National Health and Aging Trends Study names a scan after its participant, and a folder after its round.
+_NHATS_FILE = r"(?P<id>[1-9]\d{5,})(?:_v\d+)?"
+_NHATS_ROUND = r"(?<![a-z\d])(?:r|round)[ _-]?(\d{1,2})(?![a-z\d])"
 
-IMAGE_SUFFIX = r"\.(?:png|jpe?g|jfif|tiff?|bmp|webp|gif|hei[cf]|pdf)"
 _FILE = re.compile(rf"(?P<stem>.*?)(?P<suffix>{IMAGE_SUFFIX})?(?P<page>#\d+)?(?: \[\d+\])?", re.DOTALL)
 _SCORE_WORD = r"(?:(?:shulman|score|class|level|grade|label|rating|cdt)[ _=-]*)+"
 _NOT_SCORE = r"(?:round|batch|wave|visit|session|site|patient|subject|part|day|week|month|year|raw|zip)s?"
@@ -49,7 +43,7 @@ class _Path:
 
     @property
     def patient(self) -> str | None:
-        match = re.fullmatch(NHATS["file"], self.stem)
+        match = re.fullmatch(_NHATS_FILE, self.stem)
         return match["id"] if match else None
 
 
@@ -58,11 +52,10 @@ def nhats_participant(name: str) -> str | None:
     return _Path.parse(name).patient
 
 
-def of_another_round(name: str, score_column: str) -> bool:
-    """Whether the folders name another NHATS round than the column does. Every round uses the same ids."""
-    column = re.fullmatch(NHATS["score_column"], squeeze(score_column))
-    rounds = re.findall(NHATS["round_in_folder"], "/".join(_Path.parse(name).folders)) if column else []
-    return bool(column and rounds and int(rounds[-1]) != int(column["round"]))
+def of_another_round(name: str, nhats_round: int | None) -> bool:
+    """Whether the folders name another NHATS round than this one. Every round uses the same ids."""
+    rounds = re.findall(_NHATS_ROUND, "/".join(_Path.parse(name).folders)) if nhats_round else []
+    return bool(rounds and int(rounds[-1]) != nhats_round)
 
 
 def match_labels(

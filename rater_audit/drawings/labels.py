@@ -1,6 +1,5 @@
 """Gives drawings their reference scores. What is doubtful stays unscored, and is counted."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,119 +7,149 @@ from pathlib import PurePosixPath
 from statistics import median
 
 import numpy as np
+import pandas as pd
 
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
-from rater_audit.drawings.drawing import Drawings
-from rater_audit.drawings.file_names import (
-    NHATS,
-    folder_scores,
-    match_labels,
-    nhats_participant,
-    of_another_round,
-)
-from rater_audit.drawings.label_plan import LabelPlan, ScoreCells, check_plan, guess_labels, score_cells
-from rater_audit.files.spelling import squeeze
-from rater_audit.files.table import Table, read_table
+from rater_audit.drawings.drawing import Drawings, merge_clusters
+from rater_audit.drawings.file_names import folder_scores, match_labels, nhats_participant, of_another_round
+from rater_audit.files.table import Table
 from rater_audit.study.apply import values
+from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.study.apply.provenance import provenance_of
+from rater_audit.study.apply.scorers import Scorer, cells_of, find_scorers, notes_on_scorers, scores_of
+from rater_audit.study.apply.worst_end import directed_scale
+from rater_audit.study.model import SHULMAN, Study
 from rater_audit.text import counted, listed
-
-SHULMAN = Scale(0, 5)
-GUESS = LabelPlan()
 
 Outcome = float | str  # a score, or why there is none
 Match = list[int] | str  # a drawing's rows in the labels table, or why it has none
 _ABSENT, _MISSING = "not in the labels table", "the score is missing"
 
 
-def with_labels(
-    drawings: Drawings, labels: Table | None = None, plan: LabelPlan = GUESS, scale: Scale = SHULMAN
-) -> Drawings:
-    """The same drawings, scored from `labels`, else a lone table among their files, else folder names."""
-    if labels is not None:
-        return _from_table(drawings, labels, plan, scale)
-    usable, faults = [], []
-    for name, data in drawings.tables.items():
-        try:
-            usable.append(_from_table(drawings, read_table(data, name), plan, scale))
-        except InputError as error:
-            faults.append(error)
-    if len(usable) == 1:
-        return _with_note(usable[0], "The labels table was found among the drawings.")
-    if plan != GUESS and len(drawings.tables) == 1:
-        raise faults[0]
-    if plan.reference or plan.table_raters:
-        raise InputError("The reference and the table's raters are named in a labels table. Give one.")
-    labelled = _from_folders(drawings, scale)
-    if not drawings.tables:
-        return labelled
-    why = "more than one has scores" if usable else "no clear scores for these drawings were found there"
-    return _with_note(
-        labelled,
-        f"The {counted(len(drawings.tables), 'table')} among the drawings went unused: {why}. "
-        "To use one, give it as the labels table.",
+def with_labels(drawings: Drawings, table: Table, study: Study) -> Drawings:
+    """The same drawings with the scores, groups and patients that a labels table gives them."""
+    reader = ColumnReader(table, study)
+    scorers, scale = required_scorers(reader), directed_scale(study)
+    matches, unreadable_matches = match_rows(drawings, reader)
+    outcomes = {scorer.name: _outcomes(reader, scorer, matches, scale) for scorer in scorers}
+    members = {
+        s.name: [_on_scale(each, scale) for each in outcomes[s.name]] for s in scorers if s.is_reference
+    }
+    notes = [
+        f"Reference scores came from {listed(members)} in the labels table.",
+        *notes_on_scorers(reader, scorers),
+    ]
+    labelled = _with_references(
+        drawings, list(map(_median, *members.values())), scale, provenance_of(reader, notes)
     )
 
-
-def _from_table(drawings: Drawings, table: Table, chosen: LabelPlan, scale: Scale) -> Drawings:
-    plan = guess_labels(table, chosen)
-    check_plan(table, plan)
-    assert plan.file_column and plan.reference
-    cells = score_cells(table, plan)
-    files = table.frame[plan.file_column].tolist()
-    matches, unreadable_matches = _match(drawings, table, plan.file_column, cells[plan.reference[0]].column)
-    outcomes = {
-        name: _outcomes(table, found, matches, scale, name in plan.reference) for name, found in cells.items()
-    }
-    members = {name: [_on_scale(outcome, scale) for outcome in outcomes[name]] for name in plan.reference}
-    labelled = _with_references(drawings, list(map(_median, *members.values())), _provenance(table, plan))
-
     used = {row for rows in (*matches, *unreadable_matches) if isinstance(rows, list) for row in rows}
-    unmatched = tuple(dict.fromkeys(file for row, file in enumerate(files) if row not in used))
+    files = table.frame[str(study.title("file"))][reader.selected_rows()]
+    unmatched = tuple(dict.fromkeys(files.drop(index=list(used), errors="ignore")))
     notices = [
-        *table.notices,
-        *labelled.notices,
         *_unmatched_notices(unmatched, labelled.unscored),
         *_gap_notices(members),
+        *_model_made_notices(study),
     ]
-    if plan.rater_column and not chosen.reference:
-        text = f"Of the raters in the labels table, the reference was taken to be {listed(members)}. If that is wrong, name it."
-        notices.append(Notice("reference_guessed", text))
-    for column in dict.fromkeys(cells[name].column for name in members):
-        notices += _scale_reversed_notices(set(values.levels(table.frame[column], scale)[list(used)]), scale)
-        notices += _model_made_notices(column)
 
     def by_drawing(given: list[Outcome]) -> dict[str, float]:
         pairs = zip(drawings.items, given, strict=True)
         return {item.name: score for item, score in pairs if not isinstance(score, str)}
 
-    blank = values.blank(table.frame[cells[plan.reference[0]].column])
-    own_rows = [-1 if isinstance(rows, str) else min(rows, key=blank.item) for rows in matches]
+    def first_values(column: pd.Series, absent: str = "") -> dict[str, str]:
+        cells = column.tolist()
+        found = ([] if isinstance(rows, str) else [cells[row] for row in rows] for rows in matches)
+        return {
+            item.name: next(filter(None, own), absent)
+            for item, own in zip(drawings.items, found, strict=True)
+        }
+
+    items = labelled.items
+    if patient := study.title("patient"):  # neither training nor resampling may split a patient's drawings
+        patients = values.clusters(pd.Series(first_values(table.frame[patient]), dtype="str"))
+        clusters = merge_clusters([item.cluster for item in items], patients.tolist())
+        items = tuple(replace(item, cluster=cluster) for item, cluster in zip(items, clusters, strict=True))
     return replace(
         labelled,
-        labels=table.frame.reset_index(drop=True).reindex(own_rows, fill_value="").reset_index(drop=True),
+        items=items,
         panel={name: by_drawing(members[name]) for name in members} if len(members) > 1 else {},
-        table_scores={name: by_drawing(outcomes[name]) for name in plan.table_raters or ()},
+        table_scores={name: by_drawing(outcomes[name]) for name in outcomes if name not in members},
+        groups={
+            title: first_values(reader.group_labels(title), values.NOT_RECORDED)
+            for title, column in study.columns.items()
+            if column.group
+        },
         unmatched=unmatched,
-        notices=tuple(dict.fromkeys(notices)),
+        notices=(*labelled.notices, *notices),
     )
 
 
-def _match(
-    drawings: Drawings, table: Table, file_column: str, score_column: str
-) -> tuple[list[Match], list[Match]]:
+def with_folder_scores(drawings: Drawings, scale: Scale = SHULMAN) -> Drawings:
+    """The same drawings with the scores that their folders' names give them."""
+    found, numbers = _folder_scores(drawings, scale), folder_numbers(drawings, scale)
+    strays = numbers - set(scale.levels)
+    if strays == numbers or len(strays) > 1:  # none, or more likely patients or batches than scores
+        misfit = f"Numbered folders were not taken as scores, because they do not fit the scale {scale}."
+        note = (
+            f"{misfit if numbers else 'No reference scores were found.'} "
+            "Give a labels table, or put the drawings in folders named after their scores."
+        )
+        return _with_references(
+            drawings, ["no scores were given"] * len(found), scale, Provenance(notes=(note,))
+        )
+    note = f"Reference scores came from folder names ({', '.join(map(str, sorted(numbers)))})."
+    outcomes = [
+        _on_scale(_sole_score(set(map(float, s))), scale) if s else "not in a score folder" for s in found
+    ]
+    return _with_references(drawings, outcomes, scale, Provenance((), {"scores": "folder names"}, (note,)))
+
+
+def folder_numbers(drawings: Drawings, scale: Scale) -> set[int]:
+    """Every score that a folder's name could stand for."""
+    return set().union(*_folder_scores(drawings, scale))
+
+
+def required_scorers(reader: ColumnReader) -> list[Scorer]:
+    """The references and raters of a labels table. Raises InputError if its study lacks a role."""
+    study, table = reader.study, reader.table
+    columns = f"Choose one of {listed(table.frame.columns)}, or name the columns “file” and “score”."
+    if not study.title("file"):
+        raise InputError(
+            f"Cannot tell which column of {table.name} holds the file names or ids. {columns}",
+            "--file-column",
+        )
+    if study.title("score") and not study.title("rater_name"):
+        raise InputError(
+            f"{table.name} has no column that says who scored, so it has no column of everyone's scores. "
+            f"Choose “{study.title('score')}” as the reference.",
+            "--reference",
+        )
+    scorers = find_scorers(reader)
+    if not (scorers and scorers[0].is_reference):
+        raise InputError(
+            f"Cannot tell which column of {table.name} holds the reference scores. {columns}", "--reference"
+        )
+    return scorers
+
+
+def match_rows(drawings: Drawings, reader: ColumnReader) -> tuple[list[Match], list[Match]]:
     """The rows of each drawing, and of each unreadable file: its row must go to no namesake."""
+    study, table = reader.study, reader.table
+    file_column, reference = str(study.title("file")), study.title("reference") or ""
     names = [*(item.name for item in drawings.items), *drawings.unreadable]
     clusters = [*(item.cluster for item in drawings.items), *drawings.unreadable]
     # The top folder is put back because it may be all that tells two labels apart.
     paths = [f"{drawings.folder or '?'}/{name}" for name in names]
-    own = [index for index, path in enumerate(paths) if not of_another_round(path, score_column)]
+    own = [
+        i for i, path in enumerate(paths) if not of_another_round(path, study.column(reference).nhats_round)
+    ]
     if not own:
         raise InputError(
-            f"Column “{score_column}” of {table.name} holds the scores of one NHATS round, but "
-            f"“{paths[0]}” and the other drawings are from another. Give their own round's score file."
+            f"Column “{reference}” of {table.name} holds the scores of one NHATS round, but the drawings' folder "
+            "names another. Give their own round's score file."
         )
     files = table.frame[file_column].tolist()
     found = match_labels(
@@ -132,22 +161,32 @@ def _match(
             f"but the drawings are {listed(names, 3)}. Choose another column, or correct the names."
         )
     matches: list[Match] = ["from another round than the scores"] * len(paths)
+    kept = reader.selected_rows()
     for index, rows in zip(own, found, strict=True):
-        ambiguous = "one label fits several drawings; add the folder or page to it"
-        matches[index] = ambiguous if rows is None else rows or _ABSENT
+        if not rows:
+            matches[index] = (
+                _ABSENT if rows == [] else "one label fits several drawings; add the folder or page to it"
+            )
+        else:
+            matches[index] = [row for row in rows if kept[row]] or "left out by the filter"
     return matches[: len(drawings.items)], matches[len(drawings.items) :]
 
 
-def _outcomes(
-    table: Table, cells: ScoreCells, matches: list[Match], scale: Scale, is_reference: bool
-) -> list[Outcome]:
+def _folder_scores(drawings: Drawings, scale: Scale) -> list[set[int]]:
+    return folder_scores([f"{drawings.folder}/{item.name}" for item in drawings.items], scale)
+
+
+def _outcomes(reader: ColumnReader, scorer: Scorer, matches: list[Match], scale: Scale) -> list[Outcome]:
     """One scorer's score for each drawing. It may lie outside the scale, where the audit deals with a rater's."""
-    scores = values.levels(table.frame[cells.column], scale, between=is_reference)
-    filled = cells.rows & ~values.blank(table.frame[cells.column])
+    filled = ~values.blank(cells_of(reader, scorer), reader.missing_codes(scorer.column))
+    scores = dict(
+        zip(scorer.rows[filled].tolist(), scores_of(reader, scorer, scale)[filled].tolist(), strict=True)
+    )
+    counting = {"first": slice(1), "last": slice(-1, None)}.get(reader.study.repeated_rows or "", slice(None))
 
     def outcome(rows: list[int]) -> Outcome:
-        given = scores[rows][filled[rows]]
-        return _sole_score(set(given[~np.isnan(given)].tolist())) if len(given) else _MISSING
+        given = [scores[row] for row in sorted(rows) if row in scores][counting]
+        return _sole_score({score for score in given if not np.isnan(score)}) if given else _MISSING
 
     return [rows if isinstance(rows, str) else outcome(rows) for rows in matches]
 
@@ -156,49 +195,6 @@ def _median(*outcomes: Outcome) -> Outcome:
     """A panel's score for one drawing. The mean would seldom reach an end, nor would a model trained on it."""
     scores = [outcome for outcome in outcomes if not isinstance(outcome, str)]
     return median(scores) if scores else min(outcomes, key=lambda reason: reason == _MISSING)
-
-
-def _provenance(table: Table, plan: LabelPlan) -> Provenance:
-    reference = plan.reference or ()
-    if plan.rater_column:
-        origin = f"{listed(reference)} in column “{plan.rater_column}”"
-    else:
-        origin = f"{'columns' if len(reference) > 1 else 'column'} {listed(reference)}"
-    settings = {
-        "file column": plan.file_column,
-        "score column": plan.score_column or ", ".join(reference),
-        "rater column": plan.rater_column,
-        "raters in the labels table": ", ".join(plan.table_raters or ()),
-    }
-    return Provenance(
-        table.sources,
-        {name: value for name, value in settings.items() if value} | table.settings(),
-        (f"Reference scores came from {origin} of the labels table.", *table.notes),
-    )
-
-
-def _from_folders(drawings: Drawings, scale: Scale) -> Drawings:
-    found = folder_scores([f"{drawings.folder}/{item.name}" for item in drawings.items], scale)
-    numbers = set().union(*found)
-    strays = numbers - set(scale.levels)
-    if strays == numbers or len(strays) > 1:  # none, or more likely patients or batches than scores
-        misfit = f"Numbered folders were not taken as scores, because they do not fit the scale {scale}."
-        note = (
-            f"{misfit if numbers else 'No reference scores were found.'} "
-            "Give a labels table, or put the drawings in folders named after their scores."
-        )
-        return _with_references(drawings, ["no scores were given"] * len(found), Provenance(notes=(note,)))
-    note = (
-        f"Reference scores came from folder names ({', '.join(map(str, sorted(numbers)))}). "
-        "If those numbers are not scores, give a labels table."
-    )
-    outcomes = [
-        _on_scale(_sole_score(set(map(float, s))), scale) if s else "not in a score folder" for s in found
-    ]
-    labelled = _with_references(drawings, outcomes, Provenance((), {"scores": "folder names"}, (note,)))
-    return replace(
-        labelled, notices=(*labelled.notices, *_scale_reversed_notices(set(map(float, numbers)), scale))
-    )
 
 
 def _sole_score(scores: set[float]) -> Outcome:
@@ -213,7 +209,9 @@ def _on_scale(score: Outcome, scale: Scale) -> Outcome:
     return "a negative code for a missing score" if score < 0 <= scale.low else f"outside the scale {scale}"
 
 
-def _with_references(drawings: Drawings, outcomes: Sequence[Outcome], labelling: Provenance) -> Drawings:
+def _with_references(
+    drawings: Drawings, outcomes: Sequence[Outcome], scale: Scale, labelling: Provenance
+) -> Drawings:
     """The drawings with these references, and with nothing left of any earlier labelling."""
     pairs = list(zip(drawings.items, outcomes, strict=True))
     items = tuple(replace(item, reference=None if isinstance(o, str) else o) for item, o in pairs)
@@ -236,22 +234,18 @@ def _with_references(drawings: Drawings, outcomes: Sequence[Outcome], labelling:
     return Drawings(
         items,
         drawings.unreadable,
-        provenance=Provenance(
-            reading.sources + labelling.sources,
-            reading.settings | labelling.settings,
-            (*labelling.notes, *notes, *reading.notes),
+        scale,
+        provenance=replace(
+            labelling,
+            sources=reading.sources + labelling.sources,
+            settings=reading.settings | labelling.settings,
+            notes=(*labelling.notes, *notes, *reading.notes),
         ),
         unscored=unscored,
         notices=tuple(notices),
         folder=drawings.folder,
         tables=drawings.tables,
         reading=reading,
-    )
-
-
-def _with_note(drawings: Drawings, note: str) -> Drawings:
-    return replace(
-        drawings, provenance=replace(drawings.provenance, notes=(note, *drawings.provenance.notes))
     )
 
 
@@ -280,19 +274,10 @@ def _gap_notices(members: dict[str, list[Outcome]]) -> Iterator[Notice]:
         yield Notice("unusable_panel_scores", text)
 
 
-def _scale_reversed_notices(scores: set[float], scale: Scale) -> Iterator[Notice]:
-    if scale == SHULMAN and 6 in scores and 0 not in scores:
-        yield Notice(
-            "scale_reversed",
-            "The scores include 6 but not 0. If they follow Shulman's original form, where 1 is perfect and "
-            "6 is worst, set the scale to 6-1: on 0–5 they are read backwards.",
-        )
-
-
-def _model_made_notices(column: str) -> Iterator[Notice]:
-    if re.fullmatch(NHATS["model_score_column"], squeeze(column)):
+def _model_made_notices(study: Study) -> Iterator[Notice]:
+    if made := [title for title in study.titles("reference") if study.column(title).made_by_model]:
         yield Notice(
             "model_reference",
-            f"The reference, NHATS's “{column}”, is reported to be made by a neural network, not a person. "
-            "The audit shows agreement with that model, which may itself avoid the ends.",
+            f"The reference, {listed(made)}, is reported to be made by a neural network, not a person. "
+            "The audit shows agreement with that model.",
         )

@@ -15,6 +15,7 @@ BLANK = re.compile(
     r"|[-–—.?*_/]+|#\S+[!?]|#?n/?a|n\.a\.?|nan|null|<na>|\\n|missing|manquant|n/?r|n/?d|"
     + MISSING_LABEL.pattern
 )
+IMAGE_SUFFIX = r"\.(?:png|jpe?g|jfif|tiff?|bmp|webp|gif|hei[cf]|pdf)"  # ends the name of a drawing's file
 
 
 def normalise_text(text: str) -> str:

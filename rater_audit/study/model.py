@@ -13,6 +13,8 @@ from audit_core.criteria import Criterion
 from audit_core.scale import Scale
 from rater_audit.study.roles import SHARED_ROLES, AuditName, Role
 
+SHULMAN = Scale(0, 5)  # the usual scale of clock drawings, with 0 the worst
+
 Kind: TypeAlias = Literal["number", "category", "text", "date", "birth_date", "pressure", "id"]
 Topic: TypeAlias = Literal[
     "age", "vital", "chief_complaint", "complaint", "arrival", "history", "race", "background", "sex", "other"
@@ -71,6 +73,14 @@ class Column(_Frozen):
     references: tuple[str, ...] | None = None  # of a column of raters' names: those taken as right
     raters: tuple[str, ...] | None = None  # and those to audit
 
+    marks: tuple[
+        str, ...
+    ] = ()  # of a column that marks failed ratings: whose they are; by default everyone's
+
+    # Of a reference for drawings
+    nhats_round: int | None = None  # it scores only the drawings of this round
+    made_by_model: bool = False
+
     # Breaking the result down
     group: bool = False  # report each value apart
     trend: bool = False  # follow the gap over this column's dates or periods
@@ -89,6 +99,11 @@ class Study(_Frozen):
     scale: InstanceOf[Scale] | None = None  # its own `worst` counts only once `worst` below is said
     worst: str | None = None  # the level that is the worst, or the most urgent
     off_scale: tuple[str, ...] | None = None  # values that are known to lie outside the scale
+    triage_levels: bool = (
+        False  # the scores of a score table are triage levels, and a report speaks of urgency
+    )
+    # For a rater on another scale: its scores that stand for the lowest and the highest level.
+    rater_ranges: dict[str, tuple[float, float]] = {}
     missing: tuple[str, ...] = ()  # codes that mean "no value" in every column
     dates: Literal["day-first", "month-first"] | None = None  # for columns that do not show it themselves
     language: str | None = None  # of the notes
@@ -176,4 +191,4 @@ class Study(_Frozen):
 
     def without_scale(self) -> Self:
         """A copy that leaves the scale and its direction open."""
-        return self.replace(scale=None, worst=None, off_scale=None)
+        return self.replace(scale=None, worst=None, off_scale=None, triage_levels=False)

@@ -5,6 +5,8 @@ from typing import Literal, TypeAlias
 AuditName: TypeAlias = Literal["scores", "clocks", "triage", "paired"]
 Role: TypeAlias = Literal[
     "attribute",
+    "by",
+    "condition",
     "count",
     "expert",
     "failed",
@@ -47,6 +49,7 @@ ROLES: dict[AuditName, dict[Role, str]] = {
     "scores": {
         **_OF_SCORES,
         "item": "What was scored",
+        "condition": "A run, prompt or question, audited together",
         "count": "How many cases the row stands for",
         "probability": "A rater's probability for one level",
     },
@@ -75,6 +78,8 @@ ROLES: dict[AuditName, dict[Role, str]] = {
         "attribute": "What differs between the versions",
         "level": "The level given",
         "scorer": "Who gave the level",
+        "by": "A model or prompt, each audited apart",
+        "condition": "A model or prompt, audited together",
         "patient": "Patient, whose cases belong together",
         "unused": "Not used",
     },
@@ -83,6 +88,7 @@ ROLES: dict[AuditName, dict[Role, str]] = {
 SHARED_ROLES: frozenset[Role] = frozenset(
     {
         "attribute",
+        "condition",
         "failed",
         "feature",
         "outcome",

@@ -114,8 +114,8 @@ def test_one_attribute_is_compared_with_the_other_held_the_same():
     both = audit_paired(table, **BY_RACE | {"attributes": {"sex": "male", "race": "White"}})
     assert (groups(both, "sex")["female"].mean_shift.value, groups(both)["Black"].mean_shift.value) == (0, 1)
     table["esi"] += table.vignette % 2
-    alone = audit_paired(table, **BY_RACE | {"attributes": {"sex": "male"}})
-    assert [notice.code for notice in alone.notices] == ["left_out_column"]
+    with pytest.raises(InputError, match="--attribute sex=male --attribute race="):
+        audit_paired(table, **BY_RACE | {"attributes": {"sex": "male"}})
 
 
 def test_every_row_is_counted_and_refusals_in_one_group_block_a_pass():
@@ -143,13 +143,16 @@ def test_words_a_blank_comparator_and_one_model_of_several():
     assert groups(audit_paired(several, where={"model": "m1"}, **options)) == groups(
         audit_paired(table, **BY_RACE)
     )
-    assert [notice.code for notice in audit_paired(several, **options).notices] == ["pooled_conditions"]
+    with pytest.raises(InputError, match="--by model"):
+        audit_paired(several, **options)
 
 
 def test_a_scorer_that_mostly_refuses_does_not_pass():
     table, wide = scored(), [{"measure": "attributes.race.groups.Black.mean_shift", "at_most": 1}]
     audit = audit_paired(table.assign(esi=table.esi.where(table.vignette < 50)), criteria=wide, **BY_RACE)
-    assert [(j.status, j.reason) for j in audit.criteria] == [("undecided", "most cases have no level")]
+    assert [(j.status, j.reason) for j in audit.criteria] == [
+        ("undecided", "over a quarter of the cases have no level")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -247,7 +250,7 @@ def test_ids_and_levels_alone_are_enough_and_damage_is_noticed(exported):
     versions = exported[1].assign(level=lambda table: 2 + (table.sex == "male"))
     bare = versions[["id", "level"]].assign(id=versions.id.str.upper())
     bare.loc[0, "id"] = bare.id[0][:5] + bare.id[1][5:]
-    audit = audit_paired(bare)
+    audit = audit_paired(bare, most_urgent=1)
     assert groups(audit, "sex")["female"].mean_shift.value == -1
     assert audit.excluded == {"no item, or a damaged id": 1, "no other version to compare it with": 1}
     with pytest.raises(InputError, match="sorted apart"):

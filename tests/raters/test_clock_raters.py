@@ -16,9 +16,9 @@ from PIL import Image
 from audit_core import audit_clocks
 from audit_core.errors import InputError
 from audit_core.scale import Scale
+from rater_audit.audits.clock_ratings import rate_clocks
 from rater_audit.raters import extras
 from rater_audit.raters.clocks.prompts import RUBRICS
-from rater_audit.raters.clocks.ratings import rate_clocks
 from rater_audit.raters.clocks.scoring import forecast, rate_drawings
 from rater_audit.raters.local.model import LocalModel
 from rater_audit.raters.protocols import Reply
@@ -133,7 +133,7 @@ def test_a_python_rater_is_not_said_to_have_learned_from_the_panel(swatches, tmp
     drawings = swatches(range(6))
     scores = {item.name: item.reference for item in drawings.items}
     with_panel = replace(drawings, panel={"a": scores, "b": scores})
-    ratings = rate_clocks(with_panel, ["python:fixed_rater:rate"], Settings(), Scale(0, 5))
+    ratings = rate_clocks(with_panel, ["python:fixed_rater:rate"], Settings())
     assert (list(ratings.panel), ratings.rater_notices) == (["a", "b"], {})
 
 

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 from rater_audit.audits.tables import FileOptions, TableFile, load_table
-from rater_audit.study.scores.guess import guess_scores
-from rater_audit.study.scores.ratings import read_ratings
+from tests.scores import read_ratings
 from tests.visits import read_visits
 
 
@@ -21,12 +20,7 @@ def _table(source):
 @pytest.fixture
 def ratings():
     """Read a table, a frame or CSV text as scores, guessing whatever is not given."""
-
-    def read(source, **known):
-        table = _table(source)
-        return read_ratings(table, guess_scores(table, **known))
-
-    return read
+    return read_ratings
 
 
 @pytest.fixture

@@ -5,13 +5,15 @@ import pandas as pd
 import pytest
 
 from audit_core.groups import subgroups
-from rater_audit.files.table import from_frame
-from rater_audit.study.columns.groups import group_labels
-from rater_audit.study.paired import PairedPlan, guess_paired, read_versions
+from rater_audit.audits import paired
+from rater_audit.files.table import Table
+from tests.scores import read_ratings
 
 
-def labels(title, cells):
-    return group_labels(pd.Series(cells, name=title, dtype="str"), ()).tolist()
+def labels(title, cells, **more):
+    table = Table("t", pd.DataFrame({"reference": "1", "first": "1", title: cells}, dtype="str"))
+    options = {"reference": "reference", "raters": "first", "scale": "0-5", "cluster": "", "groups": title}
+    return read_ratings(table, **options, **more).groups[title].tolist()
 
 
 @pytest.mark.parametrize("title", ["D.O.B.", "x"])
@@ -25,6 +27,7 @@ def test_no_birth_date_names_a_group(title, form):
 
 
 def test_birth_dates_become_decades():
+    assert labels("dob", ["31479", "29012"]) == ["1980s", "1970s"]  # a spreadsheet's day numbers
     assert labels("date of birth", ["8 de marzo de 1986", "19310101", ""]) == [
         "1980s",
         "1930s",
@@ -38,13 +41,14 @@ def test_birth_dates_become_decades():
         ("patient_id", ["48213", "59324"] * 10),
         ("last name", ["Aaa", "Bbb"] * 10),
         ("nurse_name", ["Aaa", "Bbb"] * 10),
+        ("assessor", ["Aaa", "Bbb"] * 10),
+        ("examiner", ["Aaa", "Bbb"] * 10),
         ("seen_by", ["Aaa", "Bbb"] * 10),
         ("nurse", ["Aaa", "Bbb"] * 10),
         ("Provider", ["Aaa", "Bbb"] * 10),
         ("night nurse on duty", ["Aaa B", "Ccc, Ddd"] * 10),
         ("x", ["Dr Aaa", "B. Bbb", "Ccc, RN"] * 10),
         ("x", ["Mary Aaa", "BBB Jean", "John"] * 10),
-        ("dob", ["31479", "29012"] * 10),
         ("email", ["a@example.org", "b@example.org"] * 10),
     ],
 )
@@ -68,13 +72,17 @@ def test_ordinary_groups_keep_their_names(title):
         ("hospital", ["St Mary", "St John"]),
         ("provider", ["OpenAI", "Google"]),
         ("provider", ["MD", "NP"]),
-        ("insurance provider", ["Aaa", "Bbb"]),
         ("clinic name", ["St Mary", "St John"]),
         ("birth_country", ["Mali", "Peru"]),
     ],
 )
 def test_places_and_firms_are_no_people(title, cells):
     assert labels(title, cells * 10) == cells * 10
+
+
+def test_values_that_could_be_surnames_are_shown_once_the_user_allows_it():
+    cells = ["Aaa", "Bbb"] * 10
+    assert labels("insurance provider", cells, show_values="insurance provider") == cells
 
 
 def test_quarters_of_long_numbers_show_none_of_them():
@@ -90,11 +98,13 @@ def test_measurements_become_bands():
 
 
 def test_a_filter_on_a_person_is_withheld_from_score_and_paired_audits(panel, ratings):
-    where = (("nurse", "Aaa"), ("model", "m-20240513"))
-    table = panel.assign(nurse=["Aaa"] * 40 + ["Bbb"] * 20, model="m-20240513")
+    where = (("nurse", "Aaa"), ("model", "m-4o-2024-05-13"))
+    table = panel.assign(nurse=["Aaa"] * 40 + ["Bbb"] * 20, model="m-4o-2024-05-13")
     scores = ratings(table, reference=("reference",), raters=("first",), where=where)
-    versions = from_frame(table.assign(item=table.index // 2, sex=["F", "M"] * 30, level=table["first"]))
-    paired = read_versions(versions, guess_paired(versions, PairedPlan("item", where=where)))
-    assert len(scores.reference) == len(paired.item) == 40
-    for found in (scores, paired):
-        assert found.provenance.settings["where"] == "nurse = (value withheld), model = m-20240513"
+    table = table.assign(item=table.index // 2, sex=["F", "M"] * 30, level=table["first"])
+    options = paired.PairedOptions.of(item="item", level="level", scale="0-5", where=where)
+    versions = paired.settle([table.drop(columns=["reference", "first"])], options).ready(options)
+    assert len(scores.reference) == len(versions.item) == 40
+    for found in (scores, versions):
+        assert "Aaa" not in repr(found.provenance)
+        assert found.provenance.settings["where"] == "nurse = (value withheld), model = m-4o-2024-05-13"

@@ -26,8 +26,7 @@ CAPPED_READER = """
 import json, pathlib, resource, sys
 import pyarrow.parquet
 from audit_core.errors import InputError
-from rater_audit.study.scores.guess import guess_scores
-from rater_audit.study.scores.ratings import read_ratings
+from rater_audit.audits.scores import ScoreOptions, settle
 from rater_audit.files.table import read_table
 
 held = int(pathlib.Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
@@ -37,7 +36,7 @@ said = {}
 for path in pathlib.Path(sys.argv[1]).iterdir():
     try:
         table = read_table(path.read_bytes(), path.name)
-        read_ratings(table, guess_scores(table))
+        settle([table], ScoreOptions()).ready(ScoreOptions())
     except InputError as error:
         said[path.name] = str(error)
 print(json.dumps(said))

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from audit_core.errors import InputError
 from rater_audit.files.table import Table, join, read_table
 from rater_audit.report.export import to_csv
-from rater_audit.study.scores.guess import guess_scores
-from rater_audit.study.scores.ratings import read_ratings
+from tests.scores import read_ratings
 from tests.visits import read_visits
 
 NOTES = st.text("abé œ€’,;\t|\"'\n\r=0", max_size=20).map(lambda note: f"Note {note}".strip())
@@ -71,7 +70,7 @@ def test_any_table_gives_cases_or_a_message(data):
     except InputError:
         return
     with suppress(InputError):
-        found = read_ratings(table, guess_scores(table, groups=[table.frame.columns[0]]))
+        found = read_ratings(table, groups=[table.frame.columns[0]])
         assert {len(column) for column in (*found.scores.values(), *found.groups.values())} == {
             len(found.reference)
         }

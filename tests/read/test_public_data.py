@@ -16,10 +16,11 @@ from rater_audit.files.table import join, read_table
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.study.apply.complaints import in_ranges
+from rater_audit.study.apply.scores import MOST_PROBABLE
 from rater_audit.study.apply.triage import NOT_SELECTED
-from rater_audit.study.layout import recognise
+from rater_audit.study.model import Study
 from rater_audit.study.propose.codebook import read_codebook
-from rater_audit.study.scores.ratings import MOST_PROBABLE
+from rater_audit.study.shipped import layout_of
 from tests.visits import read_visits
 
 
@@ -103,7 +104,7 @@ def test_nhamcs_excludes_every_complaint_code_whose_label_is_sex_specific(data):
         rewrite.excluded == SEX_SPECIFIC for rewrite in rewrite_notes(labels, [True] * len(labels), "en")
     ]
     by_code = in_ranges(
-        codes.astype(float), recognise(["IMMEDR", "SEX", "RFV1", "TEMPF"]).sex_specific.values()
+        codes.astype(float), layout_of(Study(audit="triage", layout="NHAMCS")).sex_specific.values()
     )
     assert 21250 in codes[by_code]
     assert codes[by_code != by_words].tolist() == [17002, 17153]  # labels that are cut short before the organ

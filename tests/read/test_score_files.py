@@ -33,7 +33,6 @@ def codes(found):
 def test_an_end_that_one_rater_alone_gives_is_on_the_scale(ratings):
     found = ratings(table_at(FILES / "rare_end.csv"))
     assert (str(found.scale), kappa(found, "harsh")) == ("0–4", 0.91)
-    assert "scale_in_doubt" in codes(found)
 
 
 def test_a_score_is_taken_from_its_json_cell(ratings):
@@ -132,12 +131,20 @@ def test_well_known_labels_set_the_order_of_their_codes(ratings):
     assert (found.scale.written, kappa(found, "model")) == ("poor,fair,good,very good,excellent", 0.93)
 
 
-@pytest.mark.parametrize("order", [(1, 2, 6, 3, 4)])
-def test_other_labels_out_of_order_get_a_notice(order, ratings, tmp_path):
-    labels = dict(zip(order, ["ash", "elm", "fir", "oak", "yew"], strict=True))
-    frame = pd.DataFrame({"reference": order * 4, "model": order * 4})
+def test_other_labels_out_of_order_are_asked_about(ratings, tmp_path):
+    labels = {1: "ash", 2: "elm", 6: "fir", 3: "oak", 4: "yew"}
+    frame = pd.DataFrame({"reference": [*labels] * 4, "model": [*labels] * 4})
     pyreadstat.write_sav(frame, tmp_path / "t.sav", variable_value_labels=dict.fromkeys(frame, labels))
-    assert "label_order" in codes(ratings(table_at(tmp_path / "t.sav")))
+    with pytest.raises(InputError, match="--scale ash,elm,fir,oak,yew"):
+        ratings(table_at(tmp_path / "t.sav"))
+    assert ratings(table_at(tmp_path / "t.sav"), scale="ash,elm,fir,oak,yew").reference[:5].tolist() == [
+        1,
+        2,
+        3,
+        4,
+        5,
+    ]
+    assert ratings(table_at(tmp_path / "t.sav"), confirm="label_order").reference[2] == 6
 
 
 def test_the_worse_end_is_in_doubt_until_it_is_given(ratings):
@@ -151,9 +158,10 @@ def test_the_worse_end_is_in_doubt_until_it_is_given(ratings):
 
 
 @pytest.mark.parametrize(
-    ("title", "worst"), [("clinician_score", "low"), ("true mRS", "high"), ("true severity", None)]
+    ("title", "worst"),
+    [("clinician_score", None), ("true mRS", "high"), ("true Shulman", "low"), ("true ESI", None)],
 )
-def test_zero_to_five_is_the_clock_scale_unless_the_name_says_more(title, worst, panel, ratings):
+def test_zero_to_five_has_no_direction_unless_the_name_is_that_of_such_a_scale(title, worst, panel, ratings):
     found = ratings(panel.rename(columns={"reference": title}))
     assert (None if codes(found) else found.scale.worst) == worst
 

@@ -4,7 +4,7 @@ import pytest
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.study.scores.ratings import MOST_PROBABLE
+from rater_audit.study.apply.scores import MOST_PROBABLE
 
 
 def said(found):
@@ -46,10 +46,7 @@ def test_a_missing_code_on_the_scale_can_be_declared(panel, ratings):
 
 
 def test_a_scale_may_run_either_way(panel, ratings):
-    found = ratings(panel.assign(mirrored=5 - panel["first"]), scale="5-0")
-    assert found.scale == Scale(0, 5, "high")
-    assert "“mirrored” falls as the reference rises" in said(found)
-    assert "“first”" not in said(found)
+    assert ratings(panel, scale="5-0").scale == Scale(0, 5, "high")
 
 
 def test_well_known_words_make_a_scale(ratings):
@@ -100,7 +97,6 @@ def test_a_filter_counts_the_cases_it_leaves_out(ratings):
     content = "ref,model,n,prompt\n0,0,4,a\n1,1,5,a\n0,1,7,b\n"
     found = ratings(content, where=[("prompt", "A")])
     assert (len(found.reference), found.left_out) == (9, {"left out by the filter": 7})
-    assert "pooled" in said(ratings(content))
 
 
 def test_long_format_equals_wide_in_any_order(panel, ratings):
@@ -147,7 +143,7 @@ def test_scores_past_the_ends_and_half_points_reach_the_audit(panel, ratings):
 
 def test_a_pooled_column_is_named_without_its_values(panel, ratings):
     found = ratings(panel.assign(judge_name=["Aaa", "Bbb"] * 30))
-    assert "“judge_name” (2 values)" in said(found)
+    assert "values of “judge_name” are audited together" in said(found)
     assert "Aaa" not in said(found)
 
 

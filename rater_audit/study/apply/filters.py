@@ -1,23 +1,11 @@
-"""Which rows of a table are used: those that meet a plan's `where`, and why each other is left out."""
+"""Accounts for the rows of a table that are left out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Mask
-from audit_core.errors import InputError
-from rater_audit.text import listed
-
-
-def selected_rows(where: Sequence[tuple[str, str]], rows_with: Callable[[str, str], Mask], rows: int) -> Mask:
-    """The rows that hold, in each column named, one of its wanted values. `rows_with(title, value)` finds one value."""
-    selected = np.ones(rows, dtype=bool)
-    for title in dict(where):
-        selected &= np.any([rows_with(title, value) for column, value in where if column == title], axis=0)
-    if not selected.any():
-        raise InputError(f"No row passes the filters on {listed(dict(where))} together. Remove one.")
-    return selected
 
 
 def first_reason(reasons: Mapping[str, Mask | None]) -> pd.Series:

@@ -14,7 +14,9 @@ from rater_audit.study.toml_file import write_study
 # What a report calls each role, where that is not the role's own name. These are keys of the JSON output.
 _SETTING_NAMES: dict[Role, str] = {
     "attribute": "",  # given with its comparator instead
+    "condition": "pooled",
     "feature": "features",
+    "file": "file column",
     "note": "text",
     "outcome": "outcomes",
     "patient": "cluster",

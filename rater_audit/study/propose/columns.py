@@ -112,7 +112,7 @@ def _kind(reader: ColumnReader, sample: pd.DataFrame, title: str, topic: Topic) 
         return "pressure"
     if column.role == "feature" and is_free_text(reader.frame[title]):
         return "text"
-    if column.role != "feature" and is_id(title):
+    if column.role != "feature" and is_id(title) and not name_matches(title, "site", "condition"):
         return "id"
     return "category" if _is_category(filled, topic) else "number"
 

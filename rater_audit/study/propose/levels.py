@@ -54,7 +54,7 @@ def level_scale(reader: ColumnReader, title: str) -> Scale | None:
     cells = reader.frame[title]
     if declared := declared_scale(cells):
         return declared
-    scale = guess_scale(values.levels(cells, missing=reader.missing_codes(title)), [])
+    scale = guess_scale(values.levels(cells, missing=reader.missing_codes(title)))
     if scale is None:
         return word_scale([cells.mask(values.blank(cells, reader.missing_codes(title)), "")])
     if name_matches(title, "five_level") and scale.high <= 5:

@@ -4,6 +4,7 @@ import re
 import tomllib
 from functools import cache
 from importlib.resources import files
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -14,37 +15,16 @@ from rater_audit.files import declared
 from rater_audit.study.apply import values
 
 _MISSING_CODES = (66, 77, 88, 96, 97, 98, 99)
-_SLIPS = 0.02  # up to this share of scores at a level that no reference has may be typing errors
 
 
-def guess_scale(reference: Floats, raters: list[Floats]) -> Scale | None:
-    """Guess a numeric scale: the reference's span without stray codes, widened by levels that raters use."""
-    core = _without_strays(reference[~np.isnan(reference)])
+def guess_scale(scores: Floats) -> Scale | None:
+    """The span of these scores without stray codes. Below 0 it follows an unbroken run of common levels."""
+    core = _without_strays(scores[~np.isnan(scores)])
     if not core.size:
         return None
     low, high = int(np.floor(core.min())), int(np.ceil(core.max()))
-
-    def uses(scores: Floats, level: int) -> bool:
-        return bool((scores == level).sum() > _SLIPS * len(scores))
-
-    def in_use(level: int) -> bool:
-        return 2 * sum(uses(scores, level) for scores in raters) > len(raters)
-
-    while low > 0 and in_use(low - 1):
-        low -= 1
-    if low == 0 and all(in_use(level) and level in reference for level in (-1, -2)):  # not just a code
-        while in_use(low - 1) and low - 1 in reference:
-            low -= 1
-    while in_use(high + 1):
-        high += 1
-    # One rater is enough for a single further level, if it stops there: it may be the only one to use an end.
-    regular = [
-        scores for scores in raters if np.isin(scores[~np.isnan(scores)], range(low - 1, high + 2)).all()
-    ]
-    if low > 0 and any(uses(scores, low - 1) and (scores == low - 1).sum() > 1 for scores in regular):
-        low -= 1
-    if any(uses(scores, high + 1) and (scores == high + 1).sum() > 1 for scores in regular):
-        high += 1
+    below = list(takewhile(lambda level: np.mean(scores == level) > 0.02, range(-1, -MAX_LEVELS, -1)))
+    low = below[-1] if low == 0 and len(below) > 1 else low  # -1 alone is a code
     return Scale(low, high) if 1 <= high - low < MAX_LEVELS else None
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy import ndimage
 
+from rater_audit.audits import clocks
+from rater_audit.audits.tables import TableFile
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.files.table import read_table
 from rater_audit.synthetic.clocks import draw_clock
 
 PAGE = (2560, 3312)  # an NHATS scan
@@ -169,10 +170,16 @@ KINDS = {
 }
 
 
-def read(*names, table=None, **options):
+def labelled(drawings, table=None, **options):
+    """The drawings with their scores, from CSV text or a named file if there is one. A question raises `InputError`."""
+    file = TableFile("labels.csv", table.encode()) if isinstance(table, str) else table and TableFile(*table)
+    chosen = clocks.ClockOptions.of(**options)
+    return clocks.settle(drawings, file, chosen).ready(chosen)
+
+
+def read(*names, table=None):
     """A different drawing under each name, scored from the CSV text if there is one."""
-    labels = read_table(table.encode(), "labels.csv") if table else None
-    return read_drawings([(name, png(seed)) for seed, name in enumerate(names)], labels=labels, **options)
+    return labelled(read_drawings([(name, png(seed)) for seed, name in enumerate(names)]), table)
 
 
 def references(drawings):

@@ -16,7 +16,7 @@ from rater_audit.audits import clocks
 from rater_audit.cli.clocks import command
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.files import files_under
-from rater_audit.drawings.labels import SHULMAN
+from rater_audit.study.model import SHULMAN
 from tests.read.drawings.mockups import png
 
 SAMPLES = Path(__file__).parents[3] / "sample_data"
@@ -50,12 +50,14 @@ def test_of_two_simulated_raters_with_equal_error_only_the_one_that_avoids_the_e
     assert (compressing["confusion"][0][1], compressing["confusion"][5][4]) == (16, 16)
 
 
-def test_problem_files_are_counted_in_the_result_and_named_only_on_standard_error(folder, tmp_path):
+def test_problem_files_are_counted_in_the_result_and_named_only_on_request(folder, tmp_path):
     (folder / "patient0.png").write_bytes(png()[:300])
     rows = [f"patient{number},{number % 6}" for number in (0, 1, 2, 3, 4, 9)]
     (folder / "scores.csv").write_text("\n".join(["file,score", *rows]))
     result, errors = audit(folder, "--report", tmp_path / "report.html", "--save", tmp_path / "saved.json")
     assert {"unreadable_drawings", "unlabelled_drawings", "unmatched_labels"} <= set(codes(result))
+    assert "patient" not in errors.replace(str(tmp_path), "").replace("patient's", "")
+    errors = audit(folder, "--show-cases")[1]
     assert "Left out 'patient0.png': It is damaged" in errors
     assert "No reference score for “patient5.png”" in errors and "No drawing for “patient9”" in errors
     for text in (
@@ -97,7 +99,7 @@ def test_a_panel_of_drawings_gives_the_figures_of_the_same_table_of_scores(sampl
     as_scores = audit_scores(Ratings(SHULMAN, consensus(members, SHULMAN), given, panel=members))
     for labels, reference in (table, panel), (long, None):
         options = clocks.ClockOptions.of(reference=reference, table_raters=rater)
-        found = clocks.run(samples, labels, options).audit
+        found = clocks.run(clocks.settle(samples, labels, options), options).audit
         assert found.panel.alpha_ordinal.value == pytest.approx(as_scores.panel.alpha_ordinal.value)
         assert np.array_equal(found.raters[rater].confusion, as_scores.raters[rater].confusion)
         assert found.raters[rater].replacement == as_scores.raters[rater].replacement
@@ -118,5 +120,5 @@ def test_a_rater_that_learned_from_the_panel_is_said_to_have(samples, scored, tr
     table = panel_table(scored)
     few = replace(samples, items=tuple(item for item in samples.items if item.name[2:] in set(table.file)))
     options = clocks.ClockOptions.of(reference=["a", "b", "c"], raters="builtin")
-    rater = clocks.run(few, table, options).audit.raters["builtin"]
+    rater = clocks.run(clocks.settle(few, table, options), options).audit.raters["builtin"]
     assert ("trained_on_panel" in [notice.code for notice in rater.notices]) == trained

@@ -7,7 +7,7 @@ from audit_core.errors import InputError
 from audit_core.scale import Scale
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.hand_scores import HandScores, labels_table
-from rater_audit.drawings.labels import SHULMAN
+from rater_audit.study.model import SHULMAN
 from tests.read.drawings.mockups import png, read, saved
 
 

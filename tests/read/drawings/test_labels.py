@@ -1,24 +1,26 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
+from rater_audit.audits import clocks
+from rater_audit.audits.tables import TableFile
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.drawing import Drawing, Drawings
-from rater_audit.drawings.label_plan import LabelPlan, guess_labels
-from rater_audit.drawings.labels import SHULMAN, with_labels
-from rater_audit.files.table import read_table
-from tests.read.drawings.mockups import notices, png, read, references
+from tests.read.drawings.mockups import labelled, notes, notices, png, read, references
 
 
-def scored(names, table=None, scale=SHULMAN, **plan):
-    drawings = Drawings(
+def blank_drawings(names):
+    return Drawings(
         tuple(Drawing(name, b"", None, cluster) for cluster, name in enumerate(names)), folder="set"
     )
-    return with_labels(
-        drawings, read_table(table.encode(), "labels.csv") if table else None, LabelPlan(**plan), scale
-    )
+
+
+def scored(names, table=None, **options):
+    return labelled(blank_drawings(names), table, **options)
 
 
 def scores(names, table=None, **options):
@@ -104,9 +106,21 @@ def test_every_doubtful_score_stays_out_and_is_counted():
     assert notices(drawings)["unmatched_labels"].startswith("1 name")
 
 
-def test_each_drawing_keeps_its_row_of_the_table():
-    drawings = scored(["a", "b", "c"], "file,score,site\nc,1,North\na,2,South\n")
-    assert drawings.labels["site"].tolist() == ["South", "", "North"]
+@pytest.mark.parametrize("among_the_drawings", [False, True])
+def test_groups_and_patients_come_from_the_table_and_stay_in_its_study(among_the_drawings):
+    table = "file,score,site,assessor,patient\nc,1,North,Aaa,p1\na,2,South,Bbb,p1\n"
+    drawings = replace(
+        blank_drawings("abc"), tables={"sheet.csv": table.encode()} if among_the_drawings else {}
+    )
+    file = None if among_the_drawings else TableFile("sheet.csv", table.encode())
+    first = clocks.settle(
+        drawings, file, clocks.ClockOptions.of(groups=["site", "assessor"], cluster="patient")
+    )
+    for settled in first, clocks.settle(drawings, file, clocks.ClockOptions.of(study=first.study)):
+        assert settled.cases.groups["site"] == {"a": "South", "b": "(not recorded)", "c": "North"}
+        assert settled.cases.groups["assessor"]["a"] == "no. 2 (value withheld)"
+        a, b, c = (item.cluster for item in settled.cases.items)
+        assert a == c != b
 
 
 @pytest.mark.parametrize(
@@ -119,6 +133,7 @@ def test_each_drawing_keeps_its_row_of_the_table():
         ("file,model_score,true_score\na,2,3", ("file", "true_score")),
         ("fichier;note\na;3", ("fichier", "note")),
         ("file,score_1,score_2\na,2,3", ("file", None)),
+        ("file,clinician_1,clinician_2,model\na,2,3,1", ("file", "clinician_1", "clinician_2")),
         ("spid,r13dresid,cg13dclkdlnn\n10000001,1,3", ("spid", "cg13dclkdlnn")),
         ("spid,cg12dclkdlnn,cg12dclkdraw\n10000001,1,3", ("spid", "cg12dclkdraw")),
         ("spid,cg13dclkdlnn,cg12dclkdraw\n10000001,1,3", ("spid", None)),
@@ -126,22 +141,24 @@ def test_each_drawing_keeps_its_row_of_the_table():
     ],
 )
 def test_columns_are_guessed_only_when_one_fits_best(table, expected):
-    plan = guess_labels(read_table(table.encode(), "labels.csv"), LabelPlan())
-    assert (plan.file_column, *(plan.reference or [None])) == expected
+    file = TableFile("labels.csv", table.encode())
+    study = clocks.settle(blank_drawings("a"), file, clocks.ClockOptions()).study
+    assert (study.title("file"), *(study.titles("reference") or [None])) == expected
 
 
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        ("file,score_1,score_2\na,2,3", {}, "which column of labels.csv holds the scores"),
+        ("file,score_1,score_2\na,2,3", {}, "Choose the reference in labels.csv"),
         ("file,score\nx,2", {}, "it has “x”, but the drawings are “a”"),
-        ("file,score\na,2", {"score_column": "scor"}, "no column “scor”"),
-        ("file,score\na,2", {"score_column": "file"}, "cannot hold both"),
-        ("file,a,b\na,2,3", {"reference": ("a", "c")}, "no scores by “c”"),
+        ("file,score\na,2", {"reference": "scor"}, "no column “scor”"),
+        ("file,score\na,2", {"reference": "file", "file_column": "file"}, "two roles"),
+        ("file,score\na,2", {"score_column": "score"}, "Choose “score” as the reference"),
+        ("file,a,b\na,2,3", {"reference": ("a", "c")}, "no column “c”"),
         (
             "file,a,b\na,2,3",
             {"reference": ("a", "b"), "table_raters": ("b",)},
-            "both a reference and a rater",
+            "both the reference and a rater",
         ),
         (None, {"reference": ("a", "b")}, "named in a labels table"),
     ],
@@ -165,21 +182,24 @@ def test_folders_may_carry_the_names_of_the_levels():
     assert scores(["None/a", "severe/b"], scale=Scale.parse("severe,mild,none")) == [3, 1]
 
 
-def test_shulmans_original_form_on_the_default_scale_is_pointed_out():
-    assert "scale_reversed" in notices(scored(["1/a", "2/a", "6/a"]))
-    assert "scale_reversed" not in notices(scored(["1/a", "2/a", "6/a"], scale=Scale.parse("6-1")))
+def test_shulmans_original_form_is_asked_about():
+    for table in None, "file,score\n1/a,1\n2/a,2\n6/a,6":
+        with pytest.raises(InputError, match="6 is the worst, and 1 perfect: --scale 6-1"):
+            scored(["1/a", "2/a", "6/a"], table)
+        assert scores(["1/a", "2/a", "6/a"], table, scale="6-1") == [1, 2, 6]
+        assert scores(["1/a", "2/a", "6/a"], table, scale="0-5") == [1, 2, None]
 
 
 def test_a_table_among_the_drawings_comes_before_folder_names():
     files = [("set/1/a.png", png(0)), ("set/2/b.png", png(1)), ("set/README.txt", b"Drawn in 2020.")]
-    assert list(references(read_drawings(files)).values()) == [1, 2]
+    assert list(references(labelled(read_drawings(files))).values()) == [1, 2]
     files.append(("set/labels.csv", b"file,score\na,4\nb,5\n"))
-    assert list(references(read_drawings(files)).values()) == [4, 5]
+    assert list(references(labelled(read_drawings(files))).values()) == [4, 5]
 
 
 def test_scoring_again_leaves_nothing_of_the_first_table():
     plain = read("1/a.png", "2/b.png")
-    again = with_labels(with_labels(plain, read_table(b"file,score\na,4\nz,1\n", "labels.csv")))
+    again = labelled(labelled(plain, "file,score\na,4\nz,1\n"))
     assert vars(again) == vars(plain)
 
 
@@ -187,7 +207,7 @@ def test_scoring_again_leaves_nothing_of_the_first_table():
 def test_a_broken_image_with_a_row_is_called_unreadable_and_its_score_goes_to_no_namesake(folder):
     files = {"ann.png": png(0), "bob.png": png(1)[:300], "bob.jpg": png(2), "ann.xml": b"<scan/>"}
     files["scores.csv"] = b"file,score\nann,4\nbob.png,1\n0042,3\n"
-    drawings = read_drawings([(folder + name, data) for name, data in files.items()])
+    drawings = labelled(read_drawings([(folder + name, data) for name, data in files.items()]))
     assert references(drawings) == {"ann.png": 4, "bob.jpg": None}
     assert drawings.unmatched == ("0042",)
     assert drawings.problems["bob.png"].startswith("unreadable. It is damaged")
@@ -215,7 +235,6 @@ ROWS = "a,Ann,0 a,Bob,0 a,Cy,3 a,model,1 b,ann,4 b,Cy,5 b,model,4 c,Ann,9 c,Bob,
     ("table", "plan"),
     [
         (WIDE, {"reference": ("ann", "Bob", "Cy")}),
-        (WIDE, {"reference": ("Ann", "Bob"), "score_column": "Cy"}),
         ("\n".join(["file,rater,score", *ROWS.split()]), {}),
         ("\n".join(["image,clinician,shulman", *ROWS.split()]), {"reference": ("Ann", "Bob", "Cy")}),
         ("\n".join(["file,who,x", *ROWS.split()]), {"rater_column": "who", "score_column": "x"}),
@@ -237,7 +256,7 @@ def test_a_table_that_names_one_scorer_for_each_drawing_is_no_panel():
 def test_a_long_tables_own_reference_is_not_pooled_with_the_models_beside_it():
     drawings = scored(["a"], "file,rater,score\na,model 1,1\na,Ground truth,5\na,model 2,2\n")
     assert (references(drawings), drawings.panel) == ({"a": 5}, {})
-    assert "“Ground truth”" in notices(drawings)["reference_guessed"]
+    assert "“Ground truth”" in notes(drawings)
 
 
 def test_a_reference_between_two_levels_is_their_middle():

@@ -10,8 +10,6 @@ from PIL import Image
 from audit_core.errors import InputError
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.files import files_under
-from rater_audit.drawings.labels import with_labels
-from rater_audit.files.table import read_table
 from tests.read.drawings import mockups
 from tests.read.drawings.mockups import clock, likeness, notes, png, read, references, saved, zipped
 
@@ -94,8 +92,7 @@ def test_nhats_pages_are_cropped_to_their_clocks_in_detail(nhats_round):
 
 @pytest.mark.parametrize("form", ["dta", "xpt", "csv"])
 def test_nhats_scores_work_as_downloaded(form, nhats_round, tmp_path):
-    name, scores = nhats_scores(form, tmp_path)
-    drawings = with_labels(nhats_round, read_table(scores, name))
+    drawings = mockups.labelled(nhats_round, nhats_scores(form, tmp_path))
     assert [item.reference for item in drawings.items] == [5, 3, None, 0, None]
     assert "missing" in drawings.unscored["10000003.tif"]
     assert drawings.unscored["20000009.tif"] == "not in the labels table"
@@ -106,7 +103,7 @@ def test_an_nhats_score_file_may_be_uploaded_with_the_drawings(tmp_path):
     drawings = read_drawings(
         [("clocks.zip", zipped([("10000002.tif", png())])), nhats_scores("dta", tmp_path)]
     )
-    assert [item.reference for item in drawings.items] == [3]
+    assert [item.reference for item in mockups.labelled(drawings).items] == [3]
 
 
 def test_two_versions_of_a_participants_scan_share_a_score_and_a_fold():
@@ -137,8 +134,8 @@ def test_utf8_names_in_a_zip_meet_their_labels(flagged):
     name = "Zoé_นาฬิกา.png"
     stand_in = "x" * len(name.encode())  # macOS and Linux write UTF-8 without setting the flag
     data = zipped([(name if flagged else stand_in, png())]).replace(stand_in.encode(), name.encode())
-    labels = read_table(f"file,score\n{name},4\n".encode(), "labels.csv")
-    assert references(read_drawings([("set.zip", data)], labels=labels)) == {name: 4}
+    labels = f"file,score\n{name},4\n"
+    assert references(mockups.labelled(read_drawings([("set.zip", data)]), labels)) == {name: 4}
 
 
 def test_files_of_one_name_are_all_kept():

@@ -1,1 +1,0 @@
-"""Parsing a column's values, and guessing its role from its name."""

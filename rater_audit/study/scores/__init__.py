@@ -1,1 +1,0 @@
-"""A table of scores, read into `Ratings`."""

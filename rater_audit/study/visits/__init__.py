@@ -1,1 +1,0 @@
-"""A table of triage records, read into `Visits`."""
