@@ -10,7 +10,7 @@ from rater_audit.drawings import sending
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.report.blocks import Column, Picture, Section
 
-ON_A_PAGE = 4  # large enough to read
+ON_A_PAGE = 6  # one row, large enough to read
 
 
 def ask_about_outside_ink(
