@@ -71,12 +71,15 @@ if __name__ == "__main__":
     runs, by_name = int(sys.argv[1]), {case.__name__: case for case in FALSE | TRUE}
     for case in [by_name[name] for name in sys.argv[2:]] or by_name.values():
         start, said, codes = time.process_time(), 0, Counter[str]()
-        for audit in map(case, range(runs)):
+        for run in range(1, runs + 1):
+            audit = case(run - 1)
             said += (FALSE | TRUE)[case](audit)
             codes.update(
                 {finding.code for finding in audit.findings} | ({"any"} if audit.findings else set())
             )
-        kind, seconds = "false" if case in FALSE else "found", (time.process_time() - start) / runs
-        print(
-            f"{case.__name__}: {kind} in {said} of {runs}; {dict(codes)}; {seconds:.2f} s a run", flush=True
-        )
+            if run % 200 == 0 or run == runs:
+                kind, seconds = "false" if case in FALSE else "found", (time.process_time() - start) / run
+                print(
+                    f"{case.__name__}: {kind} in {said} of {run}; {dict(codes)}; {seconds:.2f} s a run",
+                    flush=True,
+                )
