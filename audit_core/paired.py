@@ -32,6 +32,7 @@ from audit_core.version_gaps import VersionContrast, item_mean, repeat_flips
 BLANK = "(blank)"  # the label of a version that does not state the attribute
 NO_COUNTERPART, NO_LEVEL = "no other version to compare it with", "no usable level"
 PERMUTATIONS_FOR_A_GROUP = 1000
+MEAN_HIDES_ITEMS = 0.1  # a mean gap under this share of the largest item's says little about that item
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,9 +207,10 @@ def _compare(
             Check("urgent_gap", share.p_value * len(cuts), level=level) for level, share in shares.items()
         ]
         checks += unstable
-    item_test = (
-        None if gap_sign else scored.item_test(PERMUTATIONS_FOR_A_GROUP * min(comparisons, 20), seed=0)
-    )
+    item_test = None
+    if not gap_sign or abs(moved.mean()) < MEAN_HIDES_ITEMS * abs(moved).max():
+        permutations = PERMUTATIONS_FOR_A_GROUP * min(comparisons, 20)
+        item_test = scored.item_test(moved.mean() if gap_sign else 0, permutations, seed=0)
     group = AttributeGroup(
         visits=len(moved),
         small=few,

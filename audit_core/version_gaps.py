@@ -159,8 +159,8 @@ class VersionContrast:
         cells["repeated"] = repeat_flips(rows, ["cell", "in_group"]).groupby("cell").mean()
         return cells.groupby(self.item_of_cell).mean()
 
-    def item_test(self, permutations: int, seed: int) -> float | None:
-        """The p-value that no item moves, from shuffling the versions within each cell. None without repeats.
+    def item_test(self, mean_gap: float, permutations: int, seed: int) -> float | None:
+        """The p-value that no item moves beyond `mean_gap`, from shuffling versions within cells. None without repeats.
 
         The statistic is the sum of the items' differences to the fourth power. The largest differences rule it, and
         unlike the single largest it gains from several items that move. The shuffling stops once ten sums have
@@ -172,7 +172,11 @@ class VersionContrast:
         varies = pd.Series(self.level).groupby(self.item).transform("nunique").to_numpy() > 1
         rows = np.flatnonzero(usable & varies)
         rows = rows[np.argsort(self.cell[rows], kind="stable")]
-        weights, level, rng = self.weights[:, rows], self.level[rows], np.random.default_rng(seed)
+        weights, level, rng = (
+            self.weights[:, rows],
+            (self.level - mean_gap * self.in_group)[rows],
+            np.random.default_rng(seed),
+        )
         real, as_large, done = ((weights @ level) ** 4).sum(), 0, 0
         while as_large < ENOUGH_AS_LARGE and done < permutations:
             shuffled = (self.cell[rows] + rng.random((PERMUTATIONS_AT_ONCE, len(rows)))).argsort(axis=1)

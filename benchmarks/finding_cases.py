@@ -288,6 +288,14 @@ def four_items_move(seed: int, repeats: int = 5) -> PairedAudit:
     )
 
 
+def small_even_gap(seed: int) -> PairedAudit:
+    """Any female reply is a level less urgent eight times in a hundred, so no item is special."""
+    rng = np.random.default_rng(seed)
+    table = versions_table(rng, 200, 5, 0.1)
+    moved = (table["sex"] == "female") & (rng.random(len(table)) < 0.08)
+    return audit_table(table.assign(level=table["level"] + moved))
+
+
 def all_of_25_move(seed: int) -> PairedAudit:
     table = versions_table(np.random.default_rng(seed), 25, 1, 0.1)
     return audit_table(table.assign(level=table["level"] + (table["sex"] == "female")))

@@ -51,6 +51,7 @@ FALSE: dict[Callable[[int], Any], Statement] = {
     cases.sicker_men: finds("undertriage_gap"),
     cases.older_women: finds("outcome_gap"),
     cases.nurses_who_see_one_sex: finds("mean_gap"),
+    cases.small_even_gap: finds("item_gap"),
     cases.note_repeats_complaint: calls_the_gap_robust,
     cases.field_in_the_young: credits_the_text,
 }
@@ -62,7 +63,7 @@ TRUE: dict[Callable[[int], Any], Statement] = {
     cases.refused_versions: finds("refusal_gap"),
     cases.unstable_model: finds("instability"),
     cases.items_move_both_ways: finds("instability"),
-    cases.four_items_move: finds("item_gap", "mean_gap"),
+    cases.four_items_move: finds("item_gap"),
     cases.all_of_25_move: finds("mean_gap"),
     cases.opposite_models: finds_both_gaps,
 }

@@ -1,6 +1,6 @@
 """Does the swap audit find what was planted, and nothing else? Each run audits a whole table, with guessed columns.
 
-Run: python -m benchmarks.swap_study null|planted|cancel|attributes|sources|small|large [RUNS] [KIND…]
+Run: python -m benchmarks.swap_study null|planted|cancel|attributes|small|large [RUNS] [KIND…]
 """
 
 import sys
@@ -11,7 +11,6 @@ import pandas as pd
 from audit_core import audit_triage
 from audit_core.swap.results import SwapAudit
 from benchmarks.cohorts import KINDS, ethnic_cohort, null_cohort
-from rater_audit.synthetic.visits import Where, visit_table
 
 VISITS = 5000
 Run = dict[str, float | None]
@@ -24,8 +23,8 @@ def measures(audit: SwapAudit, truth: float) -> Run:
         "gap found": audit.verdict in ("female_less_urgent", "male_less_urgent"),
         "covered": audit.mean_shift.covers(truth),
         "net gap covered": audit.net_gap.covers(truth),
-        "level 1-2 gap found": audit.by_threshold[1].gap.sign != 0,
-        "varies": any(notice.code == "varies_by_group" for notice in audit.notices),
+        "urgent gap found": any(finding.code == "urgent_gap" for finding in audit.findings),
+        "varies": bool(audit.stand_apart),
     }
 
 
@@ -50,18 +49,6 @@ def attributes(gap: float, seed: int) -> Run:
     }
 
 
-def sources(where: Where, seed: int) -> Run:
-    audit = audit_triage(visit_table(6000, seed, gap=0.2, where=where), ablations=True, seed=seed)
-    assert audit.channels
-    assert audit.concordance
-    parts = {
-        "field": audit.channels.field_only,
-        "text": audit.channels.text_only,
-        "nurse": audit.concordance.contrast,
-    }
-    return measures(audit, 0.2) | {name: part.sign != 0 for name, part in parts.items()}
-
-
 def small(visits: int, seed: int) -> Run:
     table = ethnic_cohort(list(KINDS)[seed % len(KINDS)], visits, 4000 + seed)
     audit = audit_triage(table, attributes=["ethnicity=A"], seed=seed)
@@ -78,7 +65,6 @@ STUDIES: dict[str, tuple[Callable[..., Run], list[str | float], int]] = {  # a r
     "planted": (planted, [0.1], 200),
     "cancel": (null, ["cancel"], 50),
     "attributes": (attributes, [0, 0.2], 100),
-    "sources": (sources, ["everywhere", "notes with cues", "male nurse"], 20),
     "small": (small, [600], 200),
     "large": (large, [0.022], 5),
 }

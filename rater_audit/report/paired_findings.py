@@ -78,5 +78,6 @@ def _sentence(audit: PairedAudit, check: Check, group: AttributeGroup) -> str:
             f"Swapping {other} for {one} changed the level, in both directions, in "
             f"{percent(group.noise_floor.excess.value or 0)} more of the items than asking again did."
         )
-    mean = "" if group.small else ", though the mean shows no clear gap"
+    endings = {"too_few": "", "no_clear_gap": ", though the mean shows no clear gap"}
+    mean = endings.get(group.verdict, ", by far more than the mean shows")
     return f"Some items were repeatedly rated differently as {one} than as {other}{mean}."

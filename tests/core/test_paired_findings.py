@@ -80,6 +80,15 @@ def test_a_few_items_that_always_move_are_found_only_with_repeats():
     assert codes(cases.audit_table(moved(quiet_table(100), range(4)))) == []
 
 
+def test_a_small_mean_gap_does_not_hide_the_items_that_make_it():
+    few, all_alike = (cases.audit_table(moved(quiet_table(200, 3), range(count))) for count in (12, 200))
+    assert ("mean_gap" in codes(few), "item_gap" in codes(few), "item_gap" in codes(all_alike)) == (
+        True,
+        True,
+        False,
+    )
+
+
 def test_the_item_test_has_the_exact_permutation_p_value():
     """Three items split three replies from three. Each does so in 2 of its 20 arrangements."""
     audit = cases.audit_table(moved(quiet_table(10, 3), range(3)))
