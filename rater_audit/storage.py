@@ -15,6 +15,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from audit_core.errors import InputError
+from audit_core.provenance import Source
 
 
 def home() -> Path:
@@ -34,7 +35,7 @@ def read_file(path: Path | str) -> bytes:
 def check_output(path: Path | str, others: Iterable[object] = ()) -> None:
     """Raise InputError unless `path` can be written with nothing lost. Call it before a long run.
 
-    `others` are the run's other arguments. None of them may name the same file, by any spelling or link.
+    `others` are the run's other arguments, or its audit's sources. None may be the same file, by any spelling or link.
     """
     path = Path(path)
     try:
@@ -46,21 +47,18 @@ def check_output(path: Path | str, others: Iterable[object] = ()) -> None:
             return
         if any(_is_same_file(path, other) for other in others):
             raise InputError(f"{path} is also an input or another output of this run. Choose another name.")
-        if path.exists() and path.stat().st_size:
-            with path.open("rb") as file:
-                is_ours = _receipt(hashlib.file_digest(file, "sha256").hexdigest()).exists()
-            if not is_ours:
-                raise InputError(
-                    f"{path} exists, and is not as Rater Audit wrote it, so it was not replaced. Choose another "
-                    "name, or move that file away."
-                )
+        if path.exists() and path.stat().st_size and not _receipt(_sha256(path)).exists():
+            raise InputError(
+                f"{path} exists, and is not as Rater Audit wrote it, so it was not replaced. Choose another name, "
+                "or move that file away."
+            )
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def write_file(path: Path | str, data: bytes) -> None:
+def write_file(path: Path | str, data: bytes, others: Iterable[object] = ()) -> None:
     """Write a file that the user named, if `check_output` allows it."""
-    check_output(path)
+    check_output(path, others)
     with suppress(OSError):  # without a receipt, the next run asks for another name
         home().mkdir(parents=True, exist_ok=True, mode=0o700)
         receipt = _receipt(hashlib.sha256(data).hexdigest())
@@ -98,7 +96,14 @@ def _receipt(sha256: str) -> Path:
     return home() / "written" / sha256
 
 
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _is_same_file(path: Path, other: object) -> bool:
+    if isinstance(other, Source):
+        return path.exists() and _sha256(path) == other.sha256
     if isinstance(other, tuple | list):
         return any(_is_same_file(path, each) for each in other)
     if isinstance(other, Path | str) and path.exists() and os.path.exists(other):  # noqa: PTH110, any text is safe

@@ -82,6 +82,20 @@ def test_the_python_writers_replace_only_their_own_files(write):
     assert Path("t.csv").read_text() == SCORES
 
 
+def test_python_keeps_an_earlier_output_that_is_now_the_input():
+    write_file("cases.csv", SCORES.encode())
+    audit = audit_core.audit_scores("cases.csv", write_study="study.toml")
+    for write in (
+        lambda: audit_core.write_report(audit, "cases.csv"),
+        lambda: audit_core.export_pairs("cases.csv", "./cases.csv"),
+        lambda: audit_core.audit_scores("cases.csv", write_study="cases.csv"),
+        lambda: audit_core.audit_scores("cases.csv", study="study.toml", write_study="study.toml"),
+    ):
+        with pytest.raises(audit_core.InputError, match="also an input"):
+            write()
+    assert Path("cases.csv").read_text() == SCORES
+
+
 def test_exporting_again_keeps_a_vendors_levels():
     shutil.copy(SAMPLES / "synthetic_triage.csv", "visits.csv")
     audit_core.export_pairs("visits.csv", "pairs.csv", sample=40)

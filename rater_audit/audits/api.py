@@ -195,12 +195,12 @@ def write_report(audit: Audit, path: Path | str) -> None:
 
     Args:
         audit: The result of an audit.
-        path: The file to write. An earlier one is replaced only by a whole report.
+        path: The file to write. An existing one is replaced only if it is an unchanged earlier output.
 
     Raises:
         InputError: The file cannot be written.
     """
-    write_file(path, report(present(audit)).encode())
+    write_file(path, report(present(audit)).encode(), audit.provenance.sources)
 
 
 def write_slides(audit: Audit, path: Path | str) -> None:
@@ -208,12 +208,12 @@ def write_slides(audit: Audit, path: Path | str) -> None:
 
     Args:
         audit: The result of an audit.
-        path: The file to write. An earlier one is replaced only by a whole presentation.
+        path: The file to write. An existing one is replaced only if it is an unchanged earlier output.
 
     Raises:
         InputError: The file cannot be written.
     """
-    write_file(path, slides(present(audit)))
+    write_file(path, slides(present(audit)), audit.provenance.sources)
 
 
 def save_audit(audit: Audit, path: Path | str) -> None:
@@ -221,12 +221,12 @@ def save_audit(audit: Audit, path: Path | str) -> None:
 
     Args:
         audit: The result of an audit.
-        path: The file to write. An earlier one is replaced only by a whole audit.
+        path: The file to write. An existing one is replaced only if it is an unchanged earlier output.
 
     Raises:
         InputError: The file cannot be written.
     """
-    write_file(path, saved.dump(audit))
+    write_file(path, saved.dump(audit), audit.provenance.sources)
 
 
 def open_audit(path: Path | str) -> Any:

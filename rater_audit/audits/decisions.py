@@ -12,7 +12,7 @@ from rater_audit.audits.criteria import A, CriteriaSource, load_criteria, with_c
 from rater_audit.audits.export_pairs import blinded_versions
 from rater_audit.audits.tables import TableSource
 from rater_audit.report.export import to_csv
-from rater_audit.storage import write_file
+from rater_audit.storage import check_output, write_file
 
 
 def apply_criteria(audit: A, criteria: CriteriaSource) -> A:
@@ -101,6 +101,7 @@ def export_pairs(
     Raises:
         InputError: The table or an option is at fault, or the file cannot be written.
     """
+    check_output(path, [table, second, *options.values()])
     chosen = triage.TriageOptions.of(**options)
     run = triage.run(triage.settle([table, second], chosen), chosen)
     assert run.versions

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, TypeAlias, TypeVar, cast
 
-from pydantic import BeforeValidator, InstanceOf
+from pydantic import BeforeValidator, InstanceOf, model_validator
 
 from audit_core.criteria import Criterion
 from audit_core.errors import InputError
@@ -15,7 +15,7 @@ from rater_audit.audits.options import Columns, Flag, Values, as_tuple
 from rater_audit.audits.tables import TableOptions, Tables, load_tables
 from rater_audit.files.table import Table
 from rater_audit.questions import OpenQuestions, Question
-from rater_audit.storage import read_file, write_file
+from rater_audit.storage import check_output, read_file, write_file
 from rater_audit.study.fit import Fit, fit_study
 from rater_audit.study.model import Study
 from rater_audit.study.roles import AuditName, Role
@@ -45,6 +45,13 @@ class StudyOptions(TableOptions):
     confirm: Annotated[Values, Flag(metavar="CODE")] = None
     """Answers a question with “it is right as it stands”. The question gives the code."""
     criteria: Annotated[tuple[InstanceOf[Criterion], ...], Flag(hidden=True)] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_the_study_that_is_read(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("write_study") and isinstance(given.get("study"), Path | str):
+            check_output(given["write_study"], [given["study"]])
+        return given
 
     def as_study(self, table: Table) -> Study:
         """What these options say about the table, and nothing more. A column that it lacks raises InputError."""
@@ -121,7 +128,9 @@ class Settled(Generic[Cases]):
         ):  # else the result says it
             announce(self.fit.sentence)
         if options.write_study:
-            write_file(options.write_study, write_study(self.study, self.questions).encode())
+            write_file(
+                options.write_study, write_study(self.study, self.questions).encode(), self.table.sources
+            )
             announce(f"Wrote {options.write_study}")
         if self.cases is None:
             raise self.error or options.asking(self.questions)

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from audit_core.errors import InputError
-from audit_core.notice import Notice
 from audit_core.provenance import Source
 from rater_audit.files import (
     archive,
@@ -50,7 +49,6 @@ class Table:
     frame: pd.DataFrame
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
-    notices: tuple[Notice, ...] = ()
     is_matrix: bool = False  # an unfolded confusion matrix, whose sides also answer to "rows" and "columns"
     sheet: str | None = None
     delimiter: str | None = None
