@@ -2,10 +2,12 @@
 
 import re
 import tomllib
+import unicodedata
 from itertools import accumulate
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
+_MARKS = re.compile("[\u0300-\u036f]")
 
 
 class SplitText:
@@ -42,6 +44,11 @@ LANGUAGES = {
 def load_word_lists(language: str, name: str) -> dict[str, frozenset[str]]:
     """Return the word lists in the language's file `name`.toml."""
     return load_words(FOLDER / LANGUAGES[language] / f"{name}.toml")
+
+
+def unaccent(text: str) -> str:
+    """Remove accents, which notes often lack."""
+    return _MARKS.sub("", unicodedata.normalize("NFD", text))
 
 
 def match_case(model: str, word: str) -> str:

@@ -1,11 +1,12 @@
 """The French rewriter: finds the words that mark the patient's sex from word classes and agreement."""
 
 from rater_audit.rewrite.edits import SEX_SPECIFIC, Edit, NoCounterpart
-from rater_audit.rewrite.french.inflection import feminine_of, unaccent
+from rater_audit.rewrite.french.inflection import feminine_of
 from rater_audit.rewrite.french.lexicon import LISTS, classify
 from rater_audit.rewrite.french.note import Note
 from rater_audit.rewrite.french.reader import read
 from rater_audit.rewrite.french.sex_specific import is_sex_specific
+from rater_audit.rewrite.words import unaccent
 
 _PAIRS = frozenset(
     tuple(unaccent(pair).replace(".", "").split("/"))

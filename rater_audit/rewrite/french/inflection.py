@@ -1,7 +1,6 @@
 """Spells masculine and feminine forms, and conjugates regular verbs."""
 
 import re
-import unicodedata
 
 MASCULINE, FEMININE = 1, 2  # bits, so that a set of genders is their sum
 
@@ -13,12 +12,6 @@ _ADJECTIVE_ENDINGS = [("é", "ée"), ("eux", "euse"), ("if", "ive"), ("ien", "ie
 # These mark one only after être, where a noun would have an article.
 _ENDINGS_AFTER_BE = ["u", "i", "ant", "ent", "ier", "al", "el", "ain", "ois", "ais", "it", "in", "ard"]
 _NOUN = re.compile(r"(it[eé]|pn[eé]e|rrh[eé]e)$")
-_MARKS = re.compile("[\u0300-\u036f]")
-
-
-def unaccent(text: str) -> str:
-    """Remove accents, which notes often lack."""
-    return _MARKS.sub("", unicodedata.normalize("NFD", text))
 
 
 def feminine_of(masculine: str) -> str:

@@ -15,8 +15,8 @@ from rater_audit.rewrite.french.inflection import (
     feminine_of,
     guess_pair,
     respell,
-    unaccent,
 )
+from rater_audit.rewrite.words import unaccent
 
 
 @dataclass(frozen=True, slots=True)

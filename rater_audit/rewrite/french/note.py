@@ -5,9 +5,9 @@ import unicodedata
 from functools import cached_property
 
 from rater_audit.rewrite.edits import Edit
-from rater_audit.rewrite.french.inflection import FEMININE, MASCULINE, unaccent
+from rater_audit.rewrite.french.inflection import FEMININE, MASCULINE
 from rater_audit.rewrite.french.lexicon import Word, classify, word_pairs
-from rater_audit.rewrite.words import SplitText, match_case
+from rater_audit.rewrite.words import SplitText, match_case, unaccent
 
 _LETTERS = r"[^\W\d_][^\W\d_]*+(?:[\u0300-\u036f][^\W\d_]*+)*+"
 _TOKEN = re.compile(

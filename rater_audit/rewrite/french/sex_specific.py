@@ -3,10 +3,10 @@
 from functools import lru_cache
 from itertools import compress, count
 
-from rater_audit.rewrite.french.inflection import unaccent
 from rater_audit.rewrite.french.lexicon import LISTS, keyed_lists
 from rater_audit.rewrite.french.mentions import before_phrase
 from rater_audit.rewrite.french.note import Note
+from rater_audit.rewrite.words import unaccent
 
 _STEMS = tuple(map(unaccent, LISTS["stem"]))
 _BIRTH_STEMS = tuple(map(unaccent, LISTS["birth_stem"]))
