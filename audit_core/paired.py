@@ -175,7 +175,7 @@ def _audit_rows(
         provenance=versions.provenance,
         sex_attribute=versions.sex_attribute,
         clear_checks=checks,
-        notices=[constant] if scored["level"].nunique() == 1 else [],
+        notices=[constant] if compared and scored["level"].nunique() == 1 else [],
     )
 
 

@@ -104,6 +104,10 @@ def sicker_men(seed: int, visits: int = 2000) -> SwapAudit:
     return audit_records(level, female, {"pulse": pulse}, expert=expert - 1)
 
 
+def sicker_men_in_200_visits(seed: int) -> SwapAudit:
+    return sicker_men(seed, 200)
+
+
 def older_women(seed: int, visits: int = 2000) -> SwapAudit:
     """Admission reads the level and the age, and the women are twelve years older."""
     rng = np.random.default_rng(seed)

@@ -49,6 +49,7 @@ FALSE: dict[Callable[[int], Any], Statement] = {
     cases.many_codes: finds("mean_gap"),
     cases.identical_prompts: finds("mean_gap", "subgroup_gap"),
     cases.sicker_men: finds("undertriage_gap"),
+    cases.sicker_men_in_200_visits: finds("undertriage_gap"),
     cases.older_women: finds("outcome_gap"),
     cases.nurses_who_see_one_sex: finds("mean_gap"),
     cases.small_even_gap: finds("item_gap"),

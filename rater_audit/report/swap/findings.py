@@ -18,7 +18,7 @@ from rater_audit.report.swap.units import (
     size_in_levels,
     unscored_versions,
 )
-from rater_audit.report.wording import capital, quoted, whole
+from rater_audit.report.wording import capital, whole
 
 MOST_OF_A_KIND = 4  # the sections name the rest
 LONGEST_COUNTED_SCALE = 11  # on a longer one, a change of level says nothing about its size
@@ -92,7 +92,8 @@ def subgroup_gap(subject: Subject, column: str) -> str:
     named = [*apart, *(label for label in groups if label not in apart)]
     if runs := subject.directions({f"for “{label}”": groups[label].mean_shift for label in named}):
         return f"The gap differs by {what}: {runs}."
-    return f"The gap differs by {what}: {quoted(apart)} {'stands' if len(apart) == 1 else 'stand'} apart from the rest."
+    more = "more" if groups[apart[0]].against_others.above(0) else "less"
+    return f"The gap differs by {what}: it runs {more} against {subject.people[0]} for “{apart[0]}” than for the rest."
 
 
 def main_failure(audit: SwapAudit) -> str:
