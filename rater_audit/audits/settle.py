@@ -156,6 +156,8 @@ def settle_study(
     try:
         table = prepare(load_tables(tables, _with_file_settings(options, brought)))
     except OpenQuestions as asked:
+        if options.write_study:  # with no table yet, it holds only what was brought, and the questions
+            write_file(options.write_study, write_study(brought, asked.questions).encode(), tables)
         raise options.asking(asked.questions) from None
     brought, fit = fit_study(brought, table)
     if brought.source and (fit.new or fit.gone):

@@ -53,12 +53,8 @@ class Drawings:
 
     def without(self, reason: str, is_left_out: Callable[[Drawing], bool]) -> "Drawings":
         """The set less some drawings, which stay counted under `reason`."""
-        kept = [index for index, item in enumerate(self.items) if not is_left_out(item)]
-        return replace(
-            self,
-            items=tuple(self.items[index] for index in kept),
-            left_out=self.left_out | {reason: len(self.items) - len(kept)},
-        )
+        kept = tuple(item for item in self.items if not is_left_out(item))
+        return replace(self, items=kept, left_out=self.left_out | {reason: len(self.items) - len(kept)})
 
 
 def merge_clusters(clusters: Sequence[int], keys: Iterable[Hashable | None]) -> list[int]:

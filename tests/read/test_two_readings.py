@@ -116,6 +116,15 @@ def test_sheets_of_one_shape_are_asked_about_and_can_be_stacked():
     assert only_rater(audit_scores(path, sheet="*")).n == 400
 
 
+def test_a_study_marks_an_open_question_about_the_file_and_keeps_its_answer(tmp_path):
+    path, study = CASES / "sheet_per_site.xlsx", tmp_path / "study.toml"
+    with pytest.raises(InputError, match="--sheet South"):
+        audit_scores(path, write_study=study)
+    assert "# OPEN QUESTION: sheet_per_site.xlsx holds 3 tables" in study.read_text("utf-8")
+    audit_scores(path, sheet="South", write_study=study)
+    assert only_rater(audit_scores(path, study=study)).n == 130
+
+
 def test_tables_in_a_zip_are_stacked_by_name_and_without_the_codebook(panel):
     files = {
         "a.csv": text(panel[:20].assign(remark="late")),
