@@ -4,11 +4,14 @@ import streamlit as st
 
 from pages.widgets import controls, drawing_input, examples, navigation, rater_input, results
 from pages.widgets.blocks import write_text
+from pages.widgets.draft import Draft
 from pages.widgets.outside_ink import ask_about_outside_ink
 from pages.widgets.score_results import ScoreResults
+from pages.widgets.study_editor import study_editor
 from rater_audit.audits import clocks
 
 state = navigation.enter("clocks")
+draft = Draft(state, clocks.ClockOptions)
 head = results.page_head("Clock drawings")
 with controls.data_panel(state):
     unlabelled = drawing_input.drawing_files(state)
@@ -18,22 +21,17 @@ with controls.data_panel(state):
         )
         examples.button("Try the synthetic example", "clocks")
         st.stop()
-    labels, drawings = drawing_input.reference_scores(state, unlabelled)
-    drawing_input.groups_and_cluster(state, drawings)
+    labels = drawing_input.labels_table(draft, unlabelled)
+    settled, drawings = study_editor(draft, clocks.settle, unlabelled, labels)
     drawing_input.gallery(state, drawings)
-    left, right = st.columns([5, 1])
-    with left:
-        specs = rater_input.clock_raters(state)
-        if "builtin" in specs:
-            write_text(
-                "The baseline model is a simple yardstick for other raters, not a screening test.",
-                "aside",
-            )
-    with right:
-        controls.seed(state)
-        controls.calibrate(state)
+    specs = rater_input.clock_raters(state)
+    if "builtin" in specs:
+        write_text(
+            "The baseline model is a simple yardstick for other raters, not a screening test.", "aside"
+        )
+    controls.analysis_options(state, with_panel=bool(drawings.panel))
     rater_input.prompt_options(state, specs)
     options = rater_input.service_options(state, clocks.ClockOptions, specs)
     options = ask_about_outside_ink(state, drawings, options)
     options, ready, again = rater_input.consent(state, clocks.forecast, drawings, options, "drawings")
-ScoreResults(state, head, controls.run_button(state, clocks.run, [unlabelled, labels], options, ready, again))
+ScoreResults(state, head, controls.run_button(state, clocks.run, [settled], options, ready, again))

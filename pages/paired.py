@@ -7,24 +7,27 @@ import streamlit as st
 from pages.widgets import controls, navigation, results
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
+from pages.widgets.draft import Draft, Step
 from pages.widgets.page_state import Upload
-from pages.widgets.paired_plan import paired_plan
+from pages.widgets.study_editor import study_editor
 from pages.widgets.table_input import show_reading_notes, table_input
 from rater_audit.audits import paired
 from rater_audit.report.export import to_csv
 from rater_audit.synthetic.vignettes import vignette_table
 
 state = navigation.enter("paired")
+draft = Draft(state, paired.PairedOptions)
 head = results.page_head("Paired table")
 
 
 def load_example() -> None:
-    state.files["tables"] = (Upload("synthetic_vignettes.csv", to_csv(vignette_table())),)
-    state.plan, state.is_example = {"attributes": [("group", "Group A")]}, True
+    state.hold("tables", (Upload("synthetic_vignettes.csv", to_csv(vignette_table())),))
+    state.is_example = True
+    draft.take(Step(lambda study: study.with_column("group", role="attribute", comparator="Group A")))
 
 
 with controls.data_panel(state):
-    table = table_input(state, "A table of scored versions")
+    table = table_input(draft, "A table of scored versions")
     if table is None:
         write_text(
             "For a system that cannot be called from here, or a published study. One row a score: the item, what "
@@ -35,15 +38,13 @@ with controls.data_panel(state):
         )
         st.button("Try the synthetic example", on_click=load_example)
         st.stop()
-    paired_plan(state, table)
-    options = state.options(paired.PairedOptions)
-    versions = controls.job_result(state, "read", paired.read, table, options)
+    settled, versions = study_editor(draft, paired.settle, (table,))
     show_reading_notes(versions.provenance.notes, versions.notices)
-audit = controls.run_button(state, paired.run, [(table,)], options)
+audit = controls.run_button(state, paired.run, [settled], state.options(paired.PairedOptions))
 changed = partial(
     download_button,
     "Download the items whose level changed",
-    lambda: to_csv(paired.changed_items([table], options)),
+    lambda: to_csv(paired.changed_items(settled)),
     f"{results.file_stem(audit)}.changed.csv",
 )
 results.show_result(state, head, audit, results.Extras(below={"findings": changed}))

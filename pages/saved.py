@@ -7,6 +7,7 @@ from audit_core.scores.results import CalibrationMap, ScoreAudit
 from pages.widgets import controls, navigation, results, workspace
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
+from pages.widgets.draft import Draft
 from pages.widgets.page_state import Upload
 from pages.widgets.score_results import ScoreResults
 from pages.widgets.swap_results import swap_results
@@ -14,6 +15,7 @@ from pages.widgets.table_input import table_input
 from rater_audit import saved
 from rater_audit.audits.calibrated_scores import with_mapping
 from rater_audit.audits.score_analysis import ScoreRun
+from rater_audit.audits.scores import ScoreOptions
 from rater_audit.audits.swap import TriageRun
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
@@ -54,7 +56,7 @@ if isinstance(opened, CalibrationMap):
         f"A calibration of “{opened.rater}” on the scale {opened.scale}. It takes the rater's {opened.takes}.",
         "heading",
     )
-    if table := table_input(state, "New scores to calibrate"):
+    if table := table_input(Draft(state, ScoreOptions), "New scores to calibrate", takes_study=False):
         chosen = state.choices.get("column", table.find(opened.rater))
         if column := controls.pick(
             "Column of scores", list(table.frame.columns), state.choices, "column", chosen, empty="(choose)"

@@ -4,15 +4,18 @@ import streamlit as st
 
 from pages.widgets import controls, examples, navigation, results
 from pages.widgets.blocks import write_text
-from pages.widgets.score_plan import score_plan
+from pages.widgets.draft import Draft
 from pages.widgets.score_results import ScoreResults
+from pages.widgets.study_editor import adopt_direction, study_editor
 from pages.widgets.table_input import show_reading_notes, table_input
 from rater_audit.audits import scores
 
 state = navigation.enter("scores")
+draft = Draft(state, scores.ScoreOptions)
+adopt_direction(draft)
 head = results.page_head("Score table")
 with controls.data_panel(state):
-    table = table_input(state, "A table of scores")
+    table = table_input(draft, "A table of scores")
     if table is None:
         write_text(
             "One row a case, with a column of reference scores and a column for each rater. "
@@ -20,8 +23,8 @@ with controls.data_panel(state):
         )
         examples.button("Try the synthetic example", "scores")
         st.stop()
-    score_plan(state, table)
-    options = state.options(scores.ScoreOptions)
-    ratings = controls.job_result(state, "read", scores.read, table, options)
+    settled, ratings = study_editor(draft, scores.settle, (table,))
     show_reading_notes(ratings.provenance.notes, ratings.notices)
-ScoreResults(state, head, controls.run_button(state, scores.run, [(table,)], options))
+    controls.analysis_options(state, with_panel=bool(ratings.panel))
+    options = state.options(scores.ScoreOptions)
+ScoreResults(state, head, controls.run_button(state, scores.run, [settled], options))

@@ -4,16 +4,18 @@ import streamlit as st
 
 from pages.widgets import controls, examples, navigation, rater_input, results
 from pages.widgets.blocks import write_text
+from pages.widgets.draft import Draft
+from pages.widgets.study_editor import study_editor
 from pages.widgets.swap_options import swap_options
 from pages.widgets.swap_results import swap_results
 from pages.widgets.table_input import show_reading_notes, table_input
-from pages.widgets.visit_plan import visit_plan
-from rater_audit.audits import triage, visit_columns
+from rater_audit.audits import triage
 
 state = navigation.enter("triage")
+draft = Draft(state, triage.TriageOptions)
 head = results.page_head("Triage")
 with controls.data_panel(state):
-    table = table_input(state, "A table of visits")
+    table = table_input(draft, "A table of visits")
     if table is None:
         write_text(
             "One row a visit: the triage level, the patient's sex, and what was known at triage, such as age, "
@@ -23,10 +25,8 @@ with controls.data_panel(state):
             examples.button("Try the synthetic example", "triage")
             examples.button("Try it in French", "triage_fr")
         st.stop()
-    visit_plan(state, table)
-    options = rater_input.service_options(state, triage.TriageOptions, swap_options(state))
-    columns = state.options(visit_columns.VisitColumnOptions)
-    visits = controls.job_result(state, "read", visit_columns.read, table, columns)
+    settled, visits = study_editor(draft, triage.settle, (table,), values=triage.value_choices)
     show_reading_notes(visits.provenance.notes, visits.notices)
+    options = rater_input.service_options(state, triage.TriageOptions, swap_options(state))
     options, ready, again = rater_input.consent(state, triage.forecast, visits, options, "records")
-swap_results(state, head, controls.run_button(state, triage.run, [(table,)], options, ready, again))
+swap_results(state, head, controls.run_button(state, triage.run, [settled], options, ready, again))

@@ -63,9 +63,7 @@ def _envelope(data: bytes, name: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         file = None
     if not isinstance(file, dict) or not isinstance(file.get("rater_audit_format"), int):
-        raise InputError(
-            f"{name} is not a whole file saved by Rater Audit. Choose one made by Save or --save."
-        )
+        raise InputError(f"{name} is not a whole file saved by Rater Audit. Choose a saved audit or mapping.")
     if file["rater_audit_format"] > FORMAT:
         raise InputError(f"{name} was saved by a newer Rater Audit. Upgrade to open it.")
     if str(file.get("kind")) not in _KINDS or "content" not in file:

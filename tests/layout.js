@@ -8,6 +8,7 @@
     const node = walker.currentNode, text = node.data.trim().slice(0, 50), parent = node.parentElement;
     const shown = parent.checkVisibility({ opacityProperty: true, visibilityProperty: true });
     if (!text || !shown || parent.closest("textarea, canvas, [data-testid=stIconMaterial]")) continue;
+    const floats = !!parent.closest(".st-key-next-step"); // the page scrolls under the Run button's bar
     const range = document.createRange();
     range.selectNodeContents(node);
     lines: for (const line of range.getClientRects()) {
@@ -22,7 +23,7 @@
         if (aside || (beyond && frame != root)) faults.add(`cut off: ${text}`);
         if (frame == root) break;
       }
-      words.push({ ...box, text, node });
+      if (!floats) words.push({ ...box, text, node });
     }
   }
   for (const field of root.querySelectorAll("input[type=text], input:not([type])"))

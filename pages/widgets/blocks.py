@@ -17,6 +17,11 @@ _PAGE_CSS = """
 [class*=st-key-script-], :has(> [class*=st-key-script-]) { display: none; }
 :has(> [data-testid=stMultiSelect]) { min-width: min(100%, 16rem); }
 :has(> [data-testid=stSelectbox]) { min-width: min(100%, 11rem); }
+[class*=st-key-row-] { padding-block: 0.45rem; border-top: 1px solid #8a909944; }
+[class*=st-key-question-] { padding: 0.75rem 1rem; border-left: 5px solid #e69f00; border-radius: 4px; background: #e69f0026; }
+.ra-remark { font-size: 0.85rem; font-style: italic; }
+/* However long the editor is, the Run button stays in sight, or else what stands in its way. */
+:has(> .st-key-next-step) { position: sticky; bottom: 0; z-index: 9; padding-block: 0.6rem; background: Canvas; }
 """
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, icons and emoji even of escaped text; an invisible word joiner parts their syntax.

@@ -1,17 +1,32 @@
 """Inputs whose values live in a page's state, and the running of work with progress."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
 from audit_core.errors import InputError
-from pages.widgets.blocks import escape_markdown
+from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.page_state import Job, PageState, Upload
 from rater_audit.audits.options import Options
+from rater_audit.audits.score_analysis import AnalysisOptions
+from rater_audit.questions import OpenQuestions
 from rater_audit.text import counted
 
 NONE = "(none)"
+MOMENT = 0.7  # seconds for which the page waits for a job, before it shows progress instead
+
+
+def showing(key: str, value: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
+    """Keywords that make a widget show `value`, and call `changed` with whatever the user makes of it."""
+    st.session_state[key] = list(value) if isinstance(value, tuple) else value
+
+    def on_change() -> None:
+        chosen = st.session_state[key]
+        changed(tuple(chosen) if isinstance(chosen, list) else chosen)
+
+    return {"key": key, "on_change": on_change}
 
 
 def bound_widget(
@@ -25,16 +40,13 @@ def bound_widget(
 
     `resets` are the choices that a change makes meaningless. `parse` turns the widget's value into the stored one.
     """
-    key = f"{name} {id(store)}"
-    st.session_state[key] = list(value) if isinstance(value, tuple) else value
 
-    def changed() -> None:
-        chosen = st.session_state[key]
-        store[name] = parse(tuple(chosen) if isinstance(chosen, list) else chosen)
+    def changed(chosen: Any) -> None:
+        store[name] = parse(chosen)
         for other in resets:
             store.pop(other, None)
 
-    return {"key": key, "on_change": changed}
+    return showing(f"{name} {id(store)}", value, changed)
 
 
 def persisted_widget(
@@ -84,15 +96,24 @@ def pick_several(
     )
 
 
-def seed(state: PageState) -> int:
+def seed(state: PageState) -> None:
     help = "Decides the resamples and folds. The same seed gives the same figures."
-    return int(st.number_input("Seed", 0, 2**32 - 1, help=help, **persisted_widget(state.choices, "seed", 0)))
+    st.number_input("Seed", 0, 2**32 - 1, help=help, width=180, **persisted_widget(state.choices, "seed", 0))
 
 
-def calibrate(state: PageState) -> None:
-    help = "Also audit the scores after calibration. It takes a little longer."
-    chosen = state.choices.setdefault("calibrate", True)
-    st.checkbox("Calibrate", help=help, **persisted_widget(state.choices, "calibrate", chosen))
+def analysis_options(state: PageState, with_panel: bool) -> None:
+    """The choices that a score audit takes besides its study."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        seed(state)
+        if with_panel:
+            about = AnalysisOptions.model_fields["margin"]
+            binding = persisted_widget(state.choices, "margin", about.default)
+            st.number_input(
+                "Replacement margin", 0.0, 0.95, step=0.05, help=about.description, width=180, **binding
+            )
+        help = "Also audit the scores after calibration. It takes a little longer."
+        chosen = state.choices.setdefault("calibrate", True)
+        st.checkbox("Calibrate", help=help, **persisted_widget(state.choices, "calibrate", chosen))
 
 
 def page_of(total: int, size: int, name: str) -> slice:
@@ -138,6 +159,23 @@ def files(
     return held
 
 
+def read_file_once(
+    state: PageState, label: str, read: Callable[[Upload], None], fault: str = "fault"
+) -> None:
+    """An uploader that hands its file to `read` and is then empty again. A refusal is left in the choice `fault`."""
+    key = f"{label} {st.session_state.get('uploads', 0)}"
+
+    def uploaded() -> None:
+        file = st.session_state[key]
+        empty_uploaders()
+        try:
+            read(Upload(file.name, file.getvalue()))
+        except InputError as error:
+            state.choices[fault] = str(error)
+
+    st.file_uploader(label, key=key, on_change=uploaded, max_upload_size=20)
+
+
 def empty_uploaders() -> None:
     """Give every uploader a new key, which is the one way to empty it."""
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
@@ -146,11 +184,16 @@ def empty_uploaders() -> None:
 def job_result(state: PageState, slot: str, work: Callable[..., Any], *inputs: Any) -> Any:
     """The result of `work`, made once for these inputs. Until there is one, the page ends here."""
     job = state.job(slot, work, *inputs)
-    if not job.finished(wait=0.7):
+    return result_of(job, job.finished(wait=MOMENT))
+
+
+def result_of(job: Job, finished: bool) -> Any:
+    """The job's result, if it had `finished` when the page last looked. Otherwise its progress ends the page."""
+    if not finished:
         _progress(job, stoppable=False)
         st.stop()
     if job.error:
-        raise InputError(job.error)
+        raise OpenQuestions(job.questions) if job.questions else InputError(job.error)
     return job.result
 
 
@@ -159,13 +202,26 @@ def folded(state: PageState, label: str) -> Any:
     return st.expander(label, **persisted_widget(state.choices, f"open {label}", False))
 
 
-def data_panel(state: PageState) -> Any:
-    """Holds a page's inputs, and folds away once for each run that gives a result."""
+@contextmanager
+def data_panel(state: PageState) -> Iterator[None]:
+    """Holds a page's inputs, and folds away once for each run that gives a result.
+
+    An error or a question inside it ends the page with a message below it, where no folding can hide that.
+    """
     run, key = state.jobs.get("run"), f"panel {id(state)}"
-    done = run if run and run.finished(wait=0.7) and not run.error else None
+    done = run if run and run.finished(wait=MOMENT) and not run.error else None
     if key not in st.session_state or (done and st.session_state.get(f"{key} folded for") != done.began):
         st.session_state[key], st.session_state[f"{key} folded for"] = not done, done and done.began
-    return st.expander("Data and settings", key=key, on_change="rerun")
+    try:
+        with st.expander("Data and settings", key=key, on_change="rerun"):
+            yield
+    except OpenQuestions as asked:
+        waiting = counted(len(asked.questions), "question")
+        st.warning(f"The audit waits for your answer to {waiting}, at the top of “Data and settings”.")
+        st.stop()
+    except InputError as error:
+        st.container(key="next-step").error(escape_markdown(str(error)))
+        st.stop()
 
 
 def run_button(
@@ -184,6 +240,8 @@ def run_button(
     def start() -> None:
         state.start_run(run, sources, options)
 
+    if state.choices.pop("run at once", False) and ready:
+        start()
     job, key = state.jobs.get("run"), (*sources, options.result_key())
     if job and not job.finished():
         _progress(job, stoppable=True)
@@ -199,11 +257,14 @@ def run_button(
                 help="Asks only for replies that are missing or gave no score.",
             )
         return job.result
-    if job and job.key == key:
-        (st.info if job.stopping else st.error)(escape_markdown(job.error))
-    elif job and not job.error:
-        st.info("The input has changed since the last run, so its result is not shown.")
-    st.button("Run the audit", type="primary", on_click=start, disabled=not ready)
+    with st.container(key="next-step", horizontal=True, vertical_alignment="center"):
+        st.button("Run the audit", type="primary", on_click=start, disabled=not ready)
+        if job and job.key == key:
+            (st.info if job.stopping else st.error)(escape_markdown(job.error))
+        elif not ready:
+            write_text("First answer what is asked at the end of “Data and settings”.")
+        elif job and not job.error:
+            write_text("The input has changed since the last run, so its result is not shown.")
     st.stop()
 
 

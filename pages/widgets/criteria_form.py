@@ -9,23 +9,23 @@ from audit_core.criteria import Criterion
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from pages.widgets.blocks import escape_markdown, write_text
-from pages.widgets.controls import empty_uploaders
+from pages.widgets.controls import read_file_once
 from pages.widgets.downloads import download_button
-from pages.widgets.page_state import PageState
+from pages.widgets.page_state import PageState, Upload
 from rater_audit.audits.criteria import criteria_of, with_criteria
 from rater_audit.audits.measures import matches, measurements
 from rater_audit.report.decision import RULE, TITLES, asks_for
 from rater_audit.report.presenter import Audit
 from rater_audit.study.criteria import read_criteria, write_criteria
 
-_CHOSEN = "chosen criteria"  # in the page's choices, where they judge each new run on the same files
+CHOSEN_CRITERIA = "chosen criteria"  # in the page's choices, where they judge each new run on the same files
 _FAULT = "criteria fault"
 
 
 def judged(state: PageState, audit: Audit) -> Audit:
     """The audit with the page's criteria judged, or with its own if none were chosen. Nothing is drawn."""
     try:
-        return with_criteria(audit, state.choices.get(_CHOSEN))
+        return with_criteria(audit, state.choices.get(CHOSEN_CRITERIA))
     except InputError:  # they were chosen for another audit; `criteria_form` says so
         return with_criteria(audit, ())
 
@@ -34,7 +34,7 @@ def criteria_form(state: PageState, audit: Audit, outcome: Callable[[], None] | 
     """The `outcome`, if there is one, and the controls that change the criteria. `audit` comes from `judged`."""
     if outcome:
         outcome()
-    criteria: tuple[Criterion, ...] = state.choices.get(_CHOSEN, criteria_of(audit))
+    criteria: tuple[Criterion, ...] = state.choices.get(CHOSEN_CRITERIA, criteria_of(audit))
     with st.container(border=True):
         write_text("Your acceptance criteria", "title")
         write_text(f"Agree on them before you look at a result. {RULE}", "aside")
@@ -43,7 +43,7 @@ def criteria_form(state: PageState, audit: Audit, outcome: Callable[[], None] | 
         if fault := state.choices.pop(_FAULT, ""):
             st.error(escape_markdown(fault))
         for place, criterion in enumerate(criteria):
-            others = {_CHOSEN: criteria[:place] + criteria[place + 1 :]}
+            others = {CHOSEN_CRITERIA: criteria[:place] + criteria[place + 1 :]}
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(asks_for(criterion) + (f", for “{criterion.rater}”" if criterion.rater else ""))
                 st.button(
@@ -80,27 +80,24 @@ def _new_criterion(state: PageState, audit: Audit, criteria: tuple[Criterion, ..
 
 
 def _file(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> None:
-    key = f"criteria file {st.session_state.get('uploads', 0)}"
+    def read(upload: Upload) -> None:
+        _choose(state, audit, read_criteria(upload.data, upload.name))
 
-    def read() -> None:
-        file = st.session_state[key]
-        empty_uploaders()
-        try:
-            _choose(state, audit, read_criteria(file.getvalue(), file.name))
-        except InputError as error:
-            state.choices[_FAULT] = str(error)
-
-    st.file_uploader("Or upload a criteria file (TOML)", key=key, on_change=read, max_upload_size=1)
+    read_file_once(state, "Or upload a criteria file (TOML)", read, _FAULT)
     if criteria:
-        help = "For the next audit, or for --criteria on the command line."
-        download_button("Download the criteria", lambda: write_criteria(criteria), "criteria.toml", help=help)
+        download_button(
+            "Download the criteria",
+            lambda: write_criteria(criteria),
+            "criteria.toml",
+            help="For the next audit.",
+        )
 
 
 def _choose(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> None:
     """Keep these criteria if the audit can be judged by them. Otherwise keep the earlier ones, and the reason."""
     try:
         with_criteria(audit, criteria)
-        state.choices[_CHOSEN] = tuple(dict.fromkeys(criteria))
+        state.choices[CHOSEN_CRITERIA] = tuple(dict.fromkeys(criteria))
     except InputError as error:
         state.choices[_FAULT] = str(error)
 

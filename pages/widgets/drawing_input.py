@@ -1,31 +1,27 @@
 """Uploading drawings, giving them reference scores, and seeing what was read."""
 
-from dataclasses import fields
 from math import ceil
 
 import pandas as pd
 import streamlit as st
 
 from audit_core.progress import Progress
-from audit_core.scale import Scale
-from pages.widgets import controls
+from pages.widgets import controls, questions, study_files
 from pages.widgets.blocks import show, write_text
-from pages.widgets.column_controls import CLUSTER_HELP
-from pages.widgets.controls import persisted_widget, pick
+from pages.widgets.controls import persisted_widget
+from pages.widgets.draft import Draft
 from pages.widgets.labelling import labelling
 from pages.widgets.page_state import PageState, Upload
 from pages.widgets.table_input import show_reading_notes, table_input
+from rater_audit.audits.tables import TableFile
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.drawing import Drawings
-from rater_audit.drawings.label_plan import LabelPlan, guess_labels, scorers
-from rater_audit.drawings.labels import with_labels
-from rater_audit.files.table import Table, read_table
+from rater_audit.files.table import Table
 from rater_audit.report.blocks import Column, Picture, Section
 from rater_audit.text import counted
 
 SOURCES = ("Folder names", "A table", "Score them myself")
 ON_A_PAGE = 12
-_ROLES = tuple(field.name for field in fields(LabelPlan))
 
 
 def read_uploads(uploads: tuple[Upload, ...], crop: bool, progress: Progress) -> Drawings:
@@ -59,79 +55,23 @@ def drawing_files(state: PageState) -> Drawings | None:
     return read
 
 
-def reference_scores(state: PageState, read: Drawings) -> tuple[Table | None, Drawings]:
-    """The labels table, if there is one, and the drawings with their reference scores."""
-    left, middle, right = st.columns([2, 1, 1], vertical_alignment="bottom")
-    with left:
+def labels_table(draft: Draft, drawings: Drawings) -> Table | TableFile | None:
+    """The table of reference scores; None if they come from folder names, or from a table among the drawings."""
+    choices = draft.state.choices
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         help = "The scores taken as right. Folders named 0 to 5 give them, as does a table lying among the drawings."
-        source = st.radio(
-            "Reference scores from",
-            SOURCES,
-            horizontal=True,
-            help=help,
-            **persisted_widget(state.choices, "source", SOURCES[0]),
-        )
-    with middle:
-        help = "From the worst level to the best. Shulman's original form is 6-1."
-        text = st.text_input("Scale", help=help, **persisted_widget(state.choices, "scale", "0-5"))
-    with right:
-        st.checkbox("Crop to the clock", **persisted_widget(state.choices, "crop", True))
-    scale: Scale = Scale.parse(text)
-    table: Table | None = None
+        binding = persisted_widget(choices, "source", SOURCES[0], resets=("steps", "study", "settled"))
+        source = st.radio("Reference scores from", SOURCES, horizontal=True, help=help, **binding)
+        st.checkbox("Crop to the clock", **persisted_widget(choices, "crop", True))
     if source == "A table":
         label = "A table with a file name or id, and a score"
-        if (table := table_input(state, label, "labels", keep=("drawings", "source", "crop"))) is None:
-            st.stop()
-        _label_roles(state, table)
-    else:
-        for name in _ROLES:
-            state.plan.pop(name, None)
+        return table_input(draft, label, "labels", keep=("drawings", "source", "crop")) or st.stop()
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        study_files.study_buttons(draft)
+    questions.show_steps(draft)
     if source == "Score them myself":
-        table = controls.job_result(state, "own labels", _own_labels, labelling(state, read, scale))
-    return table, controls.job_result(state, "labels", with_labels, read, table, _chosen_roles(state), scale)
-
-
-def _chosen_roles(state: PageState) -> LabelPlan:
-    return LabelPlan(**{name: state.plan.get(name) for name in _ROLES})
-
-
-def _label_roles(state: PageState, table: Table) -> None:
-    """Menus for the roles of the labels table's columns, set to the guesses."""
-    plan: LabelPlan = controls.job_result(state, "label roles", guess_labels, table, _chosen_roles(state))
-    titles, store = list(table.frame.columns), state.plan
-    with st.container(horizontal=True):
-        pick("File name or id", titles, store, "file_column", plan.file_column, _ROLES[1:], empty="(choose)")
-        help = "Only for a long table, with one row for each drawing and person."
-        resets = ("score_column", "reference", "table_raters")
-        pick("Who scored", titles, store, "rater_column", plan.rater_column, resets, help)
-        if plan.rater_column:
-            pick("Score", titles, store, "score_column", plan.score_column, empty="(choose)")
-    audited = plan.table_raters or ()
-    names = [name for name in scorers(table, plan.rater_column) if name != plan.file_column]
-    with st.container(horizontal=True):
-        help = "The scores taken as right. Choose several for a panel; gaps are allowed."
-        free = [name for name in names if name not in audited]
-        shown = store.get("reference", plan.reference or ())
-        reference = controls.pick_several("Reference", free, store, "reference", shown, help)
-        help = "Scores that you already have, such as a model's. They are audited like any rater's."
-        free = [name for name in names if name not in (store.get("reference") or ())]
-        controls.pick_several("Raters in this table", free, store, "table_raters", audited, help)
-    if not reference:
-        st.info("Choose the reference: the scores taken as right.")
-        st.stop()
-
-
-def _own_labels(scores: bytes) -> Table:
-    return read_table(scores, "scores given in the dashboard.csv", header_row=1)
-
-
-def groups_and_cluster(state: PageState, drawings: Drawings) -> None:
-    if drawings.labels is None or drawings.labels.shape[1] <= 2:
-        return
-    titles, known = list(drawings.labels.columns), state.plan
-    with st.container(horizontal=True):
-        controls.pick_several("Compare groups", titles, known, "groups", known.get("groups", ()))
-        pick("Patient id", titles, known, "cluster", known.get("cluster"), help=CLUSTER_HELP)
+        return TableFile("scores given in the dashboard.csv", labelling(draft, drawings))
+    return None
 
 
 def gallery(state: PageState, drawings: Drawings) -> None:

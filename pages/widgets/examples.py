@@ -1,21 +1,24 @@
 """The built-in examples. Each is audited as an upload would be, once for each start of the server."""
 
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import streamlit as st
 
 from pages.widgets import workspace
+from pages.widgets.draft import Draft, Step
 from pages.widgets.drawing_input import read_uploads
-from pages.widgets.page_state import PageState, Upload
-from pages.widgets.table_input import read_upload
+from pages.widgets.page_state import Job, PageState, Upload
+from pages.widgets.study_editor import settle_job
+from pages.widgets.table_input import table_job
 from rater_audit.audits import clocks, scores, triage
+from rater_audit.audits.settle import StudyOptions
 from rater_audit.drawings.files import files_under
-from rater_audit.files.table import Table
+from rater_audit.study.model import Column
 from rater_audit.synthetic.clocks_raters import CONFUSIONS
 from rater_audit.synthetic.samples import PLANTED_GAP
 
@@ -27,11 +30,16 @@ class Example:
     page: str
     file: str
     credit: str = ""
-    plan: dict[str, Any] = field(default_factory=dict)
+    columns: dict[str, Column] = field(default_factory=dict)  # what a user would have chosen in the editor
     choices: dict[str, Any] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
+_AUDITS: dict[str, tuple[type[StudyOptions], ModuleType]] = {
+    "clocks": (clocks.ClockOptions, clocks),
+    "scores": (scores.ScoreOptions, scores),
+    "triage": (triage.TriageOptions, triage),
+}
 _PLANTED = f"A gap was planted: {PLANTED_GAP:.0%} of visits are one level less urgent for a woman."
 EXAMPLES = {
     "gpt4o": Example(
@@ -39,13 +47,12 @@ EXAMPLES = {
         "gpt4o_clock_counts.csv",
         "Real NHATS clocks, scored by GPT-4o from the image alone; counted from the results in the public "
         "repository bhanufyi/multi-modal-cdt.",
-        {"scale": "0-5"},
-        {"calibrate": True},
+        choices={"calibrate": True},
     ),
     "clocks": Example(
         "clocks",
         "synthetic_clocks",
-        plan={"table_raters": tuple(CONFUSIONS)},
+        columns=dict.fromkeys(CONFUSIONS, Column(role="rater")),
         choices={"calibrate": True, "source": "A table", "raters": ()},
     ),
     "triage": Example("triage", "synthetic_triage.csv", _PLANTED, choices={"ablations": True}),
@@ -53,7 +60,7 @@ EXAMPLES = {
         "scores",
         "synthetic_scores.csv",
         "Each simulated rater is named after the fault that it was given.",
-        {"groups": ("sex", "site")},
+        dict.fromkeys(("sex", "site"), Column(group=True)),
         {"calibrate": True},
     ),
     "triage_fr": Example("triage", "synthetic_triage_fr.csv", _PLANTED, choices={"ablations": True}),
@@ -102,40 +109,35 @@ def _open(name: str) -> None:
     st.switch_page(f"pages/{page}.py")
 
 
-def _upload(path: Path) -> Upload:
-    return Upload(path.name, path.read_bytes())
+def _upload(path: Path, credit: str = "") -> tuple[Upload]:
+    return (Upload(path.name, path.read_bytes(), credit),)
+
+
+def _result(job: Job) -> Any:
+    job.finished(wait=None)
+    return job.result
 
 
 @cache
 def _built(name: str) -> PageState:
     """The state that a page would have after this example was uploaded and run."""
     example, path = EXAMPLES[name], SAMPLES / EXAMPLES[name].file
-    built = PageState(plan=dict(example.plan), choices=dict(example.choices), is_example=True)
-
-    def read(slot: str, work: Callable[..., Any], *inputs: Any) -> Any:
-        job = built.job(slot, work, *inputs)
-        job.finished(wait=None)
-        return job.result
-
-    def credited(upload: Upload, reading: dict[str, Any]) -> Table:
-        table = read_upload(upload, reading)
-        return replace(table, sources=(replace(table.sources[0], credit=example.credit),))
-
+    built = PageState(choices=dict(example.choices), is_example=True)
+    if example.page == "saved":
+        built.files["saved"] = _upload(path)
+        return built
+    kind, audit = _AUDITS[example.page]
+    draft = Draft(built, kind)
+    if example.columns:
+        draft.take(Step(lambda study: study.replace(columns=example.columns)))
     if example.page == "clocks":
         built.files["drawings"] = tuple(Upload(*file) for file in files_under(path))
-        drawings = read("drawings", read_uploads, built.files["drawings"], True)
-        built.files["labels"] = (_upload(SAMPLES / "synthetic_clock_scores.csv"),)
-        labels = read("labels 0", read_upload, built.files["labels"][0], {})
-        built.start_run(clocks.run, [drawings, labels], built.options(clocks.ClockOptions))
-    elif example.page == "saved":
-        built.files["saved"] = (_upload(path),)
+        built.files["labels"] = _upload(SAMPLES / "synthetic_clock_scores.csv")
+        drawings = built.job("drawings", read_uploads, built.files["drawings"], True)
+        sources = [_result(drawings), _result(table_job(draft, built.files["labels"]))]
     else:
-        built.files["tables"] = (_upload(path),)
-        table = read("tables 0", credited, built.files["tables"][0], {})
-        if example.page == "scores":
-            built.start_run(scores.run, [(table,)], built.options(scores.ScoreOptions))
-        else:
-            built.start_run(triage.run, [(table,)], built.options(triage.TriageOptions))
-    for job in built.jobs.values():
-        job.finished(wait=None)
+        built.files["tables"] = _upload(path, example.credit)
+        sources = [(_result(table_job(draft, built.files["tables"])),)]
+    settled = _result(settle_job(draft, audit.settle, *sources))
+    _result(built.start_run(audit.run, [settled], built.options(kind)))
     return built

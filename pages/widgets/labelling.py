@@ -11,14 +11,18 @@ from pages.widgets import controls, workspace
 from pages.widgets.blocks import draw, escape_markdown, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.downloads import download_button
+from pages.widgets.draft import Draft
 from pages.widgets.page_state import PageState
 from pages.widgets.rater_input import rubric_menu
+from pages.widgets.study_editor import scale_sentence
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.drawings.hand_scores import HandScores, Scores, labels_table
 from rater_audit.raters.clocks.prompts import RUBRICS
 from rater_audit.report.blocks import Picture
 from rater_audit.report.export import to_csv
 from rater_audit.storage import read_file, store_file
+from rater_audit.study.apply.worst_end import directed_scale
+from rater_audit.study.model import SHULMAN
 
 IN_A_ROW, ON_A_PAGE = 6, 12
 SKIPPED = "skipped"
@@ -53,8 +57,12 @@ class _Scoring:
         st.rerun()
 
 
-def labelling(state: PageState, drawings: Drawings, scale: Scale) -> bytes:
+def labelling(draft: Draft, drawings: Drawings) -> bytes:
     """The scores given, as CSV. While the user is scoring, the page ends here, so that no result shows."""
+    state, study = draft.state, draft.study
+    if not study.scale:
+        study = study.replace(scale=SHULMAN, worst=SHULMAN.worst_label)
+    scale = directed_scale(study)
     path = workspace.current().folder / "hand_scores.json"
     if workspace.is_owner():
         kept = "Your scores are kept on this computer."
@@ -80,10 +88,11 @@ def labelling(state: PageState, drawings: Drawings, scale: Scale) -> bytes:
         write_text(f"{progress}, skipped {skipped:,}" if skipped else progress, "title")
         file = "synthetic_my_scores.csv" if drawings.reading.synthetic else "my_scores.csv"
         download_button("Download my scores", lambda: to_csv(table), file, disabled=table.empty)
-        enough = persisted_widget(state.plan, "scored enough", False)
+        enough = persisted_widget(state.choices, "scored enough", False)
         if st.toggle("Use these and go on", disabled=table.empty, **enough) and not table.empty:
             return table.to_csv(index=False).encode()
     write_text(kept, "aside")
+    scale_sentence(draft, study)
     if waiting:
         _next_drawing(state, waiting[0], pictures[waiting[0]], scoring)
     if given:

@@ -6,12 +6,12 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
-from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from audit_core.errors import InputError
 from rater_audit.audits.options import Options
+from rater_audit.questions import OpenQuestions, Question
 
 T = TypeVar("T", bound=Options)
 # Which model to ask, in what words and at what address. Every other choice is forgotten with its file.
@@ -25,6 +25,7 @@ _OUTLIVE_FILES = (
 class Upload:
     name: str
     data: bytes = field(repr=False, compare=False)
+    credit: str = ""  # whose data a sample holds
     digest: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -46,6 +47,7 @@ class Job:
         self.key, self.stopping, self.began = key or inputs, False, time.monotonic()
         self.result: Any = None
         self.error = ""
+        self.questions: tuple[Question, ...] = ()  # which the work raised in place of a result
         self.done, self.total, self.stage = 0, 0, "Starting"
         self._stage_began, self._moved = (time.monotonic(), 0), 0.0
         self._thread = threading.Thread(target=self._run, args=(work, inputs), daemon=True)
@@ -77,6 +79,8 @@ class Job:
             self.result = work(*inputs, progress=self._progress) if reports else work(*inputs)
         except _Stopped:
             self.error = "Stopped. Any replies so far are saved, and a new run goes on from them."
+        except OpenQuestions as asked:  # whose own message cites flags
+            self.questions, self.error = asked.questions, str(OpenQuestions(asked.questions))
         except InputError as error:
             self.error = str(error)
         except Exception as error:
@@ -86,10 +90,9 @@ class Job:
 
 @dataclass
 class PageState:
-    """A control writes to `plan` or `choices` under the name of its option, and `options` gathers them."""
+    """A control writes to `choices` under the name of its option, and `options` gathers them."""
 
     files: dict[str, tuple[Upload, ...]] = field(default_factory=dict)
-    plan: dict[str, Any] = field(default_factory=dict)  # guesses about these files that the user overruled
     choices: dict[str, Any] = field(default_factory=dict)
     jobs: dict[str, Job] = field(default_factory=dict)
     is_example: bool = False  # the files are a sample, and none of the user's
@@ -102,14 +105,9 @@ class PageState:
             self.jobs[slot] = Job(work, inputs)
         return self.jobs[slot]
 
-    def options(self, kind: type[T], skip_invalid: bool = False) -> T:
-        """The options chosen so far. With `skip_invalid`, a mistyped one keeps its default."""
-        options = kind()
-        for name, value in (self.choices | self.plan).items():
-            if name in kind.model_fields:
-                with suppress(InputError) if skip_invalid else nullcontext():
-                    options = options.replace(**{name: value})
-        return options
+    def options(self, kind: type[T]) -> T:
+        """The options chosen so far."""
+        return kind.of(**{name: value for name, value in self.choices.items() if name in kind.model_fields})
 
     def start_run(self, run: Callable[..., Any], sources: Sequence[Any], options: Options) -> Job:
         """Start a pipeline's `run(*sources, options)`."""
@@ -117,9 +115,7 @@ class PageState:
         return self.jobs["run"]
 
     def copy(self) -> "PageState":
-        return PageState(
-            dict(self.files), dict(self.plan), dict(self.choices), dict(self.jobs), self.is_example
-        )
+        return PageState(dict(self.files), dict(self.choices), dict(self.jobs), self.is_example)
 
     def hold(self, slot: str, uploads: tuple[Upload, ...], keep: Collection[str] = ()) -> None:
         """Make these the slot's files. Adding a file keeps the choices made, and losing one forgets them.
@@ -140,4 +136,3 @@ class PageState:
             self.jobs.pop(slot).stopping = True
         for name in self.choices.keys() - {*keep, *_OUTLIVE_FILES}:
             del self.choices[name]
-        self.plan = {}

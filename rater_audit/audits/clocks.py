@@ -227,7 +227,8 @@ def _by_folders(drawings: Drawings, options: ClockOptions) -> Settled[Drawings]:
 
     def read(_: Table, study: Study) -> Drawings:
         labelled = with_folder_scores(drawings, directed_scale(study))
-        return replace(labelled, provenance=replace(labelled.provenance, study=write_study(study)))
+        written = write_study(study.replace(criteria=()))
+        return replace(labelled, provenance=replace(labelled.provenance, study=written))
 
     return settle_study([_NO_TABLE], options, propose, read)
 

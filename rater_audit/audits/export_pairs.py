@@ -55,9 +55,16 @@ def how_to_return(visits: Visits, name: str) -> str:
         + (held_back if visits.held_back else "")
         + (
             f"{name} holds patients' data. Have each row scored by itself, add the levels as a column “level”, and "
-            f"keep the ids. Then audit it under Paired table, or run: rater-audit paired {name} --item id "
-            f"--attribute {_compared(visits)}={visits.arms[1]} --level level --most-urgent LEVEL"
+            "keep the ids. Then audit it under Paired table in the dashboard."
         )
+    )
+
+
+def command_to_return(visits: Visits, name: str) -> str:
+    """The command that audits the exported file once it has its levels."""
+    return (
+        f"rater-audit paired {name} --item id --attribute {_compared(visits)}={visits.arms[1]} "
+        "--level level --most-urgent LEVEL"
     )
 
 

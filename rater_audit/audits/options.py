@@ -78,9 +78,7 @@ class Options(BaseModel):
             if isinstance(cause, InputError):
                 raise cause from None
             name = str(fault["loc"][0])
-            raise InputError(
-                f"The option “{name}” ({cls.flag(name).name}) cannot be used: {cause}."
-            ) from None
+            raise InputError(f"The option “{name}” cannot be used: {cause}.", cls.flag(name).name) from None
 
     @classmethod
     def flag(cls, name: str) -> Flag:

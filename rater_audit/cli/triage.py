@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rater_audit.audits import triage
-from rater_audit.audits.export_pairs import blinded_versions, how_to_return
+from rater_audit.audits.export_pairs import blinded_versions, command_to_return, how_to_return
 from rater_audit.cli import flags, output
 from rater_audit.report.export import to_csv
 from rater_audit.report.pairs import single_pairs
@@ -32,5 +32,6 @@ def command(
     if export_pairs and run.versions:
         output.write(export_pairs, to_csv(blinded_versions(run.versions, options.seed)))
         output.announce(how_to_return(run.versions.visits, export_pairs.name))
+        output.announce(f"Or run: {command_to_return(run.versions.visits, export_pairs.name)}")
     shown = flags.parsed(output.Output, given | {"criteria": settled.study.criteria})
     shown.show(run.audit, lambda: [single_pairs(run.audit, pair_table())])

@@ -7,6 +7,7 @@ from pathlib import Path
 from streamlit.testing.v1 import AppTest
 
 ROOT = Path(__file__).parents[2]
+FLAG = re.compile(r"(?<![\w-])--[a-z]")
 _CONTROLS = ("selectbox", "multiselect", "text_input", "number_input", "checkbox", "toggle", "radio")
 _MESSAGES = ("error", "warning", "info", "success", "text", "caption", "markdown")
 
@@ -14,6 +15,10 @@ _MESSAGES = ("error", "warning", "info", "success", "text", "caption", "markdown
 def as_read(label):
     """A label or message as the browser shows it."""
     return re.sub(r"\\(.)", r"\1", label).replace("\u2060", "")
+
+
+def without_markup(html):
+    return unescape(re.sub(r"<(style|script)>.*?</\1>|<[^>]*>", " ", html, flags=re.DOTALL))
 
 
 class Page:
@@ -41,6 +46,10 @@ class Page:
 
     def upload(self, *files, label=""):
         box = next(box for box in self.app.file_uploader if label in box.label)
+        for name, content in (
+            [(file.name, file.getvalue()) for file in box.value or ()] if box.accept_multiple_files else ()
+        ):
+            box.upload(name, content)  # a browser adds to these, and AppTest would replace them
         for file in files:
             box.upload(file.name, file.read_bytes())
         return self.settle()
@@ -67,14 +76,17 @@ class Page:
 
     def run(self):
         """The audit that the Run button gives."""
+        assert self.button("Run the audit"), [
+            as_read(said.value) for said in (*self.app.error, *self.app.warning)
+        ]
         job = self.click("Run the audit").state.jobs["run"]
-        assert not job.error
+        assert not job.error, job.error
         return getattr(job.result, "audit", job.result)
 
     def text(self):
         """All that the page says, with its controls' labels and help."""
         markup = " ".join(element.proto.body for element in self.app.get("html"))
-        words = [unescape(re.sub(r"<(style|script)>.*?</\1>|<[^>]*>", " ", markup, flags=re.DOTALL))]
+        words = [without_markup(markup)]
         words += [as_read(element.value) for kind in _MESSAGES for element in getattr(self.app, kind)]
         for box in (box for kind in (*_CONTROLS, "button") for box in getattr(self.app, kind)):
             words += [as_read(box.label), as_read(box.help)]

@@ -95,8 +95,9 @@ def test_an_error_shows_after_a_refresh_and_files_can_be_added(new_tab, tmp_path
     tab = new_tab("scores").upload(first).click("Run the audit")
     tab.finding()
     tab.page.get_by_text("Data and settings").click()
-    tab.settle().fill("Scale", "nonsense").page.reload()
-    tab.page.get_by_role("alert").get_by_text("nonsense").wait_for()
+    assert "Cannot read the scale “nonsense”" in tab.settle().fill("Scale", "nonsense").text()
+    tab.choose("Role of simulated noisy", "Not used").page.reload()
+    expect(tab.page.get_by_role("alert")).to_contain_text("rater", timeout=30_000)
     tab.page.get_by_text("Data and settings").click()
     assert "2 files" in tab.settle().upload(second).text()
 

@@ -1,98 +1,113 @@
-"""The page, the command and the Python function take the same options, and give the same audit."""
+"""The page, the command and the Python function give the same audit: by the same choices, and by the page's study."""
 
+import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
-from streamlit.testing.v1 import AppTest
 
 import audit_core
+from benchmarks.cohorts import null_cohort
+from rater_audit import saved
 from rater_audit.cli import main
+from rater_audit.report.outline import present
 from rater_audit.synthetic.scores import score_table
-from rater_audit.synthetic.visits import visit_table
-
-ROOT = Path(__file__).parents[2]
-
-
-class Page:
-    """Uploads a file to a page, and works its controls by their labels."""
-
-    def __init__(self, name, file):
-        self.name, self.app = name, AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
-        self.app.switch_page(f"pages/{name}.py").run()
-        self.app.file_uploader[0].upload(file.name, file.read_bytes())
-        self.settle()
-
-    def settle(self):
-        while True:
-            self.app.run()
-            jobs = self.app.session_state.workspace.states[self.name].jobs
-            if not [job.finished(wait=None) for job in list(jobs.values()) if not job.finished()]:
-                self.app.run()
-                assert not self.app.exception and not self.app.error
-                return jobs
-
-    def set(self, kind, label, value):
-        next(widget for widget in getattr(self.app, kind) if widget.label == label).set_value(value)
-        self.settle()
-
-    def run(self):
-        next(button for button in self.app.button if button.label == "Run the audit").click()
-        return self.settle()["run"].result.audit
+from rater_audit.synthetic.vignettes import vignette_table
+from tests.dashboard.page import ROOT, Page
 
 
-def by_command(folder, *arguments):
-    result = CliRunner().invoke(main, [*map(str, arguments), "--json", "--save", str(folder / "a.json")])
-    assert result.exit_code == 0, result.output
-    return audit_core.open_audit(folder / "a.json")
+@pytest.fixture
+def agree(tmp_path, downloads):
+    """Checks the page's audit against the command and the function, each given nothing but its study and `options`."""
+
+    def check(page, file, function, flags=(), **options):
+        on_page = saved.load_audit(downloads["Save audit"](), "page.json")
+        (study := tmp_path / "study.toml").write_bytes(downloads["Download the study"]())
+        arguments = [page.name, file, "--study", study, *flags, "--json"]
+        printed = CliRunner().invoke(main, list(map(str, arguments)))
+        assert printed.exit_code == 0, printed.output
+        in_python = function(file, study=study, **options)
+        assert in_python == on_page
+        assert json.loads(printed.stdout) == json.loads(json.dumps(present(on_page).json()))
+
+    return check
 
 
-@pytest.fixture(autouse=True)
-def no_examples(monkeypatch):
-    monkeypatch.setattr("pages.widgets.examples.warm_up", lambda: None)
-
-
-def test_scores(tmp_path):
+def test_scores(tmp_path, agree):
     score_table(200).to_csv(file := tmp_path / "scores.csv", index=False)
     page = Page("scores", file)
-    page.set("multiselect", "Raters", ["simulated noisy"])
-    page.set("multiselect", "Compare groups", ["sex"])
-    page.set("selectbox", "Keep only rows by", "site")
-    page.set("multiselect", "With the value", ["north"])
-    page.set("checkbox", "Calibrate", False)
-    page.set("number_input", "Seed", 7)
-    audit = audit_core.audit_scores(
-        file, raters=["simulated noisy"], groups=["sex"], where={"site": "north"}, seed=7
+    for name in ("faithful", "lenient", "compressing"):
+        page.set(f"Role of simulated {name}", "unused")
+    page.set("Compare groups", ["sex"]).set("Keep only rows by", ["site"]).set(
+        "Keep rows where site is", ["north"]
     )
-    flags = ["--rater", "simulated noisy", "--group", "sex", "--where", "site=north", "--seed", 7]
-    assert page.run() == audit == by_command(tmp_path, "scores", file, *flags)
+    audit = page.set("Calibrate", False).set("Seed", 7).run()
+    by_options = audit_core.audit_scores(
+        file, raters="simulated noisy", groups="sex", where={"site": "north"}, seed=7
+    )
+    assert audit.raters == by_options.raters
     assert audit.seed == 7 and audit.cases < 200 and "sex" in audit.raters["simulated noisy"].by_group
+    page.show(page.app.tabs[1].label, "criteria").control("Measure").set_value("mae")
+    page.control("At most").set_value(5)
+    assert "passes the criterion" in page.click("Add the criterion").text()
+    agree(page, file, audit_core.audit_scores, ["--seed", 7], seed=7)
 
 
-def test_triage(tmp_path):
-    visit_table(600, 0).to_csv(file := tmp_path / "visits.csv", index=False)
-    page = Page("triage", file)
-    page.set("selectbox", "Most urgent level", "5")
-    page.set("number_input", "Use a random sample of", 400)
-    page.set("number_input", "Seed", 3)
-    audit = audit_core.audit_triage(file, most_urgent=5, sample=400, ablations=True, seed=3)
-    flags = ["--most-urgent", 5, "--sample", 400, "--ablations", "--seed", 3]
-    assert page.run() == audit == by_command(tmp_path, "triage", file, *flags)
-    assert audit.pairs <= 400 and audit.scale.worst == "high" and audit.channels
+def test_triage(tmp_path, agree):
+    table = null_cohort("numbered_sites", 600, 0).rename(columns={"hospital_id": "place"})
+    row = table.index
+    table = table.assign(
+        race=1 + row % 3, ward=row % 5 == 0, second=table.acuity[::-1].to_numpy(), w=1 + row % 4
+    )
+    table.assign(yr=np.where(row % 2, 2021, 2023)).to_csv(file := tmp_path / "visits.csv", index=False)
+    (book := tmp_path / "codes.csv").write_text(
+        "column,code,label\nrace,1,White\nrace,2,Black\nrace,3,Asian\n"
+    )
+
+    page = Page("triage", file).upload(book, label="A codebook")
+    for title, role in {"place": "site", "ward": "outcome", "second": "expert", "w": "weight"}.items():
+        page.set(f"Role of {title}", role)
+    page.set("Also audit by", ["race"]).set("Compare race with", "Black").set("Follow over time by", ["yr"])
+    page.set("Keep only rows by", ["age"]).set("Keep rows where age is", ["18–39", "40–64"])
+    audit = page.set("Look for the gap's source", False).set("Seed", 3).run()
+
+    by_options = audit_core.audit_triage(
+        file,
+        sites="place",
+        attributes={"race": "Black"},
+        outcomes="ward",
+        where={"age": ["18–39", "40–64"]},
+        expert="second",
+        weight="w",
+        time="yr",
+        codebook=book,
+        seed=3,
+    )
+    assert (audit.mean_shift, audit.attributes) == (by_options.mean_shift, by_options.attributes)
+    assert audit.pairs == (table.age < 65).sum() and list(audit.attributes["race"].groups) == [
+        "Asian",
+        "White",
+    ]
+    agree(page, file, audit_core.audit_triage, ["--seed", 3], seed=3)
 
 
-def test_clocks(tmp_path):
+def test_paired(tmp_path, agree):
+    vignette_table().to_csv(file := tmp_path / "vignettes.csv", index=False)
+    page = Page("paired", file).set("Role of group", "attribute").set("Compare group with", "Group B")
+    assert page.run().attributes["group"].comparator == "Group B"
+    agree(page, file, audit_core.audit_paired)
+
+
+def test_clocks(tmp_path, agree):
     for level in "05":
         (folder := tmp_path / "set" / level).mkdir(parents=True)
         for image in sorted((ROOT / "sample_data/synthetic_clocks" / level).iterdir())[:3]:
             shutil.copy(image, folder)
     file = Path(shutil.make_archive(tmp_path / "clocks", "zip", tmp_path / "set"))
-    page = Page("clocks", file)
-    page.set("checkbox", "Crop to the clock", False)
-    page.set("number_input", "Seed", 5)
-    audit = audit_core.audit_clocks(file, crop=False, calibrate=True, seed=5)
-    assert (
-        page.run() == audit == by_command(tmp_path, "clocks", file, "--no-crop", "--calibrate", "--seed", 5)
-    )
-    assert audit.provenance.settings["crop"] == "no"
+    page = Page("clocks", file).set("Crop to the clock", False).set("Worst level", "5").set("Seed", 5)
+    audit = page.run()
+    assert audit.provenance.settings["crop"] == "no" and audit.scale.worst == "high"
+    flags = ["--no-crop", "--calibrate", "--seed", 5]
+    agree(page, file, audit_core.audit_clocks, flags, crop=False, calibrate=True, seed=5)

@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 from pages.widgets.navigation import TITLES
 from rater_audit import saved
 from rater_audit.report.outline import present
+from tests.dashboard.page import FLAG, without_markup
 
 
 @pytest.fixture
@@ -56,9 +57,10 @@ def test_every_section_of_an_example_opens(app, name, page):
     for section in sections:
         state.choices |= {"tab": section.tab, f"section of {section.tab}": section.id}
         assert not app.run().exception
-        assert escape(section.summary) in words(app)
+        assert escape(section.summary) in words(app) and not FLAG.search(without_markup(words(app)))
     state.choices["tab"] = app.tabs[-2].label  # the single cases
     assert not app.run().exception and app.tabs[-2].children
+    assert not FLAG.search(without_markup(words(app)))
     assert state.jobs == before  # looking computes nothing
 
 

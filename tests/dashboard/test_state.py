@@ -88,7 +88,7 @@ def test_groups_and_patient_ids_from_a_sheet_inside_the_zip_stay_chosen(tmp_path
         archive.writestr("labels.csv", "\n".join(["file,score,clinic,who", *rows]))
         for number in range(12):
             archive.writestr(f"c{number}.png", png(number))
-    page = Page("clocks", file).set("Compare groups", ["clinic"]).set("Patient id", "who").set("Seed", 1)
+    page = Page("clocks", file).set("Compare groups", ["clinic"]).set("Role of who", "patient").set("Seed", 1)
     assert page.run() == audit_core.audit_clocks(file, groups="clinic", cluster="who", seed=1, calibrate=True)
 
 

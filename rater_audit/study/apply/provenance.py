@@ -42,7 +42,7 @@ def provenance_of(
         (*table.notes, *of_layout, *notes),
         tuple(cautions),
         noun,
-        study=write_study(study),
+        study=write_study(study.replace(criteria=())),  # the audit keeps its criteria, which may yet change
     )
 
 
