@@ -163,7 +163,7 @@ def _about_columns_left_out(sample: _Sample) -> list[Question]:
     titles += [
         title
         for title in study.titles("patient")
-        if not _is_one_sex_each(sample.cells(title), sample.comparisons[0])
+        if _could_be_categories(sample.cells(title), sample.comparisons[0])
     ]
     binnings = {
         title: _binnings(sample.cells(title)) for title in titles if study.column(title).timing is None
@@ -298,5 +298,8 @@ def _overlaps(study: Study, title: str, comparison: _Comparison) -> bool:
     return title == comparison.attribute or all(about_race)
 
 
-def _is_one_sex_each(ids: pd.Series, everyone: _Comparison) -> bool:
-    return bool((pd.Series(everyone.in_group).groupby(ids.to_numpy()).nunique() > 1).mean() < 0.1)
+def _could_be_categories(ids: pd.Series, everyone: _Comparison) -> bool:
+    """Whether a column taken for patients' ids has several visits a value, and both sexes under some."""
+    if ids.nunique() > len(ids) / 4:
+        return False
+    return bool((pd.Series(everyone.in_group).groupby(ids.to_numpy()).nunique() > 1).mean() > 0.1)
