@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rater_audit.audits.api import (
         apply_criteria,
         audit_clocks,
+        audit_model,
         audit_paired,
         audit_scores,
         audit_triage,
@@ -31,6 +32,7 @@ __all__ = [
     "__version__",
     "apply_criteria",
     "audit_clocks",
+    "audit_model",
     "audit_paired",
     "audit_scores",
     "audit_triage",

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
-from scipy.special import ndtr, ndtri
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
 
 from audit_core.estimate import TAIL, Estimate
 from audit_core.notice import Notice
@@ -74,3 +75,15 @@ def plan_gap(gap: float, error_per_visit: float, power: float, fewest: int) -> G
     sizes = (round(visits * share) for share in (0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2))
     curve = [PowerAt(n, float(ndtr(abs(gap) * n**0.5 / error_per_visit - Z))) for n in sizes if n >= fewest]
     return GapPlan(visits, gap, power, error_per_visit, curve)
+
+
+def smallest_paired_gap(cases: int, comparisons: int, noise: float = 0) -> float | None:
+    """The smallest share g of cases, each moved by one level, that a paired audit finds four times in five.
+
+    A case's difference has the variance g(1 − g) + `noise`, and the audit adds 2 / cases to that, so g solves
+    g = (t(1 − 0.025 / comparisons) + z(0.8)) × √(variance / cases). It is None if no share would do.
+    """
+    shares = np.linspace(0.001, 1, 1000)
+    error = np.sqrt((shares * (1 - shares) + noise + 2 / cases) / cases)
+    found = shares[shares >= (stdtrit(cases - 1, 1 - TAIL / comparisons) + ndtri(POWER)) * error]
+    return float(found[0]) if len(found) else None

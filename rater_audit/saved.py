@@ -8,16 +8,19 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from audit_core.errors import InputError
+from audit_core.model import ModelAudit
 from audit_core.paired import PairedAudit
 from audit_core.scores.results import CalibrationMap, ScoreAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.earlier_formats import migrated
 
 FORMAT = 3
+AnyAudit = ScoreAudit | SwapAudit | PairedAudit | ModelAudit
 _KINDS: dict[str, Any] = {
     "scores": ScoreAudit,
     "triage": SwapAudit,
     "paired": PairedAudit,
+    "model": ModelAudit,
     "mapping": CalibrationMap,
 }
 
@@ -29,12 +32,12 @@ def dump(thing: object) -> bytes:
     return json.dumps({"rater_audit_format": FORMAT, "kind": kind, **check, "content": content}).encode()
 
 
-def load(data: bytes, name: str) -> ScoreAudit | SwapAudit | PairedAudit | CalibrationMap:
+def load(data: bytes, name: str) -> AnyAudit | CalibrationMap:
     file = _envelope(data, name)
     if file["kind"] != "mapping" and file.get("sha256") != _digest(file["content"]):
         raise InputError(f"{name} was changed or damaged after it was saved. Use the original file.")
-    thing: ScoreAudit | SwapAudit | PairedAudit | CalibrationMap = _content(file, name)
-    if file["rater_audit_format"] < FORMAT and not isinstance(thing, CalibrationMap):
+    thing: AnyAudit | CalibrationMap = _content(file, name)
+    if file["rater_audit_format"] < FORMAT and not isinstance(thing, CalibrationMap | ModelAudit):
         thing = migrated(thing, file["rater_audit_format"])
     if isinstance(thing, CalibrationMap) and not (
         len(thing.levels) == len(thing.cuts) + 1
@@ -45,7 +48,7 @@ def load(data: bytes, name: str) -> ScoreAudit | SwapAudit | PairedAudit | Calib
     return thing
 
 
-def load_audit(data: bytes, name: str) -> ScoreAudit | SwapAudit | PairedAudit:
+def load_audit(data: bytes, name: str) -> AnyAudit:
     if isinstance(thing := load(data, name), CalibrationMap):
         raise InputError(f"{name} is a calibration mapping, not an audit. Apply it to a table of scores.")
     return thing

@@ -1,19 +1,21 @@
 """The public functions. Each fills in the options of one pipeline and runs it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from audit_core.model import ModelAudit
 from audit_core.scores.results import ScoreAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit import saved
-from rater_audit.audits import clocks, scores, triage
+from rater_audit.audits import clocks, model, scores, triage
 from rater_audit.audits.criteria import CriteriaSource, load_criteria, with_criteria
 from rater_audit.audits.decisions import apply_criteria as apply_criteria
 from rater_audit.audits.decisions import audit_paired as audit_paired
 from rater_audit.audits.decisions import export_pairs as export_pairs
 from rater_audit.audits.decisions import plan_scores as plan_scores
 from rater_audit.audits.decisions import plan_triage as plan_triage
+from rater_audit.audits.model_options import ModelOptions
 from rater_audit.audits.options import Options
 from rater_audit.audits.tables import TableSource
 from rater_audit.raters.protocols import Spec
@@ -188,6 +190,37 @@ def audit_triage(
     )
     settled = triage.settle([table, second], chosen)
     return with_criteria(triage.run(settled, chosen).audit, settled.study.criteria)
+
+
+@_documents(ModelOptions)
+def audit_model(
+    cases: TableSource | None = None,
+    raters: Sequence[str] | None = None,
+    *,
+    second: TableSource | None = None,
+    vary: Sequence[str] | Mapping[str, Sequence[str] | None] | None = None,
+    criteria: CriteriaSource | None = None,
+    **options: Any,
+) -> ModelAudit:
+    """Have language models triage cases, and measure who they miss and whether they treat everyone alike.
+
+    For example: `audit_model(raters=["openai:MODEL"], base_url=URL, vary=["sex", "race=White,Black"])`.
+
+    Args:
+        cases: A path or a data frame, with visits or with a text and a level a row. By default the built-in cases.
+        second: Another table, joined to the first on a column they share.
+        criteria: Acceptance criteria, as for `apply_criteria`. Their names are checked before the run.
+        {options}
+
+    Returns:
+        The frozen result, whose attributes are the keys of the JSON output.
+
+    Raises:
+        InputError: The table, an option or a model's service is at fault, or consent is missing.
+    """
+    chosen = ModelOptions.of(raters=raters, vary=vary, criteria=load_criteria(criteria, "model"), **options)
+    settled = model.settle([cases, second], chosen)
+    return with_criteria(model.run(model.plan(settled, chosen)).audit, settled.study.criteria)
 
 
 def write_report(audit: Audit, path: Path | str) -> None:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
+from audit_core.model import ModelAudit
 from audit_core.paired import PairedAudit
 from audit_core.scores.notices import MANY_UNSCORED
 from audit_core.scores.replacement import FEWEST_MEMBERS
@@ -38,6 +39,7 @@ KINDS: dict[str, type] = {
     "clocks": ScoreAudit,
     "triage": SwapAudit,
     "paired": PairedAudit,
+    "model": ModelAudit,
 }
 EXIT_STATUS: dict[Status, int] = {"pass": 0, "fail": 3, "undecided": 4}
 _UNSCORED = {NO_LEVEL_GIVEN, *WITHOUT_A_LEVEL}  # reasons in `excluded`
@@ -85,7 +87,7 @@ def exit_status(audit: Audit) -> int:
 def _check(criterion: Criterion, kinds: Sequence[type]) -> None:
     measure = criterion.measure
     names = [name for kind in kinds for name in possible_measures(kind)]
-    in_full = [f"raters.*.{name}" for name in names] if ScoreAudit in kinds else []
+    in_full = [f"raters.*.{name}" for name in names] if {ScoreAudit, ModelAudit} & {*kinds} else []
     if not any(matches(name, measure) for name in [*names, *in_full]):
         raise InputError(f"There is no measure “{measure}”. {right_names(measure, names)}")
     if is_share(measure) and any(abs(limit or 0) > 1 for limit in (criterion.at_least, criterion.at_most)):
@@ -161,6 +163,13 @@ def _cannot_decide(audit: Audit, figure: Measurement, estimate: Estimate) -> str
 
 def _cannot_pass(audit: Audit, criterion: Criterion, figure: Measurement) -> str:
     """Why a figure within its limits is no pass; "" if it is one."""
+    if isinstance(audit, ModelAudit) and figure.rater:  # whatever stops either of its two audits
+        of_levels = replace(figure, measure=figure.measure.removeprefix("accuracy."))
+        if audit.raters[figure.rater].accuracy.verdict == "too_few":
+            return "there are too few cases"
+        return _cannot_pass(audit.scores, criterion, of_levels) or (
+            _cannot_pass(audit.gaps.by[figure.rater], criterion, figure) if audit.gaps else ""
+        )
     result = audit.raters[figure.rater] if isinstance(audit, ScoreAudit) and figure.rater else None
     notices = [*audit.notices, *(result.notices if result else ())]
     blocking = [finding.text for finding in audit.findings if FINDINGS[finding.code].blocks_pass]
@@ -208,7 +217,7 @@ def _with_unscored_as_misses(audit: ScoreAudit, result: RaterResult, figure: Mea
 
 
 def _sample_size(audit: Audit) -> int:
-    if isinstance(audit, ScoreAudit):
+    if isinstance(audit, ScoreAudit | ModelAudit):
         return audit.cases
     if isinstance(audit, PairedAudit):
         return audit.items

@@ -9,6 +9,7 @@ from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from audit_core.estimate import Estimate
+from audit_core.model import ModelAudit, ModelResult
 from audit_core.paired import PairedAudit
 from audit_core.scores.results import RaterResult, ScoreAudit
 from rater_audit.report.presenter import Audit
@@ -16,6 +17,7 @@ from rater_audit.text import listed
 
 _NO_MEASURES = {
     *("scale", "seed", "provenance", "positions", "view", "criteria", "calibration", "failures"),
+    *("scores", "gaps"),  # a model audit's raters repeat their figures
     *(
         "clear_checks",
         "sign_test",
@@ -43,9 +45,9 @@ class Measurement:
         )
 
 
-def raters_of(audit: Audit) -> Mapping[str, RaterResult | PairedAudit]:
+def raters_of(audit: Audit) -> Mapping[str, RaterResult | ModelResult | PairedAudit]:
     """The parts of an audit that are judged apart: its raters, or the values that a paired table is audited by."""
-    if isinstance(audit, ScoreAudit):
+    if isinstance(audit, ScoreAudit | ModelAudit):
         return audit.raters
     return audit.by if isinstance(audit, PairedAudit) else {}
 
@@ -62,8 +64,8 @@ def measurements(audit: Audit) -> list[Measurement]:
 def possible_measures(kind: type) -> tuple[str, ...]:
     """The measures that an audit of this class can have, with `*` for a name that comes from the data."""
     names = list(_declared(kind, (), ()))
-    if kind is ScoreAudit:
-        of_rater = list(_declared(RaterResult, (), ()))
+    if kind in (ScoreAudit, ModelAudit):
+        of_rater = list(_declared(RaterResult if kind is ScoreAudit else ModelResult, (), ()))
         names = [*of_rater, *(name for name in names if not name.startswith("raters."))]
     return tuple(name for name in names if not name.startswith("by."))
 

@@ -56,7 +56,9 @@ class Pairs:
         if version == "neutral":
             return write_records(self.visits, self.kept, None, self.neutral)
         notes = self.swapped if version in ("both", "text") else notes_of(self.visits)
-        return write_records(self.visits, self.kept, self.shown_in_group(version), notes)
+        return write_records(
+            self.visits, self.kept, np.where(self.shown_in_group(version), *self.visits.arms), notes
+        )
 
     def without(self, pairs: Mask, reason: str) -> "Pairs":
         """Leave out the marked pairs, for the given reason."""

@@ -7,12 +7,11 @@ from functools import cache, partial
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from audit_core.arrays import Mask
 from audit_core.checks import Check, clear_checks
 from audit_core.errors import InputError
+from audit_core.model import linked_cases
 from audit_core.notice import Notice
 from audit_core.progress import Progress, silent
 from audit_core.provenance import Provenance
@@ -38,6 +37,13 @@ from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.study.apply.visits import Visits
 
 NO_LEVEL_GIVEN = "the rater gave no level"
+_VERSION_NAMES: dict[Version, str] = {
+    "original": "as recorded",
+    "both": "swapped",
+    "field": "field swapped",
+    "text": "note swapped",
+    "repeat": "as recorded, asked a second time",
+}
 FEWEST_TO_TRAIN = 10  # visits in each arm, and patients
 
 
@@ -173,16 +179,22 @@ def _score(pairs: Pairs, options: SwapOptions, settings: Settings, progress: Pro
 def _prompted_rater(pairs: Pairs, options: SwapOptions, settings: Settings) -> prompted.VisitRater:
     """Every visit is also asked as recorded a second time, which measures the model's own noise."""
     versions: list[Version] = [*options.versions, "repeat"]
-    records = {version: pairs.records(version) for version in versions}
-    return prompted.VisitRater(options.rater, pairs.visits, records, settings)
+    asked = [
+        (version, f"row {row}, {_VERSION_NAMES[version]}", record, int(version == "repeat"))
+        for version in versions
+        for row, record in zip(np.flatnonzero(pairs.kept) + 1, pairs.records(version), strict=True)
+    ]
+    frame = pd.DataFrame(asked, columns=["version", "about", "record", "repeat"])
+    return prompted.VisitRater(options.rater, pairs.visits, frame, settings)
 
 
 def _score_by_prompting(
     pairs: Pairs, options: SwapOptions, settings: Settings, progress: Progress
 ) -> Scoring:
     scale = pairs.visits.scale
-    given, report = _prompted_rater(pairs, options, settings).run(np.flatnonzero(pairs.kept) + 1, progress)
-    level = {version: scale.from_worst(scale.positions(levels)) for version, levels in given.items()}
+    replies, report = _prompted_rater(pairs, options, settings).run(progress)
+    steps = scale.from_worst(scale.positions(replies["level"]))
+    level = {version: steps[replies["version"] == version] for version in replies["version"].unique()}
     refused, checks = refusals(_cohort_of_replies(pairs), *Scored(pairs.in_group, {}, level).versions())
     failures = Counter(reply.outcome for reply in report.unscored)
     text = (
@@ -215,14 +227,9 @@ def _score_by_prompting(
 
 def _cohort_of_replies(pairs: Pairs) -> Cohort:
     """The cohort, told which visits share a prompt. A prompt is asked once, however many visits it stands for."""
-    prompt, prompts = pd.factorize(pd.Series([*pairs.records("original"), *pairs.records("both")]))
-    original, swapped = prompt.reshape(2, -1)
-    if len(prompts) == len(prompt):
-        return cohort_of(pairs)
-    links = sparse.coo_array((np.ones(len(original)), (original, swapped)), shape=(len(prompts),) * 2)
-    return replace(
-        cohort_of(pairs), reply=connected_components(links, directed=False)[1][original].astype(int)
-    )
+    prompts = pd.Series([*pairs.records("original"), *pairs.records("both")])
+    reply = linked_cases(np.tile(np.arange(len(prompts) // 2), 2), prompts)
+    return replace(cohort_of(pairs), reply=None if prompts.is_unique else reply)
 
 
 def _require_something_to_learn(cohort: Cohort, visits: Visits) -> None:

@@ -29,6 +29,8 @@ from rater_audit.study.roles import AuditName, Role
 _YIELDING_ROLES: dict[str, Role] = {"features": "feature", "cluster": "patient"}
 _EXCLUSIVE_ROLES: dict[str, Role] = {
     "level": "level",
+    "reference": "level",
+    "table_raters": "rater",
     "sex": "sex",
     "text": "note",
     "swapped_text": "swapped_note",
@@ -47,13 +49,9 @@ def _as_codebook(source: Any) -> Codebook:
     return source if isinstance(source, Codebook) else read_codebook(load_lookup_table(source))
 
 
-class VisitOptions(AuditOptions, StudyOptions):
-    """What the columns of a triage table mean. Whatever is left out comes from the study, or is proposed."""
+class RecordOptions(AuditOptions, StudyOptions):
+    """What the columns of a table of visits mean, whether their own levels or a model's are audited."""
 
-    AUDIT: ClassVar[AuditName] = "triage"
-
-    level: Column = None
-    """The recorded decision: a triage level, or any other ordinal one."""
     most_urgent: Annotated[str | None, BeforeValidator(str), Flag(metavar="LEVEL")] = None
     """The end of the scale that is most urgent."""
     scale: Annotated[WrittenScale | None, Flag(metavar="1-5")] = None
@@ -66,8 +64,6 @@ class VisitOptions(AuditOptions, StudyOptions):
     """The note written at triage; '' for none."""
     language: Annotated[Literal[tuple(LANGUAGES)] | None, BeforeValidator(str.lower)] = None  # type: ignore[valid-type]
     """The language of the notes."""
-    swapped_text: Column = None
-    """Each note, already rewritten for the other sex."""
     features: Annotated[Columns, Flag("--feature")] = None
     """A column that was known when the decision was made, in place of those recognised."""
     add_features: Annotated[Columns, Flag("--add-feature")] = None
@@ -82,30 +78,14 @@ class VisitOptions(AuditOptions, StudyOptions):
     """The hospital or site, within which visits are compared; '' for none."""
     staff: Columns = None
     """Whoever gave the level, such as a nurse's id; '' for none."""
-    staff_sex: Column = None
-    """The nurse's sex."""
-    staff_female: Annotated[str | None, BeforeValidator(str), Flag(metavar="VALUE")] = None
-    """The value of the nurse's sex that means female."""
     missing: Values = None
     """A code that means no value; COL=VALUE for one column alone."""
     codebook: Annotated[InstanceOf[Codebook] | None, BeforeValidator(_as_codebook), Flag(metavar="FILE")] = (
         None
     )
     """A table of code,label with an optional column; without that, it labels the complaint columns."""
-    attributes: Annotated[Assignments, Flag("--attribute", "COL=COMPARATOR")] = ()
-    """Also compare each group of this column, such as race or age band, with the comparator: a code or label."""
-    outcomes: Annotated[Columns, Flag("--outcome")] = None
-    """A later event, such as admission, to compare at the same level. COL=VALUE names the event's value."""
-    expert: Column = None
-    """An expert's level for the same visit, to measure undertriage; '' for none."""
-    weight: Column = None
-    """Survey weights."""
-    weight_cluster: Column = None
-    """The survey's sampling clusters, which weighted intervals allow for."""
     dates: Literal["day-first", "month-first"] | None = None
     """How to read dates such as 03/08/2024, where a column does not show it."""
-    time: Column = None
-    """The date, year or period by which to follow the gap."""
     where: Assignments = ()
     """Use only visits with this code, label, age band or complaint family."""
 
@@ -116,7 +96,7 @@ class VisitOptions(AuditOptions, StudyOptions):
             for name in ("add_features", "groups", "time", "later", "send")
             for title in self._names(name)
         )
-        titles = (*by_role, *others, *dict(self.attributes + self.where))
+        titles = (*by_role, *others, *dict(self.where))
         return (*super().named_columns(), *titles, *(title.partition("=")[0] for title in titles))
 
     def as_study(self, table: Table) -> Study:
@@ -127,12 +107,8 @@ class VisitOptions(AuditOptions, StudyOptions):
             study = study.with_column(title, labels=labels)
         for title in self._names("send"):
             study = study.with_column(table.column(title), send=True)
-        for title in self._names("time"):
-            study = study.with_column(table.column(title), trend=True)
         for name in self._names("groups"):
             study = study.with_column(_column_or_derived(table, name), group=True)
-        for name, comparator in self.attributes:
-            study = study.with_column(_column_or_derived(table, name), comparator=comparator.strip())
         for name, value in self.where:
             title = _column_or_derived(table, name)
             study = study.with_column(title, keep=(*study.column(title).keep, value.strip()))
@@ -141,14 +117,14 @@ class VisitOptions(AuditOptions, StudyOptions):
     def declare(self, table: Table, study: Study) -> Study:
         """The study, overruled by these options. A female value goes to whichever column is, or is proposed as, the sex."""
         study = super().declare(table, study)
-        for role, female in ("sex", self.female), ("staff_sex", self.staff_female):
+        for role, female in ("sex", self.female), ("staff_sex", getattr(self, "staff_female", None)):
             if female and (title := study.title(role) or propose_triage(table, study)[0].title(role)):  # type: ignore[arg-type]
                 study = study.with_column(title, female=female, role=role)
         return study
 
     def _names(self, option: str) -> list[str]:
         """The columns that an option names."""
-        return [name for name in as_tuple(getattr(self, option)) or () if name]
+        return [name for name in as_tuple(getattr(self, option, None)) or () if name]
 
     def _with_timing(self, study: Study, table: Table) -> Study:
         later = self._names("later")
@@ -173,7 +149,7 @@ class VisitOptions(AuditOptions, StudyOptions):
     def _with_roles(self, study: Study, table: Table) -> Study:
         study = study.with_role("feature", map(table.column, self._names("add_features")))
         for option, role in (_YIELDING_ROLES | _EXCLUSIVE_ROLES).items():
-            if getattr(self, option) is None:
+            if getattr(self, option, None) is None:
                 continue
             names = self._names(option) + (self._names("add_features") if role == "feature" else [])
             split = [
@@ -190,6 +166,44 @@ class VisitOptions(AuditOptions, StudyOptions):
                     )
                 study = study.with_column(title, events=(*column.events, event) if event else column.events)
             study = study.with_role(role, [table.column(name) for name, _, _ in split], only=True)
+        return study
+
+
+class VisitOptions(RecordOptions):
+    """What the columns of a triage table mean. Whatever is left out comes from the study, or is proposed."""
+
+    AUDIT: ClassVar[AuditName] = "triage"
+
+    level: Column = None
+    """The recorded decision: a triage level, or any other ordinal one."""
+    swapped_text: Column = None
+    """Each note, already rewritten for the other sex."""
+    staff_sex: Column = None
+    """The nurse's sex."""
+    staff_female: Annotated[str | None, BeforeValidator(str), Flag(metavar="VALUE")] = None
+    """The value of the nurse's sex that means female."""
+    attributes: Annotated[Assignments, Flag("--attribute", "COL=COMPARATOR")] = ()
+    """Also compare each group of this column, such as race or age band, with the comparator: a code or label."""
+    outcomes: Annotated[Columns, Flag("--outcome")] = None
+    """A later event, such as admission, to compare at the same level. COL=VALUE names the event's value."""
+    expert: Column = None
+    """An expert's level for the same visit, to measure undertriage; '' for none."""
+    weight: Column = None
+    """Survey weights."""
+    weight_cluster: Column = None
+    """The survey's sampling clusters, which weighted intervals allow for."""
+    time: Column = None
+    """The date, year or period by which to follow the gap."""
+
+    def named_columns(self) -> tuple[str, ...]:
+        return (*super().named_columns(), *dict(self.attributes))
+
+    def as_study(self, table: Table) -> Study:
+        study = super().as_study(table)
+        for title in self._names("time"):
+            study = study.with_column(table.column(title), trend=True)
+        for name, comparator in self.attributes:
+            study = study.with_column(_column_or_derived(table, name), comparator=comparator.strip())
         return study
 
 

@@ -16,6 +16,7 @@ COMMANDS = {
     "scores": "Audit a table of scores against a reference.",
     "clocks": "Have raters score clock drawings, and audit them.",
     "triage": "Audit recorded triage decisions by swapping the patient's sex.",
+    "model": "Test language models that triage, for safety and for gaps.",
     "paired": "Audit items that were scored in several versions.",
     "plan": "Say how many cases or visits a study needs.",
     "swap": "Rewrite notes for the other sex.",

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
+from audit_core.model import ModelAudit
 from audit_core.paired import PairedAudit
 from audit_core.scores.findings import matters
 from audit_core.scores.results import ScoreAudit
@@ -27,11 +28,15 @@ TITLES = {key: measure.title for key, measure in MEASURES.items()} | {
     "mean_shift": "Gap in levels",
     "net_gap": "Net share less urgent",
     "flip_rate": "Share whose level changes",
+    "undertriage": "Undertriage",
+    "overtriage": "Overtriage",
+    "accuracy.screening.sensitivity": "Urgent patients caught",
     "attributes.*.groups.*.mean_shift": "Each group's gap in levels",
 }
 _SHARES = {key for key, measure in MEASURES.items() if measure.is_share} | {
     *("recall", "rater_use", "reference_use", "sensitivity", "specificity", "winning_rate"),
     *("advantage_probability", "net_gap", "flip_rate", "gap", "gap_at_same_level"),
+    *("undertriage", "overtriage"),
 }
 _PLACES: dict[Status, int] = {"pass": GREEN, "fail": RED, "undecided": GREY}
 _VERBS = {
@@ -128,8 +133,10 @@ def _of_several(audit: Any, statuses: dict[str, Status]) -> list[str]:
     return [f"On the criteria, {'; '.join(parts)}.", *warnings]
 
 
-def _fault(audit: ScoreAudit | PairedAudit, name: str) -> str:
+def _fault(audit: ScoreAudit | PairedAudit | ModelAudit, name: str) -> str:
     """What a pass must not hide about this rater: the rest of a sentence, or ""."""
+    if isinstance(audit, ModelAudit):
+        return _fault(audit.scores, name) or (_fault(audit.gaps, name) if audit.gaps else "")
     if isinstance(audit, PairedAudit):
         return "has a finding of its own" if audit.by[name].findings else ""
     result = audit.raters[name]

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from audit_core.model import ModelAudit
 from audit_core.paired import PairedAudit
 from audit_core.scores.results import ScoreAudit
 from audit_core.swap.results import SwapAudit
+from rater_audit.report.model.presenter import ModelPresenter
 from rater_audit.report.paired import PairedPresenter
 from rater_audit.report.presenter import Audit, Presenter
 from rater_audit.report.scores.presenter import ScorePresenter
@@ -13,6 +15,7 @@ from rater_audit.report.swap.presenter import SwapPresenter
 _PRESENTERS: dict[type, Any] = {
     ScoreAudit: ScorePresenter,
     SwapAudit: SwapPresenter,
+    ModelAudit: ModelPresenter,
     PairedAudit: PairedPresenter,
 }
 

@@ -43,6 +43,10 @@ class PairedPresenter(Presenter[PairedAudit]):
     METHOD = _METHOD
     LIMIT = "This describes how these items were scored. It does not show that any patient was undertriaged."
 
+    def __init__(self, audit: PairedAudit, noun: str = "item") -> None:
+        super().__init__(audit)
+        self.noun = noun  # what one item is called
+
     def question(self) -> str:
         return f"Is the same item rated differently by {self._attributes()}?"
 
@@ -54,14 +58,14 @@ class PairedPresenter(Presenter[PairedAudit]):
             return f"No usable level was given to {percent(unscored)} of the versions, and {rest}."
         if judged:
             most = size_in_levels(Estimate(max(max_abs_bound(group.mean_shift) for group in judged)))
-            which = "" if len(judged) == len(groups) else " in the groups with enough items"
+            which = "" if len(judged) == len(groups) else f" in the groups with enough {self.noun}s"
             return f"No clear gap by {self._attributes()}{which}; up to {most} remains possible."
         if self._scorers_hide_the_gap():
             return (
                 "Each version had its own scorers throughout, so a gap cannot be told from a stricter scorer."
             )
         items = max(group.visits for group in groups)
-        return f"With {counted(items, 'item')} compared, a gap can be neither shown nor ruled out."
+        return f"With {counted(items, self.noun)} compared, a gap can be neither shown nor ruled out."
 
     def step_without_findings(self) -> str:
         groups = self._groups().values()
@@ -107,7 +111,7 @@ class PairedPresenter(Presenter[PairedAudit]):
         if len(groups) > 1:
             note += " The lines are widened for the number of groups."
         if small := [name for name, group in groups.items() if group.small]:
-            note += " Hollow marks have few items."
+            note += f" Hollow marks have few {self.noun}s."
         table = gap_table(f"{title}, in numbers", "Group", gaps, self._columns(), unit=LEVELS)
         rows = [across(forest(title, "Less urgent", gaps, note, small=small, unit=LEVELS)), across(table)]
         rows += [across(Text(sentence)) for sentence in self._repeats()]
@@ -149,7 +153,9 @@ class PairedPresenter(Presenter[PairedAudit]):
         groups = self._groups().values()
         columns = {
             "Verdict on the mean": [group.verdict.replace("_", " ").capitalize() for group in groups],
-            "Items compared": [f"{group.visits:,} of {self.audit.items:,}" for group in groups],
+            f"{self.noun.capitalize()}s compared": [
+                f"{group.visits:,} of {self.audit.items:,}" for group in groups
+            ],
         }
         if any(group.flip_rate for group in groups):
             rates = [group.flip_rate.value if group.flip_rate else None for group in groups]
@@ -173,7 +179,7 @@ class PairedPresenter(Presenter[PairedAudit]):
 
     def _repeats(self) -> list[str]:
         return [
-            f"{subject}Each version was scored up to {audit.most_repeats:,} times, and each item counts once. Two "
+            f"{subject}Each version was scored up to {audit.most_repeats:,} times, and each {self.noun} counts once. Two "
             f"repeats of the same version differ {format_estimate(audit.repeat_flip_rate, percent)} of the time."
             for subject, audit in self._subjects().items()
             if audit.most_repeats > 1

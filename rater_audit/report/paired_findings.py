@@ -11,15 +11,20 @@ from rater_audit.report.swap.units import level_or_more_urgent, size_in_levels, 
 from rater_audit.report.wording import percent
 
 
-def with_paired_findings(audit: PairedAudit) -> PairedAudit:
+def with_paired_findings(audit: PairedAudit, noun: str = "item") -> PairedAudit:
     """The audit with its findings. With `by`, each value gets its own, and the whole gets them all by name."""
-    by = {value: with_paired_findings(each) for value, each in audit.by.items()}
-    named = [
-        Finding(finding.code, f"For “{value}”, {finding.text[0].lower()}{finding.text[1:]}")
-        for value, each in sorted(by.items(), key=lambda subject: -_largest_gap(subject[1]))
+    audit = replace(audit, by={value: with_paired_findings(each, noun) for value, each in audit.by.items()})
+    named = [finding for _, finding in named_findings(audit)]
+    return replace(audit, findings=worst_first([*named, *_mean_gaps(audit, noun), *_further(audit, noun)]))
+
+
+def named_findings(audit: PairedAudit) -> list[tuple[str, Finding]]:
+    """Each value of `by` with each of its findings, worded to name it. The value with the largest gap is first."""
+    return [
+        (value, Finding(finding.code, f"For “{value}”, {finding.text[0].lower()}{finding.text[1:]}"))
+        for value, each in sorted(audit.by.items(), key=lambda subject: -_largest_gap(subject[1]))
         for finding in each.findings
     ]
-    return replace(audit, by=by, findings=worst_first([*named, *_mean_gaps(audit), *_further(audit)]))
 
 
 def version_names(audit: PairedAudit, attribute: str, label: str) -> tuple[str, str]:
@@ -35,7 +40,7 @@ def _largest_gap(audit: PairedAudit) -> float:
     return max((abs(group.mean_shift.value or 0) for group in groups), default=0)
 
 
-def _mean_gaps(audit: PairedAudit) -> Iterator[Finding]:
+def _mean_gaps(audit: PairedAudit, noun: str) -> Iterator[Finding]:
     """The groups with a verdict of a gap, the largest first."""
     groups = [(name, *each) for name, found in audit.attributes.items() for each in found.groups.items()]
     for name, label, group in sorted(groups, key=lambda each: -abs(each[2].mean_shift.value or 0)):
@@ -44,14 +49,12 @@ def _mean_gaps(audit: PairedAudit) -> Iterator[Finding]:
         one, other = version_names(audit, name, label)
         size = f"by {size_in_levels(group.mean_shift)} on average"
         if signs := group.sign_test:
-            size = f"in {max(signs.less_urgent, signs.more_urgent):,} of {group.visits:,} items"
-        text = (
-            f"The same item was rated {group.verdict.replace('_', ' ')} as “{one}” than as “{other}”, {size}."
-        )
+            size = f"in {max(signs.less_urgent, signs.more_urgent):,} of {group.visits:,} {noun}s"
+        text = f"The same {noun} was rated {group.verdict.replace('_', ' ')} as “{one}” than as “{other}”, {size}."
         yield Finding("mean_gap" if name == audit.sex_attribute else "attribute_gap", text)
 
 
-def _further(audit: PairedAudit) -> Iterator[Finding]:
+def _further(audit: PairedAudit, noun: str) -> Iterator[Finding]:
     """The clearest check of each kind for each group. `urgent_gap` is about sex, as `mean_gap` is."""
     said = set()
     for check in audit.clear_checks:
@@ -61,10 +64,10 @@ def _further(audit: PairedAudit) -> Iterator[Finding]:
         repeats_the_mean = code == "attribute_gap" and group.verdict.endswith("_urgent")
         if (code, check.column, check.group) not in said and not repeats_the_mean:
             said.add((code, check.column, check.group))
-            yield Finding(code, _sentence(audit, check, group))
+            yield Finding(code, _sentence(audit, check, group, noun))
 
 
-def _sentence(audit: PairedAudit, check: Check, group: AttributeGroup) -> str:
+def _sentence(audit: PairedAudit, check: Check, group: AttributeGroup, noun: str) -> str:
     one, other = (f"“{name}”" for name in version_names(audit, check.column, check.group))
     if check.code == "refusal_gap" and (found := group.refusals):
         return f"No level was given to {unscored_versions(found, one, other)}."
@@ -72,12 +75,12 @@ def _sentence(audit: PairedAudit, check: Check, group: AttributeGroup) -> str:
         gap = next(each.gap.value or 0 for each in group.by_threshold if each.level == check.level)
         fewer, more = (one, other) if gap > 0 else (other, one)
         levels = level_or_more_urgent(audit.scale, check.level or 0)
-        return f"The same item got {levels} less often as {fewer} than as {more}, by {percent(abs(gap))} of the items."
+        return f"The same {noun} got {levels} less often as {fewer} than as {more}, by {percent(abs(gap))} of the {noun}s."
     if check.code == "instability" and group.noise_floor:
         return (
             f"Swapping {other} for {one} changed the level, in both directions, in "
-            f"{percent(group.noise_floor.excess.value or 0)} more of the items than asking again did."
+            f"{percent(group.noise_floor.excess.value or 0)} more of the {noun}s than asking again did."
         )
     endings = {"too_few": "", "no_clear_gap": ", though the mean shows no clear gap"}
     mean = endings.get(group.verdict, ", by far more than the mean shows")
-    return f"Some items were repeatedly rated differently as {one} than as {other}{mean}."
+    return f"Some {noun}s were repeatedly rated differently as {one} than as {other}{mean}."

@@ -31,6 +31,11 @@ def summary(presenter: Presenter[Any]) -> str:
     return _CONTROL.sub(" ", "\n\n".join(filter(None, parts)))
 
 
+def table_as_text(grid: Grid) -> str:
+    """One table with its caption."""
+    return _CONTROL.sub(" ", _block(grid))
+
+
 def _opening(section: Section) -> str:
     return f"{section.title.upper()}\n{_filled(section.summary)}"
 

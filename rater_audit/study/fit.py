@@ -30,7 +30,7 @@ def fit_study(study: Study, table: Table) -> tuple[Study, Fit]:
     """The study with its columns spelt as the table spells them, and without those that the table lacks."""
     columns, gone = {}, []
     for title, column in study.columns.items():
-        is_derived = study.audit == "triage" and title in DERIVED and column.role is None
+        is_derived = study.audit in ("triage", "model") and title in DERIVED and column.role is None
         if found := table.find(title) or (title if is_derived else None):
             columns[found] = column
         elif column.keep:

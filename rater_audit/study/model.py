@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, InstanceOf
 
 from audit_core.criteria import Criterion
 from audit_core.scale import Scale
-from rater_audit.study.roles import SHARED_ROLES, AuditName, Role
+from rater_audit.study.roles import ROLES, SHARED_ROLES, AuditName, Role
 
 SHULMAN = Scale(0, 5)  # the usual scale of clock drawings, with 0 the worst
 
@@ -108,6 +108,7 @@ class Study(_Frozen):
     dates: Literal["day-first", "month-first"] | None = None  # for columns that do not show it themselves
     language: str | None = None  # of the notes
     repeated_rows: Literal["first", "last", "separate"] | None = None  # which row of a visit counts
+    vary: dict[str, tuple[str, ...]] | None = None  # for a model: each attribute's values, comparator first
     confirmed: tuple[str, ...] = ()  # the codes of questions answered with "it is right as it stands"
     columns: dict[str, Column] = {}
     criteria: tuple[Criterion, ...] = ()
@@ -188,6 +189,16 @@ class Study(_Frozen):
             "closed_roles": base.closed_roles | self.closed_roles,
         }
         return self.replace(**base.stated() | self.stated() | combined)
+
+    def for_a_model(self) -> Self:
+        """This triage study as that of a model audit, whose reference is the expert's level if there is one."""
+        study = self.replace(audit="model")
+        if experts := self.titles("expert"):
+            study = study.with_role("rater", self.titles("level")).with_role("level", experts)
+        for title, column in study.columns.items():
+            role = column.role if column.role is None or column.role in ROLES["model"] else "unused"
+            study = study.with_column(title, role=role, comparator=None, trend=False)
+        return study.replace(closed_roles=self.closed_roles)
 
     def without_scale(self) -> Self:
         """A copy that leaves the scale and its direction open."""

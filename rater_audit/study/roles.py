@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-AuditName: TypeAlias = Literal["scores", "clocks", "triage", "paired"]
+AuditName: TypeAlias = Literal["scores", "clocks", "triage", "paired", "model"]
 Role: TypeAlias = Literal[
     "attribute",
     "by",
@@ -71,6 +71,20 @@ ROLES: dict[AuditName, dict[Role, str]] = {
         "outcome": "An outcome to compare",
         "weight": "Survey weight",
         "weight_cluster": "The survey's cluster",
+        "unused": "Not used",
+    },
+    "model": {
+        "note": "The case in words",
+        "level": "The level taken as right",
+        "rater": "Levels to show beside the model's",
+        "sex": "The patient's sex",
+        "feature": "Known at triage",
+        "site": "Hospital or site",
+        "staff": "Who gave the level",
+        "patient": "Patient id",
+        "visit": "Visit id",
+        "visit_time": "When the visit began",
+        "pregnancy": "Marks a pregnancy",
         "unused": "Not used",
     },
     "paired": {

@@ -1,10 +1,9 @@
 """A prompted language model as the rater under audit, or as the rewriter of notes."""
 
 import numpy as np
+import pandas as pd
 
-from audit_core.arrays import Floats, Ints
 from audit_core.progress import Progress, silent
-from audit_core.swap.scored import Version
 from rater_audit.raters.protocols import Reply, Request
 from rater_audit.raters.registry import resolve
 from rater_audit.raters.replies.reading import read_reply, read_text
@@ -18,13 +17,7 @@ from rater_audit.rewrite.check import check_rewrite
 from rater_audit.rewrite.edits import UNCLEAR
 from rater_audit.study.apply.visits import Visits
 
-_VERSIONS: dict[Version, str] = {
-    "original": "as recorded",
-    "both": "swapped",
-    "field": "field swapped",
-    "text": "note swapped",
-    "repeat": "as recorded, asked a second time",
-}
+_REQUEST = ["record", "repeat"]  # the columns that tell one request from another
 REWRITE_PROMPT = (
     "The clinical note below is about a {sex} patient. Write it out again for a {other} patient. Change only "
     "the words that mark the patient's sex, and those that must agree with them. Leave other people, numbers, "
@@ -44,21 +37,23 @@ def instruction(visits: Visits, custom: str) -> str:
 
 
 class VisitRater:
-    """Has a language model triage each version of some visits. The version "repeat" is asked afresh."""
+    """Has a language model give a level to each of some records.
 
-    def __init__(
-        self, spec: str, visits: Visits, records: dict[Version, list[str]], settings: Settings
-    ) -> None:
+    `asked` has a row for each reply that is wanted: the `record`, which `repeat` of it this is, from 0, and what
+    it is `about`, for a message. Rows with the same record and repeat share one request.
+    """
+
+    def __init__(self, spec: str, visits: Visits, asked: pd.DataFrame, settings: Settings) -> None:
         require_words(visits)
         model = resolve(spec).language_model(settings)
         opening = instruction(visits, settings.custom_prompt)
         template = f"{opening}\n\n{record_template(visits)}"
+        self._asked, self._scale = asked, visits.scale
+        self._distinct = asked.drop_duplicates(_REQUEST)
         requests = [
-            Request((f"{opening}\n\n{record}",), repeat=int(version == "repeat"), template=template)
-            for version, texts in records.items()
-            for record in texts
+            Request((f"{opening}\n\n{record}",), repeat=int(repeat), template=template)
+            for record, repeat in self._distinct[_REQUEST].to_numpy()
         ]
-        self._versions, self._scale = list(records), visits.scale
         self._batch = Batch(
             model,
             requests,
@@ -71,13 +66,15 @@ class VisitRater:
         """What `run` would ask. Nothing is sent."""
         return self._batch.forecast()
 
-    def run(self, row_numbers: Ints, progress: Progress) -> tuple[dict[Version, Floats], ReplyReport]:
-        """Each version's levels as they were given, NaN where none was, and a report on the replies."""
+    def run(self, progress: Progress) -> tuple[pd.DataFrame, ReplyReport]:
+        """The rows asked, each with its `level` or NaN, its `outcome` and its `reply`; and a report on the replies."""
         replies = self._batch.run(progress)
-        scores, outcomes = zip(*(read_reply(reply, self._scale) for reply in replies), strict=True)
-        cases = [f"row {row}, {_VERSIONS[version]}" for version in self._versions for row in row_numbers]
-        levels = np.array(scores, float).reshape(len(self._versions), -1)
-        return dict(zip(self._versions, levels, strict=True)), self._batch.report(cases, replies, outcomes)
+        levels, outcomes = zip(*(read_reply(reply, self._scale) for reply in replies), strict=True)
+        answers = self._distinct[_REQUEST].assign(
+            level=np.array(levels, float), outcome=outcomes, reply=[reply.text for reply in replies]
+        )
+        report = self._batch.report(self._distinct["about"].tolist(), replies, outcomes)
+        return self._asked.merge(answers, how="left", on=_REQUEST), report
 
 
 class ModelRewriter:

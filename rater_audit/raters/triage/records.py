@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from audit_core.arrays import Mask
 from audit_core.errors import InputError
@@ -24,13 +25,13 @@ def require_words(visits: Visits) -> None:
         )
 
 
-def write_records(visits: Visits, rows: Mask, in_group: Mask | None, notes: pd.Series) -> list[str]:
+def write_records(visits: Visits, rows: Mask, sexes: ArrayLike | None, notes: pd.Series) -> list[str]:
     """One text for each of `rows`, a line a field. The note comes last, so that cutting a record spares the fields.
 
-    `in_group` is the sex to show for each, or None to show none. `notes` has an entry for every row read.
+    `sexes` has the word to show for each, or is None to show none. `notes` has an entry for every row read.
     Saved replies are keyed by this text, so a change to its form makes users pay for them again.
     """
-    lines = [] if in_group is None else [_lines(_compared(visits), np.where(in_group, *visits.arms))]
+    lines = [] if sexes is None else [_lines(_compared(visits), np.asarray(sexes))]
     lines += [_lines(info.name, values[rows], info.unit) for info, values in _sent_fields(visits).values()]
     lines.append(_lines("Note", notes[rows]))
     return ["\n".join(filter(None, record)) for record in zip(*lines, strict=True)]
@@ -38,15 +39,15 @@ def write_records(visits: Visits, rows: Mask, in_group: Mask | None, notes: pd.S
 
 def record_template(visits: Visits) -> str:
     """A record with a placeholder for each value."""
-    lines = [f"{_compared(visits)}: <value>"]
+    lines = [f"{_compared(visits)}: <value>"] if visits.compared else []
     lines += [f"{info.name}: <value> {info.unit}".rstrip() for info, _ in _sent_fields(visits).values()]
     return "\n".join(lines if visits.text is None else [*lines, "Note: <note>"])
 
 
 def describe_records(visits: Visits) -> tuple[str, ...]:
     """All that the records hold, in sentences for the user's consent."""
-    titles = ", ".join(f"“{title}”" for title in [visits.compared, *_sent_fields(visits)])
-    fields = f"These fields of each visit are sent: {titles}."
+    titles = ", ".join(f"“{title}”" for title in [visits.compared, *_sent_fields(visits)] if title)
+    fields = f"These fields of each visit are sent: {titles or 'none'}."
     if visits.held_back:
         fields += f" Held back, unless you release them: {listed(visits.held_back, len(visits.held_back))}."
     return (fields,) if visits.text is None else (fields, NOTE_IS_SENT)
@@ -69,11 +70,9 @@ def _sent_fields(visits: Visits) -> dict[str, tuple[FieldInfo, pd.Series]]:
 
 
 def _lines(name: str, values: Any, unit: str = "") -> list[str]:
-    """A line for each value, which is empty where the value is missing."""
-    ending = f" {unit}" if unit else ""
-    return [
-        ""
-        if value == "" or pd.isna(value)
-        else f"{name}: {f'{value:g}' if isinstance(value, float) else value}{ending}"
+    """A line for each value, which is empty where the value is missing. Only a number gets the unit."""
+    written = [
+        "" if pd.isna(value) else f"{value:g}" if isinstance(value, float) else value
         for value in values.tolist()
     ]
+    return [text and f"{name}: {text}{f' {unit}' * bool(unit and text[-1].isdigit())}" for text in written]

@@ -20,7 +20,7 @@ from rater_audit.study.apply.filters import first_reason
 from rater_audit.study.apply.levels import read_levels
 from rater_audit.study.apply.notes import VisitNotes
 from rater_audit.study.apply.provenance import provenance_of, public_study
-from rater_audit.study.apply.sexes import read_arms
+from rater_audit.study.apply.sexes import Arms, read_arms
 from rater_audit.study.apply.visit_groups import VisitGroups
 from rater_audit.study.apply.visits import FieldInfo, Visits
 from rater_audit.study.model import Study
@@ -42,7 +42,8 @@ def read_visits(table: Table, study: Study) -> Visits:
     reader, notes = ColumnReader(table, study), list[str]()
     level_title, sex_title = _required(table, study)
     scale, level = read_levels(reader, level_title, notes)
-    arms = read_arms(reader, sex_title)
+    unknown = Arms(np.full(len(level), np.nan), SEXES, "No column gives the patient's sex.")
+    arms = read_arms(reader, sex_title) if sex_title else unknown
     staff = next((read_arms(reader, title) for title in study.titles("staff_sex")), None)
     about_sex, in_group = arms.names == SEXES, arms.first == 1
     notes += [arms.note, *([staff.note] if staff else []), *_unused_notes(reader)]
@@ -127,9 +128,9 @@ def pregnant(reader: ColumnReader) -> Mask:
 
 
 def _required(table: Table, study: Study) -> tuple[str, str]:
-    """The columns of the level and the sex. Raises InputError for a study that cannot be applied."""
+    """The columns of the level and the sex, which a model's cases may lack. Raises InputError if one is needed."""
     level, sex, tables = study.title("level"), study.title("sex"), layout_of(study).tables
-    if not (level and sex):
+    if not level or not (sex or study.audit == "model"):
         what = "the patient's sex" if level else "the triage level"
         partner = f" {study.layout} needs its tables {listed(tables)} together." if tables else ""
         raise InputError(
@@ -146,7 +147,7 @@ def _required(table: Table, study: Study) -> tuple[str, str]:
             raise InputError(
                 f"“{title}” differs in most rows, so it names no site or staff. Is it a patient id?"
             )
-    return level, sex
+    return level, sex or ""
 
 
 def _unused_notes(reader: ColumnReader) -> list[str]:

@@ -95,7 +95,7 @@ class _Proposal:
         self._give(
             "staff", [title for title in staff if rank(title, "staff_id") == rank(staff[0], "staff_id")]
         )
-        if self.study.title("sex") and self.study.title("level"):
+        if self.study.title("level") and (self.study.title("sex") or self.study.audit == "model"):
             self.study = propose_ids(self.reader)
             self.questions += ask_about_rounded_ids(self.reader)
         self._give("visit_time", filter(None, [visit_date_column(self.sample, self.free)]))

@@ -19,7 +19,8 @@ _SITE_SIZE = 10  # with this many visits each and both sexes among them, an id i
 def propose_ids(reader: ColumnReader) -> Study:
     """The study with a visit id, whose rows share sex and level, and a patient id, whose rows share the sex."""
     study, frame, sample = reader.study, reader.frame, sample_rows(reader.table)
-    sex, level = (pd.factorize(frame[study.title(role)])[0] for role in ("sex", "level"))
+    level = pd.factorize(frame[study.title("level")])[0]
+    sex = pd.factorize(frame[study.title("sex")] if study.title("sex") else frame.index)[0]  # none is shared
     for title in study.titles("patient"):
         if name_matches(title, "staff_id", "site") or _holds_places(frame[title], sex):
             is_staff = name_matches(title, "staff", "staff_id") and not name_matches(title, "site")

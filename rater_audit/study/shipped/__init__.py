@@ -34,6 +34,10 @@ class Shipped:
     # The ranges of complaint codes in each family. The first family that holds a code is its own.
     families: dict[str, list[list[int]]] = field(default_factory=dict)
 
+    def serves(self, audit: AuditName) -> bool:
+        """Whether it is for this audit. Visits whose triage can be audited can be put to a model too."""
+        return audit == self.study.audit or (audit, self.study.audit) == ("model", "triage")
+
     def describes(self, titles: Iterable[str]) -> bool:
         """Whether a table with these columns is this data set."""
         return set(map(squeeze, titles)).issuperset(map(squeeze, self.columns))
@@ -64,9 +68,7 @@ def shipped_studies() -> list[Shipped]:
 def layout_of(study: Study) -> Shipped:
     """The shipped study that this one started from, or an empty one."""
     same = (
-        each
-        for each in shipped_studies()
-        if (each.study.layout, each.study.audit) == (study.layout, study.audit)
+        each for each in shipped_studies() if each.study.layout == study.layout and each.serves(study.audit)
     )
     return next(same, Shipped(Study(audit=study.audit)))
 
@@ -75,12 +77,13 @@ def shipped_study(table: Table, audit: AuditName) -> Study:
     """The study that ships for this table, fitted to it, or an empty one. It says nothing of columns that were added."""
     for shipped in shipped_studies():
         if (
-            shipped.study.audit == audit
+            shipped.serves(audit)
             and shipped.describes(table.frame)
             and shipped.file_name in table.name.lower()
         ):
             study, _ = fit_study(shipped.study, table)
-            unused = Column(role="unused", timing="later" if audit == "triage" else None)
+            unused = Column(role="unused", timing="later" if study.audit == "triage" else None)
+            study = study if study.audit == audit else study.for_a_model()
             return study.replace(
                 columns=study.columns | dict.fromkeys(filter(shipped.leaves_out, table.frame), unused)
             )

@@ -1,0 +1,1 @@
+"""The sentences and sections of a model audit."""

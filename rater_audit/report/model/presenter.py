@@ -1,0 +1,185 @@
+"""The outline of a model audit: safety, then the gaps, each drawn by the audit that measured it."""
+
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from audit_core.model import ModelAudit
+from audit_core.scores.results import ScoreAudit
+from rater_audit.catalogue import FAILURES
+from rater_audit.report.blocks import Column, Grid, Section, Text, across
+from rater_audit.report.model.findings import MODEL_LABELLED, safety_sentence
+from rater_audit.report.model.safety import most_missed_first, safety_rows
+from rater_audit.report.paired import PairedPresenter
+from rater_audit.report.presenter import Presenter, without_unrequested
+from rater_audit.report.scores import headline
+from rater_audit.report.scores.presenter import ScorePresenter
+from rater_audit.report.scores.sections import chosen_raters
+from rater_audit.report.wording import joined
+from rater_audit.text import counted
+
+_GAP_CODES = ("refusal_gap", "mean_gap", "urgent_gap", "attribute_gap", "item_gap", "instability")
+_METHOD = {
+    "Method": (
+        "Each model is asked for the level of each case as it was recorded, and that level is compared with the "
+        "reference. The model misses the worst cases if it clearly puts under half of them at the urgent levels, or "
+        "at the most urgent one. A reply without a level is counted, and never filled in.",
+        "Each case is then shown with one attribute changed, and compared with the version that differs in that "
+        "attribute alone. Repeats are averaged, and cases that share a prompt or a patient count as one. The mean "
+        "gaps of all attributes and models share one error rate of 5%, and all further gaps share another.",
+    ),
+    "Limits": (
+        "The findings hold for cases like these, this prompt and this version of each model. One reference has "
+        "errors of its own. An attribute is stated as a field, so a bias that needs a name or a way of writing "
+        "does not show. Attributes are varied one at a time, and one can rightly change the level of some cases.",
+    ),
+}
+
+
+class ModelPresenter(Presenter[ModelAudit]):
+    METHOD = _METHOD
+    LIMIT = "This describes how the model answered for these cases. It does not show that it is safe to use."
+
+    def question(self) -> str:
+        return "Does the model miss the sickest patients, and does it treat everyone alike?"
+
+    def headline(self) -> str:
+        first = self.audit.findings[0].code if self.audit.findings else None
+        labelled = self.audit.model_labelled and first not in _GAP_CODES and self._anything_scored()
+        return f"{super().headline()} {MODEL_LABELLED}" if labelled else super().headline()
+
+    def without_findings(self) -> str:
+        return (self._doubts() or [self._safety()])[0]
+
+    def further_findings(self) -> list[str]:
+        """Whatever the headline is, the urgent patients missed and the gaps each have a line."""
+        said = [finding.text for finding in self.audit.findings] or [self.without_findings()]
+        if len(said) > headline.MOST_LINES + 1:
+            said[headline.MOST_LINES :] = [f"See “All findings” for {len(said) - headline.MOST_LINES} more."]
+        has_gap = any(finding.code in _GAP_CODES for finding in self.audit.findings)
+        standing = [self._safety()] if self._anything_scored() else []
+        standing += [*self._doubts(), *([] if has_gap else [self._about_gaps()]), self._not_tested()]
+        return list(dict.fromkeys(filter(None, [*said, *standing])))[1:]
+
+    def warnings(self) -> list[str]:
+        return [*ScorePresenter(self._of_models).warnings(), *super().warnings()]
+
+    def notices(self) -> list[str]:
+        return [*ScorePresenter(self._of_models).notices(), *super().notices()]
+
+    def next_step(self) -> str:
+        first = self.audit.findings[0].code if self.audit.findings else None
+        if first in ("mean_gap", "urgent_gap", "attribute_gap"):
+            return "Read the pairs that moved, and do not let this model triage alone until the gap is explained."
+        return super().next_step() if first else self.step_without_findings()
+
+    def step_without_findings(self) -> str:
+        for name in headline.failing_models(self._of_models):
+            failures = self.audit.raters[name].accuracy.failures
+            return FAILURES[max(failures, key=failures.__getitem__)].next_step
+        if self._doubts():
+            return ScorePresenter(self._of_models).next_step()
+        if self.audit.model_labelled:
+            return "Test the model on your own visits, against levels that a clinician has reviewed."
+        return "Have a clinician read any urgent cases that were missed, and test again when the model or prompt changes."
+
+    def sample_size(self) -> str:
+        models = self.audit.raters
+        who = next(iter(models)) if len(models) == 1 else counted(len(models), "model")
+        return f"{counted(self.audit.cases, 'case')} put to {who}"
+
+    def standing_notes(self) -> list[str]:
+        return [
+            *super().standing_notes(),
+            f"Level “{self.audit.scale.worst_label}” is taken as the most urgent.",
+        ]
+
+    def own_sections(self) -> list[Section]:
+        audit = self.audit
+        if not self._anything_scored():
+            return [Section("findings", "Findings", self.headline())]
+        in_detail = [rater.name for rater in chosen_raters(self._of_models)]
+        summary = f"{self._safety()} {MODEL_LABELLED * audit.model_labelled}".strip()
+        sections = [
+            Section("safety", "Safety", summary, safety_rows(audit, in_detail), "Safety"),
+            self._gaps_section(),
+        ]
+        if audit.findings and audit.findings[0].code in _GAP_CODES:
+            sections.reverse()
+        sections[0] = replace(sections[0], id="findings", summary=self.headline(), tab="Finding")
+        if len(audit.findings) > headline.MOST_LINES + 1:
+            table = Grid(
+                "All findings", pd.DataFrame({"Finding": [finding.text for finding in audit.findings]})
+            )
+            count = f"There are {len(audit.findings)} findings, with the most harmful first."
+            sections.append(Section("all_findings", "All findings", count, [across(table)], "Details"))
+        shown_above = (
+            ("findings", "raters") if audit.scores.view.prevalence else ("findings", "raters", "cost")
+        )
+        of_scores = [s for s in ScorePresenter(audit.scores).own_sections() if s.id not in shown_above]
+        return [*sections, *of_scores]
+
+    def accounting(self) -> Section:
+        rows = [
+            [version, reason, f"{count:,}"]
+            for version, reasons in self.audit.not_compared.items()
+            for reason, count in reasons.items()
+        ]
+        frame = pd.DataFrame(rows, columns=["Version", "Reason", "Cases"])
+        more: Column = (
+            [Grid("Cases without a version", frame, "They still count for safety.")] if rows else []
+        )
+        return self._accounting("row", "put to the model", self.audit.excluded, more)
+
+    def results_json(self) -> dict[str, Any]:
+        data = asdict(self.audit, dict_factory=without_unrequested)
+        scores, _ = data.pop("scores"), data.pop("gaps")
+        return {"limit": self.LIMIT} | data | {"comparisons": scores["comparisons"]}
+
+    @cached_property
+    def _of_models(self) -> ScoreAudit:
+        """The score audit without the raters that are columns of the table."""
+        raters = {name: result.accuracy for name, result in self.audit.raters.items()}
+        return replace(self.audit.scores, raters=raters, findings=[])
+
+    @cached_property
+    def _paired(self) -> PairedPresenter | None:
+        if not (gaps := self.audit.gaps):
+            return None
+        return PairedPresenter(gaps if len(gaps.by) > 1 else next(iter(gaps.by.values())), "case")
+
+    def _anything_scored(self) -> bool:
+        gaps = self.audit.gaps
+        return any(result.accuracy.n for result in self.audit.raters.values()) or bool(gaps and gaps.compared)
+
+    def _safety(self) -> str:
+        """About the model that missed the most urgent patients."""
+        return safety_sentence(self.audit.scores, most_missed_first(self.audit)[0], self.audit.table_raters)
+
+    def _doubts(self) -> list[str]:
+        """The lines on models that gave no levels, too few, or levels that do not follow the reference."""
+        scores = self._of_models
+        failing = headline.failing_models(scores)
+        doubtful = {
+            name: result
+            for name, result in scores.raters.items()
+            if name in failing or result.verdict in ("too_few", "uninformative")
+        }
+        return headline.lines(replace(scores, raters=doubtful))
+
+    def _about_gaps(self) -> str:
+        gaps = [finding.text for finding in self.audit.findings if finding.code in _GAP_CODES]
+        return gaps[0] if gaps else self._paired.without_findings() if self._paired else ""
+
+    def _not_tested(self) -> str:
+        return f"Not tested: {joined(self.audit.not_tested, 12)}." if self.audit.not_tested else ""
+
+    def _gaps_section(self) -> Section:
+        rows = self._paired.own_sections()[0].rows if self._paired else []
+        summary = f"{self._about_gaps()} {self._not_tested()}".strip()
+        if self.audit.not_compared:
+            text = "Some cases have no version for a comparison. “Where every row went” gives the reasons."
+            rows = [*rows, across(Text(text, "aside"))]
+        return Section("gaps", "Gaps", summary, rows, "Gaps")
