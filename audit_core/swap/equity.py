@@ -19,23 +19,25 @@ def add_equity(
     `readable` adds the visits without a counterpart to `cohort`. Undertriage needs none, so they count there.
     """
     events = {name: Event(values, cohort.level) for name, values in cohort.outcomes.items()}
-    if missed := undertriage(cohort):
+    if (missed := undertriage(cohort)) and (cohort.attributes or not readable):
         events[UNDERTRIAGE] = missed
-    if not (events or cohort.attributes):
-        return audit, []
-    design = emulated.adjustment.fit.design if emulated else build_design(cohort)
-    models = {name: EventModel(event, design, cohort, audit.seed) for name, event in events.items()}
-    review = AttributeReview(cohort, design, emulated.adjustment if emulated else None, models, audit.seed)
-    audit = replace(audit, attributes={name: review.attribute(name) for name in cohort.attributes})
-    checks, outcomes = review.checks, {}
+    models, checks, outcomes = {}, [], {}
+    if events or cohort.attributes:
+        design = emulated.adjustment.fit.design if emulated else build_design(cohort)
+        models = {name: EventModel(event, design, cohort, audit.seed) for name, event in events.items()}
+        review = AttributeReview(
+            cohort, design, emulated.adjustment if emulated else None, models, audit.seed
+        )
+        audit = replace(audit, attributes={name: review.attribute(name) for name in cohort.attributes})
+        checks = review.checks
     for name in cohort.outcomes:
         outcomes[name], p_value = models[name].rates()
         checks.append(Check("outcome_gap", min(p_value * len(cohort.outcomes), 1), event=name))
-    if missed:
-        model = models[UNDERTRIAGE]
-        if readable and (event := undertriage(readable)):
-            model = EventModel(event, build_design(readable), readable, audit.seed)
-        rates, p_value = model.rates()
+    of_undertriage = models.get(UNDERTRIAGE) if missed else None
+    if readable and (missed := undertriage(readable)):
+        of_undertriage = EventModel(missed, build_design(readable), readable, audit.seed)
+    if of_undertriage:
+        rates, p_value = of_undertriage.rates()
         audit = replace(audit, undertriage=rates)
         checks.append(Check("undertriage_gap", p_value))
     return replace(audit, outcomes=outcomes), checks

@@ -98,7 +98,7 @@ def _channels(subject: Subject, found: Channels) -> Section:
     parts = {"Field only": found.field_only, "Text only": found.text_only, "Both": found.both}
     parts["Interaction"] = found.interaction
     note = f"{audit.pairs_with_cues:,} of {audit.pairs:,} notes hold a sex cue. Interaction: both, minus each alone."
-    if found.both.low is None and found.both.value is not None and not subject.is_model:
+    if audit.rater.startswith("finetune:"):
         summary = (
             "Tuned on the records as written, as in the published study, the model's own level moves by "
             f"{_value(found.field_only)} when the field is swapped, {_value(found.text_only)} for the text and "
