@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets import controls, drawing_input, examples, navigation, rater_input, results
+from pages.widgets import controls, drawing_input, examples, navigation, rater_input, results, running
 from pages.widgets.blocks import write_text
 from pages.widgets.draft import Draft
 from pages.widgets.outside_ink import ask_about_outside_ink
@@ -13,7 +13,7 @@ from rater_audit.audits import clocks
 state = navigation.enter("clocks")
 draft = Draft(state, clocks.ClockOptions)
 head = results.page_head("Clock drawings")
-with controls.data_panel(state):
+with running.data_panel(state):
     unlabelled = drawing_input.drawing_files(state)
     if unlabelled is None:
         write_text(
@@ -34,4 +34,4 @@ with controls.data_panel(state):
     options = rater_input.service_options(state, clocks.ClockOptions, specs)
     options = ask_about_outside_ink(state, drawings, options)
     options, ready, again = rater_input.consent(state, clocks.forecast, drawings, options, "drawings")
-ScoreResults(state, head, controls.run_button(state, clocks.run, [settled], options, ready, again))
+ScoreResults(state, head, running.run_button(state, clocks.run, [settled], options, ready, again))

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import controls, navigation
+from pages.widgets import navigation, running
 from pages.widgets.blocks import show, write_text
 from pages.widgets.controls import persisted_widget
 from rater_audit.audits import lessons
@@ -58,12 +58,12 @@ with result:
     rows: list[Row]
     if topic == "ends":
         planted = size, 1 - pull / 100, noise, shift, draw
-        audit = controls.job_result(state, topic, lessons.audit_simulated_rater, *planted)
+        audit = running.job_result(state, topic, lessons.audit_simulated_rater, *planted)
         (rater,) = raters_of(audit)
         pictures = across(charts.confusion(rater, audit.scale), charts.histogram(rater, audit.scale))
         rows = [across(Text(sentences.totals(audit, [rater.name]))), pictures]
     else:
-        audit = controls.job_result(state, topic, lessons.audit_simulated_visits, size, gap / 100, draw)
+        audit = running.job_result(state, topic, lessons.audit_simulated_visits, size, gap / 100, draw)
         rows = [across(at_a_glance(audit, planted=gap / 100)), across(Text(size_of_the_gap(audit)))]
     presenter = present(audit)
     write_text(presenter.headline(), "finding")

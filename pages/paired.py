@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.widgets import controls, navigation, results
+from pages.widgets import navigation, results, running
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.draft import Draft, Step
@@ -26,7 +26,7 @@ def load_example() -> None:
     draft.take(Step(lambda study: study.with_column("group", role="attribute", comparator="Group A")))
 
 
-with controls.data_panel(state):
+with running.data_panel(state):
     table = table_input(draft, "A table of scored versions")
     if table is None:
         write_text(
@@ -40,7 +40,7 @@ with controls.data_panel(state):
         st.stop()
     settled, versions = study_editor(draft, paired.settle, (table,))
     show_reading_notes(versions.provenance.notes, versions.notices)
-audit = controls.run_button(state, paired.run, [settled], state.options(paired.PairedOptions))
+audit = running.run_button(state, paired.run, [settled], state.options(paired.PairedOptions))
 changed = partial(
     download_button,
     "Download the items whose level changed",

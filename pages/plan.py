@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets import controls, navigation, results, workspace
+from pages.widgets import controls, navigation, results, running, uploading, workspace
 from pages.widgets.blocks import show, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.downloads import download_button
@@ -63,10 +63,10 @@ with st.container(horizontal=True):
         number("Share of women", "female_share", 0.05)
     number("Chance of finding it", "power", 0.05, fields["power"].default)
 with st.expander("Or start from a saved audit of similar data"):
-    uploads = controls.files(similar, "saved", "A saved audit", False, type="json")
+    uploads = uploading.files(similar, "saved", "A saved audit", False, type="json")
 like = saved.load_audit(uploads[0].data, uploads[0].name) if uploads else None
 planner = planning.plan_scores if kind == KINDS[0] else planning.plan_triage
-presenter = PlanPresenter(controls.job_result(state, "plan", planner, schema.of(**chosen), like))
+presenter = PlanPresenter(running.job_result(state, "plan", planner, schema.of(**chosen), like))
 
 with head:
     download_button("Download report", lambda: report(presenter).encode(), "plan.report.html")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from audit_core.paired import PairedAudit
 from audit_core.scores.results import CalibrationMap, ScoreAudit
-from pages.widgets import controls, navigation, results, workspace
+from pages.widgets import controls, navigation, results, running, uploading, workspace
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.draft import Draft
@@ -28,11 +28,11 @@ head = results.page_head("Saved audits")
 def open_kept() -> None:
     name = st.session_state["kept audit"]
     state.hold("saved", (Upload(name, read_file(results.kept_folder() / name)),) if name else ())
-    controls.empty_uploaders()
+    uploading.empty_uploaders()
 
 
 with st.expander("Open another file") if state.files.get("saved") else st.container():
-    uploads = controls.files(state, "saved", "A saved audit or calibration mapping", False, type="json")
+    uploads = uploading.files(state, "saved", "A saved audit or calibration mapping", False, type="json")
     if workspace.is_owner() and (kept := [path.name for path in results.kept_folder().glob("*.json")]):
         st.session_state["kept audit"] = next(
             (upload.name for upload in uploads if upload.name in kept), None
@@ -50,13 +50,15 @@ if not uploads:
     )
     st.stop()
 
-opened = controls.job_result(state, "opened", saved.load, uploads[0].data, uploads[0].name)
+opened = running.job_result(state, "opened", saved.load, uploads[0].data, uploads[0].name)
 if isinstance(opened, CalibrationMap):
     write_text(
         f"A calibration of “{opened.rater}” on the scale {opened.scale}. It takes the rater's {opened.takes}.",
         "heading",
     )
-    if table := table_input(Draft(state, ScoreOptions), "New scores to calibrate", takes_study=False):
+    if table := table_input(
+        Draft(state, ScoreOptions), "New scores to calibrate", keep=("saved", "opened"), takes_study=False
+    ):
         chosen = state.choices.get("column", table.find(opened.rater))
         if column := controls.pick(
             "Column of scores", list(table.frame.columns), state.choices, "column", chosen, empty="(choose)"

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets import controls, examples, navigation, results
+from pages.widgets import controls, examples, navigation, results, running
 from pages.widgets.blocks import write_text
 from pages.widgets.draft import Draft
 from pages.widgets.score_results import ScoreResults
@@ -14,7 +14,7 @@ state = navigation.enter("scores")
 draft = Draft(state, scores.ScoreOptions)
 adopt_direction(draft)
 head = results.page_head("Score table")
-with controls.data_panel(state):
+with running.data_panel(state):
     table = table_input(draft, "A table of scores")
     if table is None:
         write_text(
@@ -27,4 +27,4 @@ with controls.data_panel(state):
     show_reading_notes(ratings.provenance.notes, ratings.notices)
     controls.analysis_options(state, with_panel=bool(ratings.panel))
     options = state.options(scores.ScoreOptions)
-ScoreResults(state, head, controls.run_button(state, scores.run, [settled], options))
+ScoreResults(state, head, running.run_button(state, scores.run, [settled], options))

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets import controls, examples, navigation, rater_input, results
+from pages.widgets import examples, navigation, rater_input, results, running
 from pages.widgets.blocks import write_text
 from pages.widgets.draft import Draft
 from pages.widgets.study_editor import study_editor
@@ -14,7 +14,7 @@ from rater_audit.audits import triage
 state = navigation.enter("triage")
 draft = Draft(state, triage.TriageOptions)
 head = results.page_head("Triage")
-with controls.data_panel(state):
+with running.data_panel(state):
     table = table_input(draft, "A table of visits")
     if table is None:
         write_text(
@@ -25,8 +25,8 @@ with controls.data_panel(state):
             examples.button("Try the synthetic example", "triage")
             examples.button("Try it in French", "triage_fr")
         st.stop()
-    settled, visits = study_editor(draft, triage.settle, (table,), values=triage.value_choices)
+    settled, visits = study_editor(draft, triage.settle, (table,))
     show_reading_notes(visits.provenance.notes, visits.notices)
     options = rater_input.service_options(state, triage.TriageOptions, swap_options(state))
     options, ready, again = rater_input.consent(state, triage.forecast, visits, options, "records")
-swap_results(state, head, controls.run_button(state, triage.run, [settled], options, ready, again))
+swap_results(state, head, running.run_button(state, triage.run, [settled], options, ready, again))

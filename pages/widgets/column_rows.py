@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,23 +13,15 @@ from pages.widgets.draft import Draft
 from rater_audit.audits.settle import Settled
 from rater_audit.rewrite import LANGUAGES
 from rater_audit.study.model import Column, Study
-from rater_audit.study.roles import ROLES, SHARED_ROLES
+from rater_audit.study.roles import ROLES, SHARED_ROLES, Role
 from rater_audit.text import counted
 
 ON_A_PAGE = 15
+_MENU_WIDTH = 270  # with its button, a role's menu just fits a phone
 _LATER = "later"  # in a triage table's menu of roles: unused, and known to be recorded after the decision
 _KNOWN_AT_TRIAGE = ("feature", "note", "site", "staff")
-_FOLLOW_FROM_THE_ROLE = (
-    "kind",
-    "topic",
-    "female",
-    "events",
-    "non_events",
-    "references",
-    "raters",
-    "send",
-    "show",
-)
+_FOLLOW_FROM_THE_ROLE = ("kind", "topic", "female", "events", "non_events", "references", "raters")
+_SCORES = ("reference", "rater", "score", "level", "expert", "probability", "count")
 _KINDS = {
     "number": "Numbers",
     "category": "Categories",
@@ -56,65 +49,53 @@ class ColumnRows:
         """One page of rows, with a search box if there are more."""
         titles = self._in_order()
         used = sum(self.study.column(title).role not in (None, "unused") for title in titles)
+        of_all = f"{used:,} of {counted(len(titles), 'column')}"
         with st.container(horizontal=True, vertical_alignment="center"):
-            write_text(
-                f"Check what each column means. The audit uses {used:,} of {counted(len(titles), 'column')}.",
-                "title",
-            )
-            if len(titles) > ON_A_PAGE:
-                binding = controls.persisted_widget(self.draft.state.choices, "search", "")
-                wanted = (
-                    st.text_input(
-                        "Find a column",
-                        placeholder="Find a column",
-                        label_visibility="collapsed",
-                        width=260,
-                        **binding,
-                    )
-                    .casefold()
-                    .strip()
-                )
-                titles = [
-                    title
-                    for title in titles
-                    if wanted in f"{title} {self.study.display_name(title)}".casefold()
-                ]
+            write_text(f"Check what each column means. The audit uses {of_all}.", "title")
+            titles = self._searched(titles) if len(titles) > ON_A_PAGE else titles
         rows = st.container(gap=None)
-        page = controls.page_of(len(titles), ON_A_PAGE, f"columns {id(self.settled.table)}")
-        with rows:
-            for number, title in enumerate(titles[page]):
-                with st.container(key=f"row-{number}", gap="xsmall"):
-                    self._row(title)
-            if not titles:
-                write_text("No column has such a name.", "aside")
+        for number, title in enumerate(titles[controls.page_of(len(titles), ON_A_PAGE, "columns")]):
+            with rows.container(key=f"row-{number}", gap="xsmall"):
+                self._row(title)
+        if not titles:
+            write_text("No column has such a name.", "aside")
 
     def pick_one(self, label: str, title: str, fact: str, placeholder: str = "Choose") -> None:
         """A menu of a column's values, for one fact about it."""
         chosen = getattr(self.study.column(title), fact) or None
-        labels = self.study.column(title).labels
-        offered = [value for value in self.values_of(title, fact) if value != labels.get(chosen or "")]
         st.selectbox(
             escape_markdown(label),
-            list(dict.fromkeys(filter(None, [chosen, *offered]))),
-            index=None if chosen is None else 0,
-            format_func=lambda value: labels.get(value, value),
+            list(dict.fromkeys(filter(None, [chosen, *self.values_of(title, fact)]))),
+            index=0 if chosen else None,
+            format_func=partial(_with_label, self.study.column(title)),
             placeholder=placeholder,
-            width=270,
+            width=_MENU_WIDTH,
             **self.draft.column_control(title, fact, chosen),
         )
 
-    def pick_several(self, label: str, title: str, fact: str, **resets: Any) -> None:
+    def pick_several(
+        self, label: str, title: str, fact: str, placeholder: str = "Choose", **resets: Any
+    ) -> None:
         """As `pick_one`, for a fact that may have several values."""
         chosen = getattr(self.study.column(title), fact) or ()
         st.multiselect(
             escape_markdown(label),
             list(dict.fromkeys([*chosen, *self.values_of(title, fact)])),
-            placeholder="Choose",
+            format_func=partial(_with_label, self.study.column(title)),
+            placeholder=placeholder,
             accept_new_options=True,
             select_all=False,
             wrap=True,
             **self.draft.column_control(title, fact, chosen, **resets),
         )
+
+    def _searched(self, titles: list[str]) -> list[str]:
+        label, binding = "Find a column", controls.persisted_widget(self.draft.state.choices, "search", "")
+        typed = st.text_input(
+            label, placeholder=label, label_visibility="collapsed", width=_MENU_WIDTH, **binding
+        )
+        wanted = typed.casefold().strip()
+        return [title for title in titles if wanted in f"{title} {self.study.column(title).name}".casefold()]
 
     def _in_order(self) -> list[str]:
         """The columns that matter most come first. The order is fixed for a table, so that an edit moves no row."""
@@ -158,14 +139,13 @@ class ColumnRows:
         found = spread[spread != ""].unique()
         shown = sorted(found) if len(found) <= 6 else list(found[:6])
         shown = shown[:1] if shown and len(shown[0]) > 40 else shown
-        text = " · ".join(value if len(value) <= 80 else f"{value[:80]}…" for value in shown)
+        worded = (_with_label(self.study.column(title), value) for value in shown)
+        text = " · ".join(value if len(value) <= 80 else f"{value[:80]}…" for value in worded)
         return text + (" · …" if len(found) > len(shown) else "") or "(no values seen)"
 
     def _role_menu(self, title: str) -> None:
-        column, roles = (
-            self.study.column(title),
-            {str(role): text for role, text in ROLES[self.study.audit].items()},
-        )
+        column = self.study.column(title)
+        roles = {str(role): text for role, text in ROLES[self.study.audit].items()}
         role: str = column.role or "unused"
         if self.study.audit == "triage":
             roles[_LATER] = "Recorded later, so not used"
@@ -175,10 +155,8 @@ class ColumnRows:
             roles,
             format_func=roles.__getitem__,
             label_visibility="collapsed",
-            width=270,
-            **self.draft.control(
-                f"role of {title}", role, lambda study, chosen: _with_role(study, self.study, title, chosen)
-            ),
+            width=_MENU_WIDTH,
+            **self.draft.control(f"role of {title}", role, partial(_with_role, self.study, title)),
         )
 
     def _values_of_role(self, title: str) -> None:
@@ -191,13 +169,18 @@ class ColumnRows:
             self.pick_one(f"Compare {title} with", title, "comparator", "The commonest")
         elif role == "rater_name":
             self.pick_several("Whose scores are taken as right", title, "references", raters=None)
-            self.pick_several("Whose scores to audit", title, "raters")
+            self.pick_several(
+                "Whose scores to audit",
+                title,
+                "raters",
+                "All others" if self.study.audit == "scores" else "Nobody's",
+            )
         elif role == "note":
             st.selectbox(
                 "Language of the notes",
                 LANGUAGES,
                 format_func=lambda code: LANGUAGES[code].title(),
-                width=260,
+                width=_MENU_WIDTH,
                 **self.draft.control(
                     "language", self.study.language or "en", lambda study, code: study.replace(language=code)
                 ),
@@ -205,55 +188,53 @@ class ColumnRows:
 
     def _details(self, title: str) -> None:
         """The facts about a column that seldom need changing."""
-        column = self.study.column(title)
-
-        def control(fact: str, value: Any) -> dict[str, Any]:
-            return self.draft.column_control(title, fact, value)
-
-        st.text_input("Name in reports and prompts", placeholder=title, **control("name", column.name))
-        st.multiselect(
-            "Values that mean “missing”",
-            list(dict.fromkeys([*column.missing, *self.values_of(title, "missing")])),
-            accept_new_options=True,
-            placeholder="Choose or type",
-            select_all=False,
-            **control("missing", column.missing),
-        )
+        column, control = self.study.column(title), partial(self.draft.column_control, title)
+        if self.study.audit == "triage":
+            st.text_input("Name in reports and prompts", placeholder=title, **control("name", column.name))
+        self.pick_several("Values that mean “missing”", title, "missing", "Choose or type")
         if column.kind and column.role != "note":
             st.selectbox("Read as", _KINDS, format_func=_KINDS.__getitem__, **control("kind", column.kind))
         with st.container(gap="xxsmall", width="content"):
-            st.checkbox("Reports may show its values", **control("show", bool(column.show)))
-            if self.study.audit == "triage" and column.role in ("feature", "site"):
+            if column.role not in (*_SCORES, "note", "swapped_note"):
+                st.checkbox("Reports may show its values", **control("show", bool(column.show)))
+            if column.role in ("feature", "site"):
                 st.checkbox("May go to a model or into an export", **control("send", bool(column.send)))
 
 
+def _with_label(column: Column, value: str) -> str:
+    """A code with its meaning, if that is known: "1 = Female"."""
+    return f"{value} = {column.labels[value]}" if value in column.labels else value or "(empty)"
+
+
 def _remarks(column: Column) -> list[str]:
-    """Why a column is not used, or what is held back of it."""
-    names_groups = column.group or column.comparator is not None or column.role in ("site", "scorer", "by")
+    """What else a column is used for, why it is not used, or what is held back of it."""
+    is_compared = column.group or (column.comparator is not None and column.role != "attribute")
+    names_groups = is_compared or column.role in ("site", "scorer", "by", "attribute")
     is_numbered = names_groups and not column.show and column.kind not in ("number", "date", "birth_date")
     remarks = {
-        f"Not used: {column.reason}.": column.reason and column.role == "unused",
+        f"Left out: {column.reason}.": column.reason and column.role == "unused",
+        "Its groups are compared.": is_compared,
+        "The gap is followed over it.": column.trend,
+        "It filters the rows.": column.keep,
         "Held back from models and exports.": column.send is False,
         "Reports show numbers in place of its values.": is_numbered,
     }
     return [text for text, applies in remarks.items() if applies]
 
 
-def _with_role(study: Study, shown: Study, title: str, role: Any) -> Study:
+def _with_role(shown: Study, title: str, study: Study, chosen: Any) -> Study:
     """The user's study with a new role for this column. `shown` is the proposal in which they chose it."""
-    timing = (
-        _LATER
-        if role == _LATER
-        else "triage"
-        if study.audit == "triage" and role in _KNOWN_AT_TRIAGE
-        else None
-    )
-    role = "unused" if role == _LATER else role
-    if {role, shown.column(title).role} & {"level"}:
+    role: Role = "unused" if chosen == _LATER else chosen
+    before = shown.column(title).role
+    facts = {fact: getattr(Column(), fact) for fact in _FOLLOW_FROM_THE_ROLE}
+    # A column that was released in one role is judged anew in another. One that was held back stays so.
+    facts |= {fact: None for fact in ("send", "show") if getattr(study.column(title), fact)}
+    if study.audit == "triage":
+        facts["timing"] = "triage" if role in _KNOWN_AT_TRIAGE else _LATER if chosen == _LATER else None
+    if before == "attribute":
+        facts["comparator"] = None
+    if "level" in (role, before):
         study = study.without_scale()
     # The proposer would take one named rater or site for the only one, so those that it had proposed are named too.
     alike = shown.titles(role) if role in SHARED_ROLES - {"unused", "feature"} else []
-    forgotten = {fact: getattr(Column(), fact) for fact in _FOLLOW_FROM_THE_ROLE}
-    if shown.column(title).role == "attribute":
-        forgotten["comparator"] = None
-    return study.with_role(role, [*alike, title]).with_column(title, timing=timing, **forgotten)
+    return study.with_role(role, [*alike, title]).with_column(title, **facts)

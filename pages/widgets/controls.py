@@ -1,21 +1,14 @@
-"""Inputs whose values live in a page's state, and the running of work with progress."""
+"""Inputs whose values live in a page's state."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
 
-from audit_core.errors import InputError
-from pages.widgets.blocks import escape_markdown, write_text
-from pages.widgets.page_state import Job, PageState, Upload
-from rater_audit.audits.options import Options
+from pages.widgets.page_state import PageState
 from rater_audit.audits.score_analysis import AnalysisOptions
-from rater_audit.questions import OpenQuestions
-from rater_audit.text import counted
 
 NONE = "(none)"
-MOMENT = 0.7  # seconds for which the page waits for a job, before it shows progress instead
 
 
 def showing(key: str, value: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
@@ -123,163 +116,6 @@ def page_of(total: int, size: int, name: str) -> slice:
     return slice((page - 1) * size, page * size)
 
 
-def files(
-    state: PageState,
-    slot: str,
-    label: str,
-    mode: Any = True,
-    blind: bool = False,
-    keep: Collection[str] = (),
-    **options: Any,
-) -> tuple[Upload, ...]:
-    """An uploader that adds to the files held in `slot`, and a button that removes them all.
-
-    `mode` is Streamlit's `accept_multiple_files`. With `blind`, no file's name is shown. `keep` is as in `hold`.
-    """
-    held, session = state.files.get(slot, ()), st.session_state
-    key = f"{slot} {mode} {id(state)} {session.get('uploads', 0)} {len(held) if blind else ''}"
-    if not session.get(key):
-        session[f"{key} earlier"] = held if mode and not state.is_example else ()
-
-    def uploaded() -> None:
-        chosen = session[key] if mode else filter(None, [session[key]])
-        added = (Upload(file.name, file.getvalue()) for file in chosen)
-        state.hold(slot, tuple(dict.fromkeys([*session[f"{key} earlier"], *added])), keep)
-
-    def remove() -> None:
-        state.hold(slot, (), keep)
-        empty_uploaders()
-
-    st.file_uploader(label, accept_multiple_files=mode, key=key, on_change=uploaded, **options)
-    if held:
-        names = "" if blind else f": {held[0].name}{', …' if len(held) > 1 else ''}"
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(counted(len(held), "file") + names)
-            st.button("Remove", key=f"remove {slot}", on_click=remove)
-    return held
-
-
-def read_file_once(
-    state: PageState, label: str, read: Callable[[Upload], None], fault: str = "fault"
-) -> None:
-    """An uploader that hands its file to `read` and is then empty again. A refusal is left in the choice `fault`."""
-    key = f"{label} {st.session_state.get('uploads', 0)}"
-
-    def uploaded() -> None:
-        file = st.session_state[key]
-        empty_uploaders()
-        try:
-            read(Upload(file.name, file.getvalue()))
-        except InputError as error:
-            state.choices[fault] = str(error)
-
-    st.file_uploader(label, key=key, on_change=uploaded, max_upload_size=20)
-
-
-def empty_uploaders() -> None:
-    """Give every uploader a new key, which is the one way to empty it."""
-    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-
-
-def job_result(state: PageState, slot: str, work: Callable[..., Any], *inputs: Any) -> Any:
-    """The result of `work`, made once for these inputs. Until there is one, the page ends here."""
-    job = state.job(slot, work, *inputs)
-    return result_of(job, job.finished(wait=MOMENT))
-
-
-def result_of(job: Job, finished: bool) -> Any:
-    """The job's result, if it had `finished` when the page last looked. Otherwise its progress ends the page."""
-    if not finished:
-        _progress(job, stoppable=False)
-        st.stop()
-    if job.error:
-        raise OpenQuestions(job.questions) if job.questions else InputError(job.error)
-    return job.result
-
-
 def folded(state: PageState, label: str) -> Any:
     """An expander that stays open while a slow step takes the controls off the page."""
     return st.expander(label, **persisted_widget(state.choices, f"open {label}", False))
-
-
-@contextmanager
-def data_panel(state: PageState) -> Iterator[None]:
-    """Holds a page's inputs, and folds away once for each run that gives a result.
-
-    An error or a question inside it ends the page with a message below it, where no folding can hide that.
-    """
-    run, key = state.jobs.get("run"), f"panel {id(state)}"
-    done = run if run and run.finished(wait=MOMENT) and not run.error else None
-    if key not in st.session_state or (done and st.session_state.get(f"{key} folded for") != done.began):
-        st.session_state[key], st.session_state[f"{key} folded for"] = not done, done and done.began
-    try:
-        with st.expander("Data and settings", key=key, on_change="rerun"):
-            yield
-    except OpenQuestions as asked:
-        waiting = counted(len(asked.questions), "question")
-        st.warning(f"The audit waits for your answer to {waiting}, at the top of “Data and settings”.")
-        st.stop()
-    except InputError as error:
-        st.container(key="next-step").error(escape_markdown(str(error)))
-        st.stop()
-
-
-def run_button(
-    state: PageState,
-    run: Callable[..., Any],
-    sources: Sequence[Any],
-    options: Options,
-    ready: bool = True,
-    again: bool = False,
-) -> Any:
-    """The result of `run(*sources, options)`. Until there is one, a button or the progress ends the page.
-
-    `again` offers a new run beside a result, as when some of its requests failed.
-    """
-
-    def start() -> None:
-        state.start_run(run, sources, options)
-
-    if state.choices.pop("run at once", False) and ready:
-        start()
-    job, key = state.jobs.get("run"), (*sources, options.result_key())
-    if job and not job.finished():
-        _progress(job, stoppable=True)
-        st.stop()
-    if job and job.key == key and not job.error:
-        if st.session_state[f"panel {id(state)} folded for"] != job.began:
-            st.rerun()  # it finished after the panel was drawn
-        if again:
-            st.button(
-                "Run again",
-                on_click=start,
-                disabled=not ready,
-                help="Asks only for replies that are missing or gave no score.",
-            )
-        return job.result
-    with st.container(key="next-step", horizontal=True, vertical_alignment="center"):
-        st.button("Run the audit", type="primary", on_click=start, disabled=not ready)
-        if job and job.key == key:
-            (st.info if job.stopping else st.error)(escape_markdown(job.error))
-        elif not ready:
-            write_text("First answer what is asked at the end of “Data and settings”.")
-        elif job and not job.error:
-            write_text("The input has changed since the last run, so its result is not shown.")
-    st.stop()
-
-
-@st.fragment(run_every=0.5)
-def _progress(job: Job, stoppable: bool) -> None:
-    if job.finished():
-        st.rerun()
-    text, left = (
-        f"{job.stage}: {job.done:,} of {job.total:,}" if job.total > 3 else job.stage,
-        job.seconds_left,
-    )
-    if left is not None:
-        text += f", about {f'{left / 60:.0f} minutes' if left > 100 else f'{left:.0f} seconds'} left"
-    st.progress(
-        min(job.done / max(job.total, 1), 1.0), "Stopping…" if job.stopping else escape_markdown(text)
-    )
-    if stoppable:
-        st.button("Stop", on_click=setattr, args=(job, "stopping", True), disabled=job.stopping)

@@ -9,9 +9,9 @@ from audit_core.criteria import Criterion
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from pages.widgets.blocks import escape_markdown, write_text
-from pages.widgets.controls import read_file_once
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState, Upload
+from pages.widgets.uploading import read_file_once
 from rater_audit.audits.criteria import criteria_of, with_criteria
 from rater_audit.audits.measures import matches, measurements
 from rater_audit.report.decision import RULE, TITLES, asks_for

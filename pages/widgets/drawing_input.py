@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from audit_core.progress import Progress
-from pages.widgets import controls, questions, study_files
+from pages.widgets import controls, questions, running, study_files, uploading
 from pages.widgets.blocks import show, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.draft import Draft
@@ -44,12 +44,12 @@ def drawing_files(state: PageState) -> Drawings | None:
         "which does not de-identify them."
     )
     blind = state.choices.get("source") == SOURCES[2]  # a file's folder may be its score
-    uploads = controls.files(
+    uploads = uploading.files(
         state, "drawings", "Clock drawings", "directory" if as_folder else True, blind, help=help
     )
     if not uploads:
         return None
-    read: Drawings = controls.job_result(
+    read: Drawings = running.job_result(
         state, "drawings", read_uploads, uploads, state.choices.get("crop", True)
     )
     return read

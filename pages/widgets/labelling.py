@@ -61,7 +61,7 @@ def labelling(draft: Draft, drawings: Drawings) -> bytes:
     """The scores given, as CSV. While the user is scoring, the page ends here, so that no result shows."""
     state, study = draft.state, draft.study
     if not study.scale:
-        study = study.replace(scale=SHULMAN, worst=SHULMAN.worst_label)
+        study = study.replace(scale=SHULMAN, worst=study.worst or SHULMAN.worst_label)
     scale = directed_scale(study)
     path = workspace.current().folder / "hand_scores.json"
     if workspace.is_owner():

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets import controls
+from pages.widgets import controls, running
 from pages.widgets.blocks import escape_markdown, show
 from pages.widgets.page_state import PageState
 from rater_audit.audits import clocks
@@ -17,7 +17,7 @@ def ask_about_outside_ink(
     state: PageState, drawings: Drawings, options: clocks.ClockOptions
 ) -> clocks.ClockOptions:
     """The options with the user's answer, if one is needed. Until it is given, the page ends here."""
-    found = controls.job_result(state, "outside ink", clocks.writing_that_would_leave, drawings, options)
+    found = running.job_result(state, "outside ink", clocks.writing_that_would_leave, drawings, options)
     if not found:
         return options
     question = sending.question(found)

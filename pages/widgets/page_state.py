@@ -118,20 +118,20 @@ class PageState:
         return PageState(dict(self.files), dict(self.choices), dict(self.jobs), self.is_example)
 
     def hold(self, slot: str, uploads: tuple[Upload, ...], keep: Collection[str] = ()) -> None:
-        """Make these the slot's files. Adding a file keeps the choices made, and losing one forgets them.
+        """Make these the slot's files. Adding a file keeps all that the page has, and losing one forgets it.
 
-        `keep` names the choices and jobs that belong to the page's other files.
+        `keep` names the files, choices and jobs that do not depend on this slot's files.
         """
         if self.is_example:
             self.start_afresh()
-            self.files.clear()
             self.choices.clear()
         elif not set(self.files.get(slot, ())) <= set(uploads):
             self.start_afresh(keep)
         self.files[slot], self.is_example = uploads, False
 
     def start_afresh(self, keep: Collection[str] = ()) -> None:
-        """Stop the jobs, and forget all that was read, found or chosen for the files."""
+        """Stop the jobs, and forget the files with all that was read, found or chosen for them."""
+        self.files = {slot: uploads for slot, uploads in self.files.items() if slot in keep}
         for slot in self.jobs.keys() - set(keep):
             self.jobs.pop(slot).stopping = True
         for name in self.choices.keys() - {*keep, *_OUTLIVE_FILES}:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from audit_core.errors import InputError
-from pages.widgets import controls, workspace
+from pages.widgets import controls, running, workspace
 from pages.widgets.blocks import draw, escape_markdown, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.page_state import PageState
@@ -130,7 +130,7 @@ def _model_menu(state: PageState, unnamed: str, settings: Settings) -> None:
                 dict.fromkeys(spec if one == unnamed else one for one in choices["raters"])
             )
 
-    listed = controls.job_result(state, key, list_models, unnamed[:-1], settings)
+    listed = running.job_result(state, key, list_models, unnamed[:-1], settings)
     st.selectbox(
         f"Model for {unnamed[:-1]}",
         listed,
@@ -206,7 +206,7 @@ def consent(
 
     def forecast_for(slot: str) -> Forecast:
         inputs = cases, options, _store_state(state)
-        forecast: Forecast = controls.job_result(state, slot, lambda *given: forecaster(*given[:2]), *inputs)
+        forecast: Forecast = running.job_result(state, slot, lambda *given: forecaster(*given[:2]), *inputs)
         return forecast
 
     forecast = forecast_for("forecast")

@@ -1,34 +1,31 @@
 """The one editor in which the user checks and corrects what a table means, for every audit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from audit_core.errors import InputError
 from audit_core.scale import Scale
-from pages.widgets import controls, questions, study_files
+from pages.widgets import questions, running, study_files
 from pages.widgets.blocks import write_text
+from pages.widgets.breakdowns import breakdowns
 from pages.widgets.column_rows import ColumnRows
 from pages.widgets.draft import Draft, Step
 from pages.widgets.page_state import Job
+from rater_audit.audits import triage
 from rater_audit.audits.settle import Settled
 from rater_audit.questions import OpenQuestions
 from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.study.apply.scorers import scorer_names
 from rater_audit.study.apply.worst_end import directed_scale
-from rater_audit.study.fit import DERIVED
-from rater_audit.study.model import Column, Study
+from rater_audit.study.model import Study
 
 Cases = TypeVar("Cases")
-ValueChoices = Callable[[Settled[Any], str, bool], list[str]]  # the last says whether they are for a filter
 _MOST_CHOICES = 500
-
-
-def column_values(settled: Settled[Any], title: str, for_filter: bool = False) -> list[str]:
-    """A column's values in words, the commonest first."""
-    labels = ColumnReader(settled.table, settled.study).labels(title)
-    return [label for label in labels.value_counts().index[:_MOST_CHOICES] if label]
 
 
 def settle_job(draft: Draft, settle: Callable[..., Settled[Cases]], *sources: Any) -> Job:
@@ -37,19 +34,19 @@ def settle_job(draft: Draft, settle: Callable[..., Settled[Cases]], *sources: An
 
 
 def study_editor(
-    draft: Draft, settle: Callable[..., Settled[Cases]], *sources: Any, values: ValueChoices = column_values
+    draft: Draft, settle: Callable[..., Settled[Cases]], *sources: Any
 ) -> tuple[Settled[Cases], Cases]:
     """Draw the questions and the editor, and return the study with its cases. A question or an error ends the page."""
     job = settle_job(draft, settle, *sources)
-    finished = job.finished(wait=controls.MOMENT)
+    finished = job.finished(wait=running.MOMENT)
     if finished and not job.error:
         draft.state.choices["settled"] = job.result
     shown = draft.settled  # while a change is being checked, the editor stays in place
     questions.ask(job.questions or (shown.questions if shown and not job.error else ()), draft.answer)
     with st.container():
         if shown:
-            _editor(draft, shown, values)
-    settled: Settled[Cases] = controls.result_of(job, finished)
+            _editor(draft, shown)
+    settled: Settled[Cases] = running.result_of(job, finished)
     if settled.cases is None:
         raise settled.error or OpenQuestions(settled.questions)
     return settled, settled.cases
@@ -64,30 +61,38 @@ def adopt_direction(draft: Draft) -> None:
         draft.state.choices["run at once"] = True
 
 
-def _editor(draft: Draft, settled: Settled[Any], values: ValueChoices) -> None:
+def _editor(draft: Draft, settled: Settled[Any]) -> None:
     choices, study = draft.state.choices, settled.study
     if choices.get("listed") is not settled:
-
-        def values_of(title: str, fact: str) -> list[str]:
-            lister = values if fact in ("comparator", "keep") else column_values  # those two may name a band
-            return lister(settled, title, fact == "keep")
-
-        choices |= {"listed": settled, "values of": cache(values_of)}
+        choices |= {"listed": settled, "values of": cache(partial(_values_for, settled))}
     rows = ColumnRows(draft, settled, choices["values of"])
     if settled.fit:
         write_text(settled.fit.sentence, "standing")
     scale_sentence(draft, study)
     if not settled.table.frame.columns.empty:  # drawings scored by their folders have no table
         rows.draw()
-        _breakdowns(rows)
+        breakdowns(rows)
     study_files.keep_and_label(draft, settled)
+
+
+def _values_for(settled: Settled[Any], title: str, fact: str) -> list[str]:
+    """The values of a column that this fact about it can name, the commonest first."""
+    study = settled.study
+    if study.audit == "triage" and fact in ("comparator", "keep"):  # which may also name an age band
+        return triage.value_choices(settled, title, families=fact == "keep")
+    values = settled.table.frame[title]
+    if fact in ("references", "raters"):
+        values = scorer_names(values)
+    elif fact in ("comparator", "keep") or study.column(title).role == "outcome":
+        values = ColumnReader(settled.table, study).labels(title)
+    return [value for value in values.value_counts().index[:_MOST_CHOICES] if value]
 
 
 def scale_sentence(draft: Draft, study: Study) -> None:
     """The scale and its direction as a sentence, and a control for each."""
     scale, worst = study.scale, "most urgent" if study.audit in ("triage", "paired") else "worst"
     ends = [scale.labels[0], scale.labels[-1]] if scale else []
-    end = directed_scale(study).worst_label if scale and study.worst else None
+    end = directed.worst_label if (directed := _directed(study)) else None
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="row-scale"):
         with st.container(width=400):
             levels = f"The scale runs from {ends[0]} to {ends[1]}" if scale else "The scale is not known yet"
@@ -113,11 +118,19 @@ def scale_sentence(draft: Draft, study: Study) -> None:
         )
 
 
+def _directed(study: Study) -> Scale | None:
+    """The scale turned to its worst level, if the study has one that is an end of it."""
+    with suppress(InputError):
+        return directed_scale(study) if study.scale and study.worst else None
+    return None
+
+
 def _with_scale(shown: Study, study: Study, text: str) -> Study:
     """The study with a retyped scale, which keeps the direction that was shown. An empty text leaves it to the proposer."""
     if not text.strip():
         return study.without_scale()
-    scale, before = Scale.parse(text), directed_scale(shown) if shown.scale and shown.worst else None
+    scale, before = Scale.parse(text), _directed(shown)
+    worst: str | None
     if scale.worst == "high":  # counted down, as in 6-1
         worst = scale.worst_label
     elif before and not (before.names or scale.names):
@@ -126,82 +139,3 @@ def _with_scale(shown: Study, study: Study, text: str) -> Study:
         ends = scale.labels[0], scale.labels[-1]
         worst = before.worst_label if before and before.worst_label in ends else None
     return study.replace(scale=scale, worst=worst, off_scale=None, triage_levels=shown.triage_levels)
-
-
-def _breakdowns(rows: ColumnRows) -> None:
-    """The columns by which the result is broken down or the rows are filtered, and then their values."""
-    study, titles = rows.study, list(rows.settled.table.frame)
-    if study.audit == "triage":
-        titles += [name for name in DERIVED if not rows.settled.table.find(name)]
-    with st.container(horizontal=True):
-        if study.audit != "paired":
-            _mark_columns(
-                rows, "Compare groups", titles, "group", True, "Reports each group apart, such as each site."
-            )
-        if study.audit == "triage":
-            help = "Such as race, language or payer. Each group is compared with the one that you choose."
-            _mark_columns(rows, "Also audit by", titles, "comparator", "", help)
-            _mark_columns(
-                rows, "Follow over time by", titles, "trend", True, "A date, a year or a numbered period."
-            )
-        filtered = _filtered_columns(rows, titles)
-    with st.container(horizontal=True):
-        for title, column in study.columns.items():
-            if column.comparator is not None and column.role != "attribute":
-                rows.pick_one(f"Compare {title} with", title, "comparator", "The commonest")
-        for title in filtered:
-            rows.pick_several(f"Keep rows where {title} is", title, "keep")
-
-
-def _mark_columns(
-    rows: ColumnRows, label: str, titles: Sequence[str], fact: str, mark: Any, help: str
-) -> None:
-    """A menu of the columns whose `fact` is set. A column that is added gets `mark`."""
-    unset = getattr(Column(), fact)
-    marked = tuple(title for title in titles if getattr(rows.study.column(title), fact) != unset)
-
-    def change(study: Study, chosen: tuple[str, ...]) -> Study:
-        for title in (*marked, *chosen):
-            if (title in marked) != (title in chosen):
-                study = study.with_column(title, **{fact: mark if title in chosen else unset})
-        return study
-
-    _column_menu(
-        label, titles, help, 1 if fact == "trend" else None, rows.draft.control(fact, marked, change)
-    )
-
-
-def _filtered_columns(rows: ColumnRows, titles: Sequence[str]) -> list[str]:
-    """A menu of the columns that filter the rows. One that has just been chosen has no values to keep yet."""
-    choices = rows.draft.state.choices
-    shown = [t for t in titles if rows.study.column(t).keep or t in choices.get("filtered", ())]
-
-    def change(study: Study, chosen: tuple[str, ...]) -> Study:
-        for title in set(shown) - set(chosen):
-            study = study.with_column(title, keep=())
-        return study
-
-    def changed(chosen: tuple[str, ...]) -> None:
-        choices["filtered"] = chosen
-        rows.draft.take(Step(lambda study: change(study, chosen)))
-
-    binding = controls.showing(f"filtered {id(choices)}", tuple(shown), changed)
-    _column_menu(
-        "Keep only rows by", titles, "To audit one site, period or kind of case at a time.", None, binding
-    )
-    return shown
-
-
-def _column_menu(
-    label: str, titles: Sequence[str], help: str, most: int | None, binding: dict[str, Any]
-) -> None:
-    st.multiselect(
-        label,
-        titles,
-        help=help,
-        placeholder=controls.NONE,
-        max_selections=most,
-        select_all=False,
-        wrap=True,
-        **binding,
-    )

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from audit_core.errors import InputError
-from pages.widgets import controls
+from pages.widgets import uploading
 from pages.widgets.blocks import write_text
 from pages.widgets.criteria_form import CHOSEN_CRITERIA
 from pages.widgets.downloads import download_button
@@ -23,9 +23,18 @@ def study_buttons(draft: Draft) -> None:
         write_text(
             "A study says what the columns mean. Bring the one that you downloaded for an earlier export."
         )
-        controls.read_file_once(draft.state, "A study (TOML)", lambda upload: _use_study(draft, upload))
+        uploading.read_file_once(draft.state, "A study (TOML)", lambda upload: _use_study(draft, upload))
     if draft.steps:
         st.button("Forget my changes", type="tertiary", on_click=draft.take_back, args=draft.steps)
+
+
+def without_studies(draft: Draft, uploads: tuple[Upload, ...]) -> tuple[Upload, ...]:
+    """The uploads that are tables. A study that came with them is put to use, once."""
+    studies = [upload for upload in uploads if upload.name.lower().endswith(".toml")]
+    if studies and draft.state.choices.get("uploaded study") != studies[-1]:
+        _use_study(draft, studies[-1])
+        draft.state.choices["uploaded study"] = studies[-1]
+    return tuple(upload for upload in uploads if upload not in studies)
 
 
 def keep_and_label(draft: Draft, settled: Settled[Any]) -> None:
@@ -50,7 +59,7 @@ def keep_and_label(draft: Draft, settled: Settled[Any]) -> None:
                 write_text(
                     "A table of code and label, with an optional column. Without that, it labels the complaints."
                 )
-                controls.read_file_once(
+                uploading.read_file_once(
                     draft.state, "A codebook", lambda upload: _use_codebook(draft, upload)
                 )
 

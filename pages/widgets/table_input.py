@@ -7,7 +7,7 @@ import streamlit as st
 
 from audit_core.errors import InputError
 from audit_core.notice import Notice
-from pages.widgets import controls, questions, study_files
+from pages.widgets import controls, questions, running, study_files, uploading
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.draft import Draft
 from pages.widgets.page_state import Job, Upload
@@ -33,13 +33,14 @@ def table_input(
 ) -> Table | None:
     """The uploaded table, or two joined; None until there is one. `keep` is as in `PageState.hold`."""
     help = f"{FORMATS} Two tables are joined on a column they share."
-    uploads = controls.files(draft.state, slot, label, keep=keep, help=help)
+    uploads = uploading.files(draft.state, slot, label, keep=keep, help=help)
+    uploads = study_files.without_studies(draft, uploads) if takes_study else uploads
     if not uploads:
         return None
     if len(uploads) > 2:
         raise InputError(f"That is {len(uploads)} tables. Give one, or two to be joined.")
     job = table_job(draft, uploads)
-    finished = job.finished(wait=controls.MOMENT)
+    finished = job.finished(wait=running.MOMENT)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         _how_it_was_read(draft, uploads, job.result if finished else None)
         if takes_study:
@@ -49,7 +50,7 @@ def table_input(
     questions.show_steps(draft)
     with st.container():
         questions.ask(job.questions if finished else (), draft.answer)
-    table: Table = controls.result_of(job, finished)
+    table: Table = running.result_of(job, finished)
     return table
 
 

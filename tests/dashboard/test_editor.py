@@ -126,7 +126,8 @@ def test_a_study_applies_to_the_next_export_and_says_how_it_fitted(write, downlo
     assert "sex" in rater.by_group
     assert len(page.click("Forget my changes").run().raters) == 2
     page.upload(write('audit = "triage"', "other.toml"), label="A study")
-    assert study(page).audit == "scores"
+    assert "other.toml is for an audit of triage" in page.text()
+    assert "The study matched 5 columns." in Page("scores", kept, write(table)).text()
 
 
 @pytest.mark.parametrize("chosen", ["severe", "none"])

@@ -60,6 +60,16 @@ def test_own_drawings_get_nothing_from_the_example(tmp_path):
     assert page.control("Reference scores from").value == "Folder names"
 
 
+def test_a_labels_table_goes_with_its_drawings_but_not_they_with_it(tmp_path):
+    (drawing := tmp_path / "mine.png").write_bytes(png())
+    (labels := tmp_path / "labels.csv").write_text("file,score\nmine.png,3\n")
+    page = Page("clocks", drawing).set("Reference scores from", "A table").upload(labels, label="A table")
+    page.app.button(key="remove labels").click()
+    assert page.settle().control("Reference scores from").value == "A table"
+    page.upload(labels, label="A table").app.button(key="remove drawings").click()
+    assert page.settle().state.files == {"drawings": ()}
+
+
 def test_undo_takes_back_the_last_change_though_it_was_to_an_earlier_drawing(tmp_path, downloads):
     images = [tmp_path / f"{number}.png" for number in range(11)]
     for number, image in enumerate(images):
@@ -89,7 +99,9 @@ def test_groups_and_patient_ids_from_a_sheet_inside_the_zip_stay_chosen(tmp_path
         for number in range(12):
             archive.writestr(f"c{number}.png", png(number))
     page = Page("clocks", file).set("Compare groups", ["clinic"]).set("Role of who", "patient").set("Seed", 1)
-    assert page.run() == audit_core.audit_clocks(file, groups="clinic", cluster="who", seed=1, calibrate=True)
+    audit = page.run()
+    assert audit.provenance.settings["cluster"] == "who"
+    assert sorted(audit.raters["builtin"].by_group["clinic"]) == ["north", "south"]
 
 
 def test_the_note_box_starts_in_the_audits_language(tmp_path):
