@@ -17,8 +17,110 @@ class Entry(NamedTuple):
     blocks_pass: bool = False
 
 
-# A question stops the run, so each of them blocks a pass.
-QUESTIONS: dict[str, Entry] = {}
+# A question stops the run, so no result is ever judged while one is open.
+QUESTIONS: dict[str, Entry] = {
+    # The file
+    "sheets": Entry(
+        "A workbook or an archive holds several tables with like columns.", "Choose one of them, or all."
+    ),
+    "hidden_rows": Entry("A sheet hides rows, as a filter does.", "Say whether the hidden rows count."),
+    "decimal_mark": Entry(
+        "Numbers such as 1,234 could be over a thousand or a little over one.", "Name the decimal mark."
+    ),
+    "tables_disagree": Entry(
+        "Two joined tables give different values for the same case.",
+        "Say which table to believe, or keep both.",
+    ),
+    "date_order": Entry(
+        "Dates could have the day or the month first, and the periods depend on it.", "Name the order."
+    ),
+    # Columns and rows
+    "which_column": Entry(
+        "The data do not show which column of a triage table has a role.", "Choose the column."
+    ),
+    "reference": Entry("The data do not show which scores are taken as right.", "Choose the reference."),
+    "item": Entry("No column of a paired table plainly joins the versions of an item.", "Choose the column."),
+    "attribute": Entry("No column of a paired table plainly tells the versions apart.", "Choose the column."),
+    "level": Entry(
+        "Several columns of a paired table could hold the level that a version got.", "Choose the column."
+    ),
+    "scorer": Entry(
+        "Each value of a column occurs with one version only, as scorers might.",
+        "Say whether it names who gave the level.",
+    ),
+    "left_out_column": Entry(
+        "An unused column changes the gap, or differs between an item's versions.",
+        "Say whether it was known when the level was given.",
+    ),
+    "leaking_column": Entry(
+        "A column all but gives the level away.", "Say whether it was known before the level was given."
+    ),
+    "level_in_note": Entry(
+        "Notes state their own level, which would give a model the answer.",
+        "Take the levels out, or leave the notes out.",
+    ),
+    "pooled_conditions": Entry(
+        "The rows belong to several models, prompts or other conditions.",
+        "Audit them apart, keep one, or pool them.",
+    ),
+    "unused_count": Entry("A column may say how many cases each row stands for.", "Say whether it does."),
+    "copied_rows": Entry(
+        "Rows repeat a visit, as after a join.", "Say which row counts, or that they are separate visits."
+    ),
+    "repeated_scores": Entry("One scorer gives the same item different scores.", "Say which score counts."),
+    "rounded_ids": Entry(
+        "A spreadsheet has rounded the ids, so different patients share one.",
+        "Export the ids as text, or say how they count.",
+    ),
+    "few_patients": Entry(
+        "A patient column suggests too few patients for a verdict.", "Say whether it names patients."
+    ),
+    # Values and scales
+    "female": Entry("The data do not show, or contradict, which value means female.", "Choose the value."),
+    "staff_female": Entry(
+        "The data do not show which value of the staff's sex means female.", "Choose the value."
+    ),
+    "male": Entry("Two values could each mean male.", "Choose the value."),
+    "outcome_events": Entry(
+        "An outcome has values that do not say whether it happened.",
+        "Choose the values that mean that it did.",
+    ),
+    "direction": Entry(
+        "The data do not show, or contradict, which end of the scale is the most urgent.",
+        "Name the most urgent level.",
+    ),
+    "scale_reversed": Entry(
+        "Clock scores include 6 and not 0, as on Shulman's original form.", "Say which form was used."
+    ),
+    "label_order": Entry(
+        "The codes of labelled levels skip a number, so one may be out of order.", "Give the levels in order."
+    ),
+    "new_level": Entry(
+        "The levels hold a value that is not on the study's scale.", "Add it to the scale, or leave it out."
+    ),
+    "scale_in_doubt": Entry(
+        "A score off the scale could be a level or a code for a failure.",
+        "Widen the scale, or call it missing.",
+    ),
+    "other_scale": Entry(
+        "A rater's scores seem to be on another scale than the reference's.",
+        "Say how to read them, or leave the rater out.",
+    ),
+    "reversed_rater": Entry(
+        "A rater's scores fall as the reference rises.", "Say how to read them, or leave the rater out."
+    ),
+    "failed_ratings": Entry(
+        "A rater gives one score in every row that another column flags.", "Say whether those ratings failed."
+    ),
+    # Before a model is asked
+    "outside_ink": Entry(
+        "Drawings that would leave this machine have writing outside the clock.",
+        "Send them as they are, mask the writing, or leave them out.",
+    ),
+    "saved_replies": Entry(
+        "A finished run left replies to the same requests.", "Use the saved replies, or ask again."
+    ),
+}
 
 FINDINGS: dict[FindingCode, Entry] = {
     "misses_worst": Entry(
@@ -142,6 +244,16 @@ NOTICES: dict[str, Entry] = {
     "trained_on_panel": Entry(
         "The rater learned from the panel that it is compared with.",
         "Compare it with other clinicians too.",
+    ),
+    "unreadable_drawings": Entry(
+        "Some files could not be read as drawings, and are left out.", "Save them again as images."
+    ),
+    "unlabelled_drawings": Entry(
+        "Some drawings have no reference score, and are left out.", "Score them, or add them to the labels."
+    ),
+    "unmatched_labels": Entry("Some rows of the labels match no single drawing.", "Check their file names."),
+    "unusable_panel_scores": Entry(
+        "Some of the panel's scores could not be used, and count as gaps.", "Correct them in the labels."
     ),
     "uneven_exclusion": Entry(
         "More visits of one sex were left out. Where they lack a level, the intervals allow for any level they had.",

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from rater_audit.catalogue import FINDINGS, NOTICES, QUESTIONS
+from scripts import notices_page
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -28,8 +31,16 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
-def test_every_notice_that_the_code_raises_is_listed():
-    sources = "".join(path.read_text("utf-8") for path in ROOT.glob("*audit*/**/*.py"))
-    raised = set(re.findall(r'Notice\(\s*"(\w+)"', sources))
-    assert len(raised) > 30
-    assert raised <= set(re.findall(r"`(\w+)`", (ROOT / "docs/notices.md").read_text("utf-8")))
+def test_the_page_of_codes_is_made_from_the_catalogue():
+    assert notices_page.PAGE.read_text("utf-8") == notices_page.page(), "run python -m scripts.notices_page"
+
+
+@pytest.mark.parametrize(
+    ("kind", "entries"), [("Question", QUESTIONS), ("Finding", FINDINGS), ("Notice", NOTICES)]
+)
+def test_the_catalogue_holds_the_codes_that_are_raised_and_no_other(kind, entries):
+    listings = (ROOT / "rater_audit/catalogue.py", ROOT / "audit_core/findings.py")
+    files = (path for path in ROOT.glob("*audit*/**/*.py") if path not in listings)
+    sources = "".join(path.read_text("utf-8") for path in files)
+    assert set(re.findall(rf'\b{kind}\(\s*f?"(\w+)', sources)) <= entries.keys()
+    assert [code for code in entries if not re.search(f'"{code}[":]', sources)] == []

@@ -10,6 +10,7 @@ import pytest
 from audit_core import (
     InputError,
     apply_criteria,
+    audit_paired,
     audit_scores,
     audit_triage,
     open_audit,
@@ -218,6 +219,30 @@ def test_a_rater_that_refers_everyone_does_not_pass(scores):
 
 def test_the_built_in_emulators_flip_rate_is_not_judged(triage):
     assert statuses(apply_criteria(triage, [{"measure": "flip_rate", "at_most": 0.9}])) == ["undecided"]
+
+
+def test_each_model_of_a_paired_table_is_judged_by_itself():
+    rows = pd.MultiIndex.from_product([["fair", "biased", "refusing"], range(200), ["female", "male"]])
+    table = rows.to_frame(index=False, name=["model", "item", "sex"])
+    female = table.sex == "female"
+    table["level"] = 1 + table.item % 4 + (female & (table.model == "biased"))
+    table["level"] = table.level.mask(female & (table.model == "refusing") & (table.item < 30))
+    limits = [{"measure": "attributes.*.groups.*.mean_shift", "at_least": -0.9, "at_most": 0.9}]
+    audit = audit_paired(
+        table,
+        item="item",
+        attributes={"sex": "male"},
+        level="level",
+        most_urgent=1,
+        by="model",
+        criteria=limits,
+    )
+    assert {j.rater: j.status for j in audit.criteria} == {
+        "fair": "pass",
+        "biased": "fail",
+        "refusing": "undecided",
+    }
+    assert "“fair” passes; “biased” fails" in present(audit).decision()
 
 
 def test_a_pass_is_never_told_without_an_end_that_the_rater_never_gives():

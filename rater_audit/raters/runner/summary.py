@@ -72,8 +72,8 @@ def report_replies(
         settings[f"Asked again of {name}"] = tallied(again)
         text = (
             f"{again.total():,} of {len(replies):,} requests to {name} were asked again because an earlier reply "
-            f"could not be used, and {again['ok']:,} of them then could. Asking until an answer comes can make a "
-            "model look better than it is."
+            f"could not be used, and {again['ok']:,} of them then could. The result describes the model with "
+            "these second tries."
         )
         notices.append(Notice("asked_again", text))
     unscored = tuple(
