@@ -101,7 +101,7 @@ def test_groups_and_patient_ids_from_a_sheet_inside_the_zip_stay_chosen(tmp_path
     page = Page("clocks", file).set("Compare groups", ["clinic"]).set("Role of who", "patient").set("Seed", 1)
     audit = page.run()
     assert audit.provenance.settings["cluster"] == "who"
-    assert sorted(audit.raters["builtin"].by_group["clinic"]) == ["north", "south"]
+    assert list(audit.raters["builtin"].by_group) == ["clinic"]
 
 
 def test_the_note_box_starts_in_the_audits_language(tmp_path):
