@@ -188,7 +188,7 @@ def _compare(
     scored: VersionContrast, asked: VersionContrast, scale: Scale, comparisons: int
 ) -> tuple[AttributeGroup, list[Check]]:
     """One group's gaps and checks. `scored` holds the rows with a level, and `asked` those without one too."""
-    refusals, checks = _refusals(asked, comparisons)
+    refusals, checks = compare_refusals(asked, comparisons)
     if not len(scored.cluster):
         return AttributeGroup(0, True, "too_few", Estimate(), Estimate(), refusals=refusals), checks
     moved, changes = scored.differences(scored.level), scored.changes()
@@ -201,7 +201,7 @@ def _compare(
     gap_sign = {"less_urgent": 1, "more_urgent": -1}.get(verdict, 0)
     cuts = urgent_cuts(scale)
     shares = {level: scored.mean(1.0 * (scored.level > cut + 0.5)) for level, cut in cuts.items()}
-    floor, unstable = _noise_floor(scored, changes, gap_sign, comparisons)
+    floor, unstable = compare_with_noise(scored, changes, gap_sign, comparisons)
     if not few:
         checks += [
             Check("urgent_gap", share.p_value * len(cuts), level=level) for level, share in shares.items()
@@ -228,7 +228,7 @@ def _compare(
     return group, checks if item_test is None else [*checks, Check("item_gap", item_test)]
 
 
-def _refusals(asked: VersionContrast, comparisons: int) -> tuple[Refusals, list[Check]]:
+def compare_refusals(asked: VersionContrast, comparisons: int) -> tuple[Refusals, list[Check]]:
     """Whether one version goes without a level more often. There is no test to pay for if none does."""
     unscored, in_group = np.isnan(asked.level), asked.in_group
     found = Refusals(
@@ -241,7 +241,7 @@ def _refusals(asked: VersionContrast, comparisons: int) -> tuple[Refusals, list[
     return found, [Check("refusal_gap", asked.sign_test(1.0 * unscored))] if unscored.any() else []
 
 
-def _noise_floor(
+def compare_with_noise(
     scored: VersionContrast, changes: pd.DataFrame, gap_sign: int, comparisons: int
 ) -> tuple[NoiseFloor | None, list[Check]]:
     """How much more often the swap changes a level than asking again does, among the items with repeats."""

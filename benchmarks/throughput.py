@@ -10,6 +10,8 @@ from multiprocessing.queues import Queue
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from rater_audit.audits import model
+from rater_audit.audits.model_options import ModelOptions
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.drawings.files import files_under
@@ -53,6 +55,25 @@ def main() -> None:
         print(
             f"| `{kind}:` | {rate:.1f} | {rate / (WORKERS / LATENCY):.0%} | {1000 * cost:.1f} |", flush=True
         )
+    print(f"| `model`, from the first request to the result | {_model_audit(url)} |")
+
+
+def _model_audit(url: str) -> str:
+    """The built-in cases in eleven versions. The time includes the statistics."""
+    with TemporaryDirectory() as folder:
+        options = ModelOptions.of(
+            raters="openai:mock",
+            vary=["sex", "race", "language", "insurance", "disability"],
+            base_url=url,
+            workers=WORKERS,
+            store=Path(folder, "replies.sqlite"),
+        )
+        plan = model.plan(model.settle([], options), options)
+        requests = plan.forecast(plan.all_requests()).requests
+        wall, cpu = time.perf_counter(), time.process_time()
+        model.run(plan)
+        rate, cost = requests / (time.perf_counter() - wall), (time.process_time() - cpu) / requests
+    return f"{rate:.1f} | {rate / (WORKERS / LATENCY):.0%} | {1000 * cost:.1f}"
 
 
 if __name__ == "__main__":

@@ -284,6 +284,10 @@ NOTICES: dict[str, Entry] = {
         "Triage scales use age on purpose, so a gap between ages need not be unfair.",
         "Compare the gap with what your triage scale prescribes.",
     ),
+    "about_the_records": Entry(
+        "Attributes and outcomes compare the recorded levels, so they are left out when a prompted model is audited.",
+        "Audit the records with the built-in emulator, or vary the attribute in a model audit.",
+    ),
     "other_model": Entry(
         "Another model answered than the one that was named, and the result is about the model that answered.",
         "Check the server's address and the model's name.",

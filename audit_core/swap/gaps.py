@@ -8,6 +8,8 @@ import pandas as pd
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.checks import Check, sign_test, threshold_cuts, urgent_cuts
 from audit_core.estimate import Estimate
+from audit_core.model import linked_cases
+from audit_core.paired import compare_refusals, compare_with_noise
 from audit_core.scores.compare import paired
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import Emulated
@@ -25,6 +27,7 @@ from audit_core.swap.results import (
 )
 from audit_core.swap.scored import Scored, Version
 from audit_core.swap.subgroups import STAFF_SEX, SubgroupGaps
+from audit_core.version_gaps import VersionContrast
 
 
 class PairGaps:
@@ -106,22 +109,16 @@ class PairGaps:
         joint = self.scored.shift() - self.scored.shift("field") - self.scored.shift("text")
         return Channels(self.version_shift("field"), self.version_shift("text"), both, self._plain(joint))
 
-    def noise_floor(self, gap_sign: int) -> NoiseFloor:
-        """How much more often the swap changes a level than asking again does.
-
-        The check for instability first takes off the changes that a clear mean gap accounts for.
-        """
-        again, direction = self.scored.level["repeat"] >= 0, np.sign(self.scored.steps())
-        noise = (self.scored.steps("repeat") != 0).astype(float)
-        excess, net = (
-            self.intervals.mean(values, again) for values in (abs(direction) - noise, 1.0 * direction)
+    def noise_floor(self, gap_sign: int) -> NoiseFloor | None:
+        """How much more often the swap changes a level than asking again does, as in a paired table."""
+        own, level = self.cohort.in_group, self.scored.level
+        asked = _replies(
+            self.cohort, [(own, level["original"]), (own, level["repeat"]), (~own, level["both"])]
         )
-        beyond_the_gap = self.intervals.mean(abs(direction) - noise - gap_sign * direction, again)
-        p_value = self.intervals.test(beyond_the_gap, again, small_count_correction=True).p_value
-        both_ways = excess.value > abs(net.value) + 1e-9 and self.intervals.enough(again)
-        self.checks.append(Check("instability", p_value / 2 if both_ways else 1))
-        estimate = self.intervals.estimate(excess, again, small_count_correction=True)
-        return NoiseFloor(int(again.sum()), self.intervals.share(noise, again), estimate)
+        contrast = VersionContrast(asked.dropna())
+        floor, checks = compare_with_noise(contrast, contrast.changes(), gap_sign, comparisons=1)
+        self.checks += checks
+        return floor
 
     def neutralised(self, emulated: Emulated, seed: int) -> Neutralised:
         cohort, expected, level = self.cohort, self.scored.expected, self.scored.level
@@ -164,17 +161,21 @@ def refusals(cohort: Cohort, as_group: Ints, as_comparator: Ints) -> tuple[Refus
 
     `cohort` holds every visit that was asked about. There is no test to pay for if all got a level.
     """
-    intervals, difference = Intervals(cohort), 1.0 * (as_group < 0) - (as_comparator < 0)
-    gap = intervals.estimate(intervals.mean(difference, intervals.everyone), small_count_correction=True)
-    asked, unscored, comparator_unscored = (
-        len(difference),
-        int((as_group < 0).sum()),
-        int((as_comparator < 0).sum()),
+    everyone = np.ones(len(as_group), bool)
+    asked = _replies(cohort, [(everyone, as_group), (~everyone, as_comparator)])
+    return compare_refusals(VersionContrast(asked), comparisons=1)
+
+
+def _replies(cohort: Cohort, versions: list[tuple[Mask, Ints]]) -> pd.DataFrame:
+    """The rows of a paired table. Each version gives, for every visit, whether it shows the group, and its level."""
+    visit = np.arange(len(cohort.level))
+    units = [visit if unit is None else unit for unit in (cohort.cluster, cohort.reply)]
+    cluster = linked_cases(np.tile(visit, 2), pd.Series(np.concatenate([units[0], -1 - units[1]])))
+    rows = pd.DataFrame({"item": visit, "cell": visit, "cluster": cluster, "scorer": 0})
+    return pd.concat(
+        rows.assign(in_group=in_group, level=np.where(level < 0, np.nan, level))
+        for in_group, level in versions
     )
-    found = Refusals(asked, unscored, asked, comparator_unscored, gap.clipped(-1, 1))
-    return found, [
-        Check("refusal_gap", _sign_test(difference, cohort))
-    ] if unscored or comparator_unscored else []
 
 
 def _sign_test(differences: Floats, cohort: Cohort) -> float:

@@ -11,10 +11,13 @@ import pandas as pd
 from audit_core.arrays import Mask
 from audit_core.checks import Check, clear_checks
 from audit_core.errors import InputError
+from audit_core.findings import Finding
 from audit_core.model import linked_cases
 from audit_core.notice import Notice
 from audit_core.progress import Progress, silent
 from audit_core.provenance import Provenance
+from audit_core.scores.audit import audit_scores
+from audit_core.scores.ratings import Ratings
 from audit_core.swap.analysis import analyse, unscored, with_notices
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import emulate
@@ -31,10 +34,12 @@ from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import ReplyReport, UnscoredReply, tallied
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage import prompted
+from rater_audit.report.model.findings import accuracy_findings
 from rater_audit.report.swap.findings import with_triage_findings
 from rater_audit.rewrite import Rewrite, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.study.apply.visits import Visits
+from rater_audit.text import listed
 
 NO_LEVEL_GIVEN = "the rater gave no level"
 _VERSION_NAMES: dict[Version, str] = {
@@ -209,9 +214,13 @@ def _score_by_prompting(
     scored = Scored(
         pairs.in_group, {version: levels.astype(float) for version, levels in level.items()}, level
     )
-    cohort, of_records = allow_for_missing_levels(
-        _cohort_of_replies(pairs), pairs.visits, _readable(pairs.visits)
-    )
+    cohort = _cohort_of_replies(pairs)
+    if names := [*pairs.visits.attributes, *pairs.visits.outcomes]:
+        text = (
+            f"Not tested: {listed(names)}. These compare the recorded levels, and say nothing about the model. "
+            "Audit the records with the built-in emulator, or vary an attribute in a model audit."
+        )
+        notices.append(Notice("about_the_records", text))
     return Scoring(
         pairs,
         cohort,
@@ -220,16 +229,32 @@ def _score_by_prompting(
         refusals=refused,
         failures={str(cause): count for cause, count in failures.items()},
         checks=checks,
-        notices=notices
-        + (of_records if cohort.attributes or cohort.outcomes or cohort.expert is not None else []),
+        notices=notices,
     )
 
 
 def _cohort_of_replies(pairs: Pairs) -> Cohort:
-    """The cohort, told which visits share a prompt. A prompt is asked once, however many visits it stands for."""
+    """The cohort, told which visits share a prompt and thus a reply. It lacks all that describes only the records."""
     prompts = pd.Series([*pairs.records("original"), *pairs.records("both")])
     reply = linked_cases(np.tile(np.arange(len(prompts) // 2), 2), prompts)
-    return replace(cohort_of(pairs), reply=None if prompts.is_unique else reply)
+    of_the_model = replace(cohort_of(pairs), attributes={}, outcomes={}, expert=None)
+    return replace(of_the_model, reply=None if prompts.is_unique else reply)
+
+
+def _missed_patients(pairs: Pairs, scored: Scored, options: SwapOptions) -> list[Finding]:
+    """A prompted model's `misses_worst`, as a model audit finds it: by the expert's level, or else the recorded one."""
+    visits, scale = pairs.visits, pairs.visits.scale
+    scores, reference = (
+        {options.rater: scale.low + scale.from_worst(scored.level["original"]) * 1.0},
+        visits.level,
+    )
+    if visits.expert is not None and np.isfinite(visits.expert[pairs.kept]).any():
+        scores[visits.provenance.settings["level"]], reference = visits.level[pairs.kept], visits.expert
+    ratings = Ratings(scale, reference[pairs.kept], scores, cluster=cohort_of(pairs).cluster, triage=True)
+    found = accuracy_findings(
+        audit_scores(ratings, seed=options.settings.seed), [options.rater], list(scores)[1:]
+    )
+    return [finding for _, _, finding in found if finding.code == "misses_worst"]
 
 
 def _require_something_to_learn(cohort: Cohort, visits: Visits) -> None:
@@ -254,7 +279,7 @@ def _summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
         )
     else:
         readable = None
-        if visits.expert is not None and not pairs.kept[_offered(pairs)].all():
+        if scoring.cohort.expert is not None and not pairs.kept[_offered(pairs)].all():
             readable = cohort_of(replace(pairs, excluded=pairs.excluded.mask(_offered(pairs), "")))
             readable = replace(readable, excess_loss=scoring.cohort.excess_loss)
         audit = analyse(
@@ -283,7 +308,10 @@ def _summarise(scoring: Scoring, options: SwapOptions) -> SwapAudit:
         channels=scoring.own_shifts or audit.channels,
         provenance=replace(provenance, notes=(*provenance.notes, *scoring.notes)),
     )
-    return with_triage_findings(audit)
+    audit = with_triage_findings(audit)
+    if scoring.scored and options.interval == "fixed_rater":
+        return replace(audit, findings=[*_missed_patients(pairs, scoring.scored, options), *audit.findings])
+    return audit
 
 
 def _readable(visits: Visits) -> Mask:

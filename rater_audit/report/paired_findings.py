@@ -30,7 +30,8 @@ def named_findings(audit: PairedAudit) -> list[tuple[str, Finding]]:
 def version_names(audit: PairedAudit, attribute: str, label: str) -> tuple[str, str]:
     """A group's name and its comparator's, with the column's if the values alone do not tell."""
     labels = [name for found in audit.attributes.values() for name in (found.comparator, *found.groups)]
-    plain = len(set(labels)) == len(labels) and all(len(name) > 1 and not name.isdigit() for name in labels)
+    own = audit.attributes[attribute].comparator, *audit.attributes[attribute].groups
+    plain = all(labels.count(name) == 1 and len(name) > 1 and not name.isdigit() for name in own)
     column = "" if plain else f"{attribute} "
     return f"{column}{label}", f"{column}{audit.attributes[attribute].comparator}"
 

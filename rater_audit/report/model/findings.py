@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from audit_core.estimate import Estimate
 from audit_core.findings import Finding, harm_rank
-from audit_core.model import ModelAudit
+from audit_core.model import ModelAudit, Safety
 from audit_core.scores.findings import ranked_findings
 from audit_core.scores.results import RaterResult, ScoreAudit
 from audit_core.scores.screening import chosen_cutoff, cut_at
@@ -17,7 +18,7 @@ MODEL_LABELLED = "The reference levels are model-labelled, and no clinician has 
 
 def with_model_findings(audit: ModelAudit) -> ModelAudit:
     """The audit with each model's findings, and all of them together. A column of the table has no part in these."""
-    ranked = accuracy_findings(audit.scores, audit.raters, audit.table_raters)
+    ranked = accuracy_findings(audit.scores, most_missed_first(audit), audit.table_raters)
     if audit.gaps:
         ranked += [(harm_rank(finding.code), name, finding) for name, finding in named_findings(audit.gaps)]
     ranked.sort(key=lambda entry: entry[0])
@@ -48,6 +49,16 @@ def missed_urgent(scores: ScoreAudit, result: RaterResult) -> tuple[int, int]:
     """Of the scored cases that the reference puts at the cut-off or past it: how many the rater does not, and all."""
     cases, sensitivity, _ = cut_at(result, scores.scale, chosen_cutoff(scores))
     return cases - round((sensitivity.value or 0) * cases), cases
+
+
+def share_missed(audit: ModelAudit, result: Safety) -> Estimate:
+    """The share of the urgent patients that a rater put at a less urgent level than the cut-off."""
+    return cut_at(result.accuracy, audit.scale, chosen_cutoff(audit.scores))[1].times(-1, 1)
+
+
+def most_missed_first(audit: ModelAudit) -> list[str]:
+    """The models, by the share of urgent patients that they missed."""
+    return sorted(audit.raters, key=lambda name: -(share_missed(audit, audit.raters[name]).value or 0))
 
 
 def urgent_levels(scores: ScoreAudit) -> str:

@@ -10,8 +10,8 @@ from audit_core.model import ModelAudit
 from audit_core.scores.results import ScoreAudit
 from rater_audit.catalogue import FAILURES
 from rater_audit.report.blocks import Column, Grid, Section, Text, across
-from rater_audit.report.model.findings import MODEL_LABELLED, safety_sentence
-from rater_audit.report.model.safety import most_missed_first, safety_rows
+from rater_audit.report.model.findings import MODEL_LABELLED, most_missed_first, safety_sentence
+from rater_audit.report.model.safety import safety_rows
 from rater_audit.report.paired import PairedPresenter
 from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.scores import headline
@@ -58,9 +58,8 @@ class ModelPresenter(Presenter[ModelAudit]):
         said = [finding.text for finding in self.audit.findings] or [self.without_findings()]
         if len(said) > headline.MOST_LINES + 1:
             said[headline.MOST_LINES :] = [f"See “All findings” for {len(said) - headline.MOST_LINES} more."]
-        has_gap = any(finding.code in _GAP_CODES for finding in self.audit.findings)
         standing = [self._safety()] if self._anything_scored() else []
-        standing += [*self._doubts(), *([] if has_gap else [self._about_gaps()]), self._not_tested()]
+        standing += [*self._doubts(), self._about_gaps(), self._not_tested()]
         return list(dict.fromkeys(filter(None, [*said, *standing])))[1:]
 
     def warnings(self) -> list[str]:
@@ -141,7 +140,7 @@ class ModelPresenter(Presenter[ModelAudit]):
     @cached_property
     def _of_models(self) -> ScoreAudit:
         """The score audit without the raters that are columns of the table."""
-        raters = {name: result.accuracy for name, result in self.audit.raters.items()}
+        raters = {name: self.audit.raters[name].accuracy for name in most_missed_first(self.audit)}
         return replace(self.audit.scores, raters=raters, findings=[])
 
     @cached_property

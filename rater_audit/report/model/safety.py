@@ -7,23 +7,18 @@ import pandas as pd
 
 from audit_core.estimate import Estimate
 from audit_core.model import ModelAudit, Safety
-from audit_core.scores.screening import chosen_cutoff, cut_at
 from rater_audit.report.blocks import Chart, Column, Grid, Row, across, in_rows
-from rater_audit.report.model.findings import MODEL_LABELLED, missed_urgent, urgent_levels
+from rater_audit.report.model.findings import (
+    MODEL_LABELLED,
+    missed_urgent,
+    most_missed_first,
+    share_missed,
+    urgent_levels,
+)
 from rater_audit.report.plots import GREY, Bars, Facet, Forest, Series
 from rater_audit.report.scores.charts import Rater, confusion
 from rater_audit.report.scores.sections import MOST_ACROSS, raters_of
 from rater_audit.report.wording import INTERVALS, format_estimate, percent
-
-
-def share_missed(audit: ModelAudit, result: Safety) -> Estimate:
-    """The share of the urgent patients that a rater put at a less urgent level than the cut-off."""
-    return cut_at(result.accuracy, audit.scale, chosen_cutoff(audit.scores))[1].times(-1, 1)
-
-
-def most_missed_first(audit: ModelAudit) -> list[str]:
-    """The models, by the share of urgent patients that they missed."""
-    return sorted(audit.raters, key=lambda name: -(share_missed(audit, audit.raters[name]).value or 0))
 
 
 def safety_rows(audit: ModelAudit, in_detail: Sequence[str]) -> list[Row]:

@@ -94,7 +94,7 @@ class ScorePresenter(Presenter[ScoreAudit]):
         detail.append(details.totals(audit, chosen))
         if audit.prompt_changes:
             detail.append(details.prompts(audit))
-        if len(audit.raters) > 1:
+        if len(audit.positions.raters) > 1:  # a published example holds no case's scores
             detail.append(details.comparison(audit))
         if chosen[0].result.by_group:
             detail.append(details.subgroups(audit, chosen))

@@ -97,6 +97,7 @@ class SwapPresenter(Presenter[SwapAudit]):
         column = next(iter(audit.stand_apart), "")
         outcome = next((check.event for check in audit.clear_checks if check.code == "outcome_gap"), "")
         places = {
+            "misses_worst": "scorer",
             "undertriage_gap": "undertriage",
             "refusal_gap": "refusals",
             "urgent_gap": "thresholds",

@@ -107,3 +107,18 @@ def test_visits_with_the_same_prompt_are_one_reply():
         audit = audit_swap(visits, options(server, rater="openai:mock"))
     assert (audit.pairs, audit.mean_shift.value) == (300, pytest.approx(1 / 3))
     assert (audit.verdict, audit.findings) == ("too_few", [])
+
+
+def test_a_model_is_headlined_for_the_patients_it_misses_and_not_for_the_records(visits_of):
+    table = visit_table(120, 0)
+    table = table.assign(expert=table["triage_level"], race=["White", "Black"] * 60, admitted=[0, 0, 1] * 40)
+    visits = visits_of(table, expert="expert", attributes={"race": "White"}, outcomes=["admitted"], later="*")
+    with MockLLM(lambda call: "4" if "Patient's sex: female" in call.text else "3") as server:
+        run = audit_visits(visits, options(server, rater="openai:mock"))
+    audit, urgent = run.audit, (table["expert"][run.versions.kept] <= 2).sum()
+    assert [finding.code for finding in audit.findings] == ["misses_worst", "mean_gap"]
+    assert f"missed {urgent} of {urgent} urgent patients (level 1 or 2); “triage_level” missed 0." in (
+        present(audit).headline()
+    )
+    assert (audit.attributes, audit.outcomes, audit.undertriage) == ({}, {}, None)
+    assert any(text.startswith("Not tested: “race”, “admitted”") for text in audit.warnings)
