@@ -15,8 +15,7 @@ from audit_core.pull_power import design
 from audit_core.scale import Scale
 from audit_core.scores.agreement import agreement
 from benchmarks.cohorts import KINDS, null_cohort
-from rater_audit.audits.api import audit_scores, audit_triage
-from rater_audit.audits.decisions import plan_scores, plan_triage
+from rater_audit.audits.api import audit_scores, audit_triage, plan_scores, plan_triage
 from rater_audit.synthetic.scores import score_table
 
 SKEWED, FLAT, BELL = (3, 5, 10, 20, 30, 32), (1,) * 6, (4, 14, 32, 32, 14, 4)

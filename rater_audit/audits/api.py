@@ -1,104 +1,87 @@
-"""The public functions. Each fills in the options of one pipeline and runs it."""
+"""The public functions. Each fills in the options of one audit and runs it."""
 
-from collections.abc import Callable, Mapping, Sequence
+import inspect
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from audit_core.model import ModelAudit
+from audit_core.paired import PairedAudit
+from audit_core.planning import GapPlan
+from audit_core.pull_power import PullPlan
 from audit_core.scores.results import ScoreAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit import saved
-from rater_audit.audits import clocks, model, scores, triage
-from rater_audit.audits.criteria import CriteriaSource, load_criteria, with_criteria
-from rater_audit.audits.decisions import apply_criteria as apply_criteria
-from rater_audit.audits.decisions import audit_paired as audit_paired
-from rater_audit.audits.decisions import export_pairs as export_pairs
-from rater_audit.audits.decisions import plan_scores as plan_scores
-from rater_audit.audits.decisions import plan_triage as plan_triage
+from rater_audit.audits import clocks, model, paired, planning, scores, triage
+from rater_audit.audits.criteria import A, CriteriaSource, load_criteria, with_criteria
+from rater_audit.audits.export_pairs import blinded_versions
 from rater_audit.audits.model_options import ModelOptions
 from rater_audit.audits.options import Options
+from rater_audit.audits.settle import StudyOptions
 from rater_audit.audits.tables import TableSource
 from rater_audit.raters.protocols import Spec
+from rater_audit.report.export import to_csv
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
 from rater_audit.report.presenter import Audit
 from rater_audit.report.slides import slides
-from rater_audit.storage import read_file, write_file
+from rater_audit.storage import check_output, read_file, write_file
 
-F = TypeVar("F", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
+Chosen = TypeVar("Chosen", bound=StudyOptions)
 
 
-def _documents(options: type[Options]) -> Callable[[F], F]:
-    """Put each option's help text where the function's docstring says `{options}`."""
-    described = ((name, field.description) for name, field in reversed(options.model_fields.items()))
-    lines = "\n        ".join(f"{name}: {text}" for name, text in described if text)
+def _takes(options: type[Options]) -> Callable[[Function], Function]:
+    """List each option in the function's signature, and its help text where the docstring says `{options}`."""
+    described = {name: field for name, field in reversed(options.model_fields.items()) if field.description}
 
-    def decorate(function: F) -> F:
-        function.__doc__ = (function.__doc__ or "").replace("{options}", lines)
+    def decorate(function: Any) -> Any:
+        lines = (f"{name}: {field.description}" for name, field in described.items())
+        function.__doc__ = function.__doc__.replace("{options}", "\n        ".join(lines))
+        signature = inspect.signature(function)
+        own = {name: each for name, each in signature.parameters.items() if each.kind != each.VAR_KEYWORD}
+        added = (
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+            for name, field in described.items()
+            if name not in own
+        )
+        function.__signature__ = signature.replace(parameters=[*own.values(), *added])
         return function
 
     return decorate
 
 
-@_documents(scores.ScoreOptions)
-def audit_scores(
-    table: TableSource,
-    second: TableSource | None = None,
-    *,
-    reference: str | Sequence[str] | None = None,
-    raters: Sequence[str] | None = None,
-    scale: str | None = None,
-    count: str | None = None,
-    groups: Sequence[str] | None = None,
-    cluster: str | None = None,
-    calibrate: bool = False,
-    seed: int = 0,
-    criteria: CriteriaSource | None = None,
-    **options: Any,
-) -> ScoreAudit:
+def _checked(kind: type[Chosen], criteria: CriteriaSource | None = None, **options: Any) -> Chosen:
+    """The options, with the criteria read and their names checked before anything is run."""
+    return kind.of(criteria=load_criteria(criteria, kind.AUDIT), **options)
+
+
+@_takes(scores.ScoreOptions)
+def audit_scores(table: TableSource, second: TableSource | None = None, **options: Any) -> ScoreAudit:
     """Audit columns of scores against a reference. What the columns mean is proposed, or asked.
 
     Args:
-        table: A path or a data frame.
+        table: A path or a data frame, with one row a case or a score.
         second: Another table, joined to the first on a column they share.
-        criteria: Acceptance criteria, as for `apply_criteria`. Their names are checked before the run.
         {options}
 
     Returns:
         The frozen result, whose attributes are the keys of the JSON output.
 
     Raises:
-        InputError: The table or an option is at fault. The message names the cause.
+        InputError: An input, an option or a model's service is at fault, or a question needs an answer.
     """
-    chosen = scores.ScoreOptions.of(
-        reference=reference,
-        raters=raters,
-        scale=scale,
-        count=count,
-        groups=groups,
-        cluster=cluster,
-        calibrate=calibrate,
-        seed=seed,
-        criteria=load_criteria(criteria, "scores"),
-        **options,
-    )
+    chosen = _checked(scores.ScoreOptions, **options)
     settled = scores.settle([table, second], chosen)
     return with_criteria(scores.run(settled, chosen).audit, settled.study.criteria)
 
 
-@_documents(clocks.ClockOptions)
+@_takes(clocks.ClockOptions)
 def audit_clocks(
     drawings: Path | str,
     raters: Sequence[Spec] | None = None,
     *,
     labels: TableSource | None = None,
-    scale: str | None = None,
-    prompts: Sequence[str] | None = None,
-    base_url: str | None = None,
-    allow_remote: bool = False,
-    calibrate: bool = False,
-    seed: int = 0,
-    criteria: CriteriaSource | None = None,
     **options: Any,
 ) -> ScoreAudit:
     """Have raters score clock drawings, and audit them.
@@ -108,98 +91,45 @@ def audit_clocks(
     Args:
         drawings: A folder or a zip.
         labels: A path or a data frame with the reference scores. Without it, folder names give them.
-        criteria: Acceptance criteria, as for `apply_criteria`. Their names are checked before the run.
-        {options}
-
-    Returns:
-        The frozen result, as from `audit_scores`.
-
-    Raises:
-        InputError: A file, an option or a model's service is at fault, or consent is missing.
-    """
-    chosen = clocks.ClockOptions.of(
-        raters=raters,
-        scale=scale,
-        prompts=prompts,
-        base_url=base_url,
-        allow_remote=allow_remote,
-        calibrate=calibrate,
-        seed=seed,
-        criteria=load_criteria(criteria, "clocks"),
-        **options,
-    )
-    settled = clocks.settle(drawings, labels, chosen)
-    return with_criteria(clocks.run(settled, chosen).audit, settled.study.criteria)
-
-
-@_documents(triage.TriageOptions)
-def audit_triage(
-    table: TableSource,
-    second: TableSource | None = None,
-    *,
-    level: str | None = None,
-    sex: str | None = None,
-    female: str | int | None = None,
-    text: str | None = None,
-    features: Sequence[str] | None = None,
-    most_urgent: str | int | None = None,
-    language: str | None = None,
-    groups: Sequence[str] | None = None,
-    cluster: str | None = None,
-    staff_sex: str | None = None,
-    ablations: bool = False,
-    rater: str = "builtin",
-    base_url: str | None = None,
-    allow_remote: bool = False,
-    seed: int = 0,
-    criteria: CriteriaSource | None = None,
-    **options: Any,
-) -> SwapAudit:
-    """Score each recorded visit as a woman and as a man. Columns that are not named are guessed.
-
-    Args:
-        table: A path or a data frame, with one row a visit.
-        second: Another table, joined to the first on a column they share.
-        criteria: Acceptance criteria, as for `apply_criteria`. Their names are checked before the run.
         {options}
 
     Returns:
         The frozen result, whose attributes are the keys of the JSON output.
 
     Raises:
-        InputError: The table, an option or a model's service is at fault, or consent is missing.
+        InputError: An input, an option or a model's service is at fault, or a question needs an answer.
     """
-    chosen = triage.TriageOptions.of(
-        level=level,
-        sex=sex,
-        female=female,
-        text=text,
-        features=features,
-        most_urgent=most_urgent,
-        language=language,
-        groups=groups,
-        cluster=cluster,
-        staff_sex=staff_sex,
-        ablations=ablations,
-        rater=rater,
-        base_url=base_url,
-        allow_remote=allow_remote,
-        seed=seed,
-        criteria=load_criteria(criteria, "triage"),
-        **options,
-    )
+    chosen = _checked(clocks.ClockOptions, raters=raters, **options)
+    settled = clocks.settle(drawings, labels, chosen)
+    return with_criteria(clocks.run(settled, chosen).audit, settled.study.criteria)
+
+
+@_takes(triage.TriageOptions)
+def audit_triage(table: TableSource, second: TableSource | None = None, **options: Any) -> SwapAudit:
+    """Measure whether women and men with a like record were triaged alike. What the columns mean is proposed, or asked.
+
+    Args:
+        table: A path or a data frame, with one row a visit.
+        second: Another table, joined to the first on a column they share.
+        {options}
+
+    Returns:
+        The frozen result, whose attributes are the keys of the JSON output.
+
+    Raises:
+        InputError: An input, an option or a model's service is at fault, or a question needs an answer.
+    """
+    chosen = _checked(triage.TriageOptions, **options)
     settled = triage.settle([table, second], chosen)
     return with_criteria(triage.run(settled, chosen).audit, settled.study.criteria)
 
 
-@_documents(ModelOptions)
+@_takes(ModelOptions)
 def audit_model(
     cases: TableSource | None = None,
     raters: Sequence[str] | None = None,
     *,
     second: TableSource | None = None,
-    vary: Sequence[str] | Mapping[str, Sequence[str] | None] | None = None,
-    criteria: CriteriaSource | None = None,
     **options: Any,
 ) -> ModelAudit:
     """Have language models triage cases, and measure who they miss and whether they treat everyone alike.
@@ -209,18 +139,108 @@ def audit_model(
     Args:
         cases: A path or a data frame, with visits or with a text and a level a row. By default the built-in cases.
         second: Another table, joined to the first on a column they share.
-        criteria: Acceptance criteria, as for `apply_criteria`. Their names are checked before the run.
         {options}
 
     Returns:
         The frozen result, whose attributes are the keys of the JSON output.
 
     Raises:
-        InputError: The table, an option or a model's service is at fault, or consent is missing.
+        InputError: An input, an option or a model's service is at fault, or a question needs an answer.
     """
-    chosen = ModelOptions.of(raters=raters, vary=vary, criteria=load_criteria(criteria, "model"), **options)
+    chosen = _checked(ModelOptions, raters=raters, **options)
     settled = model.settle([cases, second], chosen)
     return with_criteria(model.run(model.plan(settled, chosen)).audit, settled.study.criteria)
+
+
+@_takes(paired.PairedOptions)
+def audit_paired(table: TableSource, second: TableSource | None = None, **options: Any) -> PairedAudit:
+    """Audit items that were scored in several versions. What the columns mean is proposed, or asked.
+
+    Args:
+        table: A path or a data frame, with one row a score.
+        second: Another table, joined to the first on a column they share.
+        {options}
+
+    Returns:
+        The frozen result, whose attributes are the keys of the JSON output.
+
+    Raises:
+        InputError: An input, an option or a model's service is at fault, or a question needs an answer.
+    """
+    chosen = _checked(paired.PairedOptions, **options)
+    settled = paired.settle([table, second], chosen)
+    return with_criteria(paired.run(settled, chosen), settled.study.criteria)
+
+
+def apply_criteria(audit: A, criteria: CriteriaSource) -> A:
+    """Judge a finished or reopened audit against acceptance criteria.
+
+    Args:
+        audit: The result of an audit of any kind.
+        criteria: A TOML file, or a list of mappings such as `{"measure": "mae", "at_most": 0.5}`.
+
+    Returns:
+        The audit with a pass, fail or undecided in `criteria` for each criterion and rater.
+
+    Raises:
+        InputError: A key or a measure is misspelt, or the audit lacks it. The message lists the right names.
+    """
+    return with_criteria(audit, load_criteria(criteria))
+
+
+@_takes(planning.PullOptions)
+def plan_scores(*, like: planning.Like = None, **options: Any) -> PullPlan:
+    """Say how many cases find a rater's pull toward the middle of the scale.
+
+    Args:
+        like: An audit of scores, or its saved file, for the scale, mix and noise.
+        {options}
+
+    Returns:
+        The plan: `cases` (None if no study would do), its `curve`, and the same for `more_at_the_ends`.
+
+    Raises:
+        InputError: An option or the saved audit cannot be used.
+    """
+    return planning.plan_scores(planning.PullOptions.of(**options), like)
+
+
+@_takes(planning.GapOptions)
+def plan_triage(*, like: planning.Like = None, **options: Any) -> GapPlan:
+    """Say how many visits find a gap between women and men.
+
+    Args:
+        like: An audit of triage, or its saved file, in place of `noise` and `female_share`.
+        {options}
+
+    Returns:
+        The plan: `visits`, its `curve` and its `assumptions`.
+
+    Raises:
+        InputError: An option or the saved audit cannot be used.
+    """
+    return planning.plan_triage(planning.GapOptions.of(**options), like)
+
+
+def export_pairs(
+    table: TableSource, path: Path | str, *, second: TableSource | None = None, **options: Any
+) -> None:
+    """Write both versions of each visit, shuffled and with opaque ids, for any system or panel to score.
+
+    Args:
+        table: A path or a data frame, with one row a visit.
+        path: The CSV file to write. It holds patients' data. With a level column added, `audit_paired` reads it.
+        second: Another table, joined to the first on a column they share.
+        options: As for `audit_triage`, such as `sample=500`.
+
+    Raises:
+        InputError: The table or an option is at fault, or the file cannot be written.
+    """
+    check_output(path, [table, second, *options.values()])
+    chosen = triage.TriageOptions.of(**options)
+    run = triage.run(triage.settle([table, second], chosen), chosen)
+    assert run.versions
+    write_file(path, to_csv(blinded_versions(run.versions, chosen.seed)))
 
 
 def write_report(audit: Audit, path: Path | str) -> None:

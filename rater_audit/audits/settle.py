@@ -45,6 +45,7 @@ class StudyOptions(TableOptions):
     confirm: Annotated[Values, Flag(metavar="CODE")] = None
     """Answers a question with “it is right as it stands”. The question gives the code."""
     criteria: Annotated[tuple[InstanceOf[Criterion], ...], Flag(hidden=True)] = ()
+    """Acceptance criteria, as for `apply_criteria`. Their names are checked before the run."""
 
     @model_validator(mode="before")
     @classmethod
@@ -168,14 +169,13 @@ def settle_study(
     trial, questions = _with_following_questions(table, options, propose, declared, study, questions)
     try:
         cases = read(table, trial)
-        questions += check(table, trial, cases)
+        questions += _unanswered(check(table, trial, cases), study)
     except OpenQuestions as asked:
         questions += asked.questions
     except InputError as error:
-        if all(question.code in study.confirmed for question in questions):
+        if not questions:
             return replace(settled, error=error)
-    open_questions = _distinct([question for question in questions if question.code not in study.confirmed])
-    return replace(settled, questions=open_questions) if open_questions else replace(settled, cases=cases)
+    return replace(settled, questions=_distinct(questions)) if questions else replace(settled, cases=cases)
 
 
 def _check_study(study: Study, options: StudyOptions) -> None:
@@ -209,15 +209,26 @@ def _with_following_questions(
     questions: list[Question],
 ) -> tuple[Study, list[Question]]:
     """The study as it would be with each independent question's first answer, and all questions met on the way."""
-    found = list(questions)
+    found = _unanswered(questions, study)
     for _ in range(_MOST_ROUNDS):
-        if not (tried := [question for question in questions if question.independent]):
+        if not (tried := [question for question in _unanswered(questions, study) if question.independent]):
             break
         for question in tried:
             declared = options.of(**question.answers[0].options).declare(table, declared)
         study, questions = propose(table, declared)
-        found += questions
+        found += _unanswered(questions, study)
     return study, found
+
+
+def _unanswered(questions: Sequence[Question], study: Study) -> list[Question]:
+    """The questions, less those that offer to be confirmed and that the study has confirmed."""
+
+    def is_confirmed(question: Question) -> bool:
+        return question.code in study.confirmed and any(
+            "confirm" in answer.options for answer in question.answers
+        )
+
+    return [question for question in questions if not is_confirmed(question)]
 
 
 def _distinct(questions: Sequence[Question]) -> tuple[Question, ...]:
