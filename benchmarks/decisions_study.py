@@ -10,10 +10,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from audit_core.paired import ScoredVersions, audit_versions
 from audit_core.pull_power import design
 from audit_core.scale import Scale
 from audit_core.scores.agreement import agreement
+from audit_core.swap.paired import ScoredVersions, audit_versions
 from benchmarks.cohorts import KINDS, null_cohort
 from rater_audit.audits.api import audit_scores, audit_triage, plan_scores, plan_triage
 from rater_audit.synthetic.scores import score_table

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from audit_core.arrays import Floats, Ints, Mask
-from audit_core.paired import PairedAudit, ScoredVersions, audit_versions
 from audit_core.scale import Scale
 from audit_core.swap.analysis import analyse
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.gaps import refusals
+from audit_core.swap.paired import PairedAudit, ScoredVersions, audit_versions
 from audit_core.swap.results import SwapAudit
 from audit_core.swap.scored import Scored, Version
 from audit_core.swap.words import Denial

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from audit_core.paired import PairedAudit
+from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from benchmarks import finding_cases as cases
 

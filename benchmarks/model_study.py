@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from audit_core.model import audit_replies
 from audit_core.planning import smallest_paired_gap
+from audit_core.swap.model import audit_replies
 from rater_audit.audits import model
 from rater_audit.audits.model_options import ModelOptions
 from rater_audit.report.paired_findings import with_paired_findings

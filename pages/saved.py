@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from audit_core.paired import PairedAudit
 from audit_core.scores.results import CalibrationMap, ScoreAudit
+from audit_core.swap.paired import PairedAudit
 from pages.widgets import controls, navigation, results, running, uploading, workspace
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from audit_core.notice import Notice
-from audit_core.paired import PairedAudit
 from audit_core.scores.agreement import agreement
 from audit_core.scores.findings import with_findings
 from audit_core.scores.results import RaterResult, ScoreAudit
 from audit_core.scores.view import with_costs_and_comparisons, with_ranked_findings
+from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import Attribute, SwapAudit
 from rater_audit.report.paired_findings import with_paired_findings
 from rater_audit.report.swap.findings import with_earlier_triage_findings

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from audit_core.errors import InputError
-from audit_core.model import ModelAudit
-from audit_core.paired import PairedAudit
 from audit_core.scores.results import CalibrationMap, ScoreAudit
+from audit_core.swap.model import ModelAudit
+from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.earlier_formats import migrated
 

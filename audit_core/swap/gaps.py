@@ -8,12 +8,12 @@ import pandas as pd
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.checks import Check, sign_test, threshold_cuts, urgent_cuts
 from audit_core.estimate import Estimate
-from audit_core.model import linked_cases
-from audit_core.paired import compare_refusals, compare_with_noise
 from audit_core.scores.compare import paired
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import Emulated
 from audit_core.swap.intervals import InfluenceEstimate, Intervals, mean_over
+from audit_core.swap.model import linked_cases
+from audit_core.swap.paired import compare_refusals, compare_with_noise
 from audit_core.swap.results import (
     Channels,
     Concordance,
@@ -27,7 +27,7 @@ from audit_core.swap.results import (
 )
 from audit_core.swap.scored import Scored, Version
 from audit_core.swap.subgroups import STAFF_SEX, SubgroupGaps
-from audit_core.version_gaps import VersionContrast
+from audit_core.swap.version_gaps import VersionContrast
 
 
 class PairGaps:

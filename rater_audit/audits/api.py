@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from audit_core.model import ModelAudit
-from audit_core.paired import PairedAudit
 from audit_core.planning import GapPlan
 from audit_core.pull_power import PullPlan
 from audit_core.scores.results import ScoreAudit
+from audit_core.swap.model import ModelAudit
+from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit import saved
 from rater_audit.audits import clocks, model, paired, planning, scores, triage

@@ -8,12 +8,12 @@ from typing import Any, TypeAlias, TypeVar
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
-from audit_core.model import ModelAudit
-from audit_core.paired import PairedAudit
 from audit_core.scores.notices import MANY_UNSCORED
 from audit_core.scores.replacement import FEWEST_MEMBERS
 from audit_core.scores.results import RaterResult, ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
+from audit_core.swap.model import ModelAudit
+from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.audits.measures import (
     Measurement,

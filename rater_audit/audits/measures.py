@@ -9,9 +9,9 @@ from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from audit_core.estimate import Estimate
-from audit_core.model import ModelAudit, ModelResult
-from audit_core.paired import PairedAudit
 from audit_core.scores.results import RaterResult, ScoreAudit
+from audit_core.swap.model import ModelAudit, ModelResult
+from audit_core.swap.paired import PairedAudit
 from rater_audit.report.presenter import Audit
 from rater_audit.text import listed
 

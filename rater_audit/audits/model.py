@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from audit_core.errors import InputError
-from audit_core.model import ModelAudit
 from audit_core.progress import Progress, silent
+from audit_core.swap.model import ModelAudit
 from rater_audit.audits.model_analysis import analyse_replies
 from rater_audit.audits.model_options import ModelOptions, as_variations
 from rater_audit.audits.pairs import NOT_SAMPLED

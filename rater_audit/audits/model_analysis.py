@@ -8,12 +8,12 @@ import pandas as pd
 
 from audit_core.arrays import Ints
 from audit_core.estimate import Estimate
-from audit_core.model import ModelAudit, ModelResult, audit_replies, linked_cases, safety
 from audit_core.notice import Notice
-from audit_core.paired import PairedAudit
 from audit_core.progress import Progress
 from audit_core.scores.ratings import Ratings
 from audit_core.scores.results import ScoreAudit
+from audit_core.swap.model import ModelAudit, ModelResult, audit_replies, linked_cases, safety
+from audit_core.swap.paired import PairedAudit
 from rater_audit.audits.score_analysis import AnalysisOptions, analyse
 from rater_audit.audits.versions import USUAL_VALUES, Versions
 from rater_audit.raters.runner.summary import ReplyReport, tallied

@@ -6,8 +6,8 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BeforeValidator, Field, field_validator
 
 from audit_core.errors import InputError
-from audit_core.model import SEX
 from audit_core.scores.replacement import MARGIN
+from audit_core.swap.model import SEX
 from rater_audit.audits.options import Column, Columns, Flag, Values, as_tuple
 from rater_audit.audits.score_analysis import AnalysisOptions
 from rater_audit.audits.service import ServiceOptions

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import pandas as pd
 
-from audit_core.paired import PairedAudit, ScoredVersions, audit_versions
 from audit_core.progress import Progress, silent
+from audit_core.swap.paired import PairedAudit, ScoredVersions, audit_versions
 from rater_audit.audits.options import Assignments, Column, Columns, Flag, Values, WrittenScale
 from rater_audit.audits.service import Announce, unannounced
 from rater_audit.audits.settle import (

@@ -12,7 +12,6 @@ from audit_core.arrays import Mask
 from audit_core.checks import Check, clear_checks
 from audit_core.errors import InputError
 from audit_core.findings import Finding
-from audit_core.model import linked_cases
 from audit_core.notice import Notice
 from audit_core.progress import Progress, silent
 from audit_core.provenance import Provenance
@@ -22,6 +21,7 @@ from audit_core.swap.analysis import analyse, unscored, with_notices
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import emulate
 from audit_core.swap.gaps import refusals
+from audit_core.swap.model import linked_cases
 from audit_core.swap.results import Channels, Interval, Refusals, SwapAudit
 from audit_core.swap.scored import Scored, Version
 from rater_audit.audits.pair_table import pair_table

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Floats, Mask
-from audit_core.model import SEX
 from audit_core.progress import silent
+from audit_core.swap.model import SEX
 from rater_audit.audits.pairs import make_pairs, notes_of
 from rater_audit.files.spelling import name_key
 from rater_audit.raters.triage.records import write_records

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
-from audit_core.model import ModelAudit
-from audit_core.paired import PairedAudit
 from audit_core.scores.findings import matters
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
 from audit_core.scores.words import level_name, past_cutoff
+from audit_core.swap.model import ModelAudit
+from audit_core.swap.paired import PairedAudit
 from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, Text, in_rows
 from rater_audit.report.plots import GREEN, GREY, RED, Facet, Forest
 from rater_audit.report.scores.headline import in_short

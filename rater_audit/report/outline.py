@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from audit_core.model import ModelAudit
-from audit_core.paired import PairedAudit
 from audit_core.scores.results import ScoreAudit
+from audit_core.swap.model import ModelAudit
+from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.report.model.presenter import ModelPresenter
 from rater_audit.report.paired import PairedPresenter

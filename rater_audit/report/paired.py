@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from audit_core.estimate import Estimate
-from audit_core.paired import PairedAudit
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
+from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import AttributeGroup
 from rater_audit.report.blocks import Section, Text, across
 from rater_audit.report.more_cases import to_find_a_gap

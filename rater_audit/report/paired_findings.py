@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from audit_core.checks import Check
 from audit_core.findings import Finding, worst_first
-from audit_core.paired import PairedAudit
+from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import AttributeGroup
 from rater_audit.report.swap.units import level_or_more_urgent, size_in_levels, unscored_versions
 from rater_audit.report.wording import percent

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding, harm_rank
-from audit_core.model import ModelAudit, Safety
 from audit_core.scores.findings import ranked_findings
 from audit_core.scores.results import RaterResult, ScoreAudit
 from audit_core.scores.screening import chosen_cutoff, cut_at
 from audit_core.scores.words import level_name
+from audit_core.swap.model import ModelAudit, Safety
 from rater_audit.report.paired_findings import named_findings
 from rater_audit.report.swap.units import level_or_more_urgent
 

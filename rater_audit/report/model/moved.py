@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from audit_core.model import ModelAudit
+from audit_core.swap.model import ModelAudit
 from rater_audit.report.blocks import Grid, Section, across
 from rater_audit.text import counted
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from audit_core.model import ModelAudit
 from audit_core.scores.results import ScoreAudit
+from audit_core.swap.model import ModelAudit
 from rater_audit.catalogue import FAILURES
 from rater_audit.report.blocks import Column, Grid, Section, Text, across
 from rater_audit.report.model.findings import MODEL_LABELLED, most_missed_first, safety_sentence

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from audit_core.estimate import Estimate
-from audit_core.model import ModelAudit, Safety
+from audit_core.swap.model import ModelAudit, Safety
 from rater_audit.report.blocks import Chart, Column, Grid, Row, across, in_rows
 from rater_audit.report.model.findings import (
     MODEL_LABELLED,

@@ -7,8 +7,8 @@ import pandas as pd
 
 from audit_core.arrays import Ints, Mask
 from audit_core.errors import InputError
-from audit_core.paired import BLANK, ScoredVersions
 from audit_core.swap.cohort import SEXES
+from audit_core.swap.paired import BLANK, ScoredVersions
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import MOST_ATTRIBUTE_VALUES, ColumnReader

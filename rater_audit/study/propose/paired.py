@@ -7,8 +7,8 @@ import pandas as pd
 
 from audit_core.arrays import Ints
 from audit_core.errors import InputError
-from audit_core.paired import BLANK
 from audit_core.scale import MAX_LEVELS, Scale
+from audit_core.swap.paired import BLANK
 from rater_audit.files.table import Table
 from rater_audit.questions import Answer, Question
 from rater_audit.study.apply import values

@@ -12,12 +12,12 @@ from audit_core.criteria import Judgement
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding
 from audit_core.notice import Notice
-from audit_core.paired import PairedAudit, ScoredVersions, audit_versions
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
 from audit_core.scores.measures import share
 from audit_core.scores.resample import Bootstrap
 from audit_core.scores.results import RaterResult, ScoreAudit
+from audit_core.swap.paired import PairedAudit, ScoredVersions, audit_versions
 from audit_core.swap.results import Attribute
 
 SEX = "sex"  # the name of the attribute whose gap is a `mean_gap`

@@ -27,7 +27,7 @@ from audit_core.swap.results import (
     Threshold,
     group_verdict,
 )
-from audit_core.version_gaps import VersionContrast, item_mean, repeat_flips
+from audit_core.swap.version_gaps import VersionContrast, item_mean, repeat_flips
 
 BLANK = "(blank)"  # the label of a version that does not state the attribute
 NO_COUNTERPART, NO_LEVEL = "no other version to compare it with", "no usable level"
