@@ -194,7 +194,7 @@ def _avoids_one_end(audit: ScoreAudit, name: str, result: RaterResult, end: Scal
     scale, (own, theirs) = audit.scale, result.level_counts()
     inward = range(scale.size)[:: 1 if end is result.lowest else -1]
     never = sorted(takewhile(lambda place: not own[place], inward))
-    if cases := sum(theirs[place] for place in never):
+    if len(never) >= end.pooled_levels and (cases := sum(theirs[place] for place in never)):
         ends = dict.fromkeys(level_name(scale, place) for place in (never[0], never[-1]))
         levels = (" or " if len(never) == 2 else "–").join(ends)
         text = f"never gave level {levels}, which {_reference(audit)} gave to {cases_in_words(audit, cases)}"

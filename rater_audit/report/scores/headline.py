@@ -36,8 +36,8 @@ def lines(audit: ScoreAudit) -> list[str]:
     for state, (one, several) in _STATES.items():
         names = [name for name, result in others.items() if _state(result) == state]
         if len(names) == 1:
-            worst = _caught_at_worst(audit, others[names[0]]) if state == "clear" else ""
-            said.append(f"“{names[0]}” {one}{worst}.")
+            extent = _extent(audit, others[names[0]]) if state == "clear" else ""
+            said.append(f"“{names[0]}” {one}{extent}.")
         elif names:
             many = (
                 f"All {len(names)} raters"
@@ -130,11 +130,15 @@ def _failure(audit: ScoreAudit, name: str) -> str:
     return f"{said}." if result.findings else f"{said}, and {_STATES[_state(result)][0]} on the rest."
 
 
-def _caught_at_worst(audit: ScoreAudit, result: RaterResult) -> str:
+def _extent(audit: ScoreAudit, result: RaterResult) -> str:
+    """What must go with "no clear bias": that many cases went unscored, or else how many of the worst were caught."""
+    noun = audit.provenance.noun
+    if result.has_notice("many_unscored") or result.has_notice("unscored_ends"):
+        return f" on the {result.n:,} of {counted(audit.cases, noun)} that it scored"
     hits, cases = result.caught(result.end(audit.scale.worst))
     if not (audit.direction_known and cases):
         return ""
-    return f", and caught {hits:,} of the {counted(cases, audit.provenance.noun)} at {worst_level(audit)}"
+    return f", and caught {hits:,} of {counted(cases, noun)} at {worst_level(audit)}"
 
 
 def _claim(audit: ScoreAudit, result: RaterResult, finding: Finding) -> str:

@@ -69,6 +69,12 @@ def texts(part):
             "leans slightly toward 0, the worse end, by 0.",
         ),
         ("bell", 40, lambda c: (c.truth, c.whole(noise=0.8)), "shows no clear bias, and caught"),
+        (
+            "flat",
+            600,
+            lambda c: (c.truth, np.where(c.truth == 2, np.nan, c.truth)),
+            "of 600 cases that it scored.",
+        ),
         ("flat", 60, lambda c: (c.truth, np.full(60, 3)), "is not shown to follow the reference"),
         (
             "flat",
