@@ -133,7 +133,7 @@ def test_mimic_in_either_order_packed_or_zipped(data, visits):
     ("name", "cases", "raters", "scale"),
     [
         ("trec_relevance", 4423, 33, "0-3"),
-        ("hanna_coherence", 1056, 7, "1-5"),
+        ("hanna_coherence", 1056, 5, "1-5"),
         ("llm_rubric", 2007, 2, "1-4"),
     ],
 )
@@ -146,7 +146,7 @@ def test_ratings(name, cases, raters, scale, data, table, ratings):
 
 def test_clock_counts_by_prompt(table, ratings):
     counts = table("clocks/gpt4o_counts.csv")
-    assert ratings(counts).groups["condition"].value_counts().tolist() == [60, 60]
+    assert ratings(counts, groups="condition").groups["condition"].value_counts().tolist() == [60, 60]
     found = ratings(counts, where=[("condition", "image_only")])
     assert np.polyfit(found.reference, found.scores["predicted"], 1)[0] == pytest.approx(0.629, abs=5e-4)
 

@@ -58,6 +58,7 @@ def _with_sex(reader: ColumnReader) -> tuple[Study, list[Question]]:
     """Without another attribute, the patient's sex is compared: of several such columns, the one not about staff."""
     study, sample = reader.study, sample_rows(reader.table)
     of_sexes = [title for title in free_columns(sample, study) if _holds_both_sexes(sample[title])]
+    of_sexes = [title for title in of_sexes if _differs_within_items(reader, title)]
     if study.titles("attribute") or not (of_sexes and study.is_open("attribute")):
         return study, []
     of_patients = [title for title in of_sexes if not name_matches(title, "staff", "rater")] or of_sexes
@@ -186,6 +187,16 @@ def _holds_both_sexes(cells: pd.Series) -> bool:
     sexes = values.by_value(cells, sex_of)
     both = min((sexes == 1).mean(), (sexes == 0).mean()) > 0.1
     return bool(both) and not name_matches(str(cells.name), "not_sex")
+
+
+def _differs_within_items(reader: ColumnReader, title: str) -> bool:
+    """Whether a column differs within the study's items or, until it has any, within some id."""
+    frame, item = reader.frame, reader.study.title("item")
+    if any(are_exported_ids(cells) for _, cells in frame.items()):
+        return True
+    if item:
+        return bool(frame.groupby(item)[title].nunique().max() > 1)
+    return any(_could_be_an_id(frame, other, [title]) for other in frame if other != title)
 
 
 def _is_named_as_id(title: str) -> bool:

@@ -94,8 +94,7 @@ def range_question(
     name: str, scores: Floats, reference: Floats, scale: Scale, others: list[str]
 ) -> Question | None:
     """Asks about a scorer whose scores run the other way or over another range. `others` are the other raters."""
-    two_levels_only = len(np.unique(reference[scale.offsets(reference) >= 0])) < min(3, scale.size)
-    falls = correlation(reference, scores) < -0.5 and not two_levels_only and not scale.names
+    falls = _runs_the_other_way(scores, reference, scale)
     elsewhere = is_on_another_scale(scores, reference, scale)
     if not (falls or elsewhere):
         return None
@@ -246,6 +245,12 @@ def shulman_question(scores: Collection[float], whose: str) -> Question | None:
 
 def _is_named_for_triage(titles: list[str]) -> bool:
     return any(name_matches(title, "five_level", "named_for_triage") for title in titles)
+
+
+def _runs_the_other_way(scores: Floats, reference: Floats, scale: Scale) -> bool:
+    """Whether scores fall as the reference rises, over enough levels to show it."""
+    levels = (len(np.unique(each[~np.isnan(each)])) for each in (scores, reference))
+    return not scale.names and min(levels) >= min(4, scale.size) and correlation(reference, scores) < -0.6
 
 
 def _end_by_words(labels: list[str]) -> End | None:

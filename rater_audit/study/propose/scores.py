@@ -78,7 +78,8 @@ class _Proposal:
         frame = self.table.frame
         free = scorers.free_columns(frame, self.study) if self.study.is_open("count") else []
         for title in columns_matching(free, "count"):
-            others = [other for other in frame if other != title and not is_id(other)]
+            ids = [other for other in frame if is_id(other) or (len(frame) > 20 and frame[other].is_unique)]
+            others = [other for other in frame if other not in (title, *ids)]
             counts = values.numbers(frame[title])
             if not others or np.mean((counts >= 0) & (counts % 1 == 0)) <= 0.5:
                 continue

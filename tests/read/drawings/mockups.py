@@ -177,9 +177,9 @@ def labelled(drawings, table=None, **options):
     return clocks.settle(drawings, file, chosen).ready(chosen)
 
 
-def read(*names, table=None):
+def read(*names, table=None, **options):
     """A different drawing under each name, scored from the CSV text if there is one."""
-    return labelled(read_drawings([(name, png(seed)) for seed, name in enumerate(names)]), table)
+    return labelled(read_drawings([(name, png(seed)) for seed, name in enumerate(names)], **options), table)
 
 
 def references(drawings):
