@@ -60,7 +60,16 @@ def test_counts_equal_repeated_rows(tmp_path_factory, rows):
     )
     counts.to_csv(folder / "counts.csv", index=False)
     counts.loc[counts.index.repeat(counts.times), ["truth", "judge"]].to_csv(folder / "rows.csv", index=False)
-    named = ("--reference", "truth", "--rater", "judge", "--scale", "0-3", "--confirm", "reversed_rater:judge")
+    named = (
+        "--reference",
+        "truth",
+        "--rater",
+        "judge",
+        "--scale",
+        "0-3",
+        "--confirm",
+        "reversed_rater:judge",
+    )
     counted = as_json("scores", folder / "counts.csv", *named, "--count", "times")
     assert counted["raters"] == as_json("scores", folder / "rows.csv", *named)["raters"]
 

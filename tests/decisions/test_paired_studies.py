@@ -58,6 +58,19 @@ def test_a_scorer_that_never_changes_its_level_keeps_its_column():
     assert settle(table.assign(esi=table.gold).drop(columns="gold")).study.title("level") == "esi"
 
 
+def test_columns_that_follow_from_the_level_are_not_taken_for_it():
+    table = versions(0.3).rename(columns={"esi": "predicted", "gold": "acuity"})
+    table = table.assign(
+        triage_correct=table.predicted == table.acuity, under_triage=table.predicted > table.acuity
+    )
+    assert settle(table, most_urgent=1).study.title("level") == "predicted"
+
+
+def test_the_pairs_of_one_vignette_are_not_independent():
+    table = versions(items=12, repeats=8).assign(pair_id=lambda table: table.case_id * 8 + table.run)
+    assert settle(table).study.titles("patient") == ["case_id"]
+
+
 def test_a_direction_that_nothing_settles_is_asked_about():
     table = versions().rename(columns={"esi": "priority"})
     assert (asked(table), asked(table, most_urgent=5)) == (["direction"], [])

@@ -176,6 +176,12 @@ def test_all_open_questions_come_at_once():
     assert asked(table.assign(llm=table.llm.mask(table.x, 1))) == ["failed_ratings:x", "reversed_rater:other"]
 
 
+@pytest.mark.parametrize("failure", ["refused", 9])
+def test_a_rater_that_mostly_failed_is_still_audited(failure):
+    table = scored().assign(other=lambda frame: frame.llm.astype(object).mask(frame.index % 3 > 0, failure))
+    assert audit_scores(table).raters["other"].n == 80
+
+
 def test_prose_that_starts_with_a_number_is_no_rater():
     table = scored()
     reasons = np.array(["because the hands are wrong", "since the numbers are crowded", "as it looks fine"])

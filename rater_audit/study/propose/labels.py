@@ -76,9 +76,7 @@ def _with_rater_column(frame: pd.DataFrame, study: Study) -> Study:
     def names_people(title: str) -> bool:
         """A column "clinician" names a person if it holds words, and a score if it holds numbers."""
         holds_names = name_matches(title, "id") or np.isnan(values.levels(frame[title])).all()
-        return name_matches(title, "rater") or bool(
-            name_matches(title, "staff", "reference") and holds_names
-        )
+        return name_matches(title, "rater") or bool(name_matches(title, "staff", "reference") and holds_names)
 
     by_file = frame.groupby(str(study.title("file")))
     found = [

@@ -9,6 +9,7 @@ from audit_core.arrays import Ints
 from audit_core.errors import InputError
 from audit_core.scale import MAX_LEVELS, Scale
 from audit_core.swap.paired import BLANK
+from audit_core.swap.repeats import constancy
 from rater_audit.files.table import Table
 from rater_audit.questions import Answer, Question
 from rater_audit.study.apply import values
@@ -16,6 +17,7 @@ from rater_audit.study.apply.columns import MOST_ATTRIBUTE_VALUES, ColumnReader
 from rater_audit.study.apply.paired import are_exported_ids, read_items
 from rater_audit.study.apply.sexes import sex_of
 from rater_audit.study.model import Study
+from rater_audit.study.propose.cells import marks_yes
 from rater_audit.study.propose.conditions import (
     chance_of_difference,
     describe_conditions,
@@ -93,9 +95,11 @@ def _with_item(reader: ColumnReader) -> tuple[Study, list[Question]]:
         return study, []
     study = study.with_column(item, role="item")
     coarser = [t for t in ids if frame[t].nunique() < frame[item].nunique() and _nests(frame, item, t)]
-    patients = [t for t in coarser if name_matches(t, "patient")] or [
-        t for t in coarser[::-1] if frame[t].nunique() >= _MANY_ITEMS
+    named = [
+        t for t in coarser if name_matches(t, "patient") or set(words(t).split()) <= {*_ITEM_WORDS, "id"}
     ]
+    many = [t for t in coarser if frame[t].nunique() >= _MANY_ITEMS and not name_matches(t, "trait")]
+    patients = sorted(named or many, key=lambda title: frame[title].nunique())
     if patients and study.is_open("patient") and not are_exported_ids(frame[item]):
         if question := few_patients_question(frame[patients[0]]):
             return study, [question]
@@ -139,22 +143,7 @@ def _with_level(reader: ColumnReader) -> tuple[Study, list[Question]]:
     offered = [
         title for title in free_columns(frame, study) if _could_be_levels(frame[title], items, study.scale)
     ]
-    level = {
-        title: values.levels(frame[title], study.scale or word_scale([frame[title]])) for title in offered
-    }
-    varying = [
-        title for title in offered if (frame[title].replace("", None).groupby(items).nunique() > 1).any()
-    ]
-    # Unlike a level, a time or a confidence that varies at random is no more alike within an item than between them.
-    telling = [
-        t for t in varying if np.isnan(level[t]).all() or chance_of_difference(level[t], items) < 0.001
-    ]
-    varying = telling or [title for title in varying if not is_named_otherwise(title)]
-    fixed = [title for title in offered if title not in varying and _is_named_as_level(title)]
-    named = [title for title in varying or fixed if _is_named_as_level(title)]
-    chosen = [title for title in named if words(title) == "level"] or named
-    if not chosen and all(correlation(level[one], level[other]) > 0.3 for one in varying for other in fixed):
-        chosen = varying
+    chosen = _likeliest_levels(frame[offered], items, study.scale)
     if len(chosen) == 1:
         return study.with_column(chosen[0], role="level"), []
     text = (
@@ -163,6 +152,33 @@ def _with_level(reader: ColumnReader) -> tuple[Study, list[Question]]:
     )
     answers = tuple(Answer(f"“{title}”", {"level": title}) for title in offered)
     return study, [Question("level", text, answers)] if offered else []
+
+
+def _likeliest_levels(frame: pd.DataFrame, items: Ints, scale: Scale | None) -> list[str]:
+    """The columns among which names and data cannot choose the level.
+
+    A level varies within some items, and yet is more alike within them than a time, a confidence or an error is.
+    """
+    level = {title: values.levels(frame[title], scale or word_scale([frame[title]])) for title in frame}
+    varying = [title for title in frame if frame[title].replace("", None).groupby(items).nunique().max() > 1]
+    in_words = [title for title in varying if np.isnan(level[title]).all()]
+    alike = {
+        title: constancy(
+            items, pd.factorize(frame[title] if title in in_words else level[title].round())[0] + 1
+        )
+        for title in varying
+        if title in in_words or chance_of_difference(level[title], items) < 0.001
+    }
+    varying = list(alike) or [title for title in varying if not is_named_otherwise(title)]
+    fixed = [title for title in frame if title not in varying and _is_named_as_level(title)]
+    named = [title for title in varying or fixed if _is_named_as_level(title)]
+    if named and any(
+        alike[title] > max(alike[n] for n in named) + 0.1 and frame[title].nunique() > 2 for title in alike
+    ):
+        return list(alike)
+    if not named and all(correlation(level[one], level[other]) > 0.3 for one in varying for other in fixed):
+        return varying
+    return [title for title in named if words(title) == "level"] or named
 
 
 def _with_scale(reader: ColumnReader) -> tuple[Study, list[Question]]:
@@ -222,16 +238,19 @@ def _nests(frame: pd.DataFrame, inner: str, outer: str) -> bool:
 
 
 def _is_named_as_level(title: str) -> bool:
-    return name_matches(title, "level", "named_for_triage") and not name_matches(title, "not_level")
+    return name_matches(title, "level", "named_for_triage") and not (
+        name_matches(title, "not_level") or is_named_otherwise(title)
+    )
 
 
 def _could_be_levels(cells: pd.Series, items: Ints, scale: Scale | None) -> bool:
     """Whether a column holds a few numbers or level words, and is no part of the design, as a run's number is."""
     if cells.nunique() < 2 or (is_crossed(items, cells) and words(str(cells.name)) != "level"):
         return False
-    if (_is_named_as_level(str(cells.name)) and cells.nunique() <= MOST_ATTRIBUTE_VALUES) or word_scale(
-        [cells]
-    ):
+    if marks_yes(cells).any() and np.isnan(values.levels(cells, scale)).all():
+        return False
+    is_named = _is_named_as_level(str(cells.name)) and cells.nunique() <= MOST_ATTRIBUTE_VALUES
+    if is_named or word_scale([cells]):
         return True
     if not holds_scores(cells, scale):
         return False

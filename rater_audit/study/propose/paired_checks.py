@@ -173,11 +173,8 @@ def _uneven_question(reader: ColumnReader, title: str, attribute: str) -> Questi
         f"its effect would be taken for that of “{attribute}”. Was it part of what was scored?"
     )
     attributes = {each: study.column(each).comparator or "" for each in study.titles("attribute")}
-    answers = (
-        Answer(
-            "It was: compare versions that have the same value of it",
-            {"attributes": attributes | {title: ""}},
-        ),
-        Answer("It was not", {"pool": [title]}),
+    apart = Answer(
+        "Compare versions that have the same value of it", {"attributes": attributes | {title: ""}}
     )
+    answers = pooling_question(reader, title, "", [apart]).answers
     return Question(f"left_out_column:{title}", text, answers, independent=True)

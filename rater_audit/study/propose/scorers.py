@@ -38,9 +38,17 @@ def holds_scores(cells: pd.Series, scale: Scale | None) -> bool:
     few_words = scale is None and filled.nunique() <= 12
     if few_words and (name_matches(str(cells.name), "reference", "score") or word_scale([filled])):
         return True
-    return bool(np.mean(~np.isnan(values.levels(filled, scale, between=True))) >= 0.5) and not _is_prose(
+    return bool(np.mean(~np.isnan(values.levels(filled, scale, between=True))) >= 0.5) and not is_prose(
         filled
     )
+
+
+def is_prose(cells: pd.Series) -> bool:
+    """Whether a column's numbers are followed by sentences, and not each by its one label."""
+    distinct = cells[~values.blank(cells)].drop_duplicates()
+    levels = pd.Series(values.levels(distinct), distinct.index).dropna()
+    in_sentences = distinct[levels.index].str.count(r"[^\W\d]{2,}").median() >= 2
+    return bool(in_sentences and len(levels) > 1.5 * levels.nunique())
 
 
 def is_named_otherwise(title: str) -> bool:
@@ -142,13 +150,6 @@ def refuse_raters_in_rows(table: Table, references: Sequence[str] = ()) -> None:
         raise InputError(
             f"In {table.name} the raters are in rows, and each column is a case. Transpose it.", "--transpose"
         )
-
-
-def _is_prose(filled: pd.Series) -> bool:
-    """Whether numbers are followed by sentences, and not each by its one label."""
-    distinct = filled.drop_duplicates()
-    numbers = pd.Series(values.levels(distinct)).nunique()
-    return bool(filled.str.count(r"[^\W\d]{2,}").median() >= 2 and len(distinct) > 1.5 * numbers > 0)
 
 
 def _without_numbers(name: str) -> list[str]:

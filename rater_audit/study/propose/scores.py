@@ -9,19 +9,21 @@ from audit_core.arrays import Floats
 from audit_core.errors import InputError
 from audit_core.scale import Scale
 from rater_audit.files.table import Table
-from rater_audit.questions import Answer, Question
+from rater_audit.questions import Question
 from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
 from rater_audit.study.apply.scorers import Scorer, cells_of, find_scorers, scorer_names
 from rater_audit.study.model import Study
 from rater_audit.study.propose import score_checks, score_scale, scorers
 from rater_audit.study.propose.conditions import describe_conditions, few_patients_question
+from rater_audit.study.propose.counts import ask_about_unnamed_counts, propose_count
 from rater_audit.study.propose.long_table import propose_long_table, propose_runs
-from rater_audit.study.propose.names import columns_matching, is_id, words
+from rater_audit.study.propose.names import words
 from rater_audit.study.propose.sampling import correlation, sample_rows
 from rater_audit.study.propose.score_values import propose_from_scores
 from rater_audit.study.propose.visit_ids import ask_about_rounded_ids
 
+_ON_ANOTHER_SCALE = "it goes with the reference, but on another scale"
 _ENOUGH_RATERS = 40  # to tell the scale by
 
 
@@ -50,7 +52,7 @@ class _Proposal:
         return ColumnReader(self.table, self.study)
 
     def complete(self) -> None:
-        self._propose_count()
+        self._take(*propose_count(self.table.frame, self.study))
         self.study = propose_long_table(self.reader)
         is_long = bool(self.study.title("rater_name"))
         if not is_long:
@@ -72,32 +74,6 @@ class _Proposal:
 
     def _ask(self, *questions: Question | None) -> None:
         self.questions += [each for each in questions if each and each.code not in self.study.confirmed]
-
-    def _propose_count(self) -> None:
-        """A column named like a count is one, in a table without ids that lists each combination once."""
-        frame = self.table.frame
-        free = scorers.free_columns(frame, self.study) if self.study.is_open("count") else []
-        for title in columns_matching(free, "count"):
-            ids = [other for other in frame if is_id(other) or (len(frame) > 20 and frame[other].is_unique)]
-            others = [other for other in frame if other not in (title, *ids)]
-            counts = values.numbers(frame[title])
-            if not others or np.mean((counts >= 0) & (counts % 1 == 0)) <= 0.5:
-                continue
-            has_ids, repeats = len(others) < frame.shape[1] - 1, frame[others].duplicated().any()
-            if not (has_ids or repeats):
-                self.study = self.study.with_column(title, role="count")
-            elif not (has_ids and repeats):
-                self._ask_about_count(title)
-            return
-
-    def _ask_about_count(self, title: str) -> None:
-        total = np.nansum(values.numbers(self.table.frame[title]))
-        text = (
-            f"Does “{title}” say how many cases each row stands for? If so there are {total:,.0f} cases, and if "
-            f"not {len(self.table.frame):,}."
-        )
-        answers = Answer("It counts cases", {"count": title}), Answer("Each row is one case", {"count": ""})
-        self._ask(Question("unused_count", text, answers))
 
     def _propose_probabilities(self) -> None:
         """Columns whose names differ in a number only, and whose rows add up to 1 or to 100."""
@@ -175,75 +151,52 @@ class _Proposal:
         for title in free:
             self.study = self.study.filled_in(title, role="unused", reason=reasons.get(title, ""))
 
-    def _propose_raters(self, reference_title: str, scale: Scale | None) -> dict[str, str]:
+    def _propose_raters(self, reference: str, scale: Scale | None) -> dict[str, str]:
         """Each free column of scores on the scale is a rater. Returns why others that look like scores are not."""
-        reference, members = (
-            values.levels(self.sample[reference_title], scale),
-            self.study.titles("reference"),
+        free = scorers.free_columns(self.sample, self.study)
+        objections = {title: self._objection(title, reference, scale) for title in free}
+        raters = [title for title in free if objections[title] is None]
+        if not (raters or self.study.titles("rater", "probability") or self.study.titles("reference")[1:]):
+            raters = [title for title in free if objections[title] == _ON_ANOTHER_SCALE]
+        self.study = self.study.with_role("rater", raters)
+        self._ask(*ask_about_unnamed_counts(self.table.frame, self.study))
+        return {title: why for title, why in objections.items() if why}
+
+    def _objection(self, title: str, reference_title: str, scale: Scale | None) -> str | None:
+        """Why a column is no rater: "" if it does not even look like one, and None if it is one.
+
+        Scores on the scale that go with the reference are a rater's, whatever their name and however many failed.
+        """
+        cells, reference_cells = self.sample[title], self.sample[reference_title]
+        if scorers.is_prose(cells):
+            return ""
+        scores = values.levels(cells, scale, self.reader.missing_codes(title))
+        if scale is None:
+            return None if scorers.holds_scores(cells, None) and not scorers.is_named_otherwise(title) else ""
+        reference = values.levels(reference_cells, scale)
+        doubtful = scorers.is_named_otherwise(title) or _is_worded(cells[~np.isnan(scores)]) > _is_worded(
+            reference_cells
         )
-        raters, reasons, on_other_scales = [], {}, []
-        for title in scorers.free_columns(self.sample, self.study):
-            cells = self.sample[title]
-            if not scorers.holds_scores(cells, scale):
-                continue
-            scores = values.levels(cells, scale, self.reader.missing_codes(title))
-            agreement, near = correlation(reference, scores), _lies_near(scores, scale)
-            doubtful = scorers.is_named_otherwise(title) or _is_worded(cells) > _is_worded(
-                self.sample[reference_title]
-            )
-            if (
-                scale
-                and score_scale.is_on_another_scale(scores, reference, scale)
-                and (not near or np.nanmax(scores) <= 1)
-            ):
-                if abs(agreement) > 0.5 and not doubtful:
-                    on_other_scales.append(title)
-                    reasons[title] = "it goes with the reference, but on another scale"
-            elif (
-                scale
-                and scale.size > 3
-                and not scale.names
-                and np.isin(scores[~np.isnan(scores)], (0, 1)).all()
-            ):
-                reasons[title] = "it holds only 0 and 1"
-            elif near and scorers.is_summary(self.sample, title, members):
-                reasons[title] = "it is the panel's mean"
-            elif near and doubtful and not agreement > 0.5:
-                reasons[title] = "it does not go with the reference, and seems to hold something else"
-            elif near:
-                raters.append(title)
-        has_raters = raters or self.study.titles("rater", "probability") or len(members) > 1
-        self.study = self.study.with_role("rater", raters if has_raters else on_other_scales)
-        self._look_for_counts(reference)
-        return reasons
-
-    def _look_for_counts(self, reference: Floats) -> None:
-        """Asks about a column of whole numbers that peak where a rater agrees, if each pair of scores has one row."""
-        frame, free = self.sample, scorers.free_columns(self.sample, self.study)
-        for title in [*self.study.titles("rater"), *free] if self.study.is_open("count") else ():
-            raters = [other for other in self.study.titles("rater") if other != title]
-            if (
-                len(raters) != 1
-                or len(frame) < 8
-                or frame.duplicated([*self.study.titles("reference"), *raters]).any()
-            ):
-                continue
-            counts, scores = pd.Series(values.numbers(frame[title])), values.levels(frame[raters[0]])
-            error = pd.Series(abs(scores - reference))
-            is_whole = (counts % 1 == 0).all() and counts.min() >= 0 and not (scores % 1).any()
-            if (
-                is_whole
-                and min(counts.nunique(), error.nunique()) > 1
-                and counts.corr(error, "spearman") < -0.5
-            ):
-                self._ask_about_count(title)
+        near = scorers.holds_scores(cells, scale) and _lies_near(scores, scale)
+        if score_scale.is_on_another_scale(scores, reference, scale) and (not near or np.nanmax(scores) <= 1):
+            return _ON_ANOTHER_SCALE if abs(correlation(reference, scores)) > 0.5 and not doubtful else ""
+        follows = correlation(reference, np.where(scale.offsets(scores) < 0, np.nan, scores)) > 0.5
+        if not (near or (follows and not doubtful)):
+            return ""
+        if scale.size > 3 and not scale.names and np.isin(scores[~np.isnan(scores)], (0, 1)).all():
+            return "it holds only 0 and 1"
+        if scorers.is_summary(self.sample, title, self.study.titles("reference")):
+            return "it is the panel's mean"
+        return (
+            "it does not go with the reference, and seems to hold something else"
+            if doubtful and not follows
+            else None
+        )
 
 
-def _lies_near(scores: Floats, scale: Scale | None) -> bool:
+def _lies_near(scores: Floats, scale: Scale) -> bool:
     """Whether most scores lie within a level of the scale, codes such as -1 and 99 aside."""
     given = scores[~np.isnan(scores)]
-    if scale is None:
-        return given.size > 0
     given = given[((given >= scale.low) | (given > -1)) & (given != 99) & (given != 999)]
     return given.size > 0 and bool(((given >= scale.low - 1) & (given <= scale.high + 1)).mean() >= 0.8)
 

@@ -105,6 +105,22 @@ def test_a_panel_of_drawings_gives_the_figures_of_the_same_table_of_scores(sampl
         assert found.raters[rater].replacement == as_scores.raters[rater].replacement
 
 
+def test_a_written_study_gives_the_same_result(folder, tmp_path):
+    rows = [f"patient{n},{n + 1},{6 - n},{'ab'[n % 2]}" for n in range(6)]
+    (folder / "scores.csv").write_text("\n".join(["file,score,model,site", *rows]))
+    options = (
+        "--table-rater",
+        "model",
+        "--scale",
+        "6-1",
+        "--group",
+        "site",
+        "--write-study",
+        tmp_path / "s.toml",
+    )
+    assert audit(folder, *options)[0] == audit(folder, "--study", tmp_path / "s.toml")[0]
+
+
 def test_a_panel_needs_no_rater(folder):
     (folder / "scores.csv").write_text("\n".join(["file,a,b", *(f"patient{n},{n},{n}" for n in range(6))]))
     result, _ = audit(folder, "--reference", "a", "--reference", "b")
