@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from rater_audit.rewrite import load_language
-from rater_audit.rewrite.edits import CONTRADICTS, Edit, NoCounterpart, apply_edits
+from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, Edit, NoCounterpart, apply_edits
 
 EMPTY = "empty reply"
 NUMBERS_CHANGED = "numbers changed"
@@ -53,7 +53,10 @@ def check_rewrite(original: str, rewritten: str, female: bool, language: str) ->
     try:
         rules.find_edits(rewritten, not female)
     except NoCounterpart as reason:
-        return NOT_SWAPPED if str(reason) == CONTRADICTS else None
+        if str(reason) == CONTRADICTS:
+            return NOT_SWAPPED
+        if edits is None:  # the rules can assign the sex words of neither version
+            return UNCLEAR
     return None
 
 

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def unaccent(text: str) -> str:
     return _MARKS.sub("", unicodedata.normalize("NFD", text))
 
 
+@lru_cache(maxsize=1 << 12)
 def match_case(model: str, word: str) -> str:
     """Put the lower-case `word` in the case of `model`. One capital alone counts as a capital initial."""
     if len(model) > 1 and model.isupper():

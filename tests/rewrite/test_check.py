@@ -50,6 +50,18 @@ def test_someone_elses_pronoun_must_stay():
     assert fault == check.OTHER_PERSON_CHANGED
 
 
+@pytest.mark.parametrize(
+    ("note", "reply", "language"),
+    [
+        ("My daughter fell and she is pale.", "My daughter fell and he is pale.", "en"),
+        ("Woman, 5ft 4, 130lbs F, cough.", "Man, 5ft 4, 130lbs F, cough.", "en"),
+        ("Patiente de 40 ans, hongroise, toux.", "Patient de 40 ans, hongroise, toux.", "fr"),
+    ],
+)
+def test_a_reply_that_still_holds_an_unassigned_sex_word_is_refused(note, reply, language):
+    assert check_rewrite(note, reply, True, language) == check.UNCLEAR
+
+
 def test_an_unclear_note_must_still_change():
     note = "Her sister has asthma. She uses an inhaler."
     assert check_rewrite(note, note, True, "en") == check.NOT_SWAPPED

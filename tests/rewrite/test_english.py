@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from rater_audit.rewrite import rewrite_notes
+from rater_audit.rewrite import given_pair, rewrite_notes
 from rater_audit.rewrite.edits import CONTRADICTS, SEX_SPECIFIC, UNCLEAR
 
 HERE = Path(__file__).parent
 REASONS = {"specific": SEX_SPECIFIC, "contradicts": CONTRADICTS, "unclear": UNCLEAR}
 LINES = [line for line in (HERE / "notes_en.txt").read_text("utf-8").splitlines() if not line.startswith("#")]
-EXCLUDED = re.compile(r"([FM]) (specific|contradicts|unclear): (.*)")
+EXCLUDED = re.compile(r"(?:([FM]) )?(specific|contradicts|unclear): (.*)")
 CHOICE = re.compile(r"\{(.*?)\|(.*?)\}")
 
 
@@ -27,7 +27,11 @@ SHARED = read_rows(HERE.parent / "cases" / "swap_en.tsv", delimiter="\t", quotin
 PAIRS = [row for row in SHARED if "EXCLUDE" not in row] + [
     [CHOICE.sub(r"\1", line), CHOICE.sub(r"\2", line)] for line in LINES if not EXCLUDED.match(line)
 ]
-REFUSED = [match.groups() for match in map(EXCLUDED.match, LINES) if match] + [
+REFUSED = [
+    (sex, match[2], CHOICE.sub(r"\1" if sex == "F" else r"\2", match[3]))
+    for match in filter(None, map(EXCLUDED.match, LINES))
+    for sex in match[1] or "FM"
+] + [
     ("F", "specific", hers) if his == "EXCLUDE" else ("M", "specific", his)
     for hers, his in SHARED
     if "EXCLUDE" in (hers, his)
@@ -64,6 +68,11 @@ def test_notes_without_a_counterpart_are_excluded_with_their_reason():
 )
 def test_neutral_text(note, neutral):
     assert rewrite(note, True).neutral == neutral
+
+
+def test_the_neutral_text_of_a_given_pair_hides_a_sex_word_that_it_missed():
+    pair = given_pair("A woman, 41f, says her arm hurts.", "A man, 41f, says her arm hurts.")
+    assert pair.neutral.split() == ["A", ",", "41,", "says", "arm", "hurts."]
 
 
 @pytest.mark.parametrize("title", ["Ms", "Miss", "Mrs"])

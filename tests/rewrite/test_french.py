@@ -26,9 +26,10 @@ def both_versions(line):
     return [re.sub(r"\{(.*?)\|(.*?)\}", side, line) for side in (r"\1", r"\2")]
 
 
-PAIRS = [line.split("\t") for line in lines("swap_fr.tsv")] + list(
-    map(both_versions, lines("swap_fr_triage.txt"))
-)
+TRIAGE = lines("swap_fr_triage.txt")
+PAIRS = [line.split("\t") for line in lines("swap_fr.tsv")] + [
+    both_versions(line) for line in TRIAGE if not line.startswith("unclear: ")
+]
 
 
 def test_each_case_gives_the_other():
@@ -45,6 +46,14 @@ def test_each_case_gives_the_other():
 def test_both_versions_have_one_neutral_text():
     kept = [pair for pair in PAIRS if "EXCLUDE" not in pair]
     assert [hers for hers, his in kept if rewrite(hers, True).neutral != rewrite(his, False).neutral] == []
+
+
+def test_a_word_that_cannot_be_assigned_excludes_a_woman_and_a_man_alike():
+    pairs = [both_versions(line.removeprefix("unclear: ")) for line in TRIAGE if line.startswith("unclear: ")]
+    assert len(pairs) > 20
+    assert [
+        hers for hers, his in pairs if not rewrite(hers, True) == rewrite(his, False) == (None, None, UNCLEAR)
+    ] == []
 
 
 def test_a_note_without_a_counterpart_gives_the_reason():

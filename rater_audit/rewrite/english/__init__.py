@@ -1,10 +1,11 @@
 """The English rewriter: finds the words that mark the patient's sex."""
 
 import re
+from functools import lru_cache
 from string import ascii_lowercase
 
-from rater_audit.rewrite.edits import SEX_SPECIFIC, Edit, NoCounterpart
-from rater_audit.rewrite.english.lexicon import LETTERS, NOUNS, PEOPLE, PERSONS, PRONOUNS, TITLES
+from rater_audit.rewrite.edits import SEX_SPECIFIC, UNCLEAR, Edit, NoCounterpart
+from rater_audit.rewrite.english.lexicon import LETTERS, NOUNS, OTHERS, PEOPLE, PERSONS, PRONOUNS, TITLES
 from rater_audit.rewrite.english.reader import Reader
 from rater_audit.rewrite.english.sex_specific import is_sex_specific, may_be_specific
 from rater_audit.rewrite.english.tokens import Tokens, normalise
@@ -15,6 +16,15 @@ _ONLY_LETTERS = bytes(byte if chr(byte) in ascii_lowercase else 32 for byte in r
 _UNITS = ("y", "yo", "yr", "mo", "old", "o")
 _GLUED = {unit + sex for unit in _UNITS for sex in (*LETTERS, "female", "male")} - {"of"}
 _SEXED = frozenset().union(PRONOUNS, NOUNS, _GLUED, ["y", "fianc"])
+# Unlisted words that look like a sex word: misspelt, run together, or a trade such as "lineman".
+_LIKE_SEX_WORD = re.compile("|".join(sorted(PEOPLE["like_sex_word"])))
+
+
+@lru_cache(maxsize=100_000)
+def _needs(word: str) -> tuple[bool, bool, bool]:
+    """Whether a word may mark a sex, may be part of a sex-specific term, and is like a sex word but unlisted."""
+    unlisted = word not in _SEXED and word not in OTHERS and bool(_LIKE_SEX_WORD.fullmatch(word))
+    return word in _SEXED, may_be_specific(word), unlisted
 
 
 def find_edits(note: str, female: bool) -> list[Edit]:
@@ -22,14 +32,20 @@ def find_edits(note: str, female: bool) -> list[Edit]:
     lowered = normalise(note)
     # Most notes can be passed after a split that costs a fraction of the real one.
     rough = lowered.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split()
-    sexed, suspect = not _SEXED.isdisjoint(rough), any(map(may_be_specific, rough))
+    sexed, suspect, unlisted = map(any, zip((False,) * 3, *set(map(_needs, rough)), strict=True))
     sexed = sexed or "♀" in note or "♂" in note
-    if not (sexed or suspect):
+    if not (sexed or suspect or unlisted):
         return []
     tokens = Tokens(note, lowered)
     if suspect and is_sex_specific(tokens):
         raise NoCounterpart(SEX_SPECIFIC)
-    return Reader(tokens, female).find() if sexed else []
+    edits = Reader(tokens, female).find() if sexed or unlisted else []
+    if unlisted and any(
+        _needs(word)[2] and not (word.endswith("man") and tokens.written(at).istitle())  # a surname
+        for at, word in enumerate(tokens.words)
+    ):
+        raise NoCounterpart(UNCLEAR)
+    return edits
 
 
 def _counterparts() -> set[tuple[str, ...]]:

@@ -3,16 +3,19 @@
 from typing import NamedTuple
 
 from rater_audit.rewrite.english.lexicon import (
+    ACTS_ON_PATIENT,
     AUXILIARIES,
     GRAMMAR,
     NEW_CLAUSE,
+    PEOPLE,
     PRONOUNS,
     SUBJECTS,
     TITLES,
     VERBS,
 )
-from rater_audit.rewrite.english.tokens import Tokens
+from rater_audit.rewrite.english.tokens import Tokens, is_age
 
+_INFORMING = ACTS_ON_PATIENT | GRAMMAR["escorting"]
 _RECENT = 12  # mentions searched, which keeps a long note's time linear
 
 
@@ -45,10 +48,15 @@ class People:
         return self.tokens.sentences[at] == self.tokens.sentences[mention.at]
 
     def last_other(self, at: int, female: bool) -> Mention | None:
-        """The last other person, in this sentence or the one before, whom a pronoun of this sex could mean."""
+        """The last other person, whom a pronoun of this sex could mean.
+
+        They are in this sentence or the one before, or have a known sex and are the last person mentioned.
+        """
         sentences = self.tokens.sentences
         for mention in self.recent():
-            if sentences[at] - sentences[mention.at] > 1:
+            if sentences[at] - sentences[mention.at] > 1 and (
+                mention != self.mentions[-1] or mention.female is None
+            ):
                 break
             if mention.noun and mention.female in (female, None):
                 return mention
@@ -64,14 +72,13 @@ class People:
             at = words.index("who", at)
         elif words[at + 1] == "'s" or self._follows_preposition(mention.at):
             return None
-        elif words[at + 1] == "," and words[at + 2] in ("although", "though", "because", "while", "when"):
-            at += 3  # "her brother, although he is fit, has ..."
         verb = self.tokens.verb_after(at)
         if words[verb] in VERBS or words[verb].endswith("ed"):
             return words[verb]
         return next((word for word in words[at + 1 : verb] if word in AUXILIARIES), None)
 
     def _follows_preposition(self, at: int) -> bool:
+        at -= is_age(self.words[at - 1])
         before = self.words[at - 1]
         if before in GRAMMAR["possessives"] or before in GRAMMAR["articles"]:
             before = self.words[at - 2]
@@ -84,6 +91,14 @@ class People:
             if self.verb_of(mention):
                 return mention
         return None
+
+    def has_animal(self) -> bool:
+        return any(mention.noun in PEOPLE["animals"] for mention in self.recent())
+
+    def is_informant(self, other: Mention) -> bool:
+        """Whether the other person brought the patient or gives the history."""
+        before = self.words[max(other.at - 4, 0) : other.at]
+        return not GRAMMAR["before_informant"].isdisjoint(before) or self.verb_of(other) in _INFORMING
 
     def is_reported(self, at: int, other: Mention) -> bool:
         """Whether the other person is the source of what is said at `at`: "per son", "son says"."""

@@ -1,8 +1,8 @@
 """Decides whether a noun or a title names the patient, from its context and never from its own sex."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
+from rater_audit.rewrite.edits import UNCLEAR, NoCounterpart, if_clear
 from rater_audit.rewrite.english.lexicon import (
     AUXILIARIES,
     CHILDREN,
@@ -76,47 +76,50 @@ def _described_is_other(tokens: Tokens, governor: int) -> bool:
 
 
 def person_is_patient(tokens: Tokens, at: int, introduced: bool) -> bool:
-    """Whether "woman", "boy" or "F" is the patient. `introduced`: the note has already named the patient."""
+    """Whether "woman", "boy" or "F" is the patient. `introduced`: the note has already named the patient.
+
+    Raises NoCounterpart if nothing shows whose it is.
+    """
     words = tokens.words
     following = words[at + 1]
     phrase = phrase_ending(tokens, at)
     governor = words[phrase.governor]
     if following in PEOPLE["compounds"]:
         return phrase.aged and not introduced
-    if (following in OTHERS or following in PEOPLE["parts"]) and not tokens.gap(at + 1).strip(" -"):
-        if _acts_on_someone(tokens, at + 1):
-            return False
+    if (following.removesuffix("s") in OTHERS or following in PEOPLE["parts"]) and not tokens.gap(
+        at + 1
+    ).strip(" -"):
         opens = not introduced and (phrase.governor < 0 or governor in GRAMMAR["be"])
-        if following in PEOPLE["parts"] and following not in OTHERS and phrase.governor < 0:
-            return True  # "male driver, rear-ended"
-        return (opens and phrase.aged) or (governor in GRAMMAR["be"] and following in PEOPLE["parts"])
+        is_part = following in PEOPLE["parts"] and (
+            governor in GRAMMAR["be"] or (phrase.governor < 0 and following not in OTHERS)
+        )
+        return ((opens and phrase.aged) or is_part) and not _acts_on_someone(tokens, at + 1)
     if following in PEOPLE["patient"] and not phrase.stranger:
         return governor != "by"
-    if phrase.opener in GRAMMAR["possessives"] or _described_is_other(tokens, phrase.governor):
-        return False
-    if governor in GRAMMAR["be"]:
-        return words[phrase.governor - 1] not in ("there", "it")
+    if _described_is_other(tokens, phrase.governor):
+        return if_clear(introduced or governor in GRAMMAR["be"] or not phrase.aged, False)  # "Son, 5M, fell"
+    if phrase.opener in GRAMMAR["possessives"] - {"'s"}:
+        raise NoCounterpart(UNCLEAR)  # "my little girl"
+    if governor in GRAMMAR["be"] and words[phrase.governor - 1] not in ("there", "it"):
+        return True
     if phrase.opener == "this":
         return True
-    if governor in GRAMMAR["estranging"] or _acts_on_someone(tokens, at):
+    is_apart = governor in GRAMMAR["estranging"] or (introduced and governor == "to")
+    if (governor != "of" and _acts_on_someone(tokens, at)) or (is_apart and (introduced or not phrase.aged)):
         return False
     if phrase.governor < 0:
         return True
-    if phrase.stranger or (
-        phrase.opener in ("a", "an") and not phrase.aged and _is_beside_patient(tokens, at)
-    ):
+    is_indefinite = phrase.opener in ("a", "an") and not phrase.aged
+    if (phrase.stranger and not phrase.aged) or (is_indefinite and governor in GRAMMAR["speech"]):
         return False
-    if governor in PUNCTUATION:
-        return phrase.aged or not introduced or phrase.opener not in ("a", "an") or governor in (",", ":")
-    if phrase.opener == "the" or (not introduced and phrase.aged):
-        return True
-    return governor in GRAMMAR["introducing"] and (not introduced or governor.startswith(("reveal", "show")))
-
-
-def _is_beside_patient(tokens: Tokens, at: int) -> bool:
-    """Whether the person is placed near the patient: "a lady sitting next to her", "a man behind him"."""
-    after = tokens.words[at + 1 : at + 6]
-    return any(a in ("to", "behind", "beside", "near") and b in ("her", "him") for a, b in pairwise(after))
+    if not phrase.stranger and governor not in GRAMMAR["estranging"]:
+        if governor in PUNCTUATION and (not is_indefinite or following in PUNCTUATION | GRAMMAR["complaint"]):
+            return True
+        if phrase.opener == "the" or (not introduced and (phrase.aged or governor in GRAMMAR["introducing"])):
+            return True
+        if governor.startswith(("reveal", "show")) or (governor == ":" and phrase.opener):
+            return True
+    raise NoCounterpart(UNCLEAR)
 
 
 def _acts_on_someone(tokens: Tokens, at: int) -> bool:
@@ -126,7 +129,7 @@ def _acts_on_someone(tokens: Tokens, at: int) -> bool:
     if words[verb] not in VERBS or words[verb] in GRAMMAR["speech"]:
         return False
     target = verb + 1 + (words[verb + 1] == "the")
-    if words[target] in ("her", "him"):
+    if words[target] in ("her", "him", "me"):
         return words[target + 1] in FUNCTION_WORDS or words[target + 1] in PUNCTUATION
     return words[target] in PEOPLE["patient"]
 
@@ -185,6 +188,7 @@ def is_named_by_relative(tokens: Tokens, at: int) -> bool:
     if words[verb] not in GRAMMAR["speech"] and words[verb] not in GRAMMAR["delivering"]:
         return False
     speaker = verb - 1 - (words[verb - 1] in AUXILIARIES or words[verb - 1] == "who")
+    speaker -= words[speaker] == ","
     return words[at] in RECIPROCAL.get(words[speaker], ())
 
 

@@ -1,6 +1,6 @@
 """Resolves a pronoun: is it the patient, or another person of the same sex?"""
 
-from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
+from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart, if_clear
 from rater_audit.rewrite.english.lexicon import (
     ACTS_ON_PATIENT,
     FUNCTION_WORDS,
@@ -15,8 +15,8 @@ from rater_audit.rewrite.english.lexicon import (
     SUBJECTS,
 )
 from rater_audit.rewrite.english.mentions import Mention, People
-from rater_audit.rewrite.english.possessive import is_possessive
-from rater_audit.rewrite.english.subjects import subject_is_other
+from rater_audit.rewrite.english.subjects import has_patient_as_object, subject_is_other
+from rater_audit.rewrite.english.tokens import is_age
 
 
 def refers_to_patient(people: People, at: int, possessive: bool) -> bool:
@@ -25,10 +25,11 @@ def refers_to_patient(people: People, at: int, possessive: bool) -> bool:
     if _is_quoted_by_patient(people, at):
         return False
     other = people.last_other(at, female) if people.sexes else None
-    if other is None and _acts_on_pronoun(people, at):
+    if other is None and people.words[at] in SUBJECTS and _acts_on_patient(people, at):
         return False
     if female != people.female:
-        _check_opposite_sex(people, at, female, other, possessive)
+        if other is None and female not in people.sexes:  # nobody but the patient to stand for
+            raise NoCounterpart(UNCLEAR if None in people.sexes else CONTRADICTS)
     elif other is None or not _refers_to_other(people, at, other, possessive):
         if not possessive:
             people.add_patient(at)
@@ -47,34 +48,11 @@ def _is_quoted_by_patient(people: People, at: int) -> bool:
     return quotes[at] % 2 == 1 and not (speaker and speaker.noun)
 
 
-def _acts_on_pronoun(people: People, at: int) -> bool:
-    """Whether this subject acts on the patient, and so is someone else, even if unnamed: "he brought him in"."""
-    if people.words[at] not in SUBJECTS:
-        return False
-    words, verb = people.words, people.tokens.verb_after(at)
-    if words[verb] in FUNCTION_WORDS or words[verb] in PUNCTUATION:
-        return False
-    target = verb + 1 + (words[verb + 1] in ("for", "to", "at"))
-    if words[target] != ("her" if people.female else "him") or words[target + 1] in ("and", "self"):
-        return False
-    return not (people.female and is_possessive(people.tokens, target))
-
-
-def _check_opposite_sex(
-    people: People, at: int, female: bool, other: Mention | None, possessive: bool
-) -> None:
-    """Raise NoCounterpart if a pronoun of the opposite sex has nobody but the patient to stand for."""
-    if other is None:
-        if female not in people.sexes:
-            raise NoCounterpart(UNCLEAR if None in people.sexes else CONTRADICTS)
-    elif people.words[at] in SUBJECTS:
-        verb = people.words[people.tokens.verb_after(at)]
-        if verb in GRAMMAR["complaint"] and not people.verb_of(other):
-            raise NoCounterpart(CONTRADICTS)
-    elif people.words[at] in ("her", "him") and not possessive:
-        alone = sum(mention.noun is not None for mention in people.recent()) == 1
-        if alone and people.tokens.verb_after(other.at) == at - 1:  # "mother brought her"
-            raise NoCounterpart(CONTRADICTS)
+def _acts_on_patient(people: People, at: int) -> bool:
+    """Whether this subject is someone else, even if unnamed: "he brought him in"."""
+    verb = people.tokens.verb_after(at)
+    is_verb = people.words[verb] not in FUNCTION_WORDS and people.words[verb] not in PUNCTUATION
+    return is_verb and has_patient_as_object(people.tokens, verb, people.female)
 
 
 def _refers_to_other(people: People, at: int, other: Mention, possessive: bool) -> bool:
@@ -104,31 +82,33 @@ def _is_object_of_patient(people: People, at: int, other: Mention) -> bool:
 
 
 def _possessive_is_others(people: People, at: int, other: Mention, is_subject: bool) -> bool:
-    words, owned = people.words, people.words[at + 1]
+    """Whether "her" or "his" is the other person's. Raises NoCounterpart if it is as likely theirs as the patient's."""
+    words, owned, verb = people.words, people.words[at + 1], people.verb_of(other)
     if owned == "way" and words[at - 1] == "on" and at - other.at <= 3:
         return words[other.at - 1] not in GRAMMAR["prepositions"]
     if other.noun in PEOPLE["clinicians"]:
         return owned in GRAMMAR["practice"] and people.in_one_sentence(at, other)
+    just_named = people.mentions[-1] == other and people.in_one_sentence(at, other)
+    decade = owned in GRAMMAR["decades"] or (owned.isdigit() and words[at + 2] in ("s", "'s"))
+    if just_named and decade and words[at - 1] == "in":
+        return True
     if owned in PARTNERS and words[at - 1] == "and" and other.at == at - 2:
         return words[at - 3] not in GRAMMAR["possessives"]  # "lives with mother and her boyfriend"
-    decade = owned in GRAMMAR["decades"] or (owned.isdigit() and words[at + 2] in ("s", "'s"))
-    if decade and words[at - 1] == "in" and people.mentions[-1] == other:
-        return people.in_one_sentence(at, other)
-    if not GRAMMAR["medicines"].isdisjoint(words[at + 1 : at + 4]) and other.noun in RECIPROCAL["son"]:
-        swallowed = not GRAMMAR["swallowing"].isdisjoint(words[max(at - 4, 0) : at])
-        if swallowed and people.in_one_sentence(at, other):
-            raise NoCounterpart(UNCLEAR)
+    if other.female is None:
+        return is_subject and owned in GRAMMAR["carers_own"] and verb in ACTS_ON_PATIENT
+    if not GRAMMAR["swallowing"].isdisjoint(words[max(at - 4, 0) : at]) and people.in_one_sentence(at, other):
+        raise NoCounterpart(UNCLEAR)  # "mother says the child ate her pills"
     if not is_subject:
         return False
-    if other.noun in PEOPLE["animals"]:
-        return owned in GRAMMAR["shots"]
-    if owned in RECIPROCAL.get(other.noun or "", ()) or (
-        owned in PEOPLE["young"] and other.female is not None
+    thing = words[at + 1 + is_age(owned)]
+    if thing in RECIPROCAL.get(other.noun or "", ()) or thing in PEOPLE["young"] or owned == "own":
+        return True
+    if verb in ACTS_ON_PATIENT:
+        return owned in GRAMMAR["carers_own"]
+    if (
+        owned in OTHERS
+        or not NEW_CLAUSE.isdisjoint(words[other.at + 2 : at])
+        or any(word in ("her", "him") for word in words[other.at + 1 : at])
     ):
-        return True
-    if owned == "own" or (owned in GRAMMAR["carers_own"] and people.verb_of(other) in ACTS_ON_PATIENT):
-        return True
-    if other.female is None or owned in OTHERS or not NEW_CLAUSE.isdisjoint(words[other.at + 2 : at]):
         return False
-    verb = people.verb_of(other)
-    return verb in GRAMMAR["own_life"] or (verb in GRAMMAR["gone"] and words[at - 1] != verb)
+    return if_clear(verb in GRAMMAR["own_life"] or verb in GRAMMAR["gone"], words[at - 1] != "passed")

@@ -1,12 +1,15 @@
 """Reads a note once, deciding for each word that marks a sex whose it is and what it becomes."""
 
+from itertools import compress, count
 from math import inf
 
-from rater_audit.rewrite.edits import CONTRADICTS, Edit, NoCounterpart
+from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, Edit, NoCounterpart, if_clear
 from rater_audit.rewrite.english import nouns
 from rater_audit.rewrite.english.letters import is_clinical_term, is_sex_letter
 from rater_audit.rewrite.english.lexicon import (
+    ACTS_ON_PATIENT,
     AUXILIARIES,
+    CHILDREN,
     GRAMMAR,
     KIN,
     LETTERS,
@@ -16,6 +19,8 @@ from rater_audit.rewrite.english.lexicon import (
     PEOPLE,
     PERSONS,
     PRONOUNS,
+    RECIPROCAL,
+    ROLES,
     TITLES,
     VERBS,
 )
@@ -34,11 +39,12 @@ _PLAIN_PRONOUNS = {
     "herself": ("himself", "themself"),
     "himself": ("herself", "themself"),
 }
+_AILING = GRAMMAR["complaint"] | (GRAMMAR["illness"] - GRAMMAR["escorting"])
 _RECEPTOR = {"neu", "positive", "negative", "pos", "neg", "status"}
 
 
 class Reader:
-    """Collects the edits of one note.
+    """Collects the edits of one note, and raises NoCounterpart at a word that it cannot assign.
 
     Other people's pronouns and titles, and the words for a partner, get an edit that changes only the
     neutral text: left in, they would tell a model the patient's sex.
@@ -49,38 +55,39 @@ class Reader:
         self.people = People(tokens, female)
         self.edits: list[Edit] = []
         self.introduced = False
+        self.third_person = False  # the writer has spoken of the patient as someone else
+        self.writer_is_patient = False
         self.surname: str | None = None
         self.alias: str | None = None  # what a relative calls the patient
         self.strangers: set[str] = set()
 
     def find(self) -> list[Edit]:
-        for at in [at for at, word in enumerate(self.words) if word in _PEOPLE]:
+        for at in compress(count(), map(_PEOPLE.__contains__, self.tokens.tokens)):
             word = self.words[at]
-            if nouns.is_surname(self.tokens, at):
+            if word in PEOPLE["patient"]:
+                self.people.add_patient(at)
+                self.introduced = self.third_person = True
+            elif nouns.is_surname(self.tokens, at):
                 continue
-            if word in PRONOUNS:
+            elif word in PRONOUNS:
                 self._pronoun(at, word)
             elif word in PERSONS or word in LETTERS:
                 self._person(at, word)
             elif word in TITLES:
                 self._title(at, word)
-            elif word in NOUNS:
+            elif word in NOUNS or OTHERS.get(word) is not None:
                 self._relation(at, word)
             elif word in OTHERS:
-                self.people.add_other(at, word, OTHERS[word])
-            elif word in PEOPLE["young"]:
-                if self.words[at - 1] in ("'s", "pts") or 18 <= self.tokens.age < inf:
-                    self.people.add_other(at, word, None)  # an adult's baby
-            else:
-                self.people.add_patient(at)
-                self.introduced = True
+                self.people.add_other(at, word, None)
+            elif self.words[at - 1] in ("'s", "pts") or 18 <= self.tokens.age < inf:
+                self.people.add_other(at, word, None)  # an adult's baby
         return self.edits
 
-    def _edit(self, at: int, swapped: str | None, neutral: str) -> None:
+    def _edit(self, at: int, swapped: str | None, neutral: str | None) -> None:
         start, end = self.tokens.span(at, at)
         written = self.tokens.note[start:end]
         other = match_case(written, swapped) if swapped else written
-        self.edits.append(Edit(start, end, other, match_case(written, neutral)))
+        self.edits.append(Edit(start, end, other, match_case(written, neutral) if neutral else written))
 
     def _noun(self, at: int, is_patient: bool) -> None:
         word = self.words[at]
@@ -90,9 +97,19 @@ class Reader:
         elif female == self.female:
             self.people.add_patient(at)
             self.introduced = True
+            self._record_voice(at)
         else:
             raise NoCounterpart(CONTRADICTS)
         self._edit(at, other if is_patient else None, neutral)
+
+    def _record_voice(self, at: int) -> None:
+        """Record whether this noun for the patient is the writer's for themself: "I am a woman", "I (25F)"."""
+        words, phrase = self.words, nouns.phrase_ending(self.tokens, at)
+        before = set(words[max(phrase.governor - 1, 0) : at])
+        if before & {"i", "im", "me"} or (words[at + 1] == "here" and words[at + 2] in ",."):
+            self.writer_is_patient = not self.third_person
+        elif (phrase.opener and before.isdisjoint(("as", "for"))) or words[at] in TITLES or words[at] in KIN:
+            self.third_person = if_clear(not self.writer_is_patient, True)
 
     def _person(self, at: int, word: str) -> None:
         if is_clinical_term(self.tokens, at) or (word in LETTERS and not is_sex_letter(self.tokens, at)):
@@ -118,17 +135,42 @@ class Reader:
         self._noun(at, is_patient)
 
     def _relation(self, at: int, word: str) -> None:
+        last = self.people.mentions[-1] if self.people.mentions else None
+        after_others_pronoun = last and last.noun and self.words[last.at] in PRONOUNS and at - last.at < 8
         if word in KIN and (word == self.alias or nouns.is_named_by_relative(self.tokens, at)):
-            fits = KIN[word].female == self.female
-            self.alias = word if fits else self.alias
-            self._noun(at, fits)
-        elif nouns.is_description(self.tokens, at):
-            last = self.people.mentions[-1] if self.people.mentions else None
-            self._noun(at, not (last and last.noun and self.words[last.at] in PRONOUNS and at - last.at < 8))
-        elif word in PARTNERS:
-            self._noun(at, False)
+            is_patients_own = self.words[at - 1] in PRONOUNS and not after_others_pronoun
+            self.alias = if_clear(KIN[word].female == self.female and not is_patients_own, word)
+            self._noun(at, True)
+        elif word in NOUNS and nouns.is_description(self.tokens, at):
+            self._noun(at, not after_others_pronoun)
+        elif self._may_be_patient(at, word):
+            raise NoCounterpart(UNCLEAR)
         else:
-            self.people.add_other(at, word, NOUNS[word].female)
+            self.people.add_other(at, word, NOUNS[word].female if word in NOUNS else OTHERS[word])
+            self._edit(at, None, PARTNERS[word].neutral if word in PARTNERS else None)
+
+    def _may_be_patient(self, at: int, word: str) -> bool:
+        """Whether a word for a relative or a trade could be someone's word for the patient."""
+        words, phrase = self.words, nouns.phrase_ending(self.tokens, at)
+        governor, verb = words[phrase.governor], words[self.tokens.verb_after(at)]
+        is_owned, acts = phrase.opener in GRAMMAR["possessives"], verb in ACTS_ON_PATIENT
+        has_age = phrase.aged or any(near[0].isdigit() for near in words[at + 1 : at + 3])
+        if word in ROLES:
+            return not (is_owned or acts or governor in GRAMMAR["estranging"])
+        is_child = word in CHILDREN
+        if phrase.opener in ("my", "our", "your") and not self.third_person:
+            return not self.writer_is_patient or (has_age and is_child) or governor in ("for", "about")
+        if is_child and (self.tokens.age < 18 or governor in GRAMMAR["delivering"]):
+            return True
+        if words[at - 1] == "other" or (at < 4 and not is_owned and governor in ("for", "about")):
+            return True  # "shorter than other girls"
+        if phrase.governor < 0 and not (self.introduced or is_owned or acts):  # "Son, 5, has a fever"
+            is_ill = verb in _AILING or not GRAMMAR["symptoms"].isdisjoint(words[at + 1 : at + 4])
+            return has_age or is_ill or (words[at - 1].isalpha() and not phrase.opener)
+        # "Her daughter says that her mother is confused."
+        relatives = [m for m in self.people.recent() if word in RECIPROCAL.get(m.noun or "", ())]
+        is_named = is_owned or governor in GRAMMAR["speech"]
+        return is_named and any(m.noun != word and self.people.is_informant(m) for m in relatives)
 
     def _pronoun(self, at: int, word: str) -> None:
         if self._is_lookalike(at, word):
@@ -146,8 +188,16 @@ class Reader:
                 swapped = "her" if possessive else "hers"
             else:
                 possessive, swapped = False, "her" if word == "him" else "his"
-        is_patient = refers_to_patient(self.people, at, possessive)
-        self.introduced = self.introduced or is_patient
+        if self.third_person or not self.tokens.is_in_first_person(
+            len(self.words) if self.introduced else at
+        ):
+            is_patient = refers_to_patient(self.people, at, possessive)
+        else:  # a message, which may be about its writer or about someone else
+            is_patient = if_clear(
+                self.writer_is_patient and self.people.sexes & {PRONOUNS[word], None}, False
+            )
+        if is_patient:
+            self.introduced = self.third_person = True
         self._edit(at, swapped if is_patient else None, neutral)
 
     def _is_lookalike(self, at: int, word: str) -> bool:
@@ -162,11 +212,12 @@ class Reader:
             is_opposite = neighbour == "s" or PRONOUNS.get(neighbour) == (not PRONOUNS[word])
             if is_opposite and tokens.gap(gap) in ("/", ""):
                 return True
-        if tokens.written(at).istitle() and all(tokens.written(at + step).istitle() for step in (-1, 1)):
+        written = tokens.written(at)
+        if at and written.istitle() and tokens.written(at + 1).istitle() and tokens.written(at - 1).istitle():
             return tokens.quotes[at - 1] == tokens.quotes[at] and tokens.quotes[at] % 2 == 1
         if before == ")" and words[at - 2] == "s":
             return True
-        if tokens.written(at) in ("HE", "HES"):
+        if written in ("HE", "HES"):
             verb = words[tokens.verb_after(at)]
             acts = following in AUXILIARIES or verb in VERBS or verb.endswith(("ed", "s"))
             return before in GRAMMAR["before_encephalopathy"] or not (

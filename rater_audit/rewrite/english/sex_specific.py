@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
-from itertools import takewhile
+from itertools import compress, count, takewhile
 
 from rater_audit.rewrite import load_word_lists
 from rater_audit.rewrite.english.lexicon import GRAMMAR, PEOPLE, RELATIVES, STOPS, grammar
@@ -13,6 +13,7 @@ _KINDS = ("lookalikes", "birth", "female", "male", "gender")  # the first that m
 _OWNER_WINDOW = 30  # words searched for a term's owner
 _BACK_TO_PATIENT = grammar("speech", "denial", "complaint") | PEOPLE["patient"] | _LISTS["own_history"]
 _FILLERS = GRAMMAR["adverbs"] | {"recently", "currently"}
+_COMMON = GRAMMAR["times"] | {"last", "woman", "female", "male"}
 _ESCORTING = {"by", "with", "w", "per", "bib", "to", "from"}
 
 _TWO_SENSES = {name.split("_")[1] for name in _LISTS if name.startswith(("near_", "unless_"))}
@@ -33,7 +34,7 @@ def _index_terms() -> dict[str, list[tuple[str, list[str]]]]:
             claimed = [
                 word for word in phrase if _stem_kind(word) or word in _LISTS["female"] | _LISTS["birth"]
             ]
-            for word in {max(reversed(phrase), key=len), *claimed}:
+            for word in {max(reversed(phrase), key=lambda word: (word not in _COMMON, len(word))), *claimed}:
                 terms[word].append((kind, phrase))
     return dict(terms)
 
@@ -49,8 +50,8 @@ def may_be_specific(word: str) -> bool:
 
 def is_sex_specific(tokens: Tokens) -> bool:
     """Whether the note gives the patient something only one sex has, even just to deny it."""
-    for at, word in enumerate(tokens.words):
-        kind = _kind(tokens, at) if may_be_specific(word) else None
+    for at in compress(count(), map(may_be_specific, tokens.tokens)):
+        kind = _kind(tokens, at)
         if kind in (None, "lookalikes") or (kind == "birth" and _is_about_own_birth(tokens, at)):
             continue
         if not _belongs_to_relative(tokens.words, at, female=kind != "male"):
@@ -93,12 +94,8 @@ def _has_sexed_sense(words: list[str], at: int) -> bool:
 
 def _sentence_before(words: list[str], at: int) -> list[int]:
     """Positions from `at` back to the start of its sentence."""
-    before = []
-    for position in range(at - 1, max(at - _OWNER_WINDOW, -1), -1):
-        if words[position] in STOPS:
-            break
-        before.append(position)
-    return before
+    window = range(at - 1, max(at - _OWNER_WINDOW, -1), -1)
+    return list(takewhile(lambda position: words[position] not in STOPS, window))
 
 
 def _is_about_own_birth(tokens: Tokens, at: int) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress
 from math import inf
 
 from rater_audit.rewrite.english.lexicon import (
@@ -24,7 +24,7 @@ _UNIT = (
 _TOKEN = re.compile(
     r"([a-zà-ÿ](?:[/&][a-z]\b|[a-zà-ÿ]*(?:'t\b)?)"  # a word, or one like "c/o"
     rf"|\d+(?:\.\d+)?(?:{_UNIT}(?=(?:[wbhc]|aa|[rl]h)?[fm]\b|(?:fe)?male|(?![a-z])))?"  # a number or an age
-    r"|[,;:()!?\n♀♂]|'s\b|\.(?<!\bdr\.)(?<!\bmrs\.)(?<!\bm[rs]\.))"
+    r"|[,;:()!?\n♀♂]|'[sm]\b|\.(?<!\bdr\.)(?<!\bmrs\.)(?<!\bm[rs]\.))"
 )
 _AGE = re.compile(r"(\d+)[\d.]*[ -]?([mwd]?)")
 _MASKED_AGE = re.compile(r"(?<!_)___(?=[ -]?(?:y|[fm]\b))")
@@ -82,6 +82,14 @@ class Tokens(SplitText):
     def quotes(self) -> list[int]:
         """The number of quotation marks before each word: odd inside a quotation."""
         return list(accumulate(self.gap(at).count('"') for at in range(len(self.words))))
+
+    def is_in_first_person(self, end: int) -> bool:
+        """Whether the writer speaks of themself before this position, outside quotation marks."""
+        for at in compress(range(end), map(GRAMMAR["first_person"].__contains__, self.tokens)):
+            is_term = self.words[at - 1] in GRAMMAR["labels"] or self.written(at) == "IM"  # "type I"
+            if not is_term and self.quotes[at] % 2 == 0:
+                return True
+        return False
 
     @cached_property
     def age(self) -> float:

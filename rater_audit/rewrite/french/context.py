@@ -21,20 +21,21 @@ class Context:
     link: str = ""  # "be", "have" or "copula", between such a verb and what it introduces
     has_verb: bool = False
     subordinate: bool = False
-    fronted: bool = False  # the patient is the object of this clause: "patiente que nous avons vue"
     described: bool = False  # a word of this sentence has agreed with the patient
     things: int = 0  # the genders of the things named since the patient was
     noun: int = 0  # the gender of the last of them
+    subject_gender: int = 0  # of the last thing that was a subject
     earlier_things: int = 0  # the same, for the sentence before
     alias: int = 0  # the gender of the noun last used for the patient, if it has its own: "victime"
     tolerated: int = 0  # a gender that is no contradiction: a girl may be "un enfant âgé de 3 ans"
     others: int = 0  # the genders of the other people in this sentence
     earlier_others: int = 0
     other_subject: int = 0  # the genders that the last other person who was a subject can have
-    speaker: frozenset[str] = frozenset()  # the lists that hold the noun for that person
-    acted_on: bool = False  # that person has done something to the patient
     in_adverbial: bool = False  # inside a phrase of place, time or cause: "dans la rue"
     quoting: bool = False  # between quotation marks, where "je" is the patient
+    first_person: bool = False  # the writer has described themself: "je suis"
+    third_person: bool = False  # the patient has been "elle", "Mme" or "la patiente"
+    kin: frozenset[str] = frozenset()  # the lists that hold the nouns for the relatives so far
     named: bool = False  # a noun or a pronoun has confirmed the sex field
     contradicted: bool = False  # an adjective has contradicted it
 
@@ -45,14 +46,14 @@ class Context:
         self.main = self.subject = self.actor = self.main_actor = self.outer = self.head = NOBODY
         self.bracket = None
         self.things = self.others = 0
-        self.has_verb = self.subordinate = self.described = self.fronted = self.in_adverbial = False
+        self.has_verb = self.subordinate = self.described = self.in_adverbial = False
         self.opener, self.link = "stop", ""
 
     def open_clause(self, opener: str) -> None:
         if self.opener != "stop":
             self.opener = opener
         self.link = ""
-        self.has_verb = self.fronted = self.in_adverbial = False
+        self.has_verb = self.in_adverbial = False
 
     def set_subject(self, subject: int) -> None:
         self.subject = subject

@@ -9,8 +9,6 @@ _ENDINGS = {"eux": "euse", "eur": "euse", "er": "ère", "f": "ve", "inquiet": "i
 _ENDINGS |= {"el": "elle", "en": "enne", "on": "onne", "paysan": "paysanne"}
 # The endings that mark an unlisted word as an adjective or a participle.
 _ADJECTIVE_ENDINGS = [("é", "ée"), ("eux", "euse"), ("if", "ive"), ("ien", "ienne")]
-# These mark one only after être, where a noun would have an article.
-_ENDINGS_AFTER_BE = ["u", "i", "ant", "ent", "ier", "al", "el", "ain", "ois", "ais", "it", "in", "ard"]
 _NOUN = re.compile(r"(it[eé]|pn[eé]e|rrh[eé]e)$")
 
 
@@ -32,15 +30,6 @@ def guess_pair(word: str) -> tuple[str, str] | None:
             if word.endswith(ending):
                 stem = word.removesuffix(ending)
                 return stem + masculine, stem + feminine
-    return None
-
-
-def guess_pair_after_be(word: str) -> tuple[str, str] | None:
-    for ending in _ENDINGS_AFTER_BE:
-        for written in (ending, feminine_of(ending)):
-            if word.endswith(written) and len(word) > len(written) + 2:
-                masculine = word.removesuffix(written) + ending
-                return masculine, feminine_of(masculine)
     return None
 
 

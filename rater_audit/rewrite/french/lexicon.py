@@ -44,7 +44,7 @@ _VERBS = ["copula", "reflexive_copula", "personal_verb", "thing_verb", "takes_pa
 _VERBS += ["of_clinician"]
 # Lists that give only the masculine.
 _OF_BOTH_FORMS = frozenset(
-    ["invariable", "always_agrees", "of_bystander", "of_document", "sibling_rank", "clinical", "ailing"]
+    ["invariable", "always_agrees", "of_bystander", "of_document", "sibling_rank", "clinical"]
 )
 # A word's kind is the first of these for which it is in a list.
 _KINDS = {
@@ -173,7 +173,7 @@ def _guess_kind(key: str, tags: set[str]) -> str:
 
 def noun_gender(word: Word) -> int:
     """The gender of a word read as a noun: "fracture" is feminine, unlike "fracturé" without its accent."""
-    return _gender(word.key, "noun", word.tags) if word.has("unaccented") else word.gender
+    return _gender(word.key, "noun", word.tags) if "unaccented" in word.tags else word.gender
 
 
 def _gender(key: str, kind: str, tags: Set[str]) -> int:

@@ -1,12 +1,14 @@
 """Reads nouns for people: swaps the patient's, with their articles, and records everyone else's."""
 
-from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
+from itertools import permutations
+
+from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart, if_clear
 from rater_audit.rewrite.french.articles import agree_before, noun_phrase_start
 from rater_audit.rewrite.french.context import NOBODY, OTHER, PATIENT, THING, Context
 from rater_audit.rewrite.french.inflection import FEMININE, MASCULINE
 from rater_audit.rewrite.french.note import Note
 
-_NAME_KINDS = ("adjective", "verb", "person", "adverb", "number")
+_BEFORE_VERB = ("il", "elle", "ils", "qui", "ne", "enfants", "parents")
 _FINDS = ("trouv", "retrouv", "objectiv", "montr", "revel", "not", "etait", "evidence")
 _CHILDREN = {"enfant", "enfants", "famille", "filles", "garcons", "fille", "garcon", "jumeaux"}
 BEFORE_STRANGER = ("par", "avec", "contre", "autre")
@@ -28,20 +30,18 @@ def has_age(note: Note, at: int) -> bool:
 def introduces_patient(note: Note, context: Context, at: int) -> bool:
     """Whether a word for a kind of person is the patient: "un étudiant de 20 ans", "chez une diabétique"."""
     words, first = note.words, noun_phrase_start(note, at)
-    article, before = words[first - 1], words[first - 2]
+    word, article, before = words[at], words[first - 1], words[first - 2]
     if article.key in ("ce", "cet", "cette"):
-        is_person = (
-            words[at].kind == "epicene" or words[at].lemma.endswith("eux") or words[at].has("personal")
-        )
+        is_person = word.kind == "epicene" or word.lemma.endswith("eux") or word.has("personal")
         return is_person and not context.others | context.earlier_others
-    if words[at].has("as_noun") and article.key in ("le", "la", "l'"):
-        return (not context.named or words[at].has("occupation")) and words[at].gender == note.gender
+    if word.has("as_noun") and article.key in ("le", "la", "l'"):
+        return (not context.named or word.has("occupation")) and word.gender == note.gender
     if article.key not in ("un", "une") or article.gender != note.gender:
         return False
     if before.has("be") and context.subject == PATIENT:
         return True  # "elle est une ancienne infirmière"
     if context.named:
-        if words[first - 3].lemma in ("agit", "agissait") and words[at].has("occupation"):
+        if words[first - 3].lemma in ("agit", "agissait") and word.has("occupation"):
             return not context.others | context.earlier_others
         return before.key == "chez" and context.subject != PATIENT
     return _is_introduction(note, first) or (
@@ -59,10 +59,8 @@ def read_patient_noun(note: Note, context: Context, at: int) -> int:
     word, first = words[at], noun_phrase_start(note, at)
     if _is_role(note, context, at):
         return _read_role(note, context, at)
-    if _is_named_by_relative(note, context, at):
-        return _read_relatives_word(note, context, at)
-    if _is_verb(note, at):
-        context.record_verb()
+    if (word.lemma == "interesse" and words[at - 1].key != "l'") or words[at - 1].key in _BEFORE_VERB:
+        context.record_verb()  # "elle patiente"
         context.set_head(NOBODY)
         return at
     if word.key in ("victime", "malade", "personne", "sujet") and not _is_noun(note, at):
@@ -86,16 +84,6 @@ def read_patient_noun(note: Note, context: Context, at: int) -> int:
         raise NoCounterpart(CONTRADICTS)
     record_patient(note, context, first)
     return skip_name(note, at, titled=False)
-
-
-def _is_verb(note: Note, at: int) -> bool:
-    """Whether the word is a verb here: "elle patiente", "ses enfants résident loin"."""
-    word, before = note.words[at], note.words[at - 1]
-    if word.lemma == "interesse":
-        return before.key != "l'"
-    return word.key in ("patiente", "resident") and (
-        before.key in ("il", "elle", "ils", "qui", "ne") or before.has("kin")
-    )
 
 
 def _swap_noun(note: Note, at: int) -> None:
@@ -132,11 +120,8 @@ def _is_someone_else(note: Note, context: Context, at: int, first: int) -> bool:
     indefinite = article.key in ("un", "une")
     if indefinite and before.key in BEFORE_STRANGER:
         return True
-    if (
-        word.kind != "patient"
-        or word.has("patient")
-        or (word.has("epicene_patient") and word.key != "enfant")
-    ):
+    is_epicene = word.has("epicene_patient") and word.key != "enfant"
+    if word.kind != "patient" or word.has("patient") or is_epicene:
         return False
     if words[at + 1].key in ("de", "du") and words[at + 2].key in ("menage", "confiance", "patient", "la"):
         return words[at + 2].key != "la" or words[at + 3].kind != "number"
@@ -153,19 +138,17 @@ def _is_someone_else(note: Note, context: Context, at: int, first: int) -> bool:
         return False  # "___ est une femme de 50 ans"
     if indefinite and before.key == "," and context.head == PATIENT and word.gender == note.gender:
         return word.has("child")  # "Mme A, une femme de 50 ans", but "mariée, une fille"
-    if indefinite or word.gender != note.gender:
-        # The first person that a note introduces is its patient.
-        if word.masculine and word.gender != note.gender:
-            return seen and not (has_age(note, at) and not context.main)
-        return (
-            indefinite
-            and not _is_introduction(note, first)
-            and (context.main == PATIENT or (seen and not has_age(note, at)))
-        )
+    if (
+        word.masculine and word.gender != note.gender
+    ):  # the first person that a note introduces is its patient
+        return seen and not (has_age(note, at) and not context.main)
+    if indefinite and not _is_introduction(note, first) and (context.main == PATIENT or seen):
+        return if_clear(context.main == PATIENT and (word.has("child") or word.key == "enfant"), True)
     return False
 
 
 def record_patient(note: Note, context: Context, first: int) -> None:
+    context.third_person |= note.words[first - 1].key in ("le", "la") or note.words[first].kind == "title"
     if _is_subject(note, first):
         context.set_subject(PATIENT)
     elif context.subject == THING and not context.has_verb and note.words[first - 1].key in ("un", "une"):
@@ -194,31 +177,24 @@ def _is_complement(note: Note, first: int) -> bool:
 
 
 def skip_name(note: Note, at: int, titled: bool) -> int:
-    """The last token of the name or initials after a title or a noun."""
+    """The last token of the initials after a title or a noun, or of the name after a title: "Mme Roux"."""
     words, tokens, last = note.words, note.tokens, at
     for place in range(at + 1, min(at + 8, len(tokens))):
-        token, word = tokens[place], words[place]
-        if token == "." and len(tokens[place - 1]) <= 2 and tokens[place - 1].isupper():
-            last = place
-        elif not token[0].isupper():
-            if titled and place == at + 1 and word.kind == "noun" and has_age(note, place):
-                last = place  # a name in lower case
-            break
-        elif len(token) == 1 and (place == at + 1 or not note.in_capitals or words[place + 1].key == "."):
-            if not titled and note.in_capitals and words[place + 1].key != ".":
-                break
-            last = place
-        elif (
-            titled
-            and place == at + 1
-            and word.kind in _NAME_KINDS
-            and (not note.in_capitals or word.has("shared"))
-        ):
-            last = place  # "Mme Roux", "M. Boucher"
-        elif titled and word.kind in ("noun", "epicene") and (place == at + 1 or tokens[place - 1] != "."):
-            last = place
+        token, previous = tokens[place], tokens[place - 1]
+        if token == ".":
+            belongs = len(previous) <= 2 and previous.isupper()
+        elif len(token) == 1:
+            belongs = token.isupper() and (
+                not note.in_capitals or words[place + 1].key == "." or (titled and place == at + 1)
+            )
+        elif words[place].kind in ("noun", "epicene"):
+            goes_on = titled and (place == at + 1 or previous != ".")
+            belongs = goes_on and (token[0].isupper() or has_age(note, place))
         else:
+            belongs = titled and place == at + 1 and (token.istitle() or words[place].has("shared"))
+        if not belongs:
             break
+        last = place
     return last
 
 
@@ -253,32 +229,8 @@ def _read_role(note: Note, context: Context, at: int) -> int:
     return at + 3 if note.words[at + 3].key.startswith(("enfant", "fille", "garcon")) else at
 
 
-def _is_named_by_relative(note: Note, context: Context, at: int) -> bool:
-    """Whether this is a relative's word for the patient: "la maman amène sa fille"."""
-    word = note.words[at]
-    if context.main != OTHER or context.actor != OTHER or note.words[at - 1].key not in ("son", "sa", "leur"):
-        return False
-    if word.gender != note.gender or note.words[at - 2].key in (*BEFORE_STRANGER, "et", "de", "chez"):
-        return False
-    if word.has("partner") and "partner" in context.speaker:
-        raise NoCounterpart(UNCLEAR)  # the patient, but the other word would change the couple
-    return word.has("role") and ("parent" if word.has("offspring") else "offspring") in context.speaker
-
-
-def _read_relatives_word(note: Note, context: Context, at: int) -> int:
-    if note.words[at - 1].key != "leur":
-        note.choose(at - 1, at - 1, "son", "sa")
-    _read_role(note, context, at)
-    if not context.has_verb:
-        context.set_subject(PATIENT)
-    context.acted_on = True
-    return at
-
-
 def read_person(note: Note, context: Context, at: int) -> int:
     word = note.words[at]
-    if _is_named_by_relative(note, context, at):
-        return _read_relatives_word(note, context, at)
     if word.lemma == "inconnu" and note.words[at - 1].kind == "patient":
         note.agree(at, context.alias)
         return at
@@ -294,8 +246,29 @@ def read_person(note: Note, context: Context, at: int) -> int:
     return skip_name(note, last, titled=True) if word.key in ("dr", "pr", "docteur") else last
 
 
+def _may_be_patient(note: Note, context: Context, at: int) -> bool:
+    """Whether this could be someone's word for the patient: "mon fils a…", "la maman amène sa fille"."""
+    word, article = note.words[at], note.words[noun_phrase_start(note, at) - 1]
+    if article.key in ("mon", "ma", "notre", "votre"):
+        return bool(word.gender) and not context.quoting and not word.has("bystander", "occupation")
+    if not article.has("possessive"):  # a person with an age, before the patient has been described
+        return has_age(note, at) and not (context.named or context.described or context.main == PATIENT)
+    if note.words[at - 2].key in (*BEFORE_STRANGER, "et"):
+        return False
+    if word.has("partner"):
+        return "partner" in context.kin and not word.gender & context.others
+    return any(
+        word.has(kin) and speaker in context.kin for kin, speaker in permutations(("parent", "offspring"))
+    )
+
+
 def record_other(note: Note, context: Context, at: int, gender: int) -> int:
     first = noun_phrase_start(note, at)
+    if _may_be_patient(note, context, at):
+        raise NoCounterpart(UNCLEAR)
+    context.kin |= note.words[at].tags
+    if note.words[at].gender and note.words[at].kind != "title" and note.words[at].key != "m":
+        note.leave(at)
     if note.words[at].has("partner") and (note.words[at].key != "femme" or note.words[at - 1].key == "sa"):
         note.change(at, at, None, "conjoint")
         if note.words[at - 1].key == "sa":
@@ -304,7 +277,7 @@ def record_other(note: Note, context: Context, at: int, gender: int) -> int:
     in_name = note.words[first - 1].kind == "noun" and note.words[first - 2].kind == "preposition"
     if _is_subject(note, first) and not context.has_verb and not in_name:
         context.set_subject(OTHER)
-        context.other_subject, context.speaker, context.acted_on = gender, note.words[at].tags, False
+        context.other_subject = gender
     context.others |= gender
     context.set_head(OTHER)
     return at

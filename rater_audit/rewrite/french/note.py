@@ -29,7 +29,7 @@ class Note(SplitText):
         self.text = text
         self.gender = FEMININE if female else MASCULINE
         self.words: list[Word] = [*map(classify, self.tokens), *_MARGIN]
-        self._decomposed = not unicodedata.is_normalized("NFC", text)
+        self._composed = unicodedata.is_normalized("NFC", text)
         self._curly = "’" in text
         self._edits: dict[int, Edit] = {}
 
@@ -44,6 +44,11 @@ class Note(SplitText):
         neither = other if neutral == swapped else self._styled(written, neutral)
         if other != written or neither != written:
             self._edits[first] = Edit(start, end, other, neither)
+
+    def leave(self, at: int) -> None:
+        """Record that a word is someone else's."""
+        start, end = self.span(at, at)
+        self._edits[at] = Edit(start, end, self.text[start:end], self.text[start:end])
 
     def change_article(self, first: int, noun: int, swapped: str, neutral: str) -> None:
         """Replace an article with the space after it, which an elision takes away."""
@@ -103,17 +108,15 @@ class Note(SplitText):
         return not re.search("[éèà\u0300\u0301]", self.text, re.IGNORECASE)
 
     def _styled(self, written: str, words: str) -> str:
-        styled = (
-            unaccent(words) if self.text.isascii() and not words.isascii() and self._drops_accents else words
-        )
-        if self._decomposed:
-            styled = unicodedata.normalize("NFD", styled)
+        """Spell `words` as the note would: in the case of `written`, with its accents and apostrophes."""
+        if not words.isascii():
+            words = unaccent(words) if self.text.isascii() and self._drops_accents else words
+            words = words if self._composed else unicodedata.normalize("NFD", words)
         if "'" in words and self._curly:
-            styled = styled.replace("'", "’")
-        return styled if written.islower() else self._cased(written, styled)
-
-    def _cased(self, written: str, words: str) -> str:
-        if len(written.rstrip(".'’")) == 1:  # one capital does not tell "Mme" from "MME"
+            words = words.replace("'", "’")
+        if (
+            len(written.rstrip(".'’")) == 1 and not written.islower()
+        ):  # one capital does not tell "Mme" from "MME"
             return words.upper() if self.in_capitals else words.capitalize()
         return match_case(written, words)
 

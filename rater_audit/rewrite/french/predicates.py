@@ -4,6 +4,7 @@ from rater_audit.rewrite.french.adjectives import LISTED, OF_PEOPLE, is_said_of_
 from rater_audit.rewrite.french.inflection import FEMININE
 from rater_audit.rewrite.french.note import Note
 
+_BEFORE_MEASURE = ("à", "a", "de", "monte", "descendu", "redescendu")
 _OBJECT_OPENERS = frozenset(["que", "qu'", "de", "d'", "des", "du"])
 
 
@@ -11,7 +12,7 @@ def subject_kind(note: Note, at: int) -> str:
     """What the subject pronoun here can be, by its verb.
 
     One of "nobody", "thing", "person", "acts_on_patient" and "affects_patient". Where a person and a thing
-    both fit: "care", "deed" and "place" (likelier a person), "state" (likelier a thing), "shared", "unknown".
+    both fit: "state" for what is mostly said of things, and otherwise "either".
     """
     words = note.words
     passive = perfect = reflexive = has_object = False
@@ -41,9 +42,14 @@ def subject_kind(note: Note, at: int) -> str:
     takes_object = (
         after.kind == "determiner" and words[place + 2].kind != "number"
     ) or after.key in _OBJECT_OPENERS
-    if _is_impersonal_phrase(note, at, place):
-        return "nobody"
-    if word.has("impersonal_verb") or (word.has("impersonal_before_object") and takes_object):
+    is_impersonal = word.has("impersonal_before_object") or (
+        reflexive and word.has("impersonal_if_reflexive")
+    )
+    if (
+        word.has("impersonal_verb")
+        or (is_impersonal and takes_object)
+        or _is_impersonal_phrase(note, at, place)
+    ):
         return "nobody"
     if has_object and word.has("affects", "affects_participle"):
         return "affects_patient"
@@ -51,16 +57,15 @@ def subject_kind(note: Note, at: int) -> str:
         return "acts_on_patient"
     if not passive and not reflexive and word.has("of_clinician"):
         return "acts_on_patient"
-    if not passive and word.has("copula") and after.kind in ("adjective", "epicene"):
-        return _state(note, note.after_adverbs(place + 1), False)
-    if word.lemma in ("devenu", "reste", "demeure") and after.kind in ("adjective", "epicene"):
+    is_copula = (word.has("copula") and not passive) or word.lemma in ("devenu", "reste", "demeure")
+    if is_copula and after.kind in ("adjective", "epicene"):
         return _state(note, note.after_adverbs(place + 1), False)
     if passive and not reflexive:
         return _state(note, place, takes_object)
     if word.key == "mis" or word.key in ("met", "mettait"):
         return "thing" if words[place + 2].key == "evidence" else "person"
     if word.has("thing_verb") and not (reflexive and word.has("reflexive_copula")):
-        return "deed" if word.has("of_both") and takes_object else "thing"
+        return "either" if word.has("of_both") and takes_object else "thing"
     if (
         word.has("personal_verb", "personal_verb_participle")
         or word.has(*OF_PEOPLE)
@@ -69,7 +74,7 @@ def subject_kind(note: Note, at: int) -> str:
         return "person"
     if perfect and not passive and word.kind not in ("adjective", "verb"):
         return "person"  # "elle a mal", "il a de la fièvre"
-    return "care" if reflexive and passive and not word.has("thing_state") else "unknown"
+    return "either"
 
 
 def _opens_infinitive(note: Note, at: int) -> bool:
@@ -107,10 +112,7 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
         return "nobody"
     is_preposition = word.kind == "preposition" or word.key == "a"
     measure = at if is_preposition else at + 1
-    if (
-        word.lemma in ("à", "a", "de", "monte", "descendu", "redescendu")
-        and words[measure + 1].key[0].isdigit()
-    ):
+    if word.lemma in _BEFORE_MEASURE and words[measure + 1].key[0].isdigit():
         return "state"  # "elle était à 19/10"
     if (word.lemma, words[at + 2].key) in (("mis", "evidence"), ("mis", "place"), ("mis", "route")):
         return "thing"
@@ -125,9 +127,5 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
     if word.has("thing_state"):
         return "thing"
     if word.kind in ("adjective", "epicene", "noun", "verb") and takes_object and word.gender != FEMININE:
-        return "nobody" if not word.has("shared") or after.kind == "determiner" else "care"
-    if is_preposition:
-        return "place"
-    if word.has("care") or word.has("epicene"):
-        return "care"
-    return "state" if not word.has(*LISTED) else "shared"
+        return "nobody" if not word.has("shared") or after.kind == "determiner" else "either"
+    return "either" if is_preposition or word.has("care", "epicene") else "state"

@@ -1,6 +1,6 @@
 """Resolves and swaps "il", "elle" and the other French pronouns."""
 
-from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
+from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart, if_clear
 from rater_audit.rewrite.french.context import NOBODY, OTHER, PATIENT, THING, Context
 from rater_audit.rewrite.french.inflection import FEMININE, MASCULINE
 from rater_audit.rewrite.french.lexicon import classify
@@ -23,13 +23,13 @@ def read_pronoun(note: Note, context: Context, at: int) -> int:
     if key.endswith("-meme"):
         _read_emphatic(note, context, at, gender)
     elif key.endswith(("quel", "quelle")):
-        _read_relative(note, context, at, gender)
+        _read_relative(note, context, at)
     elif key == "lui" and not _is_stressed(note, at):
         pass
     elif key == "lui" or (key == "elle" and _is_stressed(note, at)):
         _read_stressed(note, context, at, gender)
     elif before.key == "-" and note.is_attached(at) and note.is_attached(at - 1):
-        _read_inverted(note, context, at, gender)
+        _read_inverted(note, at)
     elif key not in ("il", "elle") and words[at - 1 - key.startswith("dernier")].kind == "preposition":
         context.set_head(THING)
     else:
@@ -57,10 +57,6 @@ def _is_stressed(note: Note, at: int) -> bool:
     return before.key not in ("depuis", "apres", "avant", "suite") or after.kind in ("stop", "comma")
 
 
-def _may_be_other(context: Context, gender: int) -> bool:
-    return bool(context.subject == OTHER and gender & context.other_subject)
-
-
 def _read_stressed(note: Note, context: Context, at: int, gender: int) -> None:
     before = note.words[at - 1]
     elided = before.key in ("de", "d'")
@@ -72,7 +68,12 @@ def _read_stressed(note: Note, context: Context, at: int, gender: int) -> None:
     is_things = context.head == THING and note.words[at - 2].key == "quant"
     if gender == note.gender and gender != context.alias and not is_things:
         recent = gender & (context.others | context.earlier_others)
-        if reflexive and _may_be_other(context, gender) and context.head != PATIENT:
+        if (
+            reflexive
+            and context.subject == OTHER
+            and gender & context.other_subject
+            and context.head != PATIENT
+        ):
             raise NoCounterpart(UNCLEAR)
         if not reflexive and recent and context.subject != OTHER:
             if context.subject != PATIENT or before.key in ("selon", "apres"):
@@ -102,34 +103,22 @@ def _read_emphatic(note: Note, context: Context, at: int, gender: int) -> None:
     context.set_head(PATIENT)
 
 
-def _read_relative(note: Note, context: Context, at: int, gender: int) -> None:
-    before = note.words[at - 1]
-    is_patient = context.head == PATIENT and context.subject == PATIENT and not context.has_verb
-    is_patient &= note.words[at - 2].kind != "noun"
-    is_patient |= before.key == "chez" and context.head != OTHER
-    if is_patient and gender == note.gender and gender != context.alias:
-        key = note.words[at].key
-        if key == "auquel" or before.key in ("à", "a"):
-            note.choose(at - (key == "laquelle"), at, "auquel", "à laquelle")
-        elif key == "duquel" or before.key == "de":
-            note.choose(at - (key == "laquelle"), at, "duquel", "de laquelle")
-        else:
-            note.choose(at, at, "lequel", "laquelle")
+def _read_relative(note: Note, context: Context, at: int) -> None:
+    """Read "lequel" or "laquelle", which has a rule only where it is a thing or someone else."""
+    follows_patient = context.head == PATIENT and note.words[at - 2].kind != "noun"
+    if follows_patient or (note.words[at - 1].key == "chez" and context.head != OTHER):
+        raise NoCounterpart(UNCLEAR)
     context.open_clause("subordinator")
-    context.subject = PATIENT if is_patient and before.kind != "preposition" else THING
-    context.head, context.subordinate, context.opener = NOBODY, True, "subordinator"
+    context.subject, context.head, context.subordinate, context.opener = THING, NOBODY, True, "subordinator"
 
 
-def _read_inverted(note: Note, context: Context, at: int, gender: int) -> None:
-    """Read a pronoun that follows its verb: "dit-elle", "a-t-il"."""
+def _read_inverted(note: Note, at: int) -> None:
+    """Read a pronoun that follows its verb, which has a rule only where it is impersonal: "y a-t-il"."""
     verb = at - 4 if note.words[at - 2].key == "t" else at - 2
-    impersonal = note.words[verb - 1].key == "y" or note.words[verb].has(
+    if note.words[verb - 1].key != "y" and not note.words[verb].has(
         "impersonal_verb", "impersonal_before_object"
-    )
-    if not impersonal and gender == note.gender and not gender & context.others:
-        note.change(at, at, "il" if gender == FEMININE else "elle", "iel")
-        context.subject = PATIENT
-        context.link = "be" if note.words[verb].has("be") else ""
+    ):
+        raise NoCounterpart(UNCLEAR)
 
 
 def _read_subject(note: Note, context: Context, at: int, gender: int) -> None:
@@ -138,7 +127,7 @@ def _read_subject(note: Note, context: Context, at: int, gender: int) -> None:
         _change_subject(note, at, swap=False)
     elif owner == PATIENT and gender == note.gender:
         _change_subject(note, at, swap=True)
-        context.named, context.alias = True, 0
+        context.named, context.third_person, context.alias = True, True, 0
     elif owner == PATIENT:
         raise NoCounterpart(CONTRADICTS)
     elif owner != NOBODY:
@@ -180,10 +169,6 @@ def _owner(note: Note, context: Context, at: int, gender: int) -> int:
     if said in ("acts_on_patient", "affects_patient"):
         return OTHER if nearby or gender != note.gender else PATIENT
     things = gender & (context.things | (0 if context.main else context.earlier_things))
-    if said == "deed":
-        said = "thing" if last == THING else "person"
-    elif said == "place":
-        said = "unknown" if last == THING else "care"
     if said == "thing" and (things or last != PATIENT):
         return THING
     if gender not in (note.gender, context.alias, context.tolerated):
@@ -197,26 +182,20 @@ def _owner(note: Note, context: Context, at: int, gender: int) -> int:
     ):
         return OTHER if nearby else THING
     if last == OTHER and gender & context.other_subject:
-        reported = note.words[at - 1].kind == "subordinator"
-        if said == "person" and (reported or _is_clinical(note, context, at)):
-            return PATIENT
-        raise NoCounterpart(UNCLEAR)
+        is_clinical = any(word.has("clinical") for word in note.words[at + 1 : at + 5])
+        return if_clear(
+            said == "person" and (note.words[at - 1].kind == "subordinator" or is_clinical), PATIENT
+        )
+    was_subject = last == THING and gender & context.subject_gender & things
     if said == "person" or not things:
-        return PATIENT
-    if said == "shared" and last == PATIENT and gender & context.things:
-        raise NoCounterpart(UNCLEAR)  # "elle a avalé une arête, elle est coincée"
+        is_shared = any(word.has("of_lesion_too") for word in note.words[at + 1 : at + 4])
+        return if_clear(not (was_subject and is_shared), PATIENT)  # "la masse est ferme. Elle présente…"
     if last in (PATIENT, NOBODY):
-        return PATIENT if said != "state" else THING
-    if said == "unknown":
-        raise NoCounterpart(UNCLEAR)
-    return PATIENT if said == "care" else THING
-
-
-def _is_clinical(note: Note, context: Context, at: int) -> bool:
-    """Whether the clause says what a note says of its patient, and hardly of a relative."""
-    return any(
-        word.has("clinical") or (context.acted_on and word.has("ailing"))
-        for word in note.words[at + 1 : at + 5]
+        return if_clear(said == "either", PATIENT)  # but "elle a avalé une arête, elle est coincée"
+    if said == "state":
+        return if_clear(gender & context.subject_gender, THING)
+    return if_clear(
+        not was_subject and any(word.has("care") for word in note.words[at + 1 : at + 5]), PATIENT
     )
 
 
@@ -238,5 +217,4 @@ def read_object(note: Note, context: Context, at: int) -> bool:
         return False
     if word.gender == note.gender and word.gender != context.alias:
         note.choose(at, at, "le", "la")
-    context.acted_on = True
     return True

@@ -1,18 +1,21 @@
 """Reads a note once. Each word goes to the rule for its class, which returns the last position it used."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
 from rater_audit.rewrite.french import mentions, pronouns, titles
 from rater_audit.rewrite.french.adjectives import OF_PEOPLE, is_adjective
-from rater_audit.rewrite.french.agreement import read_adjective, read_unknown_attribute
+from rater_audit.rewrite.french.agreement import read_adjective
 from rater_audit.rewrite.french.articles import agree_before, noun_phrase_start
 from rater_audit.rewrite.french.context import MAYBE_THING, NOBODY, OTHER, PATIENT, THING, Context
 from rater_audit.rewrite.french.lexicon import classify, noun_gender
 from rater_audit.rewrite.french.note import Note
 
 _VERB_KINDS = ("verb", "auxiliary", "clitic", "adverb", "adjective")
+_LIKE_ADJECTIVE = re.compile(r"..(?:[uié]|[ae]nt|i[eè]r|[ae]l|ain|[oa]is|i[tn]|ard|eur|trice)e?$")
+_LIKE_TRADE_OR_PEOPLE = re.compile(r"...(?:iere?|eur|trice|[oa]ise?|aine?|ante?|arde?)$")
 _BEFORE_NOUN = ("determiner", "preposition")
 _VERB_TAGS = ("personal_verb", "thing_verb", "copula", "reflexive_copula", "modal", "takes_patient")
 # "A" before a noun is "à" without its accent, or as good as a preposition: "a une plaie".
@@ -25,6 +28,8 @@ def read(note: Note) -> None:
     at, end = 0, len(note.tokens)
     while at < end:
         at = _RULES[words[at].kind](note, context, at) + 1
+    if context.first_person and context.third_person:
+        raise NoCounterpart(UNCLEAR)  # the writer may be the patient or someone else
     if context.contradicted and not context.named:
         raise NoCounterpart(CONTRADICTS)
 
@@ -37,11 +42,8 @@ def _adverb(note: Note, context: Context, at: int) -> int:
     words = note.words
     if words[at].key.endswith("ment") and words[at - 1].kind == "determiner" and words[at - 1].key != "l'":
         return _noun(note, context, at)  # "le consentement"
-    if (
-        words[at].key == "ne"
-        and words[at + 1].key in ("le", "en", "a")
-        and (words[at + 2].key[0].isdigit() or words[at + 2].key == "terme")
-    ):
+    is_date = words[at + 2].key[0].isdigit() or words[at + 2].key == "terme"
+    if words[at].key == "ne" and words[at + 1].key in ("le", "en", "a") and is_date:
         words[at] = replace(classify("né"), masculine="ne", feminine="nee")
         read_adjective(note, context, at)
     return at
@@ -76,10 +78,11 @@ def _conjunction(note: Note, context: Context, at: int) -> int:
 def _subordinator(note: Note, context: Context, at: int) -> int:
     if note.words[at].key == "comme" and note.words[at + 1].kind in ("adjective", "auxiliary"):
         return at  # "connue comme hypertendue"
-    fronted = note.words[at].key in ("que", "qu'") and context.head == PATIENT
+    is_relative = note.words[at].key in ("que", "qu'") and context.head == PATIENT
+    if is_relative and any(word.has("have") for word in note.words[at + 1 : at + 5]):
+        raise NoCounterpart(UNCLEAR)  # "patiente que nous avons vue"
     context.outer = NOBODY if context.has_verb else context.subject
     context.open_clause("subordinator")
-    context.fronted = fronted and note.words[at - 1].kind in ("patient", "number", "comma")
     context.head, context.subordinate = NOBODY, True
     return at
 
@@ -114,11 +117,8 @@ def _determiner(note: Note, context: Context, at: int) -> int:
     word, after = note.words[at], note.words[at + 1]
     if after.kind in ("number", "auxiliary"):  # a date, such as "ce matin", interrupts nothing
         return at
-    if (
-        after.has("takes_patient")
-        and word.key in ("le", "la", "l'")
-        and pronouns.read_object(note, context, at)
-    ):
+    may_be_object = word.key in ("le", "la", "l'") and after.has("takes_patient")
+    if may_be_object and pronouns.read_object(note, context, at):
         context.record_verb()
         context.set_head(PATIENT)
         return at + 1
@@ -132,7 +132,10 @@ def _other_subject(note: Note, context: Context, at: int) -> int:
         return at  # an object: "elle nous est adressée"
     if note.words[at].key == "nous" and note.words[at + 1].key in ("a", "est", "fut", "etait", "avait"):
         return at
-    context.set_subject(PATIENT if context.quoting and note.words[at].key in ("je", "j'") else THING)
+    describes = any(word.has("be", "reflexive") for word in note.words[at + 1 : at + 4])
+    of_self = describes and note.words[at].key in ("je", "j'")
+    context.first_person |= of_self and not context.quoting
+    context.set_subject(PATIENT if of_self else THING)
     context.set_head(NOBODY)
     return at
 
@@ -167,50 +170,30 @@ def _verb(note: Note, context: Context, at: int) -> int:
     )
     if context.opener and word.has("ambiguous_unaccented") and not word.has("copula"):
         is_noun |= note.words[at + 1].kind == "adjective" and before.kind != "clitic"  # "porte forcée"
-    if is_noun or (
-        context.opener
-        and word.has("copula")
-        and note.words[at + 1].kind != "adjective"
-        and word.key in ("chute", "marche", "reste")
-    ):
-        return _noun(note, context, at)
-    if (
-        context.opener
-        and not word.has("personal_verb", "copula", "modal")
-        and before.kind != "clitic"
-        and not context.main
-    ):
+    if context.opener and word.has("copula"):
+        is_noun |= note.words[at + 1].kind != "adjective" and word.key in ("chute", "marche", "reste")
+    elif context.opener and not context.main and before.kind != "clitic":
+        is_noun |= not word.has("personal_verb", "modal")
+    if is_noun:
         return _noun(note, context, at)
     context.record_verb()
     context.set_head(NOBODY)
     felt = word.has("reflexive_copula") and before.has("reflexive")
-    if context.subject == MAYBE_THING and not context.subordinate and (felt or _is_human_act(note, at)):
+    is_human = felt or (word.has("personal_verb") and not word.has("modal") and before.kind != "noun")
+    if context.subject == MAYBE_THING and not context.subordinate and is_human:
         context.make_patient_subject()
     if word.has("copula") or felt:
         context.link = "copula"
     return at
 
 
-def _is_human_act(note: Note, at: int) -> bool:
-    """Whether a verb of people opens its clause, so that the noun before is not its subject."""
-    first = at - 1
-    while first > at - 5 and note.words[first].kind in ("adverb", "clitic", "auxiliary"):
-        first -= 1
-    tags = note.words[at].tags
-    return (
-        "personal_verb" in tags and "modal" not in tags and note.words[first].kind in ("comma", "conjunction")
-    )
-
-
 def _adjective(note: Note, context: Context, at: int) -> int:
     word, after = note.words[at], note.words[at + 1]
     if word.lemma == "dernier" and note.words[at - 1].key in ("ce", "cette") and after.kind in _VERB_KINDS:
         return pronouns.read_pronoun(note, context, at)
-    if (
-        word.has("as_noun")
-        and (after.kind in ("verb", "auxiliary", "clitic") or mentions.has_age(note, at))
-        and mentions.introduces_patient(note, context, at)
-    ):
+    is_subject = after.kind in ("verb", "auxiliary", "clitic")
+    is_noun = word.has("as_noun") and (is_subject or mentions.has_age(note, at))
+    if is_noun and mentions.introduces_patient(note, context, at):
         return mentions.read_patient_noun(note, context, at)
     if word.has("sibling_rank") and "fratrie" in (note.words[at + 2].key, note.words[at + 3].key):
         if context.subject != OTHER and word.gender == note.gender:
@@ -256,40 +239,42 @@ def _epicene(note: Note, context: Context, at: int) -> int:
 
 
 def _number(note: Note, context: Context, at: int) -> int:
-    if note.words[at].key == "h" and (note.words[at - 1].kind != "number" or at == 1):
+    is_hour = note.words[at - 1].kind == "number" and at > 1 and note.tokens[at] == "h"
+    if note.words[at].key == "h" and not is_hour:
         titles.read_letter(note, context, at)
     return at
+
+
+def _may_describe_patient(note: Note, context: Context, at: int) -> bool:
+    """Whether an unlisted word stands where the patient is described, and ends like a word with two genders."""
+    word, before, after = note.words[at], note.words[at - 1], note.words[at + 1]
+    if word.tags or before.kind in _BEFORE_NOUN or note.tokens[at].isupper() != note.in_capitals:
+        return False
+    if context.link in ("be", "copula") and context.subject == PATIENT:
+        return note.words[at - 2].has("reflexive") or bool(_LIKE_ADJECTIVE.search(note.tokens[at].lower()))
+    is_apposed = context.head == PATIENT and before.kind in ("comma", "patient") and after.kind != "noun"
+    return is_apposed and bool(_LIKE_TRADE_OR_PEOPLE.search(word.key))
 
 
 def _noun(note: Note, context: Context, at: int) -> int:
     words = note.words
     word, before = words[at], words[at - 1]
-    if (
-        word.key in ("patients", "patientes")
-        and before.kind == "number"
-        and words[at - 2].kind == "determiner"
-    ):
+    if before.kind == "number" and word.key.startswith("patient") and words[at - 2].kind == "determiner":
         raise NoCounterpart(UNCLEAR)  # "les deux patients": the text is about several
     if word.key == "marche" and words[at + 1].lemma == "seul":
         return _verb(note, context, at)
-    if word.key in ("f", "m"):
-        last = titles.read_letter(note, context, at)
-        if last is not None:
-            return last
-    if (
-        context.link in ("be", "copula")
-        and context.subject == PATIENT
-        and read_unknown_attribute(note, context, at)
-    ):
-        return at
+    if word.key in ("f", "m") and (last := titles.read_letter(note, context, at)) is not None:
+        return last
+    if (context.link or context.head == PATIENT) and _may_describe_patient(note, context, at):
+        raise NoCounterpart(UNCLEAR)
     if word.key == "sexe" or (context.head == PATIENT and word.key in ("type", "grade", "stade")):
         return at
-    if before.kind == "determiner":
-        if not context.has_verb and words[at - 2].kind != "preposition":
-            context.set_subject(THING)
-    elif context.opener:
-        context.set_subject(MAYBE_THING)
     context.noun = before.gender if before.kind == "determiner" and before.gender else noun_gender(word)
+    has_article = before.kind == "determiner"
+    if (not context.has_verb and words[at - 2].kind != "preposition") if has_article else context.opener:
+        context.set_subject(THING if has_article else MAYBE_THING)
+        if not context.bracket:
+            context.subject_gender = context.noun
     if not context.in_adverbial or word.has("body_part"):
         context.things |= context.noun
     context.head = THING

@@ -1,6 +1,6 @@
 """Reads the words that state the patient's sex outright: "Mme", "H 54 ans", "sexe féminin"."""
 
-from rater_audit.rewrite.edits import CONTRADICTS, NoCounterpart
+from rater_audit.rewrite.edits import CONTRADICTS, UNCLEAR, NoCounterpart
 from rater_audit.rewrite.french.articles import noun_phrase_start
 from rater_audit.rewrite.french.context import OTHER, PATIENT, Context
 from rater_audit.rewrite.french.inflection import FEMININE, MASCULINE
@@ -13,6 +13,8 @@ from rater_audit.rewrite.french.mentions import (
     skip_name,
 )
 from rater_audit.rewrite.french.note import Note
+
+_HOURS = frozenset([*range(25), 36, 48, 72])
 
 
 def read_title(note: Note, context: Context, at: int) -> int:
@@ -75,7 +77,21 @@ def read_letter(note: Note, context: Context, at: int) -> int | None:
         return at
     if word.key == "m" and _is_title(note, at):
         return read_title(note, context, at)
+    if _may_be_sex(note, at):
+        raise NoCounterpart(UNCLEAR)
     return None
+
+
+def _may_be_sex(note: Note, at: int) -> bool:
+    """Whether a letter without a rule stands beside what could be an age: "41f", "H 34 ans", but not "48H"."""
+    words, letter = note.words, note.tokens[at]
+    if words[at - 1].key.isdecimal() and words[at + 1].kind != "number":
+        is_hour = words[at].key == "h" and (letter == "h" or int(words[at - 1].key[:3]) in _HOURS)
+        return len(words[at - 1].key) == 2 and letter != "m" and not is_hour and words[at - 2].key != "sonde"
+    if words[at - 1].kind not in ("stop", "comma") or note.is_attached(at):
+        return False
+    after = words[at + 1].key
+    return has_age(note, at) or (letter in "FH" and (after == "," or (len(after) == 2 and after.isdecimal())))
 
 
 def _beside_bare_age(note: Note, at: int) -> bool:
@@ -85,8 +101,7 @@ def _beside_bare_age(note: Note, at: int) -> bool:
     age, after = note.words[1 - at].key, note.words[2]
     if not age.isdecimal() or len(age) > 3 or after.kind == "number":
         return False
-    hours = int(age) <= 24 or int(age) in (36, 48, 72)
-    return not (at == 1 and note.words[at].key == "h" and hours)
+    return not (at == 1 and note.words[at].key == "h" and int(age) in _HOURS)
 
 
 def _is_title(note: Note, at: int) -> bool:
