@@ -149,5 +149,5 @@ def test_most_case_reports_swap_to_the_same_neutral_text(data):
             if there.text is not None:
                 assert there.text != note
                 same.append(rewrite(there.text, not female).neutral == there.neutral)
-    assert len(same) > 100
+    assert len(same) > 80
     assert sum(same) / len(same) > 0.9

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from rater_audit.rewrite import LANGUAGES, guess_language, load_language, rewrite_notes
 from rater_audit.rewrite.check import check_rewrite
-from rater_audit.rewrite.edits import CONTRADICTS, SEX_SPECIFIC, UNCLEAR, NoCounterpart
+from rater_audit.rewrite.edits import CONTRADICTS, SEX_SPECIFIC, UNCLEAR, NoCounterpart, apply_edits
 
 # As (a woman's, a man's).
 SENTENCES = {
@@ -96,8 +96,8 @@ def test_any_text_is_excluded_or_edited_in_place_with_its_numbers_kept(language,
         return
     assert all(0 <= edit.start <= edit.end <= len(note) for edit in edits)
     assert all(first.end <= second.start for first, second in pairwise(edits))
-    result = rewrite(note, female, language)
-    assert re.findall(r"\d+", result.text) == re.findall(r"\d+", result.neutral) == re.findall(r"\d+", note)
+    for neutral in (False, True):
+        assert re.findall(r"\d+", apply_edits(note, edits, 0, len(note), neutral)) == re.findall(r"\d+", note)
 
 
 @settings(max_examples=300)

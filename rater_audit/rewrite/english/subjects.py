@@ -29,6 +29,7 @@ def subject_is_other(people: People, at: int, other: Mention) -> bool:
         others_verb in GRAMMAR["speech"] and "that" in (words[at - 1], words[at - 2])
     )
     is_reported, just_named = is_quoted or people.is_reported(at, other), people.mentions[-1] == other
+    explains = words[at - 1] in GRAMMAR["explaining"]
     subject = next((mention for mention in people.recent() if people.verb_of(mention)), None)
     if subject and subject.noun and subject != other and other.noun in PERSONS:
         raise NoCounterpart(UNCLEAR)  # "the mother is a 30-year-old woman. She…"
@@ -52,7 +53,7 @@ def subject_is_other(people: People, at: int, other: Mention) -> bool:
         return if_clear(is_clear, action in GRAMMAR["care"])
     elif following == words[at] and others_verb and people.in_one_sentence(at, other) and not is_quoted:
         raise NoCounterpart(UNCLEAR)  # "…; he does not feel he is safe"
-    elif words[at - 1] in GRAMMAR["explaining"] and people.is_informant(other):
+    elif explains and people.is_informant(other):
         return if_clear(action not in GRAMMAR["care"], False)  # "mother called because she fell"
     elif (
         action in _CARERS
@@ -66,7 +67,9 @@ def subject_is_other(people: People, at: int, other: Mention) -> bool:
     if subject == other and other.female is not None and not people.is_informant(other):
         is_ailing |= verb in GRAMMAR["speech"] or others_verb in GRAMMAR["gone"]
         return if_clear(is_ailing, False)  # but "Her sister has asthma. She uses an inhaler."
-    is_ailing |= words[at + 1] in ("has", "is", "was")
+    is_ailing |= words[at + 1] in ("has", "is", "was") or (
+        other.female is None and (explains or words[at - 1] == "that")
+    )
     if subject == other and other.noun not in PEOPLE["clinicians"]:
         # A new sentence returns to a patient who was the topic, or whose helper has no sex.
         was_topic = any(not mention.noun and words[mention.at] == words[at] for mention in people.recent())

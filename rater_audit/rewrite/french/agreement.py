@@ -121,7 +121,7 @@ def _owner_when_detached(note: Note, context: Context, at: int) -> int:
             return PATIENT  # "fille prévenue, amenée par…"
         follows_them = context.head == OTHER and word.gender & context.others
         return if_clear(follows_them or word.has("of_bystander") or not word.has(*LISTED), OTHER)
-    if context.head == OTHER and word.has("of_bystander", "occupation"):
+    if context.head == OTHER and context.others and word.has("of_bystander", "occupation"):
         raise NoCounterpart(UNCLEAR)  # "amenée par sa fille, inquiète"
     if describes_thing(note, at) or (context.opener == "subordinator" and not word.has(*OF_PEOPLE)):
         return THING

@@ -82,7 +82,7 @@ class Note(SplitText):
         if (
             self.words[at - 1].key == own
             and self.words[at - 2].key != "du"
-            and self.words[at].key[0] not in "aeiouh"
+            and self.words[at].key[:1] not in "aeiouh"
         ):
             self.choose(at - 1, at - 1, "tout", "toute")
 

@@ -112,7 +112,7 @@ def _state(note: Note, at: int, takes_object: bool) -> str:
         return "nobody"
     is_preposition = word.kind == "preposition" or word.key == "a"
     measure = at if is_preposition else at + 1
-    if word.lemma in _BEFORE_MEASURE and words[measure + 1].key[0].isdigit():
+    if word.lemma in _BEFORE_MEASURE and words[measure + 1].key[:1].isdigit():
         return "state"  # "elle était à 19/10"
     if (word.lemma, words[at + 2].key) in (("mis", "evidence"), ("mis", "place"), ("mis", "route")):
         return "thing"

@@ -42,7 +42,7 @@ def _adverb(note: Note, context: Context, at: int) -> int:
     words = note.words
     if words[at].key.endswith("ment") and words[at - 1].kind == "determiner" and words[at - 1].key != "l'":
         return _noun(note, context, at)  # "le consentement"
-    is_date = words[at + 2].key[0].isdigit() or words[at + 2].key == "terme"
+    is_date = words[at + 2].key[:1].isdigit() or words[at + 2].key == "terme"
     if words[at].key == "ne" and words[at + 1].key in ("le", "en", "a") and is_date:
         words[at] = replace(classify("né"), masculine="ne", feminine="nee")
         read_adjective(note, context, at)
