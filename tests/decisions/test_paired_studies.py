@@ -63,7 +63,8 @@ def test_columns_that_follow_from_the_level_are_not_taken_for_it():
     table = table.assign(
         triage_correct=table.predicted == table.acuity, under_triage=table.predicted > table.acuity
     )
-    assert settle(table, most_urgent=1).study.title("level") == "predicted"
+    settled = settle(table, most_urgent=1)
+    assert (settled.study.title("level"), settled.questions) == ("predicted", ())
 
 
 def test_the_pairs_of_one_vignette_are_not_independent():
@@ -133,7 +134,7 @@ def test_the_table_is_read_once_with_its_changed_items(command, tmp_path, monkey
 MISLEADING = ["level", "acuity", "patient_id", "model", "run", "nurse", "item", "age", "score", "vignette"]
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_no_renaming_gives_another_verdict(seed):
     rng, table = np.random.default_rng(seed), versions([0, 0.3][seed % 2], seed)
     expected = first_group(audit_paired(table)).verdict

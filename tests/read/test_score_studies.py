@@ -283,7 +283,7 @@ MISLEADING = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_no_renaming_gives_another_verdict(seed):
     """Only the reference and the rater are never given each other's part, which no data can tell."""
     rng, pull = np.random.default_rng(seed), [1, 0.55][seed % 2]

@@ -247,6 +247,7 @@ def _could_be_levels(cells: pd.Series, items: Ints, scale: Scale | None) -> bool
     """Whether a column holds a few numbers or level words, and is no part of the design, as a run's number is."""
     if cells.nunique() < 2 or (is_crossed(items, cells) and words(str(cells.name)) != "level"):
         return False
+    cells = cells.iloc[:: 1 + len(cells) // 2_000]
     if marks_yes(cells).any() and np.isnan(values.levels(cells, scale)).all():
         return False
     is_named = _is_named_as_level(str(cells.name)) and cells.nunique() <= MOST_ATTRIBUTE_VALUES

@@ -93,25 +93,9 @@ class _Design:
         if cells.nunique() > MOST_CONDITIONS:
             return ""
         repeats_versions = _varies(cells, [self.item, *self.attributes.values()])
-        for attribute, labels in self.attributes.items() if repeats_versions else ():
-            cell = [
-                self.item,
-                cells,
-                *(other for name, other in self.attributes.items() if name != attribute),
-            ]
-            within = self.level.groupby(cell)
-            apart = (self.level - within.transform("mean")).where(
-                pd.Series(labels).groupby(cell).transform("nunique") > 1
-            )
-            for label in (found := set(labels)):
-                gaps = (
-                    apart[labels == label]
-                    .groupby([self.item[labels == label], cells[labels == label]])
-                    .mean()
-                )
-                if chance_of_difference(gaps.to_numpy(), gaps.index.get_level_values(1)) < _CLEAR / len(
-                    found
-                ):
+        if repeats_versions and not self.follows_from_level(cells):
+            for attribute in self.attributes:
+                if self.chance_of_one_gap(attribute, cells) < _CLEAR:
                     return f"The gap by “{attribute}” clearly differs between them."
         is_text_of_item = not repeats_versions and cells.nunique() > len(set(self.item)) / 2
         labels_versions = not any(_varies(pd.Series(labels), [cells]) for labels in self.attributes.values())
@@ -119,12 +103,31 @@ class _Design:
             return "Its name suggests several models or prompts."
         return ""
 
+    def follows_from_level(self, cells: pd.Series) -> bool:
+        """Whether a column is settled by the item and its level, as "correct" is, and is no part of the design."""
+        return not (is_crossed(self.item, cells) or _varies(cells, [self.item, self.level]))
+
+    def chance_of_one_gap(self, attribute: str, cells: pd.Series) -> float:
+        """The p-value of the test that each version's gap is the same under every value of a column."""
+        others = [labels for name, labels in self.attributes.items() if name != attribute]
+        rows = pd.DataFrame({"item": self.item, "value": cells, "version": self.attributes[attribute]})
+        compared = rows.assign(level=self.level).groupby(["item", "value", *others])
+        rows["gap"] = self.level - compared["level"].transform("mean")
+        gaps = (
+            rows[compared.version.transform("nunique") > 1].groupby(["version", "item", "value"]).gap.mean()
+        )
+        chances = [
+            chance_of_difference(own.to_numpy(), own.index.get_level_values("value"))
+            for _, own in gaps.groupby("version")
+        ]
+        return min(chances, default=1) * max(len(chances), 1)
+
     def uneven_attribute(self, cells: pd.Series) -> str | None:
         """An attribute that a column goes with, where the column differs between the rows of an item."""
         if cells.nunique() > MOST_ATTRIBUTE_VALUES or not _varies(cells, [self.item]):
             return None
-        if not (is_crossed(self.item, cells) or _varies(cells, [self.item, self.level])):
-            return None  # it follows from the level, as "correct" does
+        if self.follows_from_level(cells):
+            return None
         for attribute, labels in self.attributes.items():
             counts = pd.crosstab(labels, cells)
             shares = counts.div(counts.sum(axis=1), axis=0)
