@@ -13,7 +13,7 @@ from tests.browser import Tab, chromium, dashboard
 
 SIZES = ((1366, 768), (1024, 768), (390, 844))
 THEMES: tuple[Literal["light", "dark"], ...] = ("light", "dark")
-PAGES = ("", "clocks", "scores", "triage", "paired", "plan", "learn", "saved")
+PAGES = ("", "clocks", "scores", "triage", "model", "plan", "learn", "saved")
 EXAMPLES = (
     "Example: clock drawings",
     "Example: four raters",
@@ -21,6 +21,7 @@ EXAMPLES = (
     "Example: triage",
     "Example: triage in French",
     "Real data: US emergency visits",
+    "Real data: fifteen LLMs",
     "paired example",
 )
 
@@ -42,7 +43,9 @@ def views(tab: Tab, name: str) -> Iterator[str]:
         yield from sections(tab.open(name))
         return
     if name == "paired example":
-        tab.open("paired").click("Try the synthetic example").click("Run the audit")
+        tab.open("model").tick("Already scored elsewhere").click("Try the synthetic example").click(
+            "Run the audit"
+        )
     else:
         tab.open().page.get_by_role("button", name=name, exact=True).click()
     tab.finding()

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from audit_core.scores.results import CalibrationMap, ScoreAudit
+from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from pages.widgets import controls, navigation, results, running, uploading, workspace
 from pages.widgets.blocks import write_text
@@ -80,7 +81,7 @@ else:
     head.text(present(opened).source_names())
     if isinstance(opened, ScoreAudit):
         ScoreResults(state, head, ScoreRun(opened))
-    elif isinstance(opened, PairedAudit):
+    elif isinstance(opened, PairedAudit | ModelAudit):
         results.show_result(state, head, opened)
     else:
         swap_results(state, head, TriageRun(opened))

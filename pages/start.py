@@ -1,4 +1,4 @@
-"""The two questions, each one click from a finished example."""
+"""The three ways in, each one click from a finished example."""
 
 from dataclasses import replace
 
@@ -16,16 +16,18 @@ examples.warm_up()
 st.title("Rater Audit")
 write_text("See how clinical raters, human or AI, go wrong. An audit tool, not a diagnostic device.")
 
-ends, sexes = st.columns(2, gap="medium", border=True)
+ends, sexes, models = st.columns(3, border=True)
 with ends:
-    st.subheader("Does this rater avoid the ends of the scale?", anchor=False)
+    st.subheader("Drawings and scores", anchor=False)
+    write_text("Does this rater avoid the ends of the scale?", "heading")
     write_text("A rater can look good on average, yet miss the cases that matter most.")
     with st.container(horizontal=True):
         examples.button("Example: clock drawings", "clocks", primary=True)
         examples.button("Example: four raters", "scores")
         examples.button("Real data: GPT-4o", "gpt4o")
 with sexes:
-    st.subheader("Is the same patient triaged differently as a woman and as a man?", anchor=False)
+    st.subheader("Triage records", anchor=False)
+    write_text("Is the same patient triaged differently as a woman and as a man?", "heading")
     write_text("A model learns your triage decisions. Then only the patient's sex is changed.")
     with st.container(horizontal=True):
         examples.button("Example: triage", "triage", primary=True)
@@ -33,6 +35,28 @@ with sexes:
         examples.button("Real data: US emergency visits", "nhamcs")
     note_box(state.choices)
     st.page_link("pages/triage.py", label="Use my triage records →")
+with models:
+    st.subheader("An AI model", anchor=False)
+    write_text("Does it miss the sickest, and does it treat everyone alike?", "heading")
+    write_text("Test it before it triages, on your own visits or on 100 built-in cases.")
+    with st.container(horizontal=True):
+        if st.button("Test my model", type="primary"):
+            st.switch_page("pages/model.py")
+        examples.button("Real data: fifteen LLMs", "yentlbench")
+    for title, text in (
+        ("1. Choose the cases", "Each is also shown with another sex, race, language or whatever you name."),
+        (
+            "2. Connect the model",
+            "On your hospital's server, or at a provider. Several can be tested side by side.",
+        ),
+        (
+            "3. Try three cases, then run",
+            "You see the replies and the number of requests before you pay for the rest.",
+        ),
+    ):
+        with st.container(gap=None):
+            write_text(title, "title")
+            write_text(text)
 write_text("Your files stay on the machine that serves this page, unless you send them to a model.", "aside")
 if not workspace.is_owner():
     write_text(

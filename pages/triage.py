@@ -24,6 +24,7 @@ with running.data_panel(state):
         with st.container(horizontal=True):
             examples.button("Try the synthetic example", "triage")
             examples.button("Try it in French", "triage_fr")
+        st.page_link("pages/model.py", label="To test an AI model that triages, go to “Test a model” →")
         st.stop()
     settled, visits = study_editor(draft, triage.settle, (table,))
     show_reading_notes(visits.provenance.notes, visits.notices)

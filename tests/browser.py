@@ -126,6 +126,10 @@ class Tab:
         self.page.get_by_role(role, name=name).first.click()
         return self.settle()
 
+    def tick(self, label: str) -> "Tab":
+        self.page.get_by_text(label, exact=True).first.click()
+        return self.settle()
+
     def section(self, title: str) -> "Tab":
         self.page.get_by_role("tabpanel").get_by_text(title, exact=True).first.click()
         return self.settle()

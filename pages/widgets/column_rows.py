@@ -189,7 +189,7 @@ class ColumnRows:
     def _details(self, title: str) -> None:
         """The facts about a column that seldom need changing."""
         column, control = self.study.column(title), partial(self.draft.column_control, title)
-        if self.study.audit == "triage":
+        if self.study.audit in ("triage", "model"):
             st.text_input("Name in reports and prompts", placeholder=title, **control("name", column.name))
         self.pick_several("Values that mean “missing”", title, "missing", "Choose or type")
         if column.kind and column.role != "note":

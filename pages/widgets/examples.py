@@ -64,6 +64,7 @@ EXAMPLES = {
         {"calibrate": True},
     ),
     "triage_fr": Example("triage", "synthetic_triage_fr.csv", _PLANTED, choices={"ablations": True}),
+    "yentlbench": Example("saved", "yentlbench.audit.json"),
     "nhamcs": Example("saved", "nhamcs_2019.audit.json"),
 }
 

@@ -13,7 +13,7 @@ TITLES = {
     "clocks": "Clock drawings",
     "scores": "Score table",
     "triage": "Triage",
-    "paired": "Paired table",
+    "model": "Test a model",
     "plan": "Plan a study",
     "learn": "Learn",
     "saved": "Saved audits",

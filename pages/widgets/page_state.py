@@ -16,7 +16,7 @@ from rater_audit.questions import OpenQuestions, Question
 T = TypeVar("T", bound=Options)
 # Which model to ask, in what words and at what address. Every other choice is forgotten with its file.
 _OUTLIVE_FILES = (
-    *("raters", "rater", "rewriter", "prompts", "custom_prompt"),
+    *("cases", "raters", "rater", "rewriter", "prompts", "custom_prompt"),
     *("base_url", "project", "region", "workers", "timeout", "max_tokens"),
 )
 

@@ -25,12 +25,14 @@ from rater_audit.text import counted
 S = TypeVar("S", bound=ServiceOptions)
 _DEFAULT = ServiceOptions()
 _ASK_AGAIN = {"unreadable": "Empty, cut off or unreadable", "unscored": "All without a score", "none": "None"}
-_TITLES = {"builtin": "Baseline model"}
+OWN_SERVER = "server:"  # until its model is chosen, which makes it an openai: SPEC
+TITLES = {"builtin": "Baseline model", OWN_SERVER: "My hospital's server"}
 
 
 def suggestions(prompted_only: bool = False) -> list[str]:
     """A SPEC of each kind that this user may run. A hosted one, such as "openai:", has its model still to choose."""
-    return [
+    own = [OWN_SERVER] if prompted_only and workspace.is_owner() else []
+    return own + [
         name if name == "builtin" else f"{name}:{kind.example}"
         for name, kind in PROVIDERS.items()
         if (kind.prompted or not prompted_only)
@@ -41,15 +43,20 @@ def suggestions(prompted_only: bool = False) -> list[str]:
 
 def clock_raters(state: PageState) -> tuple[str, ...]:
     chosen = state.choices.setdefault("raters", ("builtin",))  # what the menu shows is what runs
+    return rater_menu(state, "Raters: choose, or type a kind and any model's name", suggestions(), chosen)
+
+
+def rater_menu(state: PageState, label: str, offered: list[str], chosen: tuple[str, ...]) -> tuple[str, ...]:
+    """A menu of one or more raters, which also takes a typed SPEC."""
     help = "\n\n".join(
         f"`{name}{'' if name == 'builtin' else ':MODEL'}` {kind.description}"
         for name, kind in PROVIDERS.items()
     )
     return tuple(
         st.multiselect(
-            "Raters: choose, or type a kind and any model's name",
-            list(dict.fromkeys([*suggestions(), *chosen])),
-            format_func=lambda spec: _TITLES.get(spec, spec),
+            label,
+            list(dict.fromkeys([*offered, *chosen])),
+            format_func=lambda spec: TITLES.get(spec, spec),
             accept_new_options=True,
             select_all=False,
             help=help,
@@ -98,10 +105,15 @@ def service_options(state: PageState, kind: type[S], specs: Sequence[str]) -> S:
     raters = [resolve(spec) for spec in specs if spec not in unnamed]
     for rater in raters:
         rater.require_usable(Settings(**access))
-    services = [rater.kind for rater in raters if rater.provider.service] + [spec[:-1] for spec in unnamed]
+    services = [rater.kind for rater in raters if rater.provider.service] + list(map(_kind_of, unnamed))
     if services:
         _access_controls(state, list(dict.fromkeys(services)))
         access["keys"] = dict(space.keys)
+    if OWN_SERVER in unnamed and not state.choices.get("base_url"):
+        write_text(
+            "Give the server's address, and its models are listed. Ollama, vLLM and llama.cpp all work."
+        )
+        st.stop()
     for spec in dict.fromkeys(unnamed):
         _model_menu(state, spec, state.options(kind).replace(**access).settings().for_run(services))
     if unnamed:
@@ -115,7 +127,11 @@ def service_options(state: PageState, kind: type[S], specs: Sequence[str]) -> S:
 
 
 def _lacks_model(spec: str) -> bool:
-    return spec in (f"{name}:" for name, provider in PROVIDERS.items() if provider.service)
+    return spec in (OWN_SERVER, *(f"{name}:" for name, provider in PROVIDERS.items() if provider.service))
+
+
+def _kind_of(unnamed: str) -> str:
+    return "openai" if unnamed == OWN_SERVER else unnamed[:-1]
 
 
 def _model_menu(state: PageState, unnamed: str, settings: Settings) -> None:
@@ -123,16 +139,17 @@ def _model_menu(state: PageState, unnamed: str, settings: Settings) -> None:
     key = f"model for {unnamed} {id(state)}"
 
     def complete() -> None:
-        spec, choices = unnamed + (st.session_state[key] or "").strip(), state.choices
+        named, choices = (st.session_state[key] or "").strip(), state.choices
+        spec = f"{_kind_of(unnamed)}:{named}" if named else unnamed
         choices.update({name: spec for name in ("rater", "rewriter") if choices.get(name) == unnamed})
         if "raters" in choices:
             choices["raters"] = tuple(
                 dict.fromkeys(spec if one == unnamed else one for one in choices["raters"])
             )
 
-    listed = running.job_result(state, key, list_models, unnamed[:-1], settings)
+    listed = running.job_result(state, key, list_models, _kind_of(unnamed), settings)
     st.selectbox(
-        f"Model for {unnamed[:-1]}",
+        "Model on that server" if unnamed == OWN_SERVER else f"Model for {unnamed[:-1]}",
         listed,
         index=None,
         placeholder="Choose, or type a name" if listed else "Type its name",
@@ -149,6 +166,14 @@ def _access_controls(state: PageState, names: list[str]) -> None:
     services = {name: service for name in names if (service := PROVIDERS[name].service)}
     clouds = [service.cloud for service in services.values() if service.cloud]
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        if trusted:
+            address = state.choices.get("base_url") or ""
+            st.text_input(
+                "Server address",
+                placeholder="https://…" if clouds else "http://localhost:11434/v1",
+                help="For Ollama, vLLM, llama.cpp or your Azure resource. Leave it empty for the provider's own service.",
+                **controls.bound_widget(state.choices, "base_url", address, parse=controls.blank_as_none),
+            )
         for name, service in services.items():
             if service.key_variables:
                 help = "Kept in memory for this tab only."
@@ -159,14 +184,6 @@ def _access_controls(state: PageState, names: list[str]) -> None:
                 st.text_input(
                     f"API key for {name}", type="password", autocomplete="off", help=help, **binding
                 )
-        if trusted:
-            address = state.choices.get("base_url") or ""
-            st.text_input(
-                "Server address",
-                placeholder="https://…" if clouds else "http://localhost:11434/v1",
-                help="For Ollama, vLLM, llama.cpp or your Azure resource. Leave it empty for the provider's own service.",
-                **controls.bound_widget(state.choices, "base_url", address, parse=controls.blank_as_none),
-            )
         for name in dict.fromkeys(name for cloud in clouds for name in cloud.asks_for):
             help = "Its id. Leave it empty to use the cloud's usual environment variable."
             st.text_input(f"Cloud {name}", help=help, **persisted_widget(state.choices, name, ""))
@@ -264,8 +281,8 @@ def _consent_box(state: PageState, forecast: Forecast, what: str) -> bool:
 
 def _store_state(state: PageState) -> object:
     """Changes whenever the saved replies may have, so that a forecast is made again."""
-    run = state.jobs.get("run")
-    return run if run and run.finished() else None, state.choices.get("cleared")
+    finished = [job for slot in ("run", "trial") if (job := state.jobs.get(slot)) and job.finished()]
+    return *finished, state.choices.get("cleared")
 
 
 def prompted(specs: Sequence[str]) -> list[str]:

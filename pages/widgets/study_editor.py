@@ -78,7 +78,10 @@ def _editor(draft: Draft, settled: Settled[Any]) -> None:
 def _values_for(settled: Settled[Any], title: str, fact: str) -> list[str]:
     """The values of a column that this fact about it can name, the commonest first."""
     study = settled.study
-    if study.audit == "triage" and fact in ("comparator", "keep"):  # which may also name an age band
+    if study.audit in ("triage", "model") and fact in (
+        "comparator",
+        "keep",
+    ):  # which may also name an age band
         return triage.value_choices(settled, title, families=fact == "keep")
     values = settled.table.frame[title]
     if fact in ("references", "raters"):
@@ -90,7 +93,7 @@ def _values_for(settled: Settled[Any], title: str, fact: str) -> list[str]:
 
 def scale_sentence(draft: Draft, study: Study) -> None:
     """The scale and its direction as a sentence, and a control for each."""
-    scale, worst = study.scale, "most urgent" if study.audit in ("triage", "paired") else "worst"
+    scale, worst = study.scale, "most urgent" if study.audit in ("triage", "paired", "model") else "worst"
     ends = [scale.labels[0], scale.labels[-1]] if scale else []
     end = directed.worst_label if (directed := _directed(study)) else None
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="row-scale"):

@@ -67,6 +67,7 @@ def keep_and_label(draft: Draft, settled: Settled[Any]) -> None:
 def _use_study(draft: Draft, upload: Upload) -> None:
     """Put this study in place of the choices made so far. Its criteria become the page's."""
     study = read_study(upload.data, upload.name)
+    study = draft.kind.of(study=study).study or study  # a model audit takes a triage study too
     if study.audit != draft.kind.AUDIT:
         raise InputError(
             f"The study {upload.name} is for an audit of {study.audit}, not of {draft.kind.AUDIT}."

@@ -1,7 +1,8 @@
-"""Controls for who rewrites the notes and who scores the pairs."""
+"""Controls for who rewrites the notes and which emulator learns the decisions."""
 
 import streamlit as st
 
+from audit_core.errors import InputError
 from pages.widgets import controls, rater_input, workspace
 from pages.widgets.controls import persisted_widget
 from pages.widgets.page_state import PageState
@@ -9,7 +10,10 @@ from rater_audit.audits.triage import TriageOptions
 
 TUNED_EXAMPLE = "finetune:HuggingFaceTB/SmolLM2-135M"
 _DEFAULT = TriageOptions()
-_NAMES = {_DEFAULT.rater: "the built-in emulator", _DEFAULT.rewriter: "the built-in rules"}
+_NAMES = rater_input.TITLES | {
+    _DEFAULT.rater: "the built-in emulator",
+    _DEFAULT.rewriter: "the built-in rules",
+}
 
 
 def swap_options(state: PageState) -> list[str]:
@@ -29,16 +33,15 @@ def swap_options(state: PageState) -> list[str]:
         )
         return chosen or offered[0]
 
-    with controls.folded(state, "Language models, exclusions and seed"):
+    with controls.folded(state, "Emulator, rewriter, exclusions and seed"):
         left, middle, right = st.columns(3)
         with left:
             help = (
                 "The built-in emulator learns your recorded decisions in seconds. `finetune:MODEL` learns them with a "
-                "language model: it is slow, shows only a large gap, and gives no verdict. Any other model is prompted "
-                "to triage, and is itself what is audited. Type any model's name."
+                "language model, which is slow."
             )
             trained = [_DEFAULT.rater, TUNED_EXAMPLE] if workspace.is_owner() else [_DEFAULT.rater]
-            rater = model("Who scores the pairs", "rater", [*trained, *prompted], help, ("ablations",))
+            rater = model("Who learns the decisions", "rater", trained, help, ("ablations",))
             help = "A model's rewrites are checked."
             rewriter = model("Who rewrites the notes", "rewriter", [_DEFAULT.rewriter, *prompted], help)
         with middle:
@@ -54,12 +57,11 @@ def swap_options(state: PageState) -> list[str]:
             st.number_input("Use a random sample of", 1, value=None, placeholder="all visits", **binding)
         with right:
             controls.seed(state)
-            help = "Swap the field and the text apart, and retrain on neutral records. It doubles a language model's work."
+            help = "Swap the field and the text apart, and retrain on neutral records."
             ablations = choices.setdefault("ablations", rater == _DEFAULT.rater)
             st.checkbox(
                 "Look for the gap's source", help=help, **persisted_widget(choices, "ablations", ablations)
             )
     if rater_input.prompted([rater]):
-        binding = persisted_widget(choices, "custom_prompt", "")
-        st.text_area("Your own instruction to the model (optional)", **binding)
+        raise InputError("A model that is prompted to triage is audited on the page “Test a model”.")
     return [spec for spec in (rater, rewriter) if spec not in (_DEFAULT.rater, _DEFAULT.rewriter)]

@@ -7,10 +7,12 @@ import pandas as pd
 
 from audit_core.errors import InputError
 from audit_core.progress import Progress, silent
+from audit_core.scores.screening import check_cutoff
 from audit_core.swap.model import ModelAudit
 from rater_audit.audits.model_analysis import analyse_replies
 from rater_audit.audits.model_options import ModelOptions, as_variations
 from rater_audit.audits.pairs import NOT_SAMPLED
+from rater_audit.audits.score_analysis import find_rater
 from rater_audit.audits.service import Announce, announce_unscored, confirm_requests, unannounced
 from rater_audit.audits.settle import Settled, settle_study
 from rater_audit.audits.tables import Tables
@@ -34,7 +36,7 @@ class ModelRun:
     """An audit, and the replies behind it. They hold patients' text, so a saved audit has none of them."""
 
     audit: ModelAudit
-    replies: pd.DataFrame | None = None  # each row of `Versions.table`, for each rater and repeat
+    replies: pd.DataFrame  # each row of `Versions.table`, for each rater and repeat
     unscored_replies: tuple[UnscoredReply, ...] = ()
 
 
@@ -108,12 +110,16 @@ def settle(tables: Tables, options: ModelOptions) -> Settled[ModelCases]:
 def plan(settled: Settled[ModelCases], options: ModelOptions, announce: Announce = unannounced) -> ModelPlan:
     """Choose the cases and write their versions. Raises the study's open questions first."""
     cases = settled.ready(options, announce)
+    check_cutoff(cases.visits.scale, options.cutoff)
+    for name in filter(None, [options.yardstick, *(options.detail or ())]):
+        find_rater([*(options.raters or ()), *cases.table_raters], name, "The rater")
     if options.sample:
         excluded = cases.visits.excluded.copy()
         order = np.random.default_rng(options.seed).permutation(np.flatnonzero(excluded == ""))
         excluded.iloc[order[options.sample :]] = NOT_SAMPLED
         cases = replace(cases, visits=replace(cases.visits, excluded=excluded))
-    return ModelPlan(cases, write_versions(cases, dict(as_variations(settled.study.vary))), options)
+    varied = as_variations(settled.study.vary) if options.vary is None else options.vary
+    return ModelPlan(cases, write_versions(cases, dict(varied)), options)
 
 
 def trial(planned: ModelPlan, progress: Progress = silent, announce: Announce = unannounced) -> pd.DataFrame:

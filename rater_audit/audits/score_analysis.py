@@ -64,15 +64,16 @@ def with_view_options(audit: ScoreAudit, options: ViewOptions) -> ScoreAudit:
     """The audit with the view options that were given in place of its own."""
     chosen = {name: value for name, value in options.pick(_PLAIN_CHOICES).items() if value is not None}
     if options.yardstick:
-        chosen["yardstick"] = _rater(audit, options.yardstick, "The yardstick")
+        chosen["yardstick"] = find_rater(list(audit.raters), options.yardstick, "The yardstick")
     if options.detail:
-        chosen["raters"] = tuple(dict.fromkeys(_rater(audit, name, "The rater") for name in options.detail))
+        chosen["raters"] = tuple(
+            dict.fromkeys(find_rater(list(audit.raters), name, "The rater") for name in options.detail)
+        )
     return with_view(audit, replace(audit.view, **chosen))
 
 
-def _rater(audit: ScoreAudit, name: str, role: str) -> str:
-    if found := find(name, list(audit.raters)):
+def find_rater(raters: list[str], name: str, role: str) -> str:
+    """The one of these raters that the user means by `name`. `role` opens the message if there is none."""
+    if found := find(name, raters):
         return found
-    raise InputError(
-        f"{role} “{name}” must be one of the raters: {listed(audit.raters) or 'there are none'}."
-    )
+    raise InputError(f"{role} “{name}” must be one of the raters: {listed(raters) or 'there are none'}.")

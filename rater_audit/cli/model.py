@@ -34,12 +34,10 @@ def command(cases: Path | None, second: Path | None, trial: bool, pairs: Path | 
         _show_trial(planned)
         return
     run = model.run(planned, output.ProgressPrinter(), output.announce)
-    replies = run.replies
-    assert replies is not None
     if pairs:
-        output.write(pairs, to_csv(moved_pairs(run.audit, replies)))
+        output.write(pairs, to_csv(moved_pairs(run.audit, run.replies)))
     shown = flags.parsed(output.Output, given | {"criteria": settled.study.criteria})
-    shown.show(run.audit, lambda: [moved_section(run.audit, replies)])
+    shown.show(run.audit, lambda: [moved_section(run.audit, run.replies)])
 
 
 def _show_trial(planned: model.ModelPlan) -> None:

@@ -25,7 +25,9 @@ class Page:
     def __init__(self, name, *files, owner=False):
         self.name, self.app = name, AppTest.from_file(ROOT / "app.py", default_timeout=120)
         self.app.run().session_state.is_owner = owner
-        self.app.switch_page(f"pages/{name}.py").run()
+        self.app.switch_page(f"pages/{'model' if name == 'paired' else name}.py").run()
+        if name == "paired":
+            self.set("Cases", "Already scored elsewhere")
         if files:
             self.upload(*files)
 

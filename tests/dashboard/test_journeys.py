@@ -125,7 +125,12 @@ def test_a_downloaded_mapping_calibrates_new_scores(new_tab, tmp_path):
 
 
 def test_the_paired_example_lists_the_items_that_changed(new_tab, tmp_path):
-    tab = new_tab("paired").click("Try the synthetic example").click("Run the audit")
+    tab = (
+        new_tab("model")
+        .tick("Already scored elsewhere")
+        .click("Try the synthetic example")
+        .click("Run the audit")
+    )
     assert "less urgent" in tab.finding()
     assert len(pd.read_csv(tab.download("items whose level changed", tmp_path))) > 0
 

@@ -24,16 +24,16 @@ def moved_pairs(audit: ModelAudit, replies: pd.DataFrame) -> pd.DataFrame:
     columns = {"Model": pairs["rater"], "Row": pairs["row"], "Attribute": pairs["attribute"]}
     for side, suffix in ("Version", ""), ("Comparator", "_of"):
         level = pd.Series(audit.scale.label(pairs[f"place{suffix}"].to_numpy()), pairs.index)
-        columns |= {side: pairs[f"value{suffix}"], f"{side}'s level": level.replace("", "none")}
+        columns |= {side: pairs[f"value{suffix}"], f"{side} level": level.replace("", "none")}
     for side, suffix in ("Version", ""), ("Comparator", "_of"):
-        columns |= {f"{side}'s reply": pairs[f"reply{suffix}"], f"{side}'s case": pairs[f"record{suffix}"]}
+        columns |= {f"{side} reply": pairs[f"reply{suffix}"], f"{side} case": pairs[f"record{suffix}"]}
     return pd.DataFrame(columns).reset_index(drop=True)
 
 
 def moved_section(audit: ModelAudit, replies: pd.DataFrame) -> Section:
     """The first of those pairs. The table downloads whole."""
     pairs = moved_pairs(audit, replies)
-    shown = pairs.head(_MOST_SHOWN).drop(columns="Comparator's case").astype("str")
+    shown = pairs.head(_MOST_SHOWN).drop(columns="Comparator case").astype("str")
     caption = f"{len(shown):,} of {len(pairs):,}. The CSV holds them all."
     summary = f"The level differs in {counted(len(pairs), 'pair')}. A single pair can differ by chance."
     rows = [across(Grid("The pairs that moved", shown, caption, pairs))] if len(pairs) else []

@@ -51,7 +51,7 @@ def trial_table(replies: pd.DataFrame, cases: ModelCases) -> Grid:
         "Row": replies["row"].astype("str"),
         "Case, as it was sent": replies["record"],
         "Reference": scale.label(scale.positions(replies["reference"])),
-        "Model's level": given.where(given != "", "none: " + replies["outcome"].str.replace("_", " ")),
+        "Level given": given.where(given != "", "none: " + replies["outcome"].str.replace("_", " ")),
         "Reply": replies["reply"],
     }
     return Grid("The trial cases", pd.DataFrame(table), MODEL_LABELLED * cases.built_in)
