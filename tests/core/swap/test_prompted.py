@@ -102,7 +102,7 @@ def test_a_model_that_answers_in_another_format_is_not_told_to_collect_more(visi
 def test_visits_with_the_same_prompt_are_one_reply():
     """Of three records, each asked once, one happened to get another level as a woman."""
     table = pd.DataFrame({"sex": ["F", "M"] * 150, "age": [30, 50, 70] * 100, "complaint": "cough"})
-    visits = read_visits(table.assign(esi=table.index % 5 + 1, visit_id=table.index))
+    visits = read_visits(table.assign(esi=table.index % 5 + 1), repeated_rows="separate")
     with MockLLM(lambda call: "4" if "female" in call.text and "30" in call.text else "3") as server:
         audit = audit_swap(visits, options(server, rater="openai:mock"))
     assert (audit.pairs, audit.mean_shift.value) == (300, pytest.approx(1 / 3))
