@@ -1,21 +1,13 @@
 """The acceptance criteria of any audit: the decision in a sentence, a table and a picture for each criterion."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
-from audit_core.scores.findings import matters
-from audit_core.scores.results import ScoreAudit
-from audit_core.scores.screening import chosen_cutoff
-from audit_core.scores.words import level_name, past_cutoff
-from audit_core.swap.model import ModelAudit
-from audit_core.swap.paired import PairedAudit
 from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, Text, in_rows
 from rater_audit.report.plots import GREEN, GREY, RED, Facet, Forest
-from rater_audit.report.scores.headline import in_short
 from rater_audit.report.wording import INTERVALS, MEASURES, format_estimate, number, quoted
 
 RULE = "A criterion passes or fails only when its whole 95% interval does."
@@ -63,38 +55,37 @@ def asks_for(criterion: Criterion) -> str:
     return f"{TITLES.get(criterion.measure, criterion.measure)}: {limits}"
 
 
-def decision(audit: Any) -> str:
-    """The decision on the audit's criteria in a sentence or two; "" if it has none."""
+def decision(judged: Sequence[Judgement], fault_of: Callable[[str], str]) -> str:
+    """The decision in a sentence or two; "" if nothing was judged. A rater's pass comes with its fault."""
     by_rater: dict[str | None, list[Judgement]] = {}
-    for judgement in audit.criteria:
+    for judgement in judged:
         by_rater.setdefault(judgement.rater, []).append(judgement)
     of_audit = by_rater.pop(None, [])
     said = []
     if len(by_rater) == 1:
         ((name, judgements),) = by_rater.items()
-        fault = _fault(audit, str(name)) if overall_status(judgements) == "pass" else ""
+        fault = fault_of(str(name)) if overall_status(judgements) == "pass" else ""
         said.append(f"“{name}” {_decided(judgements)}{f', but {fault}' if fault else ''}.")
     elif by_rater:
-        said += _of_several(audit, {str(name): overall_status(found) for name, found in by_rater.items()})
+        said += _of_several({str(name): overall_status(found) for name, found in by_rater.items()}, fault_of)
     if of_audit:
         said.append(f"The audit {_decided(of_audit)}.")
     return " ".join(said)
 
 
-def criteria_sections(audit: Any) -> list[Section]:
-    """The section on the audit's criteria, or none if it has none."""
-    judgements: list[Judgement] = audit.criteria
-    if not judgements:
-        return []
+def criteria_section(judgements: Sequence[Judgement], summary: str, note: str) -> Section:
+    """The table of judgements, with `note` under it, and a picture for each criterion."""
     criteria = list(dict.fromkeys(judgement.criterion for judgement in judgements))
     charts: list[Column] = [
         [_chart(criterion, measured)]
         for criterion in criteria
         if (measured := [j for j in judgements if j.criterion == criterion and j.estimate.value is not None])
     ]
-    notes = [Text(note, "aside") for note in _notes(audit)]
+    if any(judgement.more_cases for judgement in judgements):
+        note += " The further cases would decide it four times in five, if the figure found is the true one."
+    notes = [Text(note.strip(), "aside")] if note else []
     rows: list[Row] = [[[_table(judgements), *notes]], *in_rows(charts[:MOST_CHARTS], 2)]
-    return [Section("criteria", "Criteria", decision(audit), rows, "Decision")]
+    return Section("criteria", "Criteria", summary, rows, "Decision")
 
 
 def _decided(judgements: Sequence[Judgement]) -> str:
@@ -111,7 +102,7 @@ def _decided(judgements: Sequence[Judgement]) -> str:
     return f"passes {'both' if len(criteria) == 2 else f'all {len(criteria)}'} criteria"
 
 
-def _of_several(audit: Any, statuses: dict[str, Status]) -> list[str]:
+def _of_several(statuses: dict[str, Status], fault_of: Callable[[str], str]) -> list[str]:
     """Who passes, fails and is undecided, and then the faults of those that pass."""
     parts = []
     for status, (one, several) in _VERBS.items():
@@ -120,7 +111,7 @@ def _of_several(audit: Any, statuses: dict[str, Status]) -> list[str]:
             parts.append(f"{who} {several if len(names) > 1 else one}")
     by_fault: dict[str, list[str]] = {}
     for name, status in statuses.items():
-        if status == "pass" and (fault := _fault(audit, name)):
+        if status == "pass" and (fault := fault_of(name)):
             by_fault.setdefault(fault, []).append(name)
     warnings = [
         f"{'Each of ' if len(names) > 1 else ''}{quoted(names)} passes, but {fault}."
@@ -131,25 +122,6 @@ def _of_several(audit: Any, statuses: dict[str, Status]) -> list[str]:
             f"Of those that pass, {sum(map(len, by_fault.values()))} have a fault: see each one's finding."
         ]
     return [f"On the criteria, {'; '.join(parts)}.", *warnings]
-
-
-def _fault(audit: ScoreAudit | PairedAudit | ModelAudit, name: str) -> str:
-    """What a pass must not hide about this rater: the rest of a sentence, or ""."""
-    if isinstance(audit, ModelAudit):
-        return _fault(audit.scores, name) or (_fault(audit.gaps, name) if audit.gaps else "")
-    if isinstance(audit, PairedAudit):
-        return "has a finding of its own" if audit.by[name].findings else ""
-    result = audit.raters[name]
-    ends = {level_name(audit.scale, 0): result.lowest, level_name(audit.scale, -1): result.highest}
-    if never := [
-        level for level, end in ends.items() if end.rater_use.value == 0 and end.reference_use.value
-    ]:
-        return f"never gives {' or '.join(never)}"
-    if matters(audit, result):
-        return in_short(audit, result)
-    if untested := [level for level, end in ends.items() if end.reference_use.value == 0]:
-        return f"was tested on no case at {' or '.join(untested)}"
-    return ""
 
 
 def _table(judgements: Sequence[Judgement]) -> Grid:
@@ -196,17 +168,6 @@ def _status(judgement: Judgement) -> str:
     if judgement.status == "undecided":
         return f"{status}: too near the limit for more cases to help"
     return status
-
-
-def _notes(audit: Any) -> list[str]:
-    notes = []
-    if any(judgement.more_cases for judgement in audit.criteria):
-        notes.append(
-            "The further cases would decide it four times in five, if the figure found is the true one."
-        )
-    if isinstance(audit, ScoreAudit) and any(j.measure.startswith("screening.") for j in audit.criteria):
-        notes.append(f"Screening is judged at a cut-off of {past_cutoff(audit, chosen_cutoff(audit))}.")
-    return notes
 
 
 def _chart(criterion: Criterion, judgements: Sequence[Judgement]) -> Chart:

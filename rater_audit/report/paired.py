@@ -97,6 +97,9 @@ class PairedPresenter(Presenter[PairedAudit]):
             return "Read the items whose level changed, and do not rely on this scorer until the gap is explained."
         return super().next_step()
 
+    def fault_of(self, rater: str) -> str:
+        return "has a finding of its own" if self.audit.by[rater].findings else ""
+
     def sample_size(self) -> str:
         return counted(self.audit.items, "item")
 

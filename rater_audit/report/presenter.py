@@ -13,7 +13,7 @@ from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section, Text
-from rater_audit.report.decision import criteria_sections, decision
+from rater_audit.report.decision import criteria_section, decision
 from rater_audit.report.wording import capital
 from rater_audit.text import counted
 
@@ -115,7 +115,9 @@ class Presenter(ABC, Generic[A]):
         first, *others = self.own_sections()
         if notices := [Text(text, "aside") for text in dict.fromkeys(self.notices())]:
             first = replace(first, rows=[*first.rows, [[*notices]]])
-        return [first, *others, *criteria_sections(self.audit), self.accounting(), self.method()]
+        if self.audit.criteria:
+            others.append(criteria_section(self.audit.criteria, self.decision(), self.note_on_criteria()))
+        return [first, *others, self.accounting(), self.method()]
 
     def json(self) -> dict[str, Any]:
         """The output of `--json`. Its keys: docs/command-line.md."""
@@ -126,7 +128,15 @@ class Presenter(ABC, Generic[A]):
 
     def decision(self) -> str:
         """The decision on the acceptance criteria; "" if there are none."""
-        return decision(self.audit)
+        return decision(self.audit.criteria, self.fault_of)
+
+    def fault_of(self, rater: str) -> str:
+        """What a pass must not hide about this rater: the rest of a sentence that starts with its name, or ""."""
+        return ""
+
+    def note_on_criteria(self) -> str:
+        """A choice that the judged figures depend on, if there is one."""
+        return ""
 
     def source_names(self) -> str:
         return " + ".join(source.name for source in self.audit.provenance.sources)

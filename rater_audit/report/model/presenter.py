@@ -84,6 +84,12 @@ class ModelPresenter(Presenter[ModelAudit]):
             return "Test the model on your own visits, against levels that a clinician has reviewed."
         return "Have a clinician read any urgent cases that were missed, and test again when the model or prompt changes."
 
+    def fault_of(self, rater: str) -> str:
+        gaps = self.audit.gaps
+        return ScorePresenter(self.audit.scores).fault_of(rater) or (
+            PairedPresenter(gaps).fault_of(rater) if gaps else ""
+        )
+
     def sample_size(self) -> str:
         models = self.audit.raters
         who = next(iter(models)) if len(models) == 1 else counted(len(models), "model")

@@ -5,7 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from audit_core.scores.findings import matters
 from audit_core.scores.results import Positions, ScoreAudit
+from audit_core.scores.screening import chosen_cutoff
+from audit_core.scores.words import level_name, past_cutoff
 from rater_audit.catalogue import FAILURES, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section
 from rater_audit.report.presenter import Presenter, without_unrequested
@@ -74,6 +77,23 @@ class ScorePresenter(Presenter[ScoreAudit]):
 
     def step_without_findings(self) -> str:
         return next_step(self.audit)
+
+    def fault_of(self, rater: str) -> str:
+        audit, result = self.audit, self.audit.raters[rater]
+        ends = {level_name(audit.scale, 0): result.lowest, level_name(audit.scale, -1): result.highest}
+        if never := [
+            level for level, end in ends.items() if end.rater_use.value == 0 and end.reference_use.value
+        ]:
+            return f"never gives {' or '.join(never)}"
+        if matters(audit, result):
+            return headline.in_short(audit, result)
+        untested = [level for level, end in ends.items() if end.reference_use.value == 0]
+        return f"was tested on no case at {' or '.join(untested)}" if untested else ""
+
+    def note_on_criteria(self) -> str:
+        if not any(judgement.measure.startswith("screening.") for judgement in self.audit.criteria):
+            return ""
+        return f"Screening is judged at a cut-off of {past_cutoff(self.audit, chosen_cutoff(self.audit))}."
 
     def sample_size(self) -> str:
         return counted(self.audit.cases, self.audit.provenance.noun)
