@@ -79,7 +79,8 @@ def page_with(
             (left - gap - writing.width, y),
             (right + gap, y),
         ]
-        layer.paste(writing, tuple(map(int, spots[rng.integers(4)])))
+        x, y = spots[rng.integers(4)]
+        layer.paste(writing, (int(x), int(y)))
     draw = ImageDraw.Draw(page)
     if paper == "framed":
         draw.rectangle((60, 60, PAGE - 60, PAGE - 60), outline=0, width=3)

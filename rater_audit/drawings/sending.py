@@ -97,7 +97,7 @@ def highlighted(png: bytes) -> bytes:
 def write_contact_sheets(found: Sequence[Drawing]) -> list[Path]:
     """Write the drawings, highlighted and named, in place of any earlier sheets. Only this user can open the folder."""
     delete_contact_sheets()
-    paths = []
+    paths: list[Path] = []
     for first in range(0, len(found), _ON_A_SHEET):
         items = found[first : first + _ON_A_SHEET]
         sheet = Image.new(
