@@ -22,9 +22,9 @@ def saved_audit(tab, folder):
     [
         ("four raters", "“simulated compressing” avoids the ends"),
         ("clock drawings", "“simulated compressing” avoids the ends"),
-        ("triage in French", "less urgent as a woman than as a man"),
+        ("triage in French", "Women were triaged less urgently than men"),
         ("GPT-4o", "“GPT-4o” gives the ends of the scale less often"),
-        ("US emergency visits", "less urgent as a woman than as a man"),
+        ("US emergency visits", "Women were triaged less urgently than men"),
     ],
 )
 def test_one_click_gives_an_example_with_at_most_five_tabs(new_tab, example, finding):
@@ -150,7 +150,7 @@ def test_ktas(new_tab, data, tmp_path):
 
 def test_nhamcs(new_tab, data, tmp_path):
     tab = new_tab("triage").upload(data / "nhamcs/visits.csv").click("Run the audit")
-    assert "less urgent as a woman" in tab.finding()
+    assert "Women were triaged less urgently" in tab.finding()
     assert saved_audit(tab, tmp_path).emulator.kappa_quadratic.value >= 0.49
 
 
