@@ -161,7 +161,7 @@ def test_a_fault_is_found_before_any_request_is_paid_for(
 
 @pytest.mark.parametrize("option", ["repeats", "workers", "timeout"])
 def test_a_limit_of_zero_is_refused_before_the_drawings_are_read(option):
-    with pytest.raises(InputError, match=f"--{option}"):
+    with pytest.raises(InputError, match=f"“{option}” cannot be used"):
         audit_clocks("no such folder", **{option: 0})
 
 

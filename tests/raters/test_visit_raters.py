@@ -74,7 +74,7 @@ def test_a_plain_table_gets_the_prompt_of_version_1(server):
         [columns | {"level": 2}, columns | {"sex": "M", "nurse_sex": "F", "site": "south", "level": 4}] * 6
     )
     table.loc[1:, ["age", "temp", "pain"]] = [[30 + row, 36.5 + row / 10, row % 7] for row in range(11)]
-    run(server, table, rater="openai:m", text="note", level="level")
+    run(server, table, rater="openai:m", text="note", level="level", most_urgent=1)
     assert server.calls[0].text == (
         "You are triaging patients in an emergency department. Rate the visit below.\n"
         'The levels run from 1 (most urgent) to 4 (least urgent). Reply with JSON alone: {"score": <level>}\n\n'
