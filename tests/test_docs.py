@@ -16,7 +16,7 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(example.replace('"sample_data', f'"{ROOT.as_posix()}/sample_data'), {"__name__": "example"})
     assert "by_ink" in capsys.readouterr().out
-    assert "less urgent as a woman" in Path("triage.html").read_text("utf-8")
+    assert "Women were triaged less urgently" in Path("triage.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

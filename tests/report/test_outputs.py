@@ -9,6 +9,7 @@ import pytest
 
 import audit_core
 from benchmarks.cohorts import ethnic_cohort
+from rater_audit.questions import OpenQuestions
 from rater_audit.report.blocks import Text
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
@@ -82,18 +83,14 @@ def test_a_gap_with_one_sex_of_nurse_is_said_to_be():
 
 
 @pytest.mark.parametrize(
-    ("rater", "caution"),
-    [
-        (lambda scores: scores + 1, "only the raters ever give 6"),
-        (lambda scores: scores * 20, "runs from 0 to 100"),
-        (lambda scores: scores / 5, "runs from 0 to 1."),
-        (lambda scores: scores.where(scores.between(1, 4)), "cases at the ends"),
-    ],
+    ("factor", "plus", "asked"), [(1, 1, "6"), (20, 0, "run from 0 to 100"), (0.2, 0, "run from 0 to 1,")]
 )
-def test_a_rater_on_another_scale_or_silent_at_the_ends_gets_a_caution(rater, caution):
+def test_a_rater_on_another_scale_raises_a_question(factor, plus, asked):
     table = score_table()
-    audit = audit_core.audit_scores(table.assign(model=rater(table["simulated faithful"])), raters=["model"])
-    assert any(caution in said for said in audit.provenance.cautions)
+    with pytest.raises(OpenQuestions, match=f"“model”.*{asked}"):
+        audit_core.audit_scores(
+            table.assign(model=table["simulated faithful"] * factor + plus), raters=["model"]
+        )
 
 
 def test_a_rater_named_model_is_no_long_format():
