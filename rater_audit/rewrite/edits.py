@@ -34,7 +34,7 @@ def if_clear(is_clear: object, verdict: Verdict) -> Verdict:
 
 def count_swaps(note: str, edits: list[Edit]) -> int:
     """How many of the edits are of the patient's words."""
-    return sum(edit.swapped != note[edit.start : edit.end] for edit in edits)
+    return len([start for start, end, swapped, _ in edits if swapped != note[start:end]])
 
 
 def apply_edits(note: str, edits: list[Edit], start: int, end: int, neutral: bool = False) -> str:

@@ -32,6 +32,7 @@ _PHRASE_BOUNDARIES = (
     | (VERBS - grammar("illness", "gone", "other_verbs"))
 )
 _CLINICIAN_TITLES = ("dr", "doctor", "prof", "professor", "nurse")
+_BEFORE_SURNAME = frozenset([*TITLES, *_CLINICIAN_TITLES])
 _NOT_A_NAME = FUNCTION_WORDS | VERBS | PUNCTUATION | GRAMMAR["after_disease"]
 _AFTER_NAME = AUXILIARIES | VERBS | {",", "'s", "(", "who"}
 _BEFORE_ROLE = GRAMMAR["possessives"] | PEOPLE["patient"] | {"the"}
@@ -216,7 +217,10 @@ def is_title(tokens: Tokens, at: int) -> bool:
 
 def is_surname(tokens: Tokens, at: int) -> bool:
     """Whether a word for a person is only a name here: "Dr. He", "Mrs Her", but not "saw the Dr. He said"."""
-    words, written = tokens.words, tokens.written(at)
+    words = tokens.words
+    if words[at - 1] not in _BEFORE_SURNAME and words[at - 2] != "prof":
+        return False
+    written = tokens.written(at)
     if words[at] in TITLES or not written[0].isupper() or len(written) < 2 or words[at - 2] in _OPENERS:
         return False
     if words[at - 1] in TITLES:

@@ -78,6 +78,8 @@ def subject_is_other(people: People, at: int, other: Mention) -> bool:
         return if_clear(is_ailing and not (is_reported and verb in GRAMMAR["denial"]), False)
     goes_on = subject and not subject.noun and not (just_named and words[at - 1] == "when")
     is_apart = not people.in_one_sentence(at, other) or other.noun in PEOPLE["animals"]
+    opens_clause = words[other.at - 1 - (words[other.at - 1] in GRAMMAR["possessives"])] in PUNCTUATION
+    is_ailing &= not (opens_clause and other.female is not None)  # "his brother, although he is ill, …"
     return if_clear(is_ailing or is_reported or goes_on or is_apart, False)
 
 

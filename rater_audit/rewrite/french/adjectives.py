@@ -36,16 +36,16 @@ def is_adjective(note: Note, context: Context, at: int) -> bool:
         return False
     if context.link in ("be", "have"):
         return before.kind != "determiner"
-    if word.lemma == "age" and not word.has("unaccented"):
+    if word.lemma == "age" and "unaccented" not in word.tags:
         return True
     if before.kind in ("determiner", "preposition", "clitic", "pronoun", "other_subject", "relative"):
         return before.kind == "pronoun" and words[at - 2].kind == "preposition"
     if noun_phrase_start(note, at) < at and words[at - 2].kind == "determiner" and not word.has(*OF_PEOPLE):
         return False  # "la même plainte"
-    if word.has("present_participle") and before.lemma not in ("declare", "mis"):
+    if "present_participle" in word.tags and before.lemma not in ("declare", "mis"):
         after = words[note.after_adverbs(at + 1)]
         return after.kind not in ("preposition", "determiner") and after.lemma != "seul"
-    if word.has("unaccented") and not _lost_its_accent(note, context, at):
+    if "unaccented" in word.tags and not _lost_its_accent(note, context, at):
         return False
     if not context.link and _is_active(note, at):
         return False

@@ -27,7 +27,7 @@ def read_adjective(note: Note, context: Context, at: int) -> None:
     if context.link:
         owner = _owner_after_be(note, context, at)
     elif context.head == PATIENT and (
-        not word.has("thing_state")
+        "thing_state" not in word.tags
         or note.words[at - 1].kind == "adjective"
         or note.words[at + 1].kind in ("comma", "stop")
     ):
@@ -48,10 +48,10 @@ def _describe_patient(note: Note, context: Context, at: int) -> None:
         raise NoCounterpart(UNCLEAR)  # the masculine of "tourneuse" could end in -eux or -eur
     note.agree(at, context.alias)
     if word.gender == note.gender != context.alias:
-        context.named |= word.has("personal")
+        context.named |= "personal" in word.tags
         if noun_phrase_start(note, at) < at:
             agree_before(note, at)
-    elif word.has("personal") and not word.gender & (note.gender | context.alias | context.tolerated):
+    elif "personal" in word.tags and not word.gender & (note.gender | context.alias | context.tolerated):
         context.contradicted = True
     context.described = True
     context.main = context.main or PATIENT
@@ -69,12 +69,8 @@ def _owner_after_be(note: Note, context: Context, at: int) -> int:
         subject = PATIENT
     if subject == THING and context.main == PATIENT and word.has("personal") and not word.has("sent"):
         subject = PATIENT
-    if (
-        subject == MAYBE_THING
-        and word.has("care")
-        and context.main == PATIENT
-        and not word.gender & context.things
-    ):
+    fits_no_thing = word.has("care") and not word.gender & context.things
+    if subject == MAYBE_THING and context.main == PATIENT and fits_no_thing:
         subject = PATIENT
     if subject != PATIENT:
         return OTHER if subject == OTHER else if_clear(word.has("sent") or not word.has("personal"), THING)
@@ -93,11 +89,8 @@ def _drop_feminine(note: Note, at: int) -> None:
 def _after_have(note: Note, context: Context, at: int) -> None:
     words = note.words
     word, first = words[at], first_auxiliary(note, at)
-    if (
-        context.subject == MAYBE_THING
-        and word.has("personal_verb_participle")
-        and words[first - 1].kind == "comma"
-    ):
+    opens_clause = words[first - 1].kind == "comma"
+    if context.subject == MAYBE_THING and opens_clause and word.has("personal_verb_participle"):
         context.make_patient_subject()  # "asthme, a pris sa ventoline"
     takes_patient = word.has(*LISTED) or word.has("takes_patient") or word.key.endswith("ee")
     if words[first - 1].key == "l'" and takes_patient and not word.has("invariable"):
@@ -130,7 +123,8 @@ def _owner_when_detached(note: Note, context: Context, at: int) -> int:
         return PATIENT
     ends_list = context.head == THING and note.words[at - 2].kind in ("adjective", "epicene")
     if agrees and (context.main_actor == THING or (ends_list and context.opener == "conjunction")):
-        return THING  # "l'examen trouve une masse ferme, isolée"; "langue sèche et déshydratée"
+        # "L'examen trouve une masse ferme, isolée", unless the sentence has described the patient too.
+        return if_clear(not (context.described and word.has(*OF_PEOPLE)), THING)
     by_person = after.key == "par" and "person" in (note.words[at + 2].kind, note.words[at + 3].kind)
     if word.has(*OF_PEOPLE) or (by_person and not word.has("thing_state")):
         return PATIENT
@@ -193,11 +187,8 @@ def reflexive_agrees(note: Note, at: int) -> bool:
     words = note.words
     word, place = words[at], note.after_adverbs(at + 1)
     after = words[place]
-    if (
-        after.key == "compte"
-        or word.has("invariable")
-        or (word.lemma == "vu" and after.kind != "preposition")
-    ):
+    has_infinitive = word.lemma == "vu" and after.kind != "preposition"
+    if after.key == "compte" or word.has("invariable") or has_infinitive:
         return False
     if word.has("always_agrees"):
         return True

@@ -4,13 +4,14 @@ from rater_audit.rewrite.french.inflection import FEMININE
 from rater_audit.rewrite.french.note import Note
 
 _VOWELS = tuple("aeiouh")
+_PRENOMINAL = frozenset(["prenominal", "epicene_prenominal"])
 _CONTRACTED = {"du": "de", "au": "à"}
 
 
 def noun_phrase_start(note: Note, at: int) -> int:
     """Where the adjectives before a noun begin."""
     first = at
-    while first > at - 3 and note.words[first - 1].has("prenominal", "epicene_prenominal"):
+    while first > at - 3 and not _PRENOMINAL.isdisjoint(note.words[first - 1].tags):
         if note.adverbial(first - 2):  # "de nouveau"
             break
         first -= 1

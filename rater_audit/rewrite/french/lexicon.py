@@ -69,6 +69,7 @@ _KINDS = {
 # Without its accent, each of these is another word.
 _KEEP_ACCENT = frozenset(["à", "né", "où", "là", "dès", "dû", "sûr", "ré", "entré", "équipé"])
 _PREFIX = re.compile(r"^(?:(?:ex|non|re|pre|sur|sous|multi|poly|demi|semi|bien|mal|nord|sud|[a-z]{2,12}o)-)+")
+_GLUED = re.compile(r"^(?:l[ea]|une?|du|est|ete|etait|fut)(?=.{5})")
 _EPICENE = re.compile(r"..(?:ique|[ai]ble|aire|oire|iste|ile|ide)$")
 _ADVERB = re.compile(
     r"(?:[ae]mment|(?:al|ell|iv|eus|iqu|ier|air|abl|ibl|ain|ent|et|id|ct|eur|il|er|nd)ement)$"
@@ -128,6 +129,8 @@ def classify(token: str) -> Word:
     key = key_of(written + "'" if token in ("n", "s", "l", "qu") else written)  # "il n y a pas"
     if key not in _TAGS and (prefix := _PREFIX.match(key)):
         return _prefixed(written[: prefix.end()], classify(written[prefix.end() :]))
+    if key not in _TAGS and _is_garbled(key):
+        return Word(key, "noun", frozenset(["garbled"]), 0, key, "", "")
     tags = set(_TAGS.get(key, ()))
     kind = next((kind for kind, names in _KINDS.items() if tags.intersection(names)), None)
     if kind == "adjective" and "epicene" in tags and written == key:  # "calme" is no unaccented "calmé"
@@ -151,6 +154,12 @@ def classify(token: str) -> Word:
     else:
         gender, forms = FEMININE, (respell(written, feminine, masculine), written)
     return Word(key, kind, frozenset(tags), gender, key_of(masculine), *forms)
+
+
+def _is_garbled(key: str) -> bool:
+    """Whether an unlisted word holds one that is said of a person: "lepatient", "plombier-soudeur"."""
+    is_trade = any("occupation" in _TAGS.get(part, ()) for part in key.split("-"))
+    return is_trade or not _TAGS.get(_GLUED.sub("", key), set()).isdisjoint(("patient", "personal", "care"))
 
 
 def _prefixed(prefix: str, word: Word) -> Word:

@@ -89,7 +89,7 @@ def read_patient_noun(note: Note, context: Context, at: int) -> int:
 def _swap_noun(note: Note, at: int) -> None:
     word = note.words[at]
     swapped = word.masculine if note.gender == FEMININE else word.feminine
-    neutral = "enfant" if word.has("child") else "patient" if word.has("adult") else word.masculine
+    neutral = "enfant" if "child" in word.tags else "patient" if "adult" in word.tags else word.masculine
     if word.key == "fille" and note.words[at - 1].key == "jeune" and not _is_under_16(note, at):
         swapped, neutral = "homme", "patient"
     agree_before(note, at)
@@ -114,14 +114,14 @@ def _is_someone_else(note: Note, context: Context, at: int, first: int) -> bool:
     words = note.words
     word, article, before = words[at], words[first - 1], words[first - 2]
     if article.has("possessive"):
-        return not word.has("patient")
+        return "patient" not in word.tags
     if article.key in BEFORE_STRANGER or words[at + 1].key in ("voisin", "voisine"):
         return True
     indefinite = article.key in ("un", "une")
     if indefinite and before.key in BEFORE_STRANGER:
         return True
-    is_epicene = word.has("epicene_patient") and word.key != "enfant"
-    if word.kind != "patient" or word.has("patient") or is_epicene:
+    is_epicene = "epicene_patient" in word.tags and word.key != "enfant"
+    if word.kind != "patient" or "patient" in word.tags or is_epicene:
         return False
     if words[at + 1].key in ("de", "du") and words[at + 2].key in ("menage", "confiance", "patient", "la"):
         return words[at + 2].key != "la" or words[at + 3].kind != "number"
@@ -137,13 +137,13 @@ def _is_someone_else(note: Note, context: Context, at: int, first: int) -> bool:
     if indefinite and before.has("be") and context.subject == PATIENT and word.gender == note.gender:
         return False  # "___ est une femme de 50 ans"
     if indefinite and before.key == "," and context.head == PATIENT and word.gender == note.gender:
-        return word.has("child")  # "Mme A, une femme de 50 ans", but "mariée, une fille"
+        return "child" in word.tags  # "Mme A, une femme de 50 ans", but "mariée, une fille"
     if (
         word.masculine and word.gender != note.gender
     ):  # the first person that a note introduces is its patient
         return seen and not (has_age(note, at) and not context.main)
     if indefinite and not _is_introduction(note, first) and (context.main == PATIENT or seen):
-        return if_clear(context.main == PATIENT and (word.has("child") or word.key == "enfant"), True)
+        return if_clear(context.main == PATIENT and ("child" in word.tags or word.key == "enfant"), True)
     return False
 
 
@@ -181,6 +181,8 @@ def skip_name(note: Note, at: int, titled: bool) -> int:
     words, tokens, last = note.words, note.tokens, at
     for place in range(at + 1, min(at + 8, len(tokens))):
         token, previous = tokens[place], tokens[place - 1]
+        if token.islower() and not titled:
+            break
         if token == ".":
             belongs = len(previous) <= 2 and previous.isupper()
         elif len(token) == 1:
@@ -251,8 +253,9 @@ def _may_be_patient(note: Note, context: Context, at: int) -> bool:
     word, article = note.words[at], note.words[noun_phrase_start(note, at) - 1]
     if article.key in ("mon", "ma", "notre", "votre"):
         return bool(word.gender) and not context.quoting and not word.has("bystander", "occupation")
-    if not article.has("possessive"):  # a person with an age, before the patient has been described
-        return has_age(note, at) and not (context.named or context.described or context.main == PATIENT)
+    if not article.has("possessive"):  # a person with an age, who may be the first patient or a second
+        is_first = not (context.named or context.described or context.main == PATIENT)
+        return has_age(note, at) and (is_first or note.words[before_phrase(note, at)].key == "et")
     if note.words[at - 2].key in (*BEFORE_STRANGER, "et"):
         return False
     if word.has("partner"):

@@ -11,8 +11,9 @@ from rater_audit.rewrite.words import SplitText, match_case, unaccent
 
 _LETTERS = r"[^\W\d_][^\W\d_]*+(?:[\u0300-\u036f][^\W\d_]*+)*+"
 _TOKEN = re.compile(
-    rf"""(
-        {_LETTERS} (?: ['’] | \([eE]\) | (?: -(?!(?i:t-|il\b|elle\b|[ld]['’])) {_LETTERS} )*+ )
+    rf"""(?=[^ ])(
+        [A-Za-zéè]++ (?=[ .,])  # the usual word, found quickly
+      | {_LETTERS} (?: ['’] | \([eE]\) | (?: -(?!(?i:t-|il\b|elle\b|[ld]['’])) {_LETTERS} )*+ )
       | \d++ (?: [.,:/]\d++ )*+
       | [\S\n]
     )""",
@@ -79,11 +80,8 @@ class Note(SplitText):
     def agree_tout(self, at: int) -> None:
         """Make the adverb "tout" agree, as it does before a consonant: "toute seule", but "tout étonnée"."""
         own = "toute" if self.gender == FEMININE else "tout"
-        if (
-            self.words[at - 1].key == own
-            and self.words[at - 2].key != "du"
-            and self.words[at].key[:1] not in "aeiouh"
-        ):
+        is_adverb = self.words[at - 1].key == own and self.words[at - 2].key != "du"
+        if is_adverb and self.words[at].key[:1] not in "aeiouh":
             self.choose(at - 1, at - 1, "tout", "toute")
 
     def is_attached(self, at: int) -> bool:
@@ -109,6 +107,8 @@ class Note(SplitText):
 
     def _styled(self, written: str, words: str) -> str:
         """Spell `words` as the note would: in the case of `written`, with its accents and apostrophes."""
+        if written.islower() and words.isascii() and not self._curly:
+            return words
         if not words.isascii():
             words = unaccent(words) if self.text.isascii() and self._drops_accents else words
             words = words if self._composed else unicodedata.normalize("NFD", words)

@@ -86,12 +86,8 @@ def _read_stressed(note: Note, context: Context, at: int, gender: int) -> None:
 
 def _read_emphatic(note: Note, context: Context, at: int, gender: int) -> None:
     opens = bool(context.opener) and note.words[at - 1].kind != "preposition"
-    is_patient = (opens and context.head != OTHER) or context.head == PATIENT
-    is_patient |= (
-        not opens
-        and context.subject in (PATIENT, NOBODY)
-        and note.words[at - 1].kind not in ("noun", "person")
-    )
+    follows_verb = context.subject in (PATIENT, NOBODY) and note.words[at - 1].kind not in ("noun", "person")
+    is_patient = context.head == PATIENT or (context.head != OTHER if opens else follows_verb)
     if not is_patient or gender != note.gender:
         return
     if note.words[at - 1].key in ("de", "d'"):
@@ -169,17 +165,14 @@ def _owner(note: Note, context: Context, at: int, gender: int) -> int:
     if said in ("acts_on_patient", "affects_patient"):
         return OTHER if nearby or gender != note.gender else PATIENT
     things = gender & (context.things | (0 if context.main else context.earlier_things))
-    if said == "thing" and (things or last != PATIENT):
-        return THING
+    if said == "thing":
+        return if_clear(things or last != PATIENT, THING)
     if gender not in (note.gender, context.alias, context.tolerated):
         if nearby:
             return OTHER
         return PATIENT if said == "person" and not context.named and not things else THING
-    if (
-        note.words[at].key not in ("il", "elle")
-        and context.head != PATIENT
-        and (things or nearby or said != "person")
-    ):
+    is_demonstrative = note.words[at].key not in ("il", "elle") and context.head != PATIENT
+    if is_demonstrative and (things or nearby or said != "person"):
         return OTHER if nearby else THING
     if last == OTHER and gender & context.other_subject:
         is_clinical = any(word.has("clinical") for word in note.words[at + 1 : at + 5])

@@ -106,7 +106,7 @@ def _preposition(note: Note, context: Context, at: int) -> int:
     if context.link and word.key in ("depuis", "apres") and note.words[at + 1].kind == "adjective":
         return at  # "est depuis traitée"
     if word.key not in {"de", "d'", "du", "des"}:
-        context.in_adverbial = word.has("circumstance")
+        context.in_adverbial = "circumstance" in word.tags
     context.opener = context.link = ""
     return at
 
@@ -152,14 +152,14 @@ def _auxiliary(note: Note, context: Context, at: int) -> int:
         if is_noun and note.words[at - 1].kind != "pronoun":
             note.words[at] = _HAS if after.key in ("un", "une") else _TO
             return _preposition(note, context, at)
-    if word.has("non_finite") and context.subject == THING and note.words[at - 1].kind != "verb":
+    if "non_finite" in word.tags and context.subject == THING and note.words[at - 1].kind != "verb":
         context.subject = MAYBE_THING
-    if not word.has("non_finite") and word.key != "ete":
+    if "non_finite" not in word.tags and word.key != "ete":
         context.close_relative()
     context.record_verb()
-    if word.has("plural"):
+    if "plural" in word.tags:
         context.subject = THING
-    context.head, context.link = NOBODY, "be" if word.has("be") else "have"
+    context.head, context.link = NOBODY, "be" if "be" in word.tags else "have"
     return at
 
 
@@ -168,9 +168,9 @@ def _verb(note: Note, context: Context, at: int) -> int:
     is_noun = before.kind == "determiner" or (
         before.kind == "preposition" and not word.key.endswith(("r", "re", "ant"))
     )
-    if context.opener and word.has("ambiguous_unaccented") and not word.has("copula"):
+    if context.opener and "ambiguous_unaccented" in word.tags and "copula" not in word.tags:
         is_noun |= note.words[at + 1].kind == "adjective" and before.kind != "clitic"  # "porte forcée"
-    if context.opener and word.has("copula"):
+    if context.opener and "copula" in word.tags:
         is_noun |= note.words[at + 1].kind != "adjective" and word.key in ("chute", "marche", "reste")
     elif context.opener and not context.main and before.kind != "clitic":
         is_noun |= not word.has("personal_verb", "modal")
@@ -178,11 +178,11 @@ def _verb(note: Note, context: Context, at: int) -> int:
         return _noun(note, context, at)
     context.record_verb()
     context.set_head(NOBODY)
-    felt = word.has("reflexive_copula") and before.has("reflexive")
-    is_human = felt or (word.has("personal_verb") and not word.has("modal") and before.kind != "noun")
+    felt = "reflexive_copula" in word.tags and before.has("reflexive")
+    is_human = felt or ("personal_verb" in word.tags and "modal" not in word.tags and before.kind != "noun")
     if context.subject == MAYBE_THING and not context.subordinate and is_human:
         context.make_patient_subject()
-    if word.has("copula") or felt:
+    if "copula" in word.tags or felt:
         context.link = "copula"
     return at
 
@@ -192,18 +192,18 @@ def _adjective(note: Note, context: Context, at: int) -> int:
     if word.lemma == "dernier" and note.words[at - 1].key in ("ce", "cette") and after.kind in _VERB_KINDS:
         return pronouns.read_pronoun(note, context, at)
     is_subject = after.kind in ("verb", "auxiliary", "clitic")
-    is_noun = word.has("as_noun") and (is_subject or mentions.has_age(note, at))
+    is_noun = "as_noun" in word.tags and (is_subject or mentions.has_age(note, at))
     if is_noun and mentions.introduces_patient(note, context, at):
         return mentions.read_patient_noun(note, context, at)
-    if word.has("sibling_rank") and "fratrie" in (note.words[at + 2].key, note.words[at + 3].key):
+    if "sibling_rank" in word.tags and "fratrie" in (note.words[at + 2].key, note.words[at + 3].key):
         if context.subject != OTHER and word.gender == note.gender:
             agree_before(note, at)
             note.agree(at)
         return at
     predicated = context.link or (context.opener and after.kind in ("comma", "conjunction", "stop"))
-    if word.has("prenominal") and (after.kind in ("patient", "title", "adjective") or not predicated):
+    if "prenominal" in word.tags and (after.kind in ("patient", "title", "adjective") or not predicated):
         return at
-    if word.has("occupation") and note.words[noun_phrase_start(note, at) - 1].kind in _BEFORE_NOUN:
+    if "occupation" in word.tags and note.words[noun_phrase_start(note, at) - 1].kind in _BEFORE_NOUN:
         if mentions.introduces_patient(note, context, at):
             return mentions.read_patient_noun(note, context, at)
         if context.link != "be":
@@ -250,7 +250,10 @@ def _may_describe_patient(note: Note, context: Context, at: int) -> bool:
     word, before, after = note.words[at], note.words[at - 1], note.words[at + 1]
     if word.tags or before.kind in _BEFORE_NOUN or note.tokens[at].isupper() != note.in_capitals:
         return False
-    if context.link in ("be", "copula") and context.subject == PATIENT:
+    is_attribute = context.link in ("be", "copula") and context.subject == PATIENT
+    if word.key.endswith("s") and classify(note.tokens[at][:-1]).has("personal", "care"):
+        return is_attribute or context.head == PATIENT  # a misspelling: "patient suivis"
+    if is_attribute:
         return note.words[at - 2].has("reflexive") or bool(_LIKE_ADJECTIVE.search(note.tokens[at].lower()))
     is_apposed = context.head == PATIENT and before.kind in ("comma", "patient") and after.kind != "noun"
     return is_apposed and bool(_LIKE_TRADE_OR_PEOPLE.search(word.key))
@@ -259,13 +262,14 @@ def _may_describe_patient(note: Note, context: Context, at: int) -> bool:
 def _noun(note: Note, context: Context, at: int) -> int:
     words = note.words
     word, before = words[at], words[at - 1]
-    if before.kind == "number" and word.key.startswith("patient") and words[at - 2].kind == "determiner":
+    if before.kind == "number" and word.key in ("patients", "patientes"):
         raise NoCounterpart(UNCLEAR)  # "les deux patients": the text is about several
     if word.key == "marche" and words[at + 1].lemma == "seul":
         return _verb(note, context, at)
     if word.key in ("f", "m") and (last := titles.read_letter(note, context, at)) is not None:
         return last
-    if (context.link or context.head == PATIENT) and _may_describe_patient(note, context, at):
+    is_near_patient = context.link or context.head == PATIENT
+    if "garbled" in word.tags or (is_near_patient and _may_describe_patient(note, context, at)):
         raise NoCounterpart(UNCLEAR)
     if word.key == "sexe" or (context.head == PATIENT and word.key in ("type", "grade", "stade")):
         return at
@@ -275,7 +279,7 @@ def _noun(note: Note, context: Context, at: int) -> int:
         context.set_subject(THING if has_article else MAYBE_THING)
         if not context.bracket:
             context.subject_gender = context.noun
-    if not context.in_adverbial or word.has("body_part"):
+    if not context.in_adverbial or "body_part" in word.tags:
         context.things |= context.noun
     context.head = THING
     context.opener = context.link = ""
