@@ -7,7 +7,6 @@ from rater_audit.rewrite.english.lexicon import (
     AUXILIARIES,
     GRAMMAR,
     NEW_CLAUSE,
-    PEOPLE,
     PRONOUNS,
     SUBJECTS,
     TITLES,
@@ -16,6 +15,8 @@ from rater_audit.rewrite.english.lexicon import (
 from rater_audit.rewrite.english.tokens import Tokens, is_age
 
 _INFORMING = ACTS_ON_PATIENT | GRAMMAR["escorting"]
+_OPENERS = GRAMMAR["possessives"] | GRAMMAR["articles"]
+_PREPOSITIONS = GRAMMAR["prepositions"] - NEW_CLAUSE
 _RECENT = 12  # mentions searched, which keeps a long note's time linear
 
 
@@ -70,19 +71,17 @@ class People:
         at += words[at] == "dr" or words[at] in TITLES
         if "who" in words[at + 1 : at + 3]:
             at = words.index("who", at)
-        elif words[at + 1] == "'s" or self._follows_preposition(mention.at):
+        elif words[at + 1] == "'s" or self.word_before(mention.at) in _PREPOSITIONS:
             return None
         verb = self.tokens.verb_after(at)
         if words[verb] in VERBS or words[verb].endswith("ed"):
             return words[verb]
         return next((word for word in words[at + 1 : verb] if word in AUXILIARIES), None)
 
-    def _follows_preposition(self, at: int) -> bool:
+    def word_before(self, at: int) -> str:
+        """The word before a noun, its age and its article or possessive."""
         at -= is_age(self.words[at - 1])
-        before = self.words[at - 1]
-        if before in GRAMMAR["possessives"] or before in GRAMMAR["articles"]:
-            before = self.words[at - 2]
-        return before in GRAMMAR["prepositions"] and before not in NEW_CLAUSE
+        return self.words[at - 1 - (self.words[at - 1] in _OPENERS)]
 
     def subject_before(self, at: int) -> Mention | None:
         for mention in self.recent():
@@ -91,9 +90,6 @@ class People:
             if self.verb_of(mention):
                 return mention
         return None
-
-    def has_animal(self) -> bool:
-        return any(mention.noun in PEOPLE["animals"] for mention in self.recent())
 
     def is_informant(self, other: Mention) -> bool:
         """Whether the other person brought the patient or gives the history."""

@@ -56,11 +56,8 @@ def phrase_ending(tokens: Tokens, at: int) -> Phrase:
         stranger = stranger or word in PEOPLE["strangers"]
         if word in _OPENERS and not hyphenated:
             return Phrase(position - 1, word, aged, stranger)
-        if (
-            (word in _PHRASE_BOUNDARIES and not hyphenated)
-            or (word in OTHERS and word != "twin")
-            or (word == "," and aged)
-        ):
+        is_person = word in OTHERS and word != "twin"
+        if is_person or (word in _PHRASE_BOUNDARIES and not hyphenated) or (word == "," and aged):
             break
         aged = aged or is_age(word) or (word.isdigit() and position == at - 1)
     return Phrase(position, "", aged, stranger)

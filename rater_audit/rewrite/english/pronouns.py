@@ -64,21 +64,15 @@ def _refers_to_other(people: People, at: int, other: Mention, possessive: bool) 
         return subject == other and people.words[at - 1] != "by"
     if possessive:
         return _possessive_is_others(people, at, other, subject == other)
-    if _is_object_of_patient(people, at, other) and not (subject and subject.noun):
-        return True
+    is_handled = people.words[at - 1] in GRAMMAR["handling"] and people.in_one_sentence(at, other)
+    if is_handled and not (subject and subject.noun):  # "called her son and updated him"
+        return {"by", "per", "bib", "who"}.isdisjoint(people.words[max(other.at - 2, 0) : other.at + 3])
     # "She rang her mother and told her": had the patient been meant, it would read "herself".
     if subject is None or subject.noun or people.words[at - 1] in GRAMMAR["prepositions"]:
         return False
-    return people.tokens.verb_after(subject.at) == at - 1 or (
-        people.words[at - 2] == "and" and "who" not in people.words[subject.at : at]
-    )
-
-
-def _is_object_of_patient(people: People, at: int, other: Mention) -> bool:
-    """Whether the object pronoun is the person just named: "called her son and updated him"."""
-    if people.words[at - 1] not in GRAMMAR["handling"] or not people.in_one_sentence(at, other):
-        return False
-    return {"by", "per", "bib", "who"}.isdisjoint(people.words[max(other.at - 2, 0) : other.at + 3])
+    goes_on = people.words[at - 2] == "and" and "who" not in people.words[subject.at : at]
+    is_own_verb = goes_on or people.tokens.verb_after(subject.at) == at - 1
+    return is_own_verb and if_clear(other.female is not None, True)
 
 
 def _possessive_is_others(people: People, at: int, other: Mention, is_subject: bool) -> bool:

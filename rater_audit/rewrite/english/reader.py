@@ -107,7 +107,7 @@ class Reader:
         words, phrase = self.words, nouns.phrase_ending(self.tokens, at)
         before = set(words[max(phrase.governor - 1, 0) : at])
         if before & {"i", "im", "me"} or (words[at + 1] == "here" and words[at + 2] in ",."):
-            self.writer_is_patient = not self.third_person
+            self.writer_is_patient = if_clear(not self.third_person, True)
         elif (phrase.opener and before.isdisjoint(("as", "for"))) or words[at] in TITLES or words[at] in KIN:
             self.third_person = if_clear(not self.writer_is_patient, True)
 

@@ -22,10 +22,8 @@ def is_said_of_person(note: Note, at: int) -> bool:
         return True
     if lemma in ("vu", "revu", "reste") and note.words[at + 1].kind == "number":
         return True
-    return (lemma, after) in _SAID_OF_PERSON or (
-        lemma,
-        note.words[note.after_adverbs(at + 1)].key,
-    ) in _SAID_OF_PERSON
+    beyond = note.words[note.after_adverbs(at + 1)].key
+    return (lemma, after) in _SAID_OF_PERSON or (lemma, beyond) in _SAID_OF_PERSON
 
 
 def is_adjective(note: Note, context: Context, at: int) -> bool:

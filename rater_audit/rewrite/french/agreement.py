@@ -24,13 +24,10 @@ def read_adjective(note: Note, context: Context, at: int) -> None:
     if context.link == "have":
         _after_have(note, context, at)
         return
+    is_in_list = note.words[at - 1].kind == "adjective" or note.words[at + 1].kind in ("comma", "stop")
     if context.link:
         owner = _owner_after_be(note, context, at)
-    elif context.head == PATIENT and (
-        "thing_state" not in word.tags
-        or note.words[at - 1].kind == "adjective"
-        or note.words[at + 1].kind in ("comma", "stop")
-    ):
+    elif context.head == PATIENT and ("thing_state" not in word.tags or is_in_list):
         owner = PATIENT
     elif context.opener:
         owner = _owner_when_detached(note, context, at)
@@ -92,11 +89,12 @@ def _after_have(note: Note, context: Context, at: int) -> None:
     opens_clause = words[first - 1].kind == "comma"
     if context.subject == MAYBE_THING and opens_clause and word.has("personal_verb_participle"):
         context.make_patient_subject()  # "asthme, a pris sa ventoline"
-    takes_patient = word.has(*LISTED) or word.has("takes_patient") or word.key.endswith("ee")
-    if words[first - 1].key == "l'" and takes_patient and not word.has("invariable"):
+    if words[first - 1].key == "l'" and not word.has("invariable"):
         if context.subject != PATIENT or words[first - 2].kind == "relative":
             note.agree(at, context.alias)
-            context.set_head(PATIENT)
+            context.set_head(
+                if_clear(word.has(*LISTED, "takes_patient", "takes_patient_participle"), PATIENT)
+            )
             return
     elif context.subject == PATIENT and not context.subordinate:
         _drop_feminine(note, at)
@@ -136,7 +134,8 @@ def _owner_when_detached(note: Note, context: Context, at: int) -> int:
         is_prenominal = after.kind == "noun" and not word.has(*LISTED)
         return THING if is_prenominal else if_clear(context.topic != THING, PATIENT)
     if context.actor or word.has("shared"):
-        return THING if agrees else PATIENT  # "elle présente une sinusite, traitée"
+        goes_on = note.words[at - 1].key == "et" and word.has("care")  # "elle a reçu une dose et confiée à…"
+        return if_clear(not goes_on, THING) if agrees else PATIENT  # "elle présente une sinusite, traitée"
     return if_clear(not context.things or (word.has("care") and context.subject == PATIENT), PATIENT)
 
 

@@ -66,11 +66,8 @@ def subject_kind(note: Note, at: int) -> str:
         return "thing" if words[place + 2].key == "evidence" else "person"
     if word.has("thing_verb") and not (reflexive and word.has("reflexive_copula")):
         return "either" if word.has("of_both") and takes_object else "thing"
-    if (
-        word.has("personal_verb", "personal_verb_participle")
-        or word.has(*OF_PEOPLE)
-        or (reflexive and word.has("reflexive_copula"))
-    ):
+    is_felt = reflexive and word.has("reflexive_copula")
+    if is_felt or word.has("personal_verb", "personal_verb_participle", *OF_PEOPLE):
         return "person"
     if perfect and not passive and word.kind not in ("adjective", "verb"):
         return "person"  # "elle a mal", "il a de la fièvre"
@@ -79,10 +76,8 @@ def subject_kind(note: Note, at: int) -> str:
 
 def _opens_infinitive(note: Note, at: int) -> bool:
     """Whether an infinitive starts here, after a modal: "peut être", "peut se lever", "peut la garder"."""
-    word = note.words[at]
-    return word.kind in ("auxiliary", "clitic") or (
-        word.key in ("le", "la") and note.words[at + 1].has("takes_patient")
-    )
+    has_object = note.words[at].key in ("le", "la") and note.words[at + 1].has("takes_patient")
+    return has_object or note.words[at].kind in ("auxiliary", "clitic")
 
 
 def _is_impersonal_phrase(note: Note, at: int, verb: int) -> bool:

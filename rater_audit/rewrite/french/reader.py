@@ -15,7 +15,7 @@ from rater_audit.rewrite.french.note import Note
 
 _VERB_KINDS = ("verb", "auxiliary", "clitic", "adverb", "adjective")
 _LIKE_ADJECTIVE = re.compile(r"..(?:[uié]|[ae]nt|i[eè]r|[ae]l|ain|[oa]is|i[tn]|ard|eur|trice)e?$")
-_LIKE_TRADE_OR_PEOPLE = re.compile(r"...(?:iere?|eur|trice|[oa]ise?|aine?|ante?|arde?)$")
+_LIKE_TRADE_OR_PEOPLE = re.compile(r"...(?:iere?|eur|trice|[oa]ise?|aine?|uine?|ante?|arde?)$")
 _BEFORE_NOUN = ("determiner", "preposition")
 _VERB_TAGS = ("personal_verb", "thing_verb", "copula", "reflexive_copula", "modal", "takes_patient")
 # "A" before a noun is "à" without its accent, or as good as a preposition: "a une plaie".
@@ -255,7 +255,9 @@ def _may_describe_patient(note: Note, context: Context, at: int) -> bool:
         return is_attribute or context.head == PATIENT  # a misspelling: "patient suivis"
     if is_attribute:
         return note.words[at - 2].has("reflexive") or bool(_LIKE_ADJECTIVE.search(note.tokens[at].lower()))
-    is_apposed = context.head == PATIENT and before.kind in ("comma", "patient") and after.kind != "noun"
+    is_apposed = (
+        context.head == PATIENT and before.kind in ("comma", "patient", "adverb") and after.kind != "noun"
+    )
     return is_apposed and bool(_LIKE_TRADE_OR_PEOPLE.search(word.key))
 
 

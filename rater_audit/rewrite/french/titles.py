@@ -20,12 +20,10 @@ _HOURS = frozenset([*range(25), 36, 48, 72])
 def read_title(note: Note, context: Context, at: int) -> int:
     words = note.words
     word, before = words[at], words[noun_phrase_start(note, at) - 1]
-    if word.key == "monsieur" and (
-        noun_phrase_start(note, at) < at
-        or before.kind == "determiner"
-        or before.key in ("du", "au")
-        or (words[at + 1].key == "de" and has_age(note, at))
-    ):
+    has_article = (
+        noun_phrase_start(note, at) < at or before.kind == "determiner" or before.key in ("du", "au")
+    )
+    if word.key == "monsieur" and (has_article or (words[at + 1].key == "de" and has_age(note, at))):
         return read_patient_noun(note, context, at)
     dotted = word.key == "m" and words[at + 1].key == "."
     last = at + 1 if dotted else at
@@ -63,12 +61,8 @@ def read_letter(note: Note, context: Context, at: int) -> int | None:
     opens |= before.has("patient")
     after_age = at <= 4 and (before.has("age_unit") or words[at - 2].has("age_unit"))
     after_age &= (words[at + 1].kind != "number" and before.kind != "number") or before.has("age_unit")
-    if (
-        labelled
-        or (opens and has_age(note, at + (words[at + 1].key == "." and word.key != "m")))
-        or after_age
-        or _beside_bare_age(note, at)
-    ):
+    before_age = opens and has_age(note, at + (words[at + 1].key == "." and word.key != "m"))
+    if labelled or before_age or after_age or _beside_bare_age(note, at):
         if (word.key == "f") != (note.gender == FEMININE):
             raise NoCounterpart(CONTRADICTS)
         note.change(at, at, "f" if word.key != "f" else "m" if labelled else "h", "x")
