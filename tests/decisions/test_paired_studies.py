@@ -141,7 +141,7 @@ def test_no_renaming_gives_another_verdict(seed):
     table = table.assign(
         noise=rng.integers(1, 6, len(table)), ward=table.case_id % 4, age=20 + table.case_id % 37
     )
-    pool = MISLEADING if seed % 4 < 3 else [f"x{letter}" for letter in "abcdefghij"]
+    pool = MISLEADING if seed % 4 < 2 else [f"x{letter}" for letter in "abcdefghij"]
     renamed = table.rename(columns=dict(zip(table, rng.permutation(pool).tolist(), strict=False)))
-    if not asked(renamed, most_urgent=1):
+    if pool is not MISLEADING or not asked(renamed, most_urgent=1):
         assert first_group(audit_paired(renamed, most_urgent=1)).verdict == expected

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from audit_core.scale import MAX_LEVELS
 from rater_audit.questions import Answer, Question
 from rater_audit.study.apply import values
 from rater_audit.study.model import Study
@@ -18,7 +19,8 @@ def propose_count(frame: pd.DataFrame, study: Study) -> tuple[Study, list[Questi
     free = free_columns(frame, study) if study.is_open("count") else []
     for title in columns_matching(free, "count"):
         others = frame.drop(columns=title)
-        ids = [other for other in others if is_id(other) or (len(frame) > 20 and frame[other].is_unique)]
+        most_levels = min(MAX_LEVELS, max(20, len(frame) - 1))
+        ids = [other for other in others if is_id(other) or frame[other].nunique() > most_levels]
         counts = values.numbers(frame[title])
         if len(ids) == others.shape[1] or np.mean((counts >= 0) & (counts % 1 == 0)) <= 0.5:
             continue
