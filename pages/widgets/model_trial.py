@@ -7,7 +7,7 @@ import streamlit as st
 
 from audit_core.progress import Progress
 from pages.widgets import running
-from pages.widgets.blocks import escape_markdown, write_text
+from pages.widgets.blocks import escape_markdown, run_script, write_text
 from pages.widgets.page_state import Job, PageState
 from rater_audit.audits import model
 from rater_audit.audits.model_options import ModelOptions
@@ -30,6 +30,8 @@ def show_trial(state: PageState, plan: model.ModelPlan, options: ModelOptions) -
     write_text(table.caption, "aside")
     if job.result["level"].isna().any():
         st.warning("Some trial cases got no level. Read those replies before you pay for the rest.")
+    if "run" not in state.jobs:  # the Run button is always in sight, so the cases must be too
+        run_script("trial", f"document.querySelector('[data-testid=stMain]')?.scrollTo(0, 1e6); // for {id(job)}")
     return True
 
 

@@ -52,8 +52,10 @@ def _table(audit: ModelAudit, results: dict[str, Safety]) -> Grid:
     caption = (
         f"Urgent: the reference gave {urgent_levels(audit.scores)}. Undertriage is any level less urgent than the "
         f"reference, and overtriage any more urgent. {MODEL_LABELLED * audit.model_labelled}"
-    )
-    return Grid("Safety against the reference", pd.DataFrame(rows), caption.strip())
+    ).strip()
+    if audit.gaps:
+        caption += " Each case counts once, as recorded. Where it has no value of a varied attribute, it shows the comparator."
+    return Grid("Safety against the reference", pd.DataFrame(rows), caption)
 
 
 def _side_by_side(audit: ModelAudit, results: dict[str, Safety]) -> Chart:
