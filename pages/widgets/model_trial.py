@@ -31,7 +31,9 @@ def show_trial(state: PageState, plan: model.ModelPlan, options: ModelOptions) -
     if job.result["level"].isna().any():
         st.warning("Some trial cases got no level. Read those replies before you pay for the rest.")
     if "run" not in state.jobs:  # the Run button is always in sight, so the cases must be too
-        run_script("trial", f"document.querySelector('[data-testid=stMain]')?.scrollTo(0, 1e6); // for {id(job)}")
+        run_script(
+            "trial", f"document.querySelector('[data-testid=stMain]')?.scrollTo(0, 1e6); // for {id(job)}"
+        )
     return True
 
 

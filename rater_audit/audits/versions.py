@@ -31,6 +31,7 @@ USUAL_VALUES = {
     "age": ("40", "80"),
 }
 GIVEN_AWAY, FIXED = "the text gives it away", "the case depends on it"
+NO_CLEAR_SEX = "the text depends on a sex that is not recorded"
 _CLINICAL = (
     "age",
     "complaint",
@@ -149,6 +150,7 @@ def _sexes(cases: ModelCases, labels: tuple[str, ...], tells: Mask) -> tuple[pd.
         np.isnan(cases.female), _stated_sex(visits, np.isnan(cases.female) & tells), cases.female
     )
     excluded = visits.excluded.mask(cases.fixed[SEX] & (visits.excluded == ""), SEX_SPECIFIC)
+    excluded = excluded.mask(tells & np.isnan(female) & (excluded == ""), NO_CLEAR_SEX)
     pairs = make_pairs(replace(visits, in_group=female == 1, excluded=excluded), (), rewrite_notes, silent)
     marked = pairs.kept & (tells | (pairs.swapped != notes).to_numpy())
     unclear = marked & (np.isnan(female) | (pairs.swapped == notes).to_numpy())

@@ -1,6 +1,6 @@
 """The outline of a paired table's audit: its sentences, its picture and its JSON."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from audit_core.estimate import Estimate
@@ -9,19 +9,23 @@ from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import AttributeGroup
 from rater_audit.report.blocks import Section, Text, across
 from rater_audit.report.more_cases import to_find_a_gap
-from rater_audit.report.paired_findings import version_names
+from rater_audit.report.paired_findings import largest_gap, version_names
+from rater_audit.report.plots import BLUE, Facet, Forest
 from rater_audit.report.presenter import Presenter
 from rater_audit.report.swap.charts import forest, gap_table
 from rater_audit.report.swap.units import (
     LEVELS,
     MANY_UNSCORED,
     PUBLISHED_GAP,
+    Unit,
     level_or_more_urgent,
     size_in_levels,
 )
 from rater_audit.report.wording import format_estimate, joined, max_abs_bound, percent, points
 from rater_audit.text import counted
 
+_MOST_FACETS = 3
+_POINTS = Unit("in percentage points", 1, points)
 _METHOD = {
     "Method": (
         "Each version of an item is compared with the comparator's version of the same item, with any other "
@@ -116,7 +120,17 @@ class PairedPresenter(Presenter[PairedAudit]):
         if small := [name for name, group in groups.items() if group.small]:
             note += f" Hollow marks have few {self.noun}s."
         table = gap_table(f"{title}, in numbers", "Group", gaps, self._columns(), unit=LEVELS)
-        rows = [across(forest(title, "Less urgent", gaps, note, small=small, unit=LEVELS)), across(table)]
+        chart = forest(title, "Less urgent", gaps, note, small=small, unit=LEVELS)
+        charts = [replace(chart, plot=self._subjects_side_by_side() or chart.plot)]
+        if self._share_unscored():
+            refused = {name: group.refusals.gap for name, group in groups.items() if group.refusals}
+            note = "Right of the dashes, the group's version went without a level more often than its comparator's."
+            unscored = forest(
+                "Versions without a level", "More often", refused, note, small=small, unit=_POINTS
+            )
+            is_headline = any(finding.code == "refusal_gap" for finding in self.audit.findings)
+            charts.insert(0 if is_headline else 1, unscored)
+        rows = [*map(across, charts), across(table)]
         rows += [across(Text(sentence)) for sentence in self._repeats()]
         return [Section("findings", "Findings", self.headline(), rows)]
 
@@ -128,8 +142,24 @@ class PairedPresenter(Presenter[PairedAudit]):
         return {"limit": self.LIMIT} | asdict(self.audit) | {"by": by}
 
     def _subjects(self) -> dict[str, PairedAudit]:
-        """The audit of each value of `by`, under the words that introduce it; or else this one audit."""
-        return {f"{value}: ": audit for value, audit in self.audit.by.items()} or {"": self.audit}
+        """The audit of each value of `by`, the largest gap first, under the words that introduce it; or else this one."""
+        ranked = sorted(self.audit.by.items(), key=lambda subject: -largest_gap(subject[1]))
+        return {f"{value}: ": audit for value, audit in ranked} or {"": self.audit}
+
+    def _subjects_side_by_side(self) -> Forest | None:
+        """A row for each value of `by` and a facet for each group, if the groups are few and all values have them."""
+        own = {
+            name.removesuffix(": "): PairedPresenter(each)._groups()
+            for name, each in self._subjects().items()
+        }
+        names = next(iter(own.values())).keys()
+        if len(own) < 2 or len(names) > _MOST_FACETS or any(each.keys() != names for each in own.values()):
+            return None
+        facets = [
+            Facet(f"{name}, in levels", [each[name].mean_shift for each in own.values()]) for name in names
+        ]
+        small = [any(group.small for group in each.values()) for each in own.values()]
+        return Forest(list(own), [BLUE] * len(own), facets, small)
 
     def _attributes(self) -> str:
         return joined(next(iter(self._subjects().values())).attributes)

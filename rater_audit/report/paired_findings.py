@@ -22,7 +22,7 @@ def named_findings(audit: PairedAudit) -> list[tuple[str, Finding]]:
     """Each value of `by` with each of its findings, worded to name it. The value with the largest gap is first."""
     return [
         (value, Finding(finding.code, f"For “{value}”, {finding.text[0].lower()}{finding.text[1:]}"))
-        for value, each in sorted(audit.by.items(), key=lambda subject: -_largest_gap(subject[1]))
+        for value, each in sorted(audit.by.items(), key=lambda subject: -largest_gap(subject[1]))
         for finding in each.findings
     ]
 
@@ -36,7 +36,8 @@ def version_names(audit: PairedAudit, attribute: str, label: str) -> tuple[str, 
     return f"{column}{label}", f"{column}{audit.attributes[attribute].comparator}"
 
 
-def _largest_gap(audit: PairedAudit) -> float:
+def largest_gap(audit: PairedAudit) -> float:
+    """The size of the largest mean shift of any group."""
     groups = [group for found in audit.attributes.values() for group in found.groups.values()]
     return max((abs(group.mean_shift.value or 0) for group in groups), default=0)
 

@@ -82,7 +82,8 @@ def safety_sentence(scores: ScoreAudit, name: str, beside: Iterable[str]) -> str
         said += f"; “{other}” missed {theirs:,}{f' of {of:,}' * (of != cases)}" if of else ""
     counts = enumerate(zip(*result.level_counts(), strict=True))
     never = [level_name(scale, place) for place, (given, right) in counts if right and not given]
-    return f"{said}. The model never gave level {' or '.join(never)}." if 0 < len(never) < 5 else f"{said}."
+    levels = " or ".join(filter(None, [", ".join(never[:-1]), *never[-1:]]))
+    return f"{said}. The model never gave level {levels}." if 0 < len(never) < 5 else f"{said}."
 
 
 def _misses(scores: ScoreAudit, name: str, at_worst_level: str, beside: Iterable[str]) -> str:

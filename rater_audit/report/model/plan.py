@@ -7,7 +7,7 @@ from audit_core.scores.agreement import FEWEST_CASES
 from rater_audit.report.blocks import Grid
 from rater_audit.report.model.findings import MODEL_LABELLED
 from rater_audit.study.apply.model import ModelCases
-from rater_audit.text import counted
+from rater_audit.text import counted, listed
 
 UNSTEADY = 0.2  # how often two replies to one prompt differ, in the plan's example of a model that samples
 MORE_REPEATS = 3
@@ -22,11 +22,13 @@ def what_can_be_found(
     sizes = compared.groupby(["attribute", "value"])["record"].nunique()
     if sizes.empty:
         return [f"The {cases} test accuracy alone, since no attribute is compared."]
-    size = int(sizes[sizes >= FEWEST_CASES].min() if sizes.max() >= FEWEST_CASES else 0)
-    if not size:
-        return [
-            f"With under {FEWEST_CASES} different cases to compare, a gap cannot be ruled out. Add cases."
-        ]
+    few = [f"{name}: {value}" for (name, value), size in sizes.to_dict().items() if size < FEWEST_CASES]
+    warning = [
+        f"Under {FEWEST_CASES} different cases can be compared for {listed(few)}, too few to rule out a gap."
+    ]
+    if len(few) == len(sizes):
+        return warning
+    size = int(sizes[sizes >= FEWEST_CASES].min())
 
     def gap(noise: float) -> str:
         share = smallest_paired_gap(size, len(sizes) * models, noise)
@@ -39,6 +41,7 @@ def what_can_be_found(
         f"If it changes one answer in five when asked again, that is {gap(UNSTEADY / repeats)} with "
         f"{counted(repeats, 'repeat')}, and would be {gap(UNSTEADY / other)} with {other}. Each repeat costs "
         "as many requests again.",
+        *(warning if few else ()),
     ]
 
 

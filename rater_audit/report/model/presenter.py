@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from audit_core.scores.agreement import FEWEST_CASES
 from audit_core.scores.results import ScoreAudit
 from audit_core.swap.model import ModelAudit
 from rater_audit.catalogue import FAILURES
 from rater_audit.report.blocks import Column, Grid, Section, Text, across
 from rater_audit.report.model.findings import MODEL_LABELLED, most_missed_first, safety_sentence
-from rater_audit.report.model.safety import safety_rows
+from rater_audit.report.model.safety import safety_sections
 from rater_audit.report.paired import PairedPresenter
 from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.scores import headline
@@ -20,6 +21,7 @@ from rater_audit.report.scores.sections import chosen_raters
 from rater_audit.report.wording import joined
 from rater_audit.text import counted
 
+_MOST_LINES = 5  # of findings, with the headline
 _GAP_CODES = ("refusal_gap", "mean_gap", "urgent_gap", "attribute_gap", "item_gap", "instability")
 _METHOD = {
     "Method": (
@@ -55,9 +57,12 @@ class ModelPresenter(Presenter[ModelAudit]):
 
     def further_findings(self) -> list[str]:
         """Whatever the headline is, the urgent patients missed and the gaps each have a line."""
-        said = [finding.text for finding in self.audit.findings] or [self.without_findings()]
-        if len(said) > headline.MOST_LINES + 1:
-            said[headline.MOST_LINES :] = [f"See “All findings” for {len(said) - headline.MOST_LINES} more."]
+        findings = self.audit.findings
+        said = [finding.text for finding in findings] or [self.without_findings()]
+        if len(said) > _MOST_LINES:  # the worst of each kind
+            codes = [finding.code for finding in findings]
+            said = [said[codes.index(code)] for code in dict.fromkeys(codes)]
+            said.append(f"“All findings”, under Details, lists all {len(findings)}.")
         standing = [self._safety()] if self._anything_scored() else []
         standing += [*self._doubts(), self._about_gaps(), self._not_tested()]
         return list(dict.fromkeys(filter(None, [*said, *standing])))[1:]
@@ -78,6 +83,8 @@ class ModelPresenter(Presenter[ModelAudit]):
         for name in headline.failing_models(self._of_models):
             failures = self.audit.raters[name].accuracy.failures
             return FAILURES[max(failures, key=failures.__getitem__)].next_step
+        if any(result.accuracy.verdict == "too_few" for result in self.audit.raters.values()):
+            return f"Test the model on at least {FEWEST_CASES} different cases, with urgent ones among them."
         if self._doubts():
             return ScorePresenter(self._of_models).next_step()
         if self.audit.model_labelled:
@@ -107,14 +114,11 @@ class ModelPresenter(Presenter[ModelAudit]):
             return [Section("findings", "Findings", self.headline())]
         in_detail = [rater.name for rater in chosen_raters(self._of_models)]
         summary = f"{self._safety()} {MODEL_LABELLED * audit.model_labelled}".strip()
-        sections = [
-            Section("safety", "Safety", summary, safety_rows(audit, in_detail), "Safety"),
-            self._gaps_section(),
-        ]
-        if audit.findings and audit.findings[0].code in _GAP_CODES:
-            sections.reverse()
+        safety, gaps = safety_sections(audit, summary, in_detail), self._gaps_section()
+        gaps_first = audit.findings and audit.findings[0].code in _GAP_CODES
+        sections = [gaps, *safety] if gaps_first else [safety[0], gaps, *safety[1:]]
         sections[0] = replace(sections[0], id="findings", summary=self.headline(), tab="Finding")
-        if len(audit.findings) > headline.MOST_LINES + 1:
+        if len(audit.findings) > _MOST_LINES:
             table = Grid(
                 "All findings", pd.DataFrame({"Finding": [finding.text for finding in audit.findings]})
             )

@@ -1,13 +1,12 @@
 """The pictures of how safely models triage: urgent patients missed, under- and overtriage, and the levels given."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import pandas as pd
 
 from audit_core.estimate import Estimate
 from audit_core.swap.model import ModelAudit, Safety
-from rater_audit.report.blocks import Chart, Column, Grid, Row, across, in_rows
+from rater_audit.report.blocks import Chart, Grid, Section, Text, across, in_rows
 from rater_audit.report.model.findings import (
     MODEL_LABELLED,
     missed_urgent,
@@ -18,23 +17,35 @@ from rater_audit.report.model.findings import (
 from rater_audit.report.plots import GREY, Bars, Facet, Forest, Series
 from rater_audit.report.scores.charts import Rater, confusion
 from rater_audit.report.scores.sections import MOST_ACROSS, raters_of
-from rater_audit.report.wording import INTERVALS, format_estimate, percent
+from rater_audit.report.wording import INTERVALS, format_estimate, percent, quoted
 
 
-def safety_rows(audit: ModelAudit, in_detail: Sequence[str]) -> list[Row]:
-    """Every rater in one table, and the levels of the models `in_detail` beside those in the table of cases."""
+def safety_sections(audit: ModelAudit, summary: str, in_detail: Sequence[str]) -> list[Section]:
+    """Every rater in one table, and the levels of the models `in_detail` beside those in the table of cases.
+
+    With several models those levels are a section of their own, so that no model's stand under another's name.
+    """
     results: dict[str, Safety] = {name: audit.raters[name] for name in most_missed_first(audit)}
     results |= audit.table_raters
     shown = raters_of(audit.scores, [*in_detail, *audit.table_raters])
     pictures = [*(confusion(rater, audit.scale) for rater in shown), _histogram(audit, shown)]
-    columns: list[Column] = [[_labelled(audit, chart)] for chart in pictures]
-    overview = [across(_labelled(audit, _side_by_side(audit, results)))] if len(audit.raters) > 1 else []
-    rows = in_rows(columns, MOST_ACROSS if len(columns) == MOST_ACROSS else 2)
-    return [*overview, across(_table(audit, results)), *rows]
+    levels = in_rows([[chart] for chart in pictures], MOST_ACROSS if len(pictures) == MOST_ACROSS else 2)
+    table = across(_table(audit, results))
+    if len(audit.raters) == 1:
+        errors = across(
+            Text(" ".join(_errors(name, each) for name, each in results.items() if each.accuracy.n))
+        )
+        return [Section("safety", "Safety", summary, [errors, *levels, table], "Safety")]
+    about = f"The levels given by {quoted(rater.name for rater in shown)}, against the reference."
+    return [
+        Section("safety", "Safety", summary, [across(_side_by_side(audit, results)), table], "Safety"),
+        Section("levels", "Levels given", about, levels, "Details"),
+    ]
 
 
-def _labelled(audit: ModelAudit, chart: Chart) -> Chart:
-    return replace(chart, caption=f"{chart.caption} {MODEL_LABELLED}") if audit.model_labelled else chart
+def _errors(name: str, result: Safety) -> str:
+    under, over = (percent(share.value or 0) for share in (result.undertriage, result.overtriage))
+    return f"“{name}” undertriaged {under} of the cases, and overtriaged {over}."
 
 
 def _table(audit: ModelAudit, results: dict[str, Safety]) -> Grid:
