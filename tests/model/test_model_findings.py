@@ -64,7 +64,8 @@ def test_missed_urgent_patients_outrank_a_sex_gap_and_stand_beside_the_nurses(re
     audit, _ = audited(rule, cases, vary="sex", most_urgent=level(1))
     assert codes(audit)[:2] == ["misses_worst", "mean_gap"]
     assert audit.findings[0].text.startswith(f"“{MODEL}” missed 40 of 40 urgent patients")
-    assert "“nurse_level” missed 3. The model never gave level 1 or " in audit.findings[0].text
+    never = "1, 4 or 5" if reversed_ else "1, 2 or 5"
+    assert audit.findings[0].text.endswith(f"“nurse_level” missed 3. The model never gave level {never}.")
     result, nurses = audit.raters[MODEL], audit.table_raters["nurse_level"]
     assert (result.undertriage.value, result.overtriage.value) == (0.4, 0.2)
     expected = binomtest(3, 100).proportion_ci(method="wilson")
