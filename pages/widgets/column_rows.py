@@ -115,7 +115,8 @@ class ColumnRows:
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             with st.container(gap=None, width=400):
                 is_new = self.settled.fit and title in self.settled.fit.new
-                write_text(f"{title} ({column.name})" if column.name else title, "title")
+                is_renamed = column.name.casefold() not in ("", title.casefold())
+                write_text(f"{title} ({column.name})" if is_renamed else title, "title")
                 write_text(self._samples(title), "aside")
                 if remarks := ["New since the study was written."] * bool(is_new) + _remarks(column):
                     write_text(" ".join(remarks), "remark")

@@ -58,7 +58,7 @@ def drawing_files(state: PageState) -> Drawings | None:
 def labels_table(draft: Draft, drawings: Drawings) -> Table | TableFile | None:
     """The table of reference scores; None if they come from folder names, or from a table among the drawings."""
     choices = draft.state.choices
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         help = "The scores taken as right. Folders named 0 to 5 give them, as does a table lying among the drawings."
         binding = persisted_widget(choices, "source", SOURCES[0], resets=("steps", "study", "settled"))
         source = st.radio("Reference scores from", SOURCES, horizontal=True, help=help, **binding)

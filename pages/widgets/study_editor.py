@@ -78,15 +78,13 @@ def _editor(draft: Draft, settled: Settled[Any]) -> None:
 def _values_for(settled: Settled[Any], title: str, fact: str) -> list[str]:
     """The values of a column that this fact about it can name, the commonest first."""
     study = settled.study
-    if study.audit in ("triage", "model") and fact in (
-        "comparator",
-        "keep",
-    ):  # which may also name an age band
+    names_a_group = fact in ("comparator", "keep")  # which may be an age band
+    if names_a_group and study.audit in ("triage", "model"):
         return triage.value_choices(settled, title, families=fact == "keep")
     values = settled.table.frame[title]
     if fact in ("references", "raters"):
         values = scorer_names(values)
-    elif fact in ("comparator", "keep") or study.column(title).role == "outcome":
+    elif names_a_group or study.column(title).role == "outcome":
         values = ColumnReader(settled.table, study).labels(title)
     return [value for value in values.value_counts().index[:_MOST_CHOICES] if value]
 

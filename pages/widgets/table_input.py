@@ -83,7 +83,7 @@ def _how_it_was_read(draft: Draft, uploads: tuple[Upload, ...], table: Table | N
     size = f": {counted(len(table.frame), 'row')}, {counted(table.frame.shape[1], 'column')}" if table else ""
     sheet = f" of “{table.sheet}”" if table and table.sheet not in (None, "*") else ""
     panel = st.popover(
-        escape_markdown(f"How it was read{size}{sheet}"), key="how it was read", on_change="rerun"
+        escape_markdown(f"How it was read{size}{sheet}"), key="how it was read", on_change="rerun", wrap=True
     )
     if panel.open:
         with panel:

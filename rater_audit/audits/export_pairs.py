@@ -55,7 +55,7 @@ def how_to_return(visits: Visits, name: str) -> str:
         + (held_back if visits.held_back else "")
         + (
             f"{name} holds patients' data. Have each row scored by itself, add the levels as a column “level”, and "
-            "keep the ids. Then audit it under Paired table in the dashboard."
+            "keep the ids. Then audit it in the dashboard, under Test a model and “Already scored elsewhere”."
         )
     )
 

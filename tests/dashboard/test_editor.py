@@ -74,6 +74,20 @@ def test_a_question_about_the_file_is_answered_before_there_is_a_table(tmp_path,
     assert tomllib.loads(downloads["Download the study"]().decode())["file"] == {"sheet": "south"}
 
 
+def test_a_correction_to_the_reading_is_part_of_the_study_and_can_be_cleared(write):
+    page = Page("scores", write("expert,model\n" + "0,1\n1,1\n2,2\n3,3\n" * 9))
+
+    def set_header_row(row):
+        page.app.session_state["how it was read"] = True
+        page.settle().app.session_state["how it was read"] = True
+        return page.set("Header row (0 for none)", row).state.jobs["settle"].result
+
+    settled = set_header_row(0)
+    assert (settled.study.file, len(settled.table.frame)) == ({"header_row": 0}, 37)
+    settled = set_header_row(None)
+    assert (settled.study.file, len(settled.table.frame)) == ({}, 36)
+
+
 def test_each_outcomes_events_are_picked_from_its_values(visits, write):
     table = visits.assign(route=np.resize(["r1", "r2", "r3"], 400), fate=np.resize(["f1", "f2"], 400))
     page = Page("triage", write(table))
