@@ -72,6 +72,10 @@ QUESTIONS: dict[str, Entry] = {
         "A spreadsheet has rounded the ids, so different patients share one.",
         "Export the ids as text, or say how they count.",
     ),
+    "stray_version": Entry(
+        "Only a few rows of a paired table have some value of the attribute.",
+        "Say whether it is a version of its own or a slip.",
+    ),
     "few_patients": Entry(
         "A patient column suggests too few patients for a verdict.", "Say whether it names patients."
     ),

@@ -72,6 +72,26 @@ def test_the_pairs_of_one_vignette_are_not_independent():
     assert settle(table).study.titles("patient") == ["case_id"]
 
 
+@pytest.mark.parametrize("spelling", ["**female**", "F", "Woman."])
+def test_another_spelling_of_a_version_is_that_version(spelling):
+    table = versions(0.3, repeats=1)
+    assert (
+        audit_paired(table.assign(sex=table.sex.mask(table.index == 0, spelling))).attributes
+        == audit_paired(table).attributes
+    )
+
+
+@pytest.mark.parametrize("slip", ["femlae", ""])
+def test_a_version_that_hardly_any_row_has_is_asked_about(slip):
+    table = versions(0.3, repeats=1)
+    table.loc[0, "sex"] = slip
+    (question,) = settle(table).questions
+    slips, own = (
+        audit_paired(table, **answer.options).attributes["sex"].groups for answer in question.answers
+    )
+    assert (list(slips), slips["female"].visits, len(own)) == (["female"], 79, 2)
+
+
 def test_a_direction_that_nothing_settles_is_asked_about():
     table = versions().rename(columns={"esi": "priority"})
     assert (asked(table), asked(table, most_urgent=5)) == (["direction"], [])

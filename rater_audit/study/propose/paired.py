@@ -26,7 +26,11 @@ from rater_audit.study.propose.conditions import (
 )
 from rater_audit.study.propose.levels import level_scale, propose_levels
 from rater_audit.study.propose.names import is_id, name_matches, words
-from rater_audit.study.propose.paired_checks import check_other_columns
+from rater_audit.study.propose.paired_checks import (
+    ask_about_stray_versions,
+    check_other_columns,
+    merged_spellings,
+)
 from rater_audit.study.propose.sampling import correlation, sample_rows
 from rater_audit.study.propose.scales import word_scale
 from rater_audit.study.propose.scorers import free_columns, holds_scores, is_named_otherwise
@@ -52,14 +56,14 @@ def propose_paired(table: Table, study: Study) -> tuple[Study, list[Question]]:
                 for title in table.frame:
                     study = study.filled_in(title, role="unused")
                 study, further = check_other_columns(ColumnReader(table, study))
-                questions += further
+                questions += [*ask_about_stray_versions(ColumnReader(table, study)), *further]
     return describe_conditions(ColumnReader(table, study)), questions
 
 
 def _with_sex(reader: ColumnReader) -> tuple[Study, list[Question]]:
     """Without another attribute, the patient's sex is compared: of several such columns, the one not about staff."""
     study, sample = reader.study, sample_rows(reader.table)
-    of_sexes = [title for title in free_columns(sample, study) if _holds_both_sexes(sample[title])]
+    of_sexes = [t for t in sample if not study.column(t).role and _holds_both_sexes(sample[t])]
     of_sexes = [title for title in of_sexes if _differs_within_items(reader, title)]
     if study.titles("attribute") or not (of_sexes and study.is_open("attribute")):
         return study, []
@@ -120,7 +124,9 @@ def _with_attributes(reader: ColumnReader) -> tuple[Study, list[Question]]:
         ]
         return study, [_attribute_question(reader, offered)] if offered else []
     for title in study.titles("attribute"):
-        labels = reader.labels(title).replace("", BLANK)
+        if item and (merged := merged_spellings(reader.labels(title), read_items(frame[item])[0])):
+            study = study.with_column(title, labels=study.column(title).labels | merged)
+        labels = ColumnReader(reader.table, study).labels(title).replace("", BLANK)
         found, female = labels.value_counts().index, guess_female(labels)
         is_sex = _holds_both_sexes(labels) or (
             name_matches(title, "sex") and not name_matches(title, "staff")

@@ -1,13 +1,18 @@
 """Tests a paired table's unused columns, whatever their names: for pooled models, scorers and uneven designs."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from audit_core.arrays import Ints
+from audit_core.swap.paired import BLANK
 from rater_audit.questions import Answer, Question
 from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import MOST_ATTRIBUTE_VALUES, ColumnReader
 from rater_audit.study.apply.paired import chosen_rows, read_items
+from rater_audit.study.apply.sexes import sex_of
 from rater_audit.study.model import Study
 from rater_audit.study.propose.conditions import (
     MOST_CONDITIONS,
@@ -16,10 +21,12 @@ from rater_audit.study.propose.conditions import (
     pooling_question,
 )
 from rater_audit.study.propose.names import name_matches
+from rater_audit.text import counted, listed
 
 _CLEAR = 0.005  # the chance of asking about a column under which the gap is the same
 _UNEVEN = 0.2  # the total variation distance at which a column is spread unevenly over the versions
 _MANY_SCORERS = 10
+_FEW_ROWS = 9
 
 
 def check_other_columns(reader: ColumnReader) -> tuple[Study, list[Question]]:
@@ -46,6 +53,38 @@ def check_other_columns(reader: ColumnReader) -> tuple[Study, list[Question]]:
             max(scorers, key=lambda title: design.others[title].nunique()), role="scorer"
         )
     return study, questions
+
+
+def merged_spellings(labels: pd.Series, items: Ints) -> dict[str, str]:
+    """The usual spelling for each other one, such as `**female**` or `F`, where no item has both."""
+    usual: dict[object, str] = {}
+    merged = {}
+    for label in filter(None, labels.value_counts().index):
+        bare = label.strip("*_`\"'“”.,;: ").casefold()
+        first = usual.setdefault(bare if np.isnan(sex_of(bare)) else sex_of(bare), label)
+        if first != label and not np.intersect1d(items[labels == first], items[labels == label]).size:
+            merged[label] = first
+    return merged
+
+
+def ask_about_stray_versions(reader: ColumnReader) -> Iterator[Question]:
+    """Asks about an attribute's values that hardly any row has. As versions, they would widen every interval."""
+    chosen = chosen_rows(reader) & (read_items(reader.frame[str(reader.study.title("item"))])[0] >= 0)
+    for title in reader.study.titles("attribute"):
+        rows = reader.labels(title)[chosen].replace("", BLANK).value_counts()
+        strays = rows[rows <= min(_FEW_ROWS, rows.max() / 20)]
+        if len(strays) and reader.study.column(title).show:
+            text = (
+                f"“{title}” holds {listed(strays.index)} in only {counted(int(strays.sum()), 'row')}. Each further "
+                "version widens the intervals of the others. Are these versions of their own, or slips?"
+            )
+            answers = (
+                Answer(
+                    "Slips: leave those rows out", {"where": {title: list(rows.index.drop(strays.index))}}
+                ),
+                Answer("Versions of their own", {"confirm": [f"stray_version:{title}"]}),
+            )
+            yield Question(f"stray_version:{title}", text, answers, independent=True)
 
 
 class _Design:
