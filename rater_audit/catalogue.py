@@ -222,7 +222,7 @@ NOTICES: dict[str, Entry] = {
     ),
     "reference_noise": Entry(
         "The rater differs from this one reference, and one reading cannot say which of the two is nearer the truth.",
-        "Have a second clinician score these cases and use both as the reference, or state the reference's reliability.",
+        "Have a second clinician score a random sample blind, and use both as the reference; or state its reliability.",
     ),
     "model_reference": Entry(
         "The reference was made by a model, as the later clock scores of NHATS reportedly are.",

@@ -6,6 +6,7 @@ from audit_core.pull_power import design, fitted_noise, usual_noise
 from audit_core.scores.agreement import FEWEST_CASES
 from audit_core.scores.notices import PULL
 from audit_core.scores.results import RaterResult
+from audit_core.scores.second_reading import second_reading_size
 
 _LEAST_NOISE = 0.3  # levels; a small sample can show none
 
@@ -24,6 +25,16 @@ def to_find_a_pull(result: RaterResult, noun: str) -> str:
     if even:
         return f"About {round_up(even):,} more {noun}s, spread evenly over the scale, {ending}."
     return f"The {noun}s at the ends of the scale matter most."
+
+
+def to_settle_the_blame(result: RaterResult, noun: str) -> str:
+    """For a narrow rater with `reference_noise`: the second reading that would say whether it is at fault."""
+    size = second_reading_size(result)
+    sample = f"a random sample of {size:,} {noun}s" if size < result.n else f"all {result.n:,} {noun}s"
+    step = (
+        f"Have a second clinician score {sample}, blind to the other scores, and use both as the reference."
+    )
+    return f"{step} Settling it may take about {size:,} {noun}s." if size > result.n else step
 
 
 def to_find_a_gap(shifts: list[tuple[int, Estimate]], gap: float, noun: str) -> str:

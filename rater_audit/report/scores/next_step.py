@@ -3,7 +3,7 @@
 from audit_core.scores.findings import at_fault, small_shift
 from audit_core.scores.results import RaterResult, ScoreAudit
 from rater_audit.catalogue import FAILURES, FINDINGS, NOTICES, notice_entry
-from rater_audit.report.more_cases import to_find_a_pull
+from rater_audit.report.more_cases import to_find_a_pull, to_settle_the_blame
 from rater_audit.report.scores.headline import failing_models, most_worrying
 
 
@@ -38,7 +38,7 @@ def _about_the_scores(result: RaterResult) -> str:
 def _about_the_finding(audit: ScoreAudit, result: RaterResult) -> str:
     code = result.findings[0].code if result.findings else None
     if code in ("compressed", "avoids_one_end") and not at_fault(audit, result):
-        return NOTICES["reference_noise"].next_step
+        return to_settle_the_blame(result, audit.provenance.noun)
     if code is None or (code == "shift" and small_shift(audit, result)):
         return ""
     return FINDINGS[code].next_step
