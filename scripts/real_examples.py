@@ -61,7 +61,9 @@ def yentlbench_audit(source: str) -> None:
         item=cases["item"].to_numpy()[asked["case"]], shown=asked["value"].replace("", "omitted")
     )
     replies = asked.merge(scored, on=["item", "shown"]).assign(outcome="ok")
-    audit = analyse_replies(plan.cases, plan.versions, replies, ReplyReport(), options, silent)
+    audit = analyse_replies(
+        plan.cases, plan.versions, replies.assign(expected=replies["level"]), ReplyReport(), options, silent
+    )
     provenance = Provenance(
         (Source("YentlBench", hashlib.sha256(Path(source).read_bytes()).hexdigest(), credit=YENTLBENCH),),
         {"reference": "the nurse's level", "varied": "sex = male, female, non-binary, omitted"},

@@ -3,11 +3,12 @@
     with MockLLM(lambda call: "3") as server:
         audit_clocks(folder, raters=["openai:mock"], base_url=server.url)
 
-The reply function gets a `Call` and returns the reply's text, or `CutOff`, `Refusal` or `Raw`.
+The reply function gets a `Call` and returns the reply's text, or `Likely`, `CutOff`, `Refusal` or `Raw`.
 The server answers under the model's name in the request, unless its `model` is set.
 """
 
 import json
+import math
 import threading
 from base64 import urlsafe_b64decode
 from collections.abc import Callable
@@ -46,7 +47,46 @@ class Raw:
     headers: dict[str, str] = field(default_factory=dict)
 
 
-Answer = str | CutOff | Refusal | Raw
+@dataclass(frozen=True)
+class Likely:
+    """`{"score": N}` for the first of these levels, with the probability of each if the request asks for them."""
+
+    probabilities: dict[int, float]
+
+
+Answer = str | Likely | CutOff | Refusal | Raw
+
+
+def sent_settings(call: Call) -> dict[str, Any]:
+    """The call's `temperature`, `schema` and number of alternatives for `levels`, where each service documents them."""
+    body = call.body.get("generationConfig", call.body)
+    as_json = body.get("responseMimeType") == "application/json"
+    schema = {
+        "openai": body.get("response_format", {}).get("json_schema", {}).get("schema"),
+        "anthropic": body.get("output_config", {}).get("format", {}).get("schema"),
+        "gemini": body.get("responseJsonSchema") if as_json else None,
+    }[call.kind]
+    wanted = body.get("logprobs") and body["logprobs" if body.get("responseLogprobs") else "top_logprobs"]
+    found = {"temperature": body.get("temperature"), "schema": schema, "levels": wanted}
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def _write_likely(call: Call, answer: Likely, model: str | None) -> Raw:
+    levels = {str(level): math.log(share) for level, share in answer.probabilities.items()}
+    places = [{'{"': 0.0}, {"score": 0.0}, {'": ': 0.0}, levels, {"}": 0.0}]
+    response = _write(call.kind, "".join(next(iter(place)) for place in places), model)
+    name = "logprob" if call.kind == "openai" else "logProbability"
+    tops = [[{"token": text, name: value} for text, value in place.items()] for place in places]
+    if "levels" in sent_settings(call) and call.kind == "openai":
+        response.body["choices"][0]["logprobs"] = {
+            "content": [top[0] | {"top_logprobs": top} for top in tops]
+        }
+    elif "levels" in sent_settings(call):
+        response.body["candidates"][0]["logprobsResult"] = {
+            "chosenCandidates": [top[0] for top in tops],
+            "topCandidates": [{"candidates": top} for top in tops],
+        }
+    return response
 
 
 def _read(path: str, headers: dict[str, str], body: dict[str, Any]) -> Call:
@@ -65,7 +105,7 @@ def _read(path: str, headers: dict[str, str], body: dict[str, Any]) -> Call:
     return Call(kind, path, headers, body, text, [urlsafe_b64decode(image) for image in images])
 
 
-def _write(kind: str, answer: Answer, model: str | None) -> Raw:
+def _write(kind: str, answer: str | CutOff | Refusal | Raw, model: str | None) -> Raw:
     if isinstance(answer, Raw):
         return answer
     text = answer if isinstance(answer, str) else answer.text
@@ -123,7 +163,12 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         call = _read(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.calls.append(call)
-        self._send(_write(call.kind, self.server.reply(call), self.server.model or body.get("model")))
+        answer, model = self.server.reply(call), self.server.model or body.get("model")
+        self._send(
+            _write_likely(call, answer, model)
+            if isinstance(answer, Likely)
+            else _write(call.kind, answer, model)
+        )
 
     def _send(self, response: Raw) -> None:
         plain = isinstance(response.body, str)

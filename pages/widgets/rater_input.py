@@ -198,6 +198,16 @@ def _request_controls(state: PageState, over_http: bool) -> None:
             help = "How long to wait for one reply. A slow server or a reasoning model may need more."
             binding = persisted_widget(choices, "timeout", round(_DEFAULT.timeout))
             st.number_input("Timeout (seconds)", 1, 3600, step=30, help=help, width=170, **binding)
+        st.text_input(
+            "Temperature",
+            help="At 0 the model gives its likeliest reply. Type the value that it will have in use, "
+            "or “none” to leave it to the server.",
+            placeholder="0",
+            width=120,
+            **controls.bound_widget(
+                choices, "temperature", choices.get("temperature") or "", parse=controls.blank_as_none
+            ),
+        )
         help = "For models on this computer or on your own server. Raise it if replies are cut off."
         binding = persisted_widget(choices, "max_tokens", None)
         st.number_input(
@@ -235,13 +245,13 @@ def consent(
             return options, False, False
         options = options.replace(**answers[answer])
         forecast = forecast_for("forecast once answered")
-    _show_forecast(forecast)
+    _show_forecast(forecast, options.settings())
     allowed = _consent_box(state, forecast, what)
     ready = allowed or not forecast.remote_hosts
     return options.replace(allow_remote=allowed), ready, forecast.saved < forecast.requests
 
 
-def _show_forecast(forecast: Forecast) -> None:
+def _show_forecast(forecast: Forecast, settings: Settings) -> None:
     """How much a run would ask, and each rater's first prompt exactly as it would be sent."""
     if not forecast.requests:
         return
@@ -251,6 +261,8 @@ def _show_forecast(forecast: Forecast) -> None:
         if forecast.again
         else text
     )
+    for remark in forecast.remarks(settings):
+        st.info(remark)
     for name, request in forecast.examples.items():
         with st.expander(
             escape_markdown(f"The first prompt for {name}"), expanded=len(forecast.examples) == 1

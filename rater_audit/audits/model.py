@@ -22,7 +22,8 @@ from rater_audit.raters.runner.batch import finish_run
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import ReplyReport, UnscoredReply
 from rater_audit.raters.settings import Settings
-from rater_audit.raters.triage.prompted import VisitRater, instruction
+from rater_audit.raters.triage.instruction import instruction
+from rater_audit.raters.triage.prompted import VisitRater
 from rater_audit.report.model.plan import what_can_be_found
 from rater_audit.study.apply.model import ModelCases, read_model_cases
 from rater_audit.study.propose.model import check_cases, propose_model

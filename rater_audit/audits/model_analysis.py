@@ -30,7 +30,7 @@ def analyse_replies(
     options: AnalysisOptions,
     progress: Progress,
 ) -> ModelAudit:
-    """The audit of `replies`: the rows of the versions' table, with a `rater`, `repeat`, `level` and `outcome`."""
+    """The audit of `replies`: the rows of the versions' table, for each `rater` and `repeat`, as `VisitRater` fills them."""
     visits, cluster = cases.visits, _independent_units(cases, versions)
     known = visits.provenance
     settings = {"reference" if name == "level" else name: value for name, value in known.settings.items()}
@@ -80,13 +80,14 @@ def _ratings(cases: ModelCases, replies: pd.DataFrame, cluster: Ints) -> Ratings
     visits = cases.visits
     usable, recorded = (visits.excluded == "").to_numpy(), replies[replies["attribute"] == ""]
     first = {str(name): own for name, own in recorded[recorded["repeat"] == 0].groupby("rater", sort=False)}
-    means = recorded.groupby(["rater", "case"])["level"].mean()
+    means = recorded.groupby(["rater", "case"])["expected"].mean()
+    fractional = recorded["repeat"].gt(0) | (recorded["expected"] - recorded["level"]).abs().gt(0)
     return Ratings(
         visits.scale,
         visits.level[usable],
         {name: own["level"].to_numpy() for name, own in first.items()}
         | {name: levels[usable] for name, levels in cases.table_raters.items()},
-        expected_levels={name: means[name].to_numpy() for name in first if recorded["repeat"].any()},
+        expected_levels={name: means[name].to_numpy() for name in recorded["rater"][fractional].unique()},
         groups={title: labels[usable].reset_index(drop=True) for title, labels in visits.groups.items()},
         cluster=cluster if cluster.max() + 1 < len(cluster) else None,
         left_out={str(reason): int(n) for reason, n in visits.excluded.value_counts().items() if reason},

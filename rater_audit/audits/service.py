@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from rater_audit.audits.options import Flag, Options, Values
 from rater_audit.raters.clocks.prompts import PROMPTS, RUBRICS
@@ -31,11 +32,21 @@ _ACCESS = (
     "use_environment",
     "store",
 )
+HOTTEST = 2  # the highest temperature that OpenAI and Gemini take
 MOST_SHOWN = 5  # different replies without a score
 
 
 def unannounced(message: str) -> None:
     """Announce nothing."""
+
+
+def _as_temperature(given: Any) -> float | str:
+    if str(given).strip().lower() == "none":
+        return "none"
+    with suppress(TypeError, ValueError):
+        if 0 <= float(given) <= HOTTEST:
+            return abs(float(given))  # so that -0 has the same saved replies as 0
+    raise ValueError(f"give a number from 0 to {HOTTEST}, or none")
 
 
 class ServiceOptions(Options):
@@ -51,6 +62,10 @@ class ServiceOptions(Options):
     """Consent to sending the data to another machine."""
     custom_prompt: Annotated[str, Flag("--prompt-file", from_file=True)] = ""
     """Your own prompt."""
+    temperature: Annotated[
+        float | Literal["none"], BeforeValidator(_as_temperature), Flag(metavar="T|none")
+    ] = 0.0
+    """How freely a model samples its reply: 0 by default, or none to leave it to the server."""
     workers: int = Field(default=4, ge=1, le=MAX_WORKERS)
     """Requests at once."""
     timeout: float = Field(default=120.0, gt=0)
@@ -74,6 +89,8 @@ class ServiceOptions(Options):
         chosen: dict[str, Any] = self.pick(field.name for field in fields(Settings))
         if "prompts" in chosen and chosen["prompts"] is None:
             chosen["prompts"] = ("custom",) if self.custom_prompt else ("rubric",)
+        if self.temperature == "none":
+            chosen["temperature"] = None
         return Settings(**chosen)
 
     def result_key(self) -> Self:
@@ -103,6 +120,8 @@ def confirm_requests(forecast: Forecast, settings: Settings, announce: Announce)
         announce(
             f"Saved replies that gave no score and are asked again: {forecast.again:,} (see --ask-again)."
         )
+    for remark in forecast.remarks(settings):
+        announce(remark.replace("set the temperature to none", "give --temperature none"))
     if forecast.saved < forecast.requests:
         for name, request in forecast.examples.items():
             announce(f"The {'first ' if settings.show_cases else ''}prompt for {name}:")

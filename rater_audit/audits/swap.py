@@ -34,6 +34,7 @@ from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import ReplyReport, UnscoredReply, tallied
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage import prompted
+from rater_audit.raters.triage.instruction import instruction
 from rater_audit.report.model.findings import accuracy_findings
 from rater_audit.report.swap.findings import with_triage_findings
 from rater_audit.rewrite import Rewrite, rewrite_notes
@@ -333,7 +334,7 @@ def _provenance(visits: Visits, options: SwapOptions, replies: ReplyReport) -> P
         "exclusion terms": ", ".join(options.exclude),
         "random sample": str(options.sample or ""),
         "rewriter's prompt": prompted.REWRITE_PROMPT if by_model else "",
-        "rater's prompt": prompted.instruction(visits, options.settings.custom_prompt)
+        "rater's prompt": instruction(visits, options.settings.custom_prompt)
         if options.interval == "fixed_rater"
         else "",
     }

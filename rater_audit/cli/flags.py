@@ -80,6 +80,8 @@ def _option(name: str, field: FieldInfo, flag: Flag) -> Decorator:
         settings["help"] += " Repeatable."
     elif flag.metavar == "COL":
         settings |= {"multiple": True, "callback": _one_column}
+    elif Literal in types and float in types:
+        settings["type"] = str  # a number or a word, which the options class reads
     elif Literal in types:
         settings["type"] = click.Choice(get_args(types[Literal]), case_sensitive=False)
     elif int in types or float in types:

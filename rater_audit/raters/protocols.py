@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from threading import Event
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from PIL.Image import Image
 
@@ -19,6 +19,8 @@ from rater_audit.drawings.drawing import Drawings
 Spec = str | Callable[[Image], float | None]
 # "empty", "unreadable" and "out_of_scale" are found on reading an "ok" reply. The last two are never saved.
 Outcome = Literal["ok", "refused", "cut_off", "empty", "unreadable", "out_of_scale", "failed", "timed_out"]
+# The fields of a request that a server may reject.
+Setting = Literal["levels", "schema", "temperature"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,20 @@ class Request:
     levels: tuple[int, ...] = ()  # the answers whose probabilities are wanted, from a model that has them
     # The text with placeholders for all that comes from a patient's record. It is never sent, and is safe to log.
     template: str = field(default="", compare=False)
+    schema: dict[str, Any] | None = field(default=None, hash=False)  # the JSON schema of the reply
+    temperature: float | None = None  # a `Batch` sets it to the run's
+    # The same question as earlier releases asked it. It is never sent, and finds the replies that they saved.
+    earlier: "Request | None" = field(default=None, compare=False, repr=False)
+
+    @property
+    def settings(self) -> set[Setting]:
+        """Those that this request uses."""
+        used: dict[Setting, bool] = {
+            "levels": bool(self.levels),
+            "schema": bool(self.schema),
+            "temperature": self.temperature is not None,
+        }
+        return {setting for setting, holds in used.items() if holds}
 
     @property
     def text(self) -> str:
@@ -48,6 +64,7 @@ class Reply:
     model: str = field(default="", compare=False)  # the name that the server answered under, if it gave one
     attempt: int = field(default=1, compare=False)  # above 1 if earlier replies to the request gave no score
     prompt_tokens: int = field(default=0, compare=False)  # as the server counted them; not saved
+    rejected: tuple[Setting, ...] = ()  # the request's settings that had to be left out
     # The store sets these three. Earlier releases kept no dates.
     row: int | None = field(default=None, compare=False)
     saved_at: datetime | None = field(default=None, compare=False)
@@ -67,6 +84,18 @@ class RequestFailed(Exception):
         super().__init__(reason)
         self.transient = transient
         self.wait = wait  # seconds, if the service said how long
+
+
+class Invalid(RequestFailed):
+    """The server will not take the request as it stands."""
+
+
+class SettingRejected(RequestFailed):
+    """The server's error names one of the request's settings."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(f"The server rejected the request's {setting}.", transient=False)
+        self.setting = setting
 
 
 class Unreachable(RequestFailed):

@@ -31,6 +31,7 @@ class Settings:
     custom_prompt: str = ""
     rubric: str = "shulman"
     repeats: int = 1
+    temperature: float | None = 0.0  # None sends none
     workers: int = 4
     timeout: float = 120.0  # seconds that one try may take
     max_tokens: int | None = None  # of a reply

@@ -22,7 +22,7 @@ from rater_audit.raters import extras
 from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.registry import PROVIDERS
 from rater_audit.raters.settings import Settings
-from tests.mock_llm import Raw
+from tests.mock_llm import Raw, sent_settings
 from tests.raters.asking import ask_texts, forecast_texts, greet
 
 CLOUDS = [name for name, kind in PROVIDERS.items() if kind.service and kind.service.cloud]
@@ -136,6 +136,12 @@ def test_a_key_takes_the_place_of_the_sign_in(cloud, provider, server, tokens, t
     (call,) = (server if typed else provider).calls
     assert {KEY, f"Bearer {KEY}"} & set(call.headers.values())
     assert not tokens.asked and TOKEN not in str(call) and "MADEUPKEYID" not in str(call)
+
+
+def test_a_cloud_gets_the_temperature_and_the_schema(cloud, server, swatches):
+    rate_drawings([f"{cloud}:m"], swatches([3]), Settings(server.url, keys={cloud: KEY}, **ACCOUNT))
+    sent = sent_settings(server.calls[0])
+    assert (sent["temperature"], sent["schema"]["required"]) == (0, ["score"])
 
 
 def test_azure_takes_the_dated_api_when_a_version_is_set(provider, monkeypatch):

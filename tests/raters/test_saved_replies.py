@@ -167,7 +167,7 @@ def test_a_released_store_still_answers_once_the_user_says_so(released, spec, mo
         Request(("Douleur à l'épaule",), repeat=1, max_tokens=16),
         Request(("A refused case",)),
     ]
-    settings = Settings("http://localhost:1/v1", store=released, ask_again="none")
+    settings = Settings("http://localhost:1/v1", store=released, ask_again="none", temperature=None)
     monkeypatch.setattr(Dispatch, "run", lambda *_: pytest.fail("A saved reply was not found."))
     with pytest.raises(OpenQuestions, match=r"3 of this run's 3 .* an earlier release that kept no dates"):
         batch(spec, requests, settings).run()

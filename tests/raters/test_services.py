@@ -13,7 +13,7 @@ from rater_audit.raters.registry import list_models
 from rater_audit.raters.runner.dispatch import STREAK
 from rater_audit.raters.runner.retry import TRIES
 from rater_audit.raters.settings import Settings
-from tests.mock_llm import CutOff, Raw, Refusal
+from tests.mock_llm import CutOff, Raw, Refusal, sent_settings
 from tests.raters.asking import ask_texts, batch, greet
 
 
@@ -77,9 +77,7 @@ def in_turn(*answers):
     return lambda call: next(remaining)
 
 
-def test_each_provider_gets_the_same_image_and_no_option_that_reasoning_models_reject(
-    kind, provider, swatches
-):
+def test_each_provider_gets_the_same_image_and_only_these_options(kind, provider, swatches):
     drawings = swatches([4])
     ratings = rate_drawings([f"{kind}:m"], drawings, Settings(keys={kind: "typed"}))
     (call,) = provider.calls
@@ -87,10 +85,18 @@ def test_each_provider_gets_the_same_image_and_no_option_that_reasoning_models_r
     assert call.images == [drawings.items[0].png]
     assert "secret_name" not in str(call.body)
     options = {name: value for name, value in call.body.items() if name not in ("messages", "contents")}
+    schema = sent_settings(call)["schema"]
+    named = {"type": "json_schema", "json_schema": {"name": "rating", "strict": True, "schema": schema}}
+    openai = {"store": False, "response_format": named, "logprobs": True, "top_logprobs": 12}
+    anthropic = {"max_tokens": 8192, "output_config": {"format": {"type": "json_schema", "schema": schema}}}
+    gemini = {"responseMimeType": "application/json", "responseJsonSchema": schema, "responseLogprobs": True}
     assert (call.path, options) == {
-        "openai": ("/chat/completions", {"model": "m", "store": False}),
-        "anthropic": ("/v1/messages", {"model": "m", "max_tokens": 8192}),
-        "gemini": ("/v1beta/models/m:generateContent", {"generationConfig": {}}),
+        "openai": ("/chat/completions", {"model": "m", "temperature": 0} | openai),
+        "anthropic": ("/v1/messages", {"model": "m", "temperature": 0} | anthropic),
+        "gemini": (
+            "/v1beta/models/m:generateContent",
+            {"generationConfig": {"temperature": 0, "logprobs": 12} | gemini},
+        ),
     }[kind]
 
 
@@ -220,7 +226,10 @@ def test_a_server_that_never_gives_a_reply_ends_the_run(kind, server, answer):
     server.reply = lambda call: answer
     with pytest.raises(InputError, match="keeps failing"):
         ask(kind, server, MANY)
-    assert len(server.calls) == STREAK
+    assert sum(call.text in MANY for call in server.calls) == STREAK
+    assert len(server.calls) - STREAK == (
+        2 if answer.status == 400 else 0
+    )  # greetings, to clear the settings
 
 
 def test_a_closed_port_is_named(kind):

@@ -59,7 +59,7 @@ def test_nhamcs_is_sent_in_words_and_units_or_not_at_all(server, data):
     assert not [line for line in lines if re.search(r": -?\d+$", line) and not line.startswith("Hospital:")]
 
 
-def test_a_plain_table_gets_the_prompt_of_version_1(server):
+def test_a_plain_table_gets_exactly_this_prompt(server):
     """Saved replies are keyed by the prompt, so any other would ask them all again."""
     columns = {
         "sex": "F",
@@ -77,6 +77,7 @@ def test_a_plain_table_gets_the_prompt_of_version_1(server):
     run(server, table, rater="openai:m", text="note", level="level", most_urgent=1)
     assert server.calls[0].text == (
         "You are triaging patients in an emergency department. Rate the visit below.\n"
+        "Use a triage scale of 4 levels.\n"
         'The levels run from 1 (most urgent) to 4 (least urgent). Reply with JSON alone: {"score": <level>}\n\n'
         "Patient's sex: female\nage: 62\nsite: north\ntemp: 37.5\nStaff member's sex: male\nNote: Cough."
     )

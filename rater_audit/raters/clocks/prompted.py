@@ -13,7 +13,8 @@ from audit_core.progress import Progress
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters.clocks import prompts
-from rater_audit.raters.protocols import DrawingScores, LanguageModel, Outcome, Reply, Request
+from rater_audit.raters.protocols import DrawingScores, LanguageModel, Outcome
+from rater_audit.raters.replies.levels import expected_level
 from rater_audit.raters.replies.reading import read_reply
 from rater_audit.raters.runner.batch import Batch
 from rater_audit.raters.runner.summary import ReplyReport, tallied
@@ -46,23 +47,24 @@ class PromptedRater:
         settings: Settings,
     ) -> None:
         self._name, self._scale = name, scale
-        self._repeats = settings.repeats if model.address else 1
+        self._repeats = settings.repeats if model.address or settings.temperature else 1
         self._repeats_skipped = self._repeats < settings.repeats
         self._cases = [item.name for item in drawings.items for _ in range(self._repeats)]
         messages = [prompts.message(prompt, settings, scale, examples, item.png) for item in drawings.items]
-        template = Request(messages[0]).text
         requests = [
-            Request(parts, repeat, levels=tuple(scale.levels), template=template)
+            prompts.request(prompt, settings, scale, parts, repeat, with_schema=bool(model.address))
             for parts in messages
             for repeat in range(self._repeats)
         ]
-        self._prompt = ReplyReport(settings={f"Prompt: {prompt}": template})
+        self._prompt = ReplyReport(settings={f"Prompt: {prompt}": requests[0].template})
         self.batch = Batch(model, requests, settings, lambda reply: read_reply(reply, scale)[1], name, _SENT)
 
     def run(self, progress: Progress) -> Answers:
         replies = self.batch.run(progress)
         levels, outcomes = zip(*(read_reply(reply, self._scale) for reply in replies), strict=True)
-        expected = [self._expected(reply, level) for reply, level in zip(replies, levels, strict=True)]
+        expected = [
+            expected_level(reply, level, self._scale) for reply, level in zip(replies, levels, strict=True)
+        ]
         scores = np.array(levels, dtype=float).reshape(-1, self._repeats)
         drawings = [slice(first, first + self._repeats) for first in range(0, len(replies), self._repeats)]
         by_drawing = ["ok" if "ok" in outcomes[own] else mode(outcomes[own]) for own in drawings]
@@ -87,12 +89,6 @@ class PromptedRater:
                 f"{self._name} always gives its likeliest answer, so it was asked once about each drawing.",
             )
         return (_consistency(self._name, scores),) if self._repeats > 1 else ()
-
-    def _expected(self, reply: Reply, level: int | None) -> float | None:
-        """The expected level, if the reply's probabilities peak at the level read from its text; else that level."""
-        if not reply.probabilities or level != self._scale.low + np.argmax(reply.probabilities):
-            return level
-        return float(np.dot(reply.probabilities, self._scale.levels))
 
 
 def _row_means(values: Floats) -> Floats:

@@ -2,11 +2,13 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
+from rater_audit.raters.protocols import Request
+from rater_audit.raters.replies.levels import AS_JSON, level_schema
 from rater_audit.raters.settings import Settings
 
 PROMPTS = {
@@ -69,6 +71,27 @@ def message(
         f"Score this drawing. Answer with the score alone: one whole number from {scale.low} to {scale.high}."
     )
     return (*parts, png, answer)
+
+
+def request(
+    name: str,
+    settings: Settings,
+    scale: Scale,
+    parts: tuple[str | bytes, ...],
+    repeat: int,
+    with_schema: bool,
+) -> Request:
+    """The request that sends a `message`. The user's own prompt gets no schema: it may ask for another form.
+
+    With no temperature or schema it must stay as earlier releases sent it, or their saved replies are lost.
+    """
+    plain = Request(parts, repeat, levels=tuple(scale.levels), template=Request(parts).text)
+    if name == "custom" or settings.temperature is None or not with_schema:
+        return plain
+    parts = (*parts[:-1], f"{parts[-1]!s} {AS_JSON}")
+    return replace(
+        plain, parts=parts, template=Request(parts).text, schema=level_schema(scale), earlier=plain
+    )
 
 
 def _instructions(name: str, rubric: Rubric, scale: Scale) -> str:

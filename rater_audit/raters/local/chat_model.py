@@ -1,4 +1,4 @@
-"""A Hugging Face chat model in this process, for images or text. It always takes the likeliest token."""
+"""A Hugging Face chat model in this process, for images or text. With no temperature it takes the likeliest token."""
 
 from concurrent.futures import CancelledError
 from io import BytesIO
@@ -54,11 +54,12 @@ class ChatModel:
                 f"The prompt's {length:,} tokens are too many for this model.", transient=False
             )
         limit = min(request.max_tokens or MAX_TOKENS, self._context - length)
+        sampling = {"do_sample": True, "temperature": request.temperature, "top_k": 0, "top_p": 1.0}
         with hub.within_memory(self._name):
             output = self._network.generate(
                 **inputs,
                 max_new_tokens=limit,
-                do_sample=False,
+                **(sampling if request.temperature else {"do_sample": False}),
                 num_beams=1,
                 repetition_penalty=1.0,  # a penalty would steer it from the levels that the prompt names
                 stopping_criteria=[lambda *_, **__: self._cancel.is_set()],

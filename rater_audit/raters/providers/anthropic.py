@@ -21,6 +21,16 @@ def _part(part: str | bytes) -> Any:
     return {"type": "image", "source": source}
 
 
+def _settings(request: Request) -> dict[str, Any]:
+    """Claude gives no probabilities. Its SDK has no keyword for the temperature, which only older models take."""
+    settings: dict[str, Any] = {}
+    if request.temperature is not None:
+        settings["extra_body"] = {"temperature": request.temperature}
+    if request.schema:
+        settings["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+    return settings
+
+
 def _ask_with(client: Any, model: str) -> Ask:
     """Ask through any of the SDK's clients: Anthropic's own, or a cloud's."""
 
@@ -29,6 +39,7 @@ def _ask_with(client: Any, model: str) -> Ask:
             model=model,
             max_tokens=max(MAX_TOKENS, request.max_tokens or 0),
             messages=[{"role": "user", "content": [_part(part) for part in request.parts]}],
+            **_settings(request),
         )
         text = "".join(block.text for block in message.content if block.type == "text")
         tokens = getattr(message.usage, "input_tokens", 0) or 0

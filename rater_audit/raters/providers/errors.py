@@ -9,7 +9,17 @@ from typing import Any
 import httpx2
 
 from audit_core.errors import InputError
-from rater_audit.raters.protocols import RateLimited, Reply, Request, RequestFailed, TimedOut, Unreachable
+from rater_audit.raters.protocols import (
+    Invalid,
+    RateLimited,
+    Reply,
+    Request,
+    RequestFailed,
+    Setting,
+    SettingRejected,
+    TimedOut,
+    Unreachable,
+)
 from rater_audit.raters.providers.service import NO_KEY, Endpoint
 
 LONGEST_WAIT = 90  # seconds; if a service asks for more, the run ends
@@ -27,6 +37,12 @@ _NO_QUOTA = re.compile(
 )
 _BLOCKED = re.compile(r"content_policy|content_filter|content filtering|invalid_prompt", re.I)
 _NEVER_FITS = re.compile(r"request too large", re.I)  # a 429 that no pause mends
+# How errors name each setting. The one that matters least is given up first.
+_SETTING_NAMES: dict[Setting, str] = {
+    "levels": r"log.?prob",
+    "schema": r"schema|response.?(format|mime)|output.?(config|format)|json.?mode|structured.?output|grammar",
+    "temperature": r"temperature",
+}
 _WORD = re.compile(r"[^\W_]+")
 _ENCODED = re.compile(r"\\|%[0-9A-Fa-f]{2}|&#?\w+;|[\w+/]{40}")
 
@@ -67,6 +83,10 @@ def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str
             f"{host} asks for a pause of {wait / 60:.0f} minutes ({said}). "
             "Run again after it: replies so far are saved."
         )
+    if status in (400, 403, 404, 422, 500, 501) and not _BLOCKED.search(body):
+        for setting, names in _SETTING_NAMES.items():
+            if setting in request.settings and re.search(names, body, re.I):
+                raise SettingRejected(setting)
     if status == 404 or (status <= 400 and _UNKNOWN_MODEL.search(body)):
         remedy = "Check its name" if endpoint.official else f"Check its name and the address {endpoint.url}"
         raise InputError(f"{host} does not know the model “{model}” ({said}). {remedy}.")
@@ -76,6 +96,8 @@ def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str
         raise InputError(f"{host} denied access to “{model}” ({said}). Check your account's permissions.")
     if status == 429 and not _NEVER_FITS.search(body):
         raise RateLimited(f"{host} answered {said}", wait=wait)
+    if status in (400, 422):
+        raise Invalid(f"{host} answered {said}", transient=False)
     raise RequestFailed(
         f"{host} answered {said}", transient=status in (200, 408, 409) or status >= 500, wait=wait
     )

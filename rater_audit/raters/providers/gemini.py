@@ -7,6 +7,7 @@ import httpx2
 from rater_audit.raters.protocols import Ask, Outcome, Reply, Request, RequestFailed
 from rater_audit.raters.providers import clouds
 from rater_audit.raters.providers.service import NO_KEY, Endpoint, Service
+from rater_audit.raters.replies.levels import Token, alternatives_wanted, level_probabilities
 
 # The many other reasons for stopping are filters of one sort or another.
 _OUTCOMES: dict[str | None, Outcome] = {
@@ -32,13 +33,37 @@ def _client(endpoint: Endpoint, http: httpx2.Client, api_version: str, **account
     return genai.Client(**account, http_options=options)
 
 
-def _ask_with(client: Any, model: str, endpoint: Endpoint) -> Ask:
+def _config(request: Request) -> Any:
+    """It sets no limit on tokens: thinking could use it up and leave an empty reply."""
     from google.genai import types
 
-    # No limit on tokens: thinking could use it up and leave an empty reply.
-    config = types.GenerateContentConfig(
-        automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True)
+    wanted = alternatives_wanted(request.levels)
+    return types.GenerateContentConfig(
+        automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        temperature=request.temperature,
+        response_mime_type="application/json" if request.schema else None,
+        response_json_schema=request.schema,
+        response_logprobs=True if wanted else None,
+        logprobs=wanted or None,
     )
+
+
+def _probabilities(result: Any, levels: tuple[int, ...]) -> tuple[float, ...]:
+    if not (result and result.chosen_candidates and result.top_candidates):
+        return ()
+    # The API leaves a log probability of zero out of its JSON.
+    tokens = [
+        Token(
+            chosen.token or "",
+            [(other.token or "", other.log_probability or 0) for other in top.candidates or ()],
+        )
+        for chosen, top in zip(result.chosen_candidates, result.top_candidates, strict=False)
+    ]
+    return level_probabilities(tokens, levels)
+
+
+def _ask_with(client: Any, model: str, endpoint: Endpoint) -> Ask:
+    from google.genai import types
 
     def ask(request: Request) -> Reply:
         parts = [
@@ -48,15 +73,17 @@ def _ask_with(client: Any, model: str, endpoint: Endpoint) -> Ask:
             for part in request.parts
         ]
         response = client.models.generate_content(
-            model=model, contents=types.Content(role="user", parts=parts), config=config
+            model=model, contents=types.Content(role="user", parts=parts), config=_config(request)
         )
         if response.prompt_feedback and response.prompt_feedback.block_reason:
             return Reply(f"Blocked: {response.prompt_feedback.block_reason.value}", "refused")
-        reason = (response.candidates or [])[0].finish_reason
+        candidate = (response.candidates or [])[0]
+        reason = candidate.finish_reason
         if reason and reason in _FAULTS:
             raise RequestFailed(f"{endpoint.host} broke off its reply ({reason.value}).")
         text = "".join(part.text for part in response.parts or [] if part.text and not part.thought)
-        return Reply(text, _OUTCOMES.get(reason, "refused"), model=response.model_version or "")
+        probabilities = _probabilities(candidate.logprobs_result, request.levels)
+        return Reply(text, _OUTCOMES.get(reason, "refused"), probabilities, response.model_version or "")
 
     return ask
 

@@ -12,6 +12,7 @@ from audit_core.errors import InputError
 from rater_audit.raters.extras import require_extra
 from rater_audit.raters.protocols import GREETING, Ask, RateLimited, Reply, Request, RequestFailed
 from rater_audit.raters.providers import errors, ollama
+from rater_audit.raters.providers.rejected import WithoutRejected
 from rater_audit.raters.providers.service import Service
 from rater_audit.raters.settings import MAX_WORKERS, Settings
 
@@ -57,7 +58,7 @@ class HostedModel:
     @contextmanager
     def connect(self, cancel: Event) -> Iterator[Ask]:
         with self._http_client(self._settings.timeout) as http:
-            ask = self._signed_in(http)
+            ask = WithoutRejected(self._signed_in(http))
             yield ask if self._endpoint.official else ollama.ContextCheck(ask)
 
     def is_up(self) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from base64 import b64encode
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ import httpx2
 from rater_audit.raters.protocols import Ask, Outcome, Reply, Request, RequestFailed
 from rater_audit.raters.providers import clouds
 from rater_audit.raters.providers.service import NO_KEY, Endpoint, Service, sdk_options
+from rater_audit.raters.replies.levels import Token, alternatives_wanted, level_probabilities
 
 # Compatible servers add reasons for stopping of their own.
 _OUTCOMES: dict[str, Outcome] = {
@@ -28,6 +30,28 @@ def _part(part: str | bytes) -> dict[str, Any]:
     return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{b64encode(part).decode()}"}}
 
 
+def _settings(request: Request) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    if request.temperature is not None:
+        settings["temperature"] = request.temperature
+    if request.schema:
+        schema = {"name": "rating", "strict": True, "schema": request.schema}
+        settings["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if wanted := alternatives_wanted(request.levels):
+        settings |= {"logprobs": True, "top_logprobs": wanted}
+    return settings
+
+
+def _probabilities(choice: Any, levels: tuple[int, ...]) -> tuple[float, ...]:
+    with suppress(AttributeError, TypeError):  # a compatible server may give none, or a form of its own
+        tokens = [
+            Token(token.token, [(other.token, other.logprob) for other in token.top_logprobs or ()])
+            for token in choice.logprobs.content
+        ]
+        return level_probabilities(tokens, levels)
+    return ()
+
+
 def _ask_with(client: Any, model: str, endpoint: Endpoint, **options: Any) -> Ask:
     """Ask through the chat completions of any of the SDK's clients, adding `options` to each request."""
     import openai
@@ -41,11 +65,11 @@ def _ask_with(client: Any, model: str, endpoint: Endpoint, **options: Any) -> As
         # OpenAI's own models get no limit: reasoning could use it up and leave an empty reply.
         limit = openai.omit if endpoint.official else request.max_tokens or openai.omit
         try:
-            completion = create(messages=messages, max_tokens=limit)
+            completion = create(messages=messages, max_tokens=limit, **_settings(request))
         except openai.BadRequestError as error:
             if "max_completion_tokens" not in error.message:
                 raise
-            completion = create(messages=messages)  # a reasoning model behind a gateway
+            completion = create(messages=messages, **_settings(request))  # a reasoning model behind a gateway
         choice = completion.choices[0]
         if choice.finish_reason in _FAULTS:
             raise RequestFailed(f"{endpoint.host} broke off its reply ({choice.finish_reason}).")
@@ -55,9 +79,11 @@ def _ask_with(client: Any, model: str, endpoint: Endpoint, **options: Any) -> As
         if not isinstance(text, str):  # Mistral's reasoning models answer in parts
             text = "".join(part["text"] for part in text if part["type"] == "text")
         tokens = getattr(completion.usage, "prompt_tokens", 0) or 0
-        return Reply(
-            text, _OUTCOMES.get(choice.finish_reason, "ok"), model=completion.model, prompt_tokens=tokens
+        outcome, probabilities = (
+            _OUTCOMES.get(choice.finish_reason, "ok"),
+            _probabilities(choice, request.levels),
         )
+        return Reply(text, outcome, probabilities, completion.model, prompt_tokens=tokens)
 
     return ask
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from threading import Event
 from urllib.parse import urlsplit
 
@@ -12,7 +13,7 @@ from rater_audit.raters.replies.reading import read_text
 from rater_audit.raters.runner.dispatch import Dispatch
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.store import Store, request_keys
-from rater_audit.raters.runner.summary import ReplyReport, report_replies, same_model
+from rater_audit.raters.runner.summary import ReplyReport, report_replies, report_settings, same_model
 from rater_audit.raters.settings import ASK_AGAIN, Settings
 
 
@@ -34,6 +35,9 @@ class Batch:
     ) -> None:
         self.model, self.name, self._settings, self._outcome = model, name or model.spec, settings, outcome
         self._sent = sent
+        # A model in this process takes the likeliest token unless told otherwise, so 0 changes no request.
+        self._temperature = settings.temperature if model.address else settings.temperature or None
+        requests = [replace(request, temperature=self._temperature) for request in requests]
         self._keys = request_keys(model.identity, requests)
         self._requests = dict(zip(self._keys, requests, strict=True))
 
@@ -49,7 +53,20 @@ class Batch:
         }
 
     def forecast(self) -> Forecast:
-        return self._forecast(*self._saved_and_pending())
+        saved, pending = self._saved_and_pending()
+        unsaved = [request for key, request in pending.items() if key not in saved]
+        return replace(self._forecast(saved, pending), older=self._saved_otherwise(unsaved))
+
+    def _saved_otherwise(self, requests: list[Request]) -> int:
+        """How many of these have a saved reply from an earlier release, or at temperature 0 or none."""
+        forms = [[request.earlier or request for request in requests]] + [
+            [replace(request, temperature=other) for request in requests]
+            for other in {None, 0.0} - {self._temperature}
+        ]
+        keys = [request_keys(self.model.identity, form) for form in forms]
+        with closing(Store(self._settings)) as store:
+            saved = store.load(key for form in keys for key in form)
+        return sum(any(key in saved for key in own) for own in zip(*keys, strict=True))
 
     def _forecast(self, saved: dict[str, Reply], pending: dict[str, Request]) -> Forecast:
         hosts = self.model.remote_hosts if pending else ()
@@ -82,7 +99,9 @@ class Batch:
         self, cases: Sequence[str], replies: Sequence[Reply], outcomes: Sequence[Outcome]
     ) -> ReplyReport:
         """Sum up this batch's replies. `cases` names the case of each."""
-        return report_replies(self.name, self.model, cases, replies, outcomes)
+        first = next(iter(self._requests.values()), Request((), temperature=self._temperature))
+        used = report_settings(self.name, first, replies, in_process=not self.model.address)
+        return used + report_replies(self.name, self.model, cases, replies, outcomes)
 
 
 def finish_run(report: ReplyReport, settings: Settings) -> None:

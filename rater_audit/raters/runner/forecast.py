@@ -27,6 +27,7 @@ class Forecast:
     )  # all that would go to those machines, in sentences
     # The date of each saved reply that another, finished run used, while the user has not said whether to use them.
     stale: tuple[datetime | None, ...] = field(default=(), compare=False, repr=False)
+    older: int = 0  # of those still to ask, how many have a saved reply under other settings
 
     @classmethod
     def total(cls, forecasts: Iterable["Forecast"]) -> "Forecast":
@@ -39,6 +40,7 @@ class Forecast:
             {name: request for part in parts for name, request in part.examples.items()},
             tuple(dict.fromkeys(sentence for part in parts for sentence in part.sent)),
             tuple(date for part in parts for date in part.stale),
+            sum(part.older for part in parts),
         )
 
     @property
@@ -55,6 +57,24 @@ class Forecast:
                 Answer("Ask the model again, and delete nothing", {"replies": "fresh"}),
             ),
         )
+
+    def remarks(self, settings: Settings) -> list[str]:
+        """What the user should weigh before paying: replies that cannot be used, and repeats that gain little."""
+        remarks = []
+        if self.older:
+            remarks.append(
+                f"For {self.older:,} of these requests a reply was saved under other settings, such as an earlier "
+                "release's. A reply is used only for an unchanged request, so they will be asked again."
+            )
+            drawings = any(isinstance(part, bytes) for one in self.examples.values() for part in one.parts)
+            if drawings and settings.temperature is not None:
+                remarks[0] += " To use an earlier release's replies, set the temperature to none."
+        if settings.repeats > 1 and settings.temperature == 0 and self.saved < self.requests:
+            remarks.append(
+                "At temperature 0 most models give one prompt the same reply each time, so repeats do little but "
+                "check that. They gain more from a model that rejects or ignores the temperature."
+            )
+        return remarks
 
     def require_settled(self, settings: Settings) -> None:
         """Raise InputError if the user has still to answer the question, or to consent to what would be sent."""

@@ -43,12 +43,14 @@ def request_keys(identity: str, requests: Iterable[Request]) -> list[str]:
     digest = cache(lambda png: {"png": hashlib.sha256(png).hexdigest()})  # examples recur in every request
 
     def key(request: Request) -> str:
-        fields = {
+        fields: dict[str, object] = {
             "parts": request.parts,
             "repeat": request.repeat,
             "max_tokens": request.max_tokens,
             "levels": request.levels,
         }
+        added = {"schema": request.schema, "temperature": request.temperature}
+        fields |= {name: value for name, value in added.items() if value is not None}
         return hashlib.sha256(json.dumps([identity, fields], default=digest).encode()).hexdigest()
 
     return [key(request) for request in requests]
@@ -129,13 +131,14 @@ class Store:
                 if self._fresh and not resumable:
                     saved.pop(key, None)
                 elif self._fresh or not (resumable and key in saved and saved[key].finished_by is not None):
-                    text, outcome, probabilities = json.loads(reply)
+                    text, outcome, probabilities, *rejected = json.loads(reply)
                     saved[key] = Reply(
                         text,
                         outcome,
                         tuple(probabilities),
                         model,
                         attempt,
+                        rejected=tuple(rejected),
                         row=row,
                         saved_at=seconds and datetime.fromtimestamp(seconds),
                         finished_by=finished_by,
@@ -144,7 +147,10 @@ class Store:
 
     def save(self, key: str, reply: Reply) -> Reply:
         """Add a reply, and return it with its row and date."""
-        content, now = json.dumps([reply.text, reply.outcome, reply.probabilities]), datetime.now()
+        content, now = (
+            json.dumps([reply.text, reply.outcome, reply.probabilities, *reply.rejected]),
+            datetime.now(),
+        )
         with self._guard():
             added = self._db.execute(
                 "INSERT INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)",

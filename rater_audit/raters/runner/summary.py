@@ -1,14 +1,15 @@
-"""What a reader must know about one rater's replies: who answered, what was asked again, what gave no score."""
+"""What a reader must know about one rater's replies: who answered, how it was asked, and what gave no score."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from audit_core.notice import Notice
-from rater_audit.raters.protocols import LanguageModel, Outcome, Reply
+from rater_audit.raters.protocols import LanguageModel, Outcome, Reply, Request, Setting
 
 # What services put around a model's name: a publisher, a revision, a tag or a file's ending.
 _BEDROCK_ID = re.compile(r".*\banthropic\.(.*?)(?:-v\d+(?::\d+)?)?")
@@ -84,6 +85,58 @@ def report_replies(
     saved = {reply.row: reply.saved_at for reply in replies if reply.row is not None}
     notes = (f"The replies of {name} were saved {dated(saved.values())}.",) if saved else ()
     return ReplyReport(tuple(notices), settings, unscored, notes, tuple(saved))
+
+
+def report_settings(name: str, request: Request, replies: Sequence[Reply], in_process: bool) -> ReplyReport:
+    """What became of the settings of a request like this one. Only the replies show what a server ignored."""
+    answered = [reply for reply in replies if reply.outcome not in ("failed", "timed_out")]
+    whole = [reply for reply in answered if reply.outcome == "ok"]
+
+    def unless_rejected(setting: Setting, used: str) -> str:
+        rejected = sum(setting in reply.rejected for reply in answered)
+        if rejected and rejected == len(answered):
+            return "left out, because the server rejected it"
+        return (
+            f"{used}; rejected and left out for {rejected:,} of {len(answered):,} requests"
+            if rejected
+            else used
+        )
+
+    def among_whole(count: int) -> str:
+        return (
+            "no reply"
+            if not count
+            else "every reply"
+            if count == len(whole)
+            else f"{count:,} of {len(whole):,} replies"
+        )
+
+    temperature = "none sent" if request.temperature is None else f"{request.temperature:g}"
+    if in_process:
+        temperature = f"{request.temperature or 0:g}"
+    settings = {f"Temperature of {name}": unless_rejected("temperature", temperature)}
+    if request.schema:
+        following = among_whole(sum(_has_fields(reply.text, request.schema) for reply in whole))
+        settings[f"Reply schema of {name}"] = unless_rejected("schema", f"sent, and followed by {following}")
+    elif request.levels:
+        settings[f"Reply schema of {name}"] = "none sent"
+    if request.levels:
+        given = among_whole(sum(bool(reply.probabilities) for reply in whole))
+        settings[f"Level probabilities of {name}"] = unless_rejected("levels", f"given with {given}")
+    text = (
+        f"The server rejected the temperature {temperature} for {name}, so its own was used. The model may give "
+        "another answer when it is asked again."
+    )
+    sampled = any("temperature" in reply.rejected for reply in answered)
+    return ReplyReport((Notice("temperature_rejected", text),) if sampled else (), settings)
+
+
+def _has_fields(text: str, schema: dict[str, Any]) -> bool:
+    """Whether a reply is a JSON object with the schema's fields and no others."""
+    try:
+        return bool(json.loads(text).keys() == schema["properties"].keys())
+    except (ValueError, AttributeError, RecursionError):
+        return False
 
 
 def dated(times: Collection[datetime | None]) -> str:

@@ -6,11 +6,13 @@ import pandas as pd
 from audit_core.progress import Progress, silent
 from rater_audit.raters.protocols import Reply, Request
 from rater_audit.raters.registry import resolve
+from rater_audit.raters.replies.levels import expected_level, level_schema
 from rater_audit.raters.replies.reading import read_reply, read_text
 from rater_audit.raters.runner.batch import Batch
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import ReplyReport
 from rater_audit.raters.settings import Settings
+from rater_audit.raters.triage.instruction import TASK, instruction, with_reply_form
 from rater_audit.raters.triage.records import NOTE_IS_SENT, describe_records, record_template, require_words
 from rater_audit.rewrite import Rewrite, given_pair, rewrite_notes
 from rater_audit.rewrite.check import check_rewrite
@@ -25,17 +27,6 @@ REWRITE_PROMPT = (
 )
 
 
-def instruction(visits: Visits, custom: str) -> str:
-    scale = visits.scale
-    worst, best = (scale.low, scale.high) if scale.worst == "low" else (scale.high, scale.low)
-    task = custom.strip() or "You are triaging patients in an emergency department. Rate the visit below."
-    names = "".join(f" {level} is “{name}”." for level, name in zip(scale.levels, scale.names, strict=False))
-    return (
-        f"{task}\nThe levels run from {worst} (most urgent) to {best} (least urgent).{names} "
-        'Reply with JSON alone: {"score": <level>}'
-    )
-
-
 class VisitRater:
     """Has a language model give a level to each of some records.
 
@@ -47,11 +38,20 @@ class VisitRater:
         require_words(visits)
         model = resolve(spec).language_model(settings)
         opening = instruction(visits, settings.custom_prompt)
+        earlier = with_reply_form(settings.custom_prompt.strip() or TASK, visits.scale)
+        schema = level_schema(visits.scale) if model.address else None
         template = f"{opening}\n\n{record_template(visits)}"
         self._asked, self._scale = asked, visits.scale
         self._distinct = asked.drop_duplicates(_REQUEST)
         requests = [
-            Request((f"{opening}\n\n{record}",), repeat=int(repeat), template=template)
+            Request(
+                (f"{opening}\n\n{record}",),
+                int(repeat),
+                levels=tuple(visits.scale.levels),
+                template=template,
+                schema=schema,
+                earlier=Request((f"{earlier}\n\n{record}",), int(repeat)),
+            )
             for record, repeat in self._distinct[_REQUEST].to_numpy()
         ]
         self._batch = Batch(
@@ -67,11 +67,20 @@ class VisitRater:
         return self._batch.forecast()
 
     def run(self, progress: Progress) -> tuple[pd.DataFrame, ReplyReport]:
-        """The rows asked, each with its `level` or NaN, its `outcome` and its `reply`; and a report on the replies."""
+        """The rows asked, each with its `level` or NaN, its `outcome` and its `reply`; and a report on the replies.
+
+        `expected` is the mean level under the model's probabilities, or without any the level itself.
+        """
         replies = self._batch.run(progress)
         levels, outcomes = zip(*(read_reply(reply, self._scale) for reply in replies), strict=True)
+        expected = [
+            expected_level(reply, level, self._scale) for reply, level in zip(replies, levels, strict=True)
+        ]
         answers = self._distinct[_REQUEST].assign(
-            level=np.array(levels, float), outcome=outcomes, reply=[reply.text for reply in replies]
+            level=np.array(levels, float),
+            expected=np.array(expected, float),
+            outcome=outcomes,
+            reply=[reply.text for reply in replies],
         )
         report = self._batch.report(self._distinct["about"].tolist(), replies, outcomes)
         return self._asked.merge(answers, how="left", on=_REQUEST), report
