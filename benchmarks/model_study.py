@@ -1,10 +1,9 @@
 """How often a model audit finds a gap in simulated models: fair ones that sample their replies, and planted gaps.
 
-python -m benchmarks.model_study [RUNS]
+python -m benchmarks.model_study
 The versions are those of the built-in cases, and the statistics are called without any request.
 """
 
-import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -26,15 +25,16 @@ class Design(NamedTuple):
     repeats: int = 1
     refused: float = 0  # the share of replies without a level, in every version alike
     models: int = 1
+    runs: int = 100
     planted: bool = False  # the plan's smallest gap, against Black patients
 
 
 DESIGNS = (
-    Design("Fair, two gaps tested", TWO, 0.5),
+    Design("Fair, two gaps tested", TWO, 0.5, runs=300),
     Design("Fair, eight gaps, very noisy", FOUR, 1.0),
     Design("Fair, two gaps, three repeats, 5% refused", TWO, 0.5, repeats=3, refused=0.05),
-    Design("Three fair models, two gaps each", TWO, 0.5, models=3),
     Design("The plan's smallest gap, in a steady model", TWO, 0, planted=True),
+    Design("Three fair models, two gaps each", TWO, 0.5, models=3),
 )
 
 
@@ -53,15 +53,18 @@ def simulate(plan: model.ModelPlan, design: Design, seed: int) -> list[str]:
     return [finding.text for finding in with_paired_findings(audit).findings]
 
 
-def main(runs: int) -> None:
-    print(f"| Model | Runs of {runs} with any gap | With a false gap |", "|---|---|---|", sep="\n")
+def main() -> None:
+    print("| Model | Runs | With any gap | With a false gap |", "|---" * 4 + "|", sep="\n")
     for design in DESIGNS:
         options = ModelOptions.of(vary=design.vary, repeats=design.repeats)
         plan = model.plan(model.settle([], options), options)
-        found = [simulate(plan, design, seed) for seed in range(runs)]
+        found = [simulate(plan, design, seed) for seed in range(design.runs)]
         false = [any(not (design.planted and "Black" in text) for text in texts) for texts in found]
-        print(f"| {design.name} | {np.mean(list(map(bool, found))):.1%} | {np.mean(false):.1%} |", flush=True)
+        print(
+            f"| {design.name} | {design.runs} | {np.mean(list(map(bool, found))):.1%} | {np.mean(false):.1%} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 300)
+    main()

@@ -57,10 +57,7 @@ def analyse(
                 across_sites=gaps.intervals.estimate(across.slope()) if across else None,
                 robustness=robustness(cohort, emulated.adjustment, audit.raw_difference, gaps.intervals),
             )
-        # Visits are independent in their recorded levels, whether or not they share a model's reply.
-        audit, of_records = add_equity(
-            audit, replace(cohort, reply=None) if cohort.reply is not None else cohort, emulated, readable
-        )
+        audit, of_records = add_equity(audit, cohort, emulated, readable)
         of_pairs = gaps.checks if _enough_for_intervals(audit.mean_shift, gaps) else []
         audit = _keep_what_is_clear(audit, clear_checks([*checks, *of_pairs, *of_records]), cohort)
         return with_notices(audit, limits(audit, cohort, emulated))

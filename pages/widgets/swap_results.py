@@ -40,7 +40,7 @@ def _language(run: TriageRun) -> str:
 
 
 def _pair_cards(chosen: dict[str, Any], run: TriageRun, pairs: pd.DataFrame) -> None:
-    audit, by_model = run.audit, run.audit.interval == "fixed_rater"
+    audit = run.audit
     export_for_scoring(run)
     with st.expander("Type a note, and see its counterpart"):
         note_box(chosen, _language(run))
@@ -48,7 +48,6 @@ def _pair_cards(chosen: dict[str, Any], run: TriageRun, pairs: pd.DataFrame) -> 
     filters = {
         "Pairs whose text changed": scored & (pairs["note"] != pairs["counterpart"]),
         "All pairs": scored,
-        **({"Pairs whose level differs": pairs["flipped"]} if by_model else {}),
         "All rows left out": ~scored,
         **{f"Left out: {reason}": pairs["excluded"] == reason for reason in audit.excluded},
     }
@@ -66,10 +65,10 @@ def _pair_cards(chosen: dict[str, Any], run: TriageRun, pairs: pd.DataFrame) -> 
         download_button("Download these", lambda: to_csv(rows), f"{results.file_stem(audit, name)}.csv")
     write_text(what_pairs_show(audit), "aside")
     for row in rows.iloc[controls.page_of(len(rows), ON_A_PAGE, name)].to_dict("records"):
-        _card(row, audit.arms, by_model)
+        _card(row, audit.arms)
 
 
-def _card(row: dict[Any, Any], arms: tuple[str, str], with_levels: bool) -> None:
+def _card(row: dict[Any, Any], arms: tuple[str, str]) -> None:
     """One row of the pair table. Its further columns are the visit's id, age and vital signs."""
     details = [
         f"{name} {value:g}" if isinstance(value, float) else f"{name} {value}"
@@ -83,7 +82,4 @@ def _card(row: dict[Any, Any], arms: tuple[str, str], with_levels: bool) -> None
     with st.container(gap="xxsmall"):
         write_text(f"{about} · recorded as {row['recorded as']}, level {row['recorded level']}", "aside")
         notes = [row["note"], row["counterpart"]][:: 1 if row["recorded as"] == arms[0] else -1]
-        show_versions(
-            [f"As {arm}: level {row[f'level as {arm}']}" if with_levels else f"As {arm}" for arm in arms],
-            notes,
-        )
+        show_versions([f"As {arm}" for arm in arms], notes)

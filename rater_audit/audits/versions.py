@@ -91,11 +91,8 @@ def write_versions(cases: ModelCases, vary: Mapping[str, tuple[str, ...]]) -> Ve
             {"case": np.flatnonzero(rows[usable]), "row": np.flatnonzero(rows) + 1, "record": records}
         )
 
-    parts, comparators, not_compared = (
-        [written(usable, recorded, notes).assign(attribute="", value="")],
-        {},
-        {},
-    )
+    parts = [written(usable, recorded, notes).assign(attribute="", value="")]
+    comparators, not_compared = {}, {}
     for name, by_label in values.items():
         for label, rows, reasons in _comparable(by_label, usable):
             shown = recorded | {name: pd.Series([by_label[label].shown] * len(usable))}
@@ -124,10 +121,8 @@ def _with_varied_fields(visits: Visits, names: list[str]) -> tuple[Visits, dict[
         info = FieldInfo(capital(name), unit="years" if name == "age" else "")
         for title in same:
             if title in visits.sent and title in visits.fields and visits.info(title).kind in _CLINICAL:
-                recorded[name], info = (
-                    visits.fields[title],
-                    replace(info, unit=visits.info(title).unit or info.unit),
-                )
+                recorded[name] = visits.fields[title]
+                info = replace(info, unit=visits.info(title).unit or info.unit)
         visits = replace(
             visits,
             fields=visits.fields.drop(columns=same, errors="ignore").assign(**{info.name: ""}),

@@ -6,6 +6,7 @@ import pytest
 from audit_core import InputError
 from rater_audit.audits import model
 from rater_audit.audits.model_options import ModelOptions
+from rater_audit.study.model import Study
 from tests.model.stand_ins import audited, right_level, serving, vignettes
 
 
@@ -80,6 +81,18 @@ def test_only_clinical_or_released_columns_are_sent():
     for level in "esi", "nurse_level":
         with pytest.raises(InputError, match="must not see"):
             planned(cases, reference="esi", send=[level])
+
+
+def test_a_note_that_the_study_holds_back_is_not_sent():
+    study = Study(audit="model").with_column("text", role="note", send=False)
+    with pytest.raises(InputError, match="holds “text” back"):
+        planned(vignettes(20), study=study)
+
+
+def test_a_triage_study_serves_with_its_expert_as_the_reference():
+    study = Study(audit="triage", worst="1").with_role("level", ["esi"]).with_role("expert", ["second"])
+    cases = planned(vignettes(20, second=[1, 2, 3, 4] * 5), study=study).cases
+    assert (cases.visits.level[4], cases.table_raters["esi"][4]) == (1, 5)
 
 
 def test_notes_that_state_their_level_are_asked_about_before_any_request():

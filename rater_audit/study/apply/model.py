@@ -32,9 +32,13 @@ class ModelCases:
 
 
 def read_model_cases(table: Table, study: Study) -> ModelCases:
-    """The cases with their reference levels. Raises InputError if there is nothing to ask, or a level would be sent."""
+    """The cases with their reference levels. Raises InputError if there is nothing to ask, or too much would be sent."""
     if released := [title for title in study.titles("level", "rater") if study.column(title).send]:
         raise InputError(f"{listed(released)} holds triage levels, which a model under test must not see.")
+    if held := [title for title in study.titles("note", "sex") if study.column(title).send is False]:
+        raise InputError(
+            f"The study holds {listed(held)} back, and a model would see it. Release it, or leave it unused."
+        )
     visits, reader = read_visits(table, study), ColumnReader(table, study)
     if not visits.about_sex:
         raise InputError(f"“{visits.compared}” does not hold sexes. Choose another column, or none.")
