@@ -166,12 +166,17 @@ def refusals(cohort: Cohort, as_group: Ints, as_comparator: Ints) -> tuple[Refus
     return compare_refusals(VersionContrast(asked), comparisons=1)
 
 
+def independent_units(cohort: Cohort) -> Ints:
+    """A number for each visit, equal for visits that share a patient or a model's reply."""
+    visit = np.arange(len(cohort.level))
+    patient, reply = (visit if unit is None else unit for unit in (cohort.cluster, cohort.reply))
+    return linked_cases(np.tile(visit, 2), pd.Series(np.concatenate([patient, -1 - reply])))
+
+
 def _replies(cohort: Cohort, versions: list[tuple[Mask, Ints]]) -> pd.DataFrame:
     """The rows of a paired table. Each version gives, for every visit, whether it shows the group, and its level."""
     visit = np.arange(len(cohort.level))
-    units = [visit if unit is None else unit for unit in (cohort.cluster, cohort.reply)]
-    cluster = linked_cases(np.tile(visit, 2), pd.Series(np.concatenate([units[0], -1 - units[1]])))
-    rows = pd.DataFrame({"item": visit, "cell": visit, "cluster": cluster, "scorer": 0})
+    rows = pd.DataFrame({"item": visit, "cell": visit, "cluster": independent_units(cohort), "scorer": 0})
     return pd.concat(
         rows.assign(in_group=in_group, level=np.where(level < 0, np.nan, level))
         for in_group, level in versions

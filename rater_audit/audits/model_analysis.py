@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Ints
+from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from audit_core.notice import Notice
 from audit_core.progress import Progress
@@ -14,7 +15,7 @@ from audit_core.scores.ratings import Ratings
 from audit_core.scores.results import ScoreAudit
 from audit_core.swap.model import ModelAudit, ModelResult, audit_replies, linked_cases, safety
 from audit_core.swap.paired import PairedAudit
-from rater_audit.audits.score_analysis import AnalysisOptions, analyse
+from rater_audit.audits.score_analysis import AnalysisOptions, ViewOptions, analyse, with_view_options
 from rater_audit.audits.versions import USUAL_VALUES, Versions
 from rater_audit.raters.runner.summary import ReplyReport, tallied
 from rater_audit.report.model.findings import with_model_findings
@@ -64,6 +65,20 @@ def analyse_replies(
         notices=[*_notices(versions, report), *(gaps.notices if gaps else ())],
     )
     return with_model_findings(audit)
+
+
+def with_model_view(audit: ModelAudit, options: ViewOptions) -> ModelAudit:
+    """A finished audit with other view options, such as another cut-off for urgent patients."""
+    if not options.model_fields_set:
+        return audit
+    if not audit.scores.positions.reference:
+        raise InputError(
+            "This audit holds estimates and counts only, so it can be shown only as it was saved."
+        )
+    scores = with_view_options(audit.scores, options)
+    raters = {name: replace(own, accuracy=scores.raters[name]) for name, own in audit.raters.items()}
+    beside = {name: safety(scores, name) for name in audit.table_raters}
+    return with_model_findings(replace(audit, scores=scores, raters=raters, table_raters=beside))
 
 
 def _independent_units(cases: ModelCases, versions: Versions) -> Ints:

@@ -20,7 +20,7 @@ from audit_core.scores.ratings import Ratings
 from audit_core.swap.analysis import analyse, unscored, with_notices
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import emulate
-from audit_core.swap.gaps import refusals
+from audit_core.swap.gaps import independent_units, refusals
 from audit_core.swap.model import linked_cases
 from audit_core.swap.results import Channels, Interval, Refusals, SwapAudit
 from audit_core.swap.scored import Scored, Version
@@ -251,7 +251,13 @@ def _missed_patients(pairs: Pairs, scored: Scored, options: SwapOptions) -> list
     )
     if visits.expert is not None and np.isfinite(visits.expert[pairs.kept]).any():
         scores[visits.provenance.settings["level"]], reference = visits.level[pairs.kept], visits.expert
-    ratings = Ratings(scale, reference[pairs.kept], scores, cluster=cohort_of(pairs).cluster, triage=True)
+    ratings = Ratings(
+        scale,
+        reference[pairs.kept],
+        scores,
+        cluster=independent_units(_cohort_of_replies(pairs)),
+        triage=True,
+    )
     found = accuracy_findings(
         audit_scores(ratings, seed=options.settings.seed), [options.rater], list(scores)[1:]
     )

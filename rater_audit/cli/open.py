@@ -7,7 +7,9 @@ import click
 
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.view import with_worst_end
+from audit_core.swap.model import ModelAudit
 from rater_audit import saved
+from rater_audit.audits.model_analysis import with_model_view
 from rater_audit.audits.score_analysis import ViewOptions, with_view_options
 from rater_audit.cli import flags, output
 from rater_audit.storage import read_file
@@ -28,4 +30,6 @@ def command(file: Path, worst: str | None, **given: Any) -> None:
         if worst:
             audit = with_worst_end(audit, with_worst(audit.scale, worst).worst)
         audit = with_view_options(audit, flags.parsed(ViewOptions, given))
+    elif isinstance(audit, ModelAudit):
+        audit = with_model_view(audit, flags.parsed(ViewOptions, given))
     flags.parsed(output.Output, given).show(audit)

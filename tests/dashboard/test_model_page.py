@@ -1,6 +1,10 @@
 """Testing a model from the page: choose cases, connect, try three, run."""
 
+from click.testing import CliRunner
+
 import audit_core
+from audit_core.scores.results import Positions
+from rater_audit.cli import main
 from tests.dashboard.page import ROOT, Page
 from tests.model.stand_ins import against_black_patients, serving, vignettes
 
@@ -37,7 +41,8 @@ def test_own_cases_give_the_same_audit_on_the_page_as_in_python(tmp_path, downlo
     assert len(server.calls) == 80
 
 
-def test_the_real_example_holds_no_level_of_any_case():
-    audit = audit_core.open_audit(ROOT / "sample_data" / "yentlbench.audit.json")
-    assert (len(audit.raters), audit.cases, audit.scores.positions.raters) == (15, 70, {})
-    assert not audit.scores.positions.reference and "HARMONI-Lab" in audit.provenance.sources[0].credit
+def test_the_real_example_opens_with_its_credit_and_holds_no_level_of_any_case():
+    file = ROOT / "sample_data" / "yentlbench.audit.json"
+    audit, shown = audit_core.open_audit(file), CliRunner().invoke(main, ["open", str(file)])
+    assert (len(audit.raters), audit.cases, audit.scores.positions) == (15, 70, Positions([], {}, None))
+    assert "HARMONI-Lab" in shown.stdout and "No clear gap by sex" in shown.stdout

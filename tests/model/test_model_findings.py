@@ -131,5 +131,7 @@ def test_the_command_writes_every_output_and_the_saved_audit_reopens_without_cas
     ].keys()
     assert "smallest gap" in done.stderr and "than as “White”" in reused.stdout
     assert json.loads(json.dumps(present(audit_core.open_audit(files["save"])).json())) == result
+    reopened = CliRunner().invoke(main, ["open", str(files["save"]), "--cutoff", "1"])
+    assert "missed 0 of 10 urgent patients (level 1)" in reopened.stdout
     assert "locker" in files["pairs"].read_text("utf-8")
     assert "locker" not in done.output + files["save"].read_text() + files["report"].read_text("utf-8")
