@@ -71,7 +71,7 @@ def test_a_long_table_gives_a_panel_and_a_rater_and_a_broken_image_is_named(new_
     tab.page.get_by_text("A table", exact=True).click()
     tab.page.get_by_text("A table with a file name or id").wait_for()
     tab.upload(table).choose("Whose scores to audit", "model")
-    shows(tab, "Reference scores came from “A”, “B” in column “rater” of the labels table.")
+    shows(tab, "Reference scores came from “A”, “B” in the labels table.")
     expect(tab.page.locator("tr", has_text="patient3.png")).to_contain_text("unreadable. It is damaged")
     tab.click("Run the audit").finding()
     assert "Left out as unreadable: 1 file" in tab.text()
