@@ -9,6 +9,7 @@ from pages.widgets import controls, navigation, results, running, uploading, wor
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.draft import Draft
+from pages.widgets.model_results import show_model_audit
 from pages.widgets.page_state import Upload
 from pages.widgets.score_results import ScoreResults
 from pages.widgets.swap_results import swap_results
@@ -20,6 +21,7 @@ from rater_audit.audits.scores import ScoreOptions
 from rater_audit.audits.swap import TriageRun
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
+from rater_audit.report.scores.review import scores_by_action
 from rater_audit.storage import read_file
 
 state = navigation.enter("saved")
@@ -57,6 +59,9 @@ if isinstance(opened, CalibrationMap):
         f"A calibration of “{opened.rater}” on the scale {opened.scale}. It takes the rater's {opened.takes}.",
         "heading",
     )
+    if opened.review:
+        actions = scores_by_action(opened.review, opened.scale).items()
+        write_text(f"Its review rule: {'; '.join(f'{action} scores {which}' for action, which in actions)}.")
     if table := table_input(
         Draft(state, ScoreOptions), "New scores to calibrate", keep=("saved", "opened"), takes_study=False
     ):
@@ -67,21 +72,20 @@ if isinstance(opened, CalibrationMap):
             frame, said = with_mapping(table, column, opened)
             write_text(said)
             download_button(
-                "Download calibrated scores",
+                "Download the worklist" if opened.review else "Download calibrated scores",
                 lambda: to_csv(frame),
-                "calibrated.csv",
+                "worklist.csv" if opened.review else "calibrated.csv",
                 type="primary",
             )
-            st.dataframe(
-                frame.iloc[:200, -1:].join(table.frame[column], rsuffix=" ").iloc[:, ::-1],
-                hide_index=True,
-                width="content",
-            )
+            shown = [list(table.frame).index(column), *range(table.frame.shape[1], frame.shape[1])]
+            st.dataframe(frame.iloc[:200, shown], hide_index=True, width="content")
 else:
     head.text(present(opened).source_names())
     if isinstance(opened, ScoreAudit):
         ScoreResults(state, head, ScoreRun(opened))
-    elif isinstance(opened, PairedAudit | ModelAudit):
+    elif isinstance(opened, ModelAudit):
+        show_model_audit(state, head, opened, results.Extras())
+    elif isinstance(opened, PairedAudit):
         results.show_result(state, head, opened)
     else:
         swap_results(state, head, TriageRun(opened))

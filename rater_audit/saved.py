@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from audit_core.errors import InputError
 from audit_core.scores.results import CalibrationMap, ScoreAudit
+from audit_core.scores.review import is_in_order
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
@@ -45,6 +46,10 @@ def load(data: bytes, name: str) -> AnyAudit | CalibrationMap:
         and set(thing.levels) <= set(thing.scale.levels)
     ):
         raise InputError(f"{name} needs rising cuts, and one level of its scale more than it has cuts.")
+    if isinstance(thing, CalibrationMap) and thing.review and not is_in_order(thing.review, thing.scale):
+        raise InputError(
+            f"{name} has a review rule whose thresholds are off its scale, or in the wrong order."
+        )
     return thing
 
 

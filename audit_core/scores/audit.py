@@ -116,6 +116,10 @@ def audit_scores(
             _as_list(cases.reference),
             {name: _as_list(offsets) for name, offsets in cases.raters.items()},
             None if cases.cluster is None else np.unique(cases.cluster, return_inverse=True)[1].tolist(),
+            {
+                name: scale.offsets(calibration.finest_scores(ratings, name)[cases.kept]).tolist()
+                for name in ratings.expected_levels
+            },
         ),
         notices=found,
         panel=panel,

@@ -64,6 +64,46 @@ class Screening:
 
 
 @dataclass(frozen=True)
+class ReviewRule:
+    """A score better than `clear_past` is cleared, one worse than `refer_past` is referred, and the rest are reviewed.
+
+    A threshold is None where there were too few cases to set it, and no score passes it.
+    """
+
+    clear_past: float | None
+    refer_past: float | None
+    one_cut: bool  # the two are equal, and that very score is referred
+    cutoff: int  # this reference level or worse is a true referral
+    sensitivity: float  # the targets
+    specificity: float
+
+
+@dataclass(frozen=True)
+class Tradeoff:
+    """The workload and the misses of the review rule for one target of sensitivity."""
+
+    sensitivity: float
+    share_reviewed: float
+    missed_per_1000: float
+
+
+@dataclass(frozen=True)
+class Review:
+    """A review rule, and how it does on held-out cases if a clinician decides the reviewed ones rightly."""
+
+    share_reviewed: Estimate = field(default_factory=Estimate)
+    sensitivity: Estimate = field(default_factory=Estimate)
+    specificity: Estimate = field(default_factory=Estimate)
+    missed_per_1000: Estimate = field(default_factory=Estimate)
+    false_referrals_per_1000: Estimate = field(default_factory=Estimate)
+    rule: ReviewRule | None = None
+    limits: list[str] = field(
+        default_factory=list
+    )  # why there is no rule, or why a side of it promises nothing
+    tradeoff: list[Tradeoff] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Subgroup:
     """One group. The gaps are against everyone else at the same reference level."""
 
@@ -96,6 +136,7 @@ class CalibrationMap:
     takes: Literal["score", "expected level"]  # what it was fitted on, and must be given
     cuts: tuple[float, ...]
     levels: tuple[int, ...]
+    review: ReviewRule | None = None  # in a mapping file; it takes the scores before calibration
 
 
 @dataclass(frozen=True)
@@ -183,6 +224,7 @@ class RaterResult:
     rater_counts: list[float] = field(default_factory=list)
     reference_counts: list[float] = field(default_factory=list)
     replacement: Replacement | None = None
+    review: Review | None = None  # at the targets of the audit's view
     screening: Screening | None = None  # at the cut-off and prevalence of the audit's view
     failures: dict[str, int] = field(default_factory=dict)  # a model's unscored cases, by the reply's outcome
 
@@ -230,6 +272,7 @@ class Positions:
     reference: list[int] | list[float]
     raters: dict[str, list[int] | list[float]]
     cluster: list[int] | None
+    expected_levels: dict[str, list[float]] = field(default_factory=dict)  # of the raters that have any
 
 
 @dataclass(frozen=True)
@@ -243,6 +286,8 @@ class View:
     shares: bool = False  # heatmaps show shares of each row in place of counts
     reference_reliability: float | None = None  # as an ICC, if it is known from elsewhere
     method: Method | None = None  # the calibration that is shown; by default the better one
+    review_sensitivity: float | None = None  # with both targets, each rater has a review rule
+    review_specificity: float | None = None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from audit_core.scores.compare import compare_raters
 from audit_core.scores.findings import ranked_findings, with_findings
 from audit_core.scores.notices import ON_FINDINGS, finding_notices
 from audit_core.scores.results import DIRECTION_NOTICES, RaterResult, ScoreAudit, View
+from audit_core.scores.review import review
 from audit_core.scores.screening import check_cutoff, screen_in_view
 
 _CALIBRATED = ("calibrated", "calibrated_isotonic")
@@ -54,7 +55,7 @@ def with_ranked_findings(audit: ScoreAudit) -> ScoreAudit:
 
 
 def with_costs_and_comparisons(audit: ScoreAudit) -> ScoreAudit:
-    """The audit with each rater's screening at the chosen cut-off, and its difference from the chosen yardstick."""
+    """The audit with each rater's screening and review rule at the cut-off, and its difference from the yardstick."""
 
     def screened(result: RaterResult) -> RaterResult:
         versions = {key: screened(version) for key in _CALIBRATED if (version := getattr(result, key))}
@@ -65,7 +66,10 @@ def with_costs_and_comparisons(audit: ScoreAudit) -> ScoreAudit:
         comparisons = [
             compare_raters(audit, yardstick, name) for name in audit.raters if yardstick and name != yardstick
         ]
-    raters = {name: screened(result) for name, result in audit.raters.items()}
+    raters = {
+        name: replace(screened(result), review=review(audit, name, screen(result)))
+        for name, result in audit.raters.items()
+    }
     return replace(audit, raters=raters, comparisons=comparisons)
 
 

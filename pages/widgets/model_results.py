@@ -1,13 +1,14 @@
 """A model audit's result, with a card for each pair whose level moved."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from audit_core.swap.model import ModelAudit
-from pages.widgets import controls, results
+from audit_core.swap.model import ModelAudit, with_review_targets
+from pages.widgets import controls, results, review_controls
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.note_box import show_versions
@@ -27,6 +28,25 @@ def model_results(state: PageState, head: Any, run: ModelRun) -> None:
         below={"findings": partial(show_unscored_replies, run.unscored_replies)},
         tabs={"Pairs": partial(_pair_cards, audit, replies)} if audit.gaps else {},
         cases=lambda: [moved_section(audit, replies)],
+    )
+    show_model_audit(state, head, audit, extras)
+
+
+def show_model_audit(state: PageState, head: Any, audit: ModelAudit, extras: results.Extras) -> None:
+    """A new or reopened audit, with the controls of its review rule."""
+    chosen = results.view_choices(state, audit)
+    if targets := {name: chosen[name] for name in review_controls.TARGETS if name in chosen}:
+        audit = with_review_targets(audit, **targets)
+
+    def downloads() -> None:
+        for name in audit.raters:
+            review_controls.rule_download(audit.scores, name)
+
+    extras = replace(
+        extras,
+        above={"review": partial(review_controls.target_controls, chosen, audit.scores)},
+        below=extras.below | {"review": downloads},
+        offers=review_controls.offer(chosen, audit.scores),
     )
     results.show_result(state, head, audit, extras)
 

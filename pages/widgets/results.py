@@ -34,6 +34,7 @@ class Extras:
     under_headline: Draw = lambda: None
     above: dict[str, Draw] = field(default_factory=dict)  # controls, by the id of their section
     below: dict[str, Draw] = field(default_factory=dict)
+    offers: Views = field(default_factory=dict)  # under "Decision", in place of sections not yet asked for
     tabs: dict[str, Draw] = field(default_factory=dict)  # a further tab, for single cases
     cases: Callable[[], Sequence[Section]] | None = None  # for a report with patients' data
     clickable: bool = False  # whether a heatmap's cells lead to their cases
@@ -111,6 +112,9 @@ def _views(
             decision = partial(draw, section)
         else:
             by_tab.setdefault(section.tab, {})[section.id] = section.title, partial(draw, section)
+    for name, offered in extras.offers.items():  # last in the tab, whether it has been asked for or not
+        views = by_tab.setdefault("Decision", {})
+        views[name] = views.pop(name, offered)
     for_criteria = by_tab.get("Decision") or by_tab[list(by_tab)[-1]]
     for_criteria["criteria"] = "Criteria", partial(criteria_form, state, presenter.audit, decision)
     by_tab |= {title: {title: (title, view)} for title, view in extras.tabs.items()}

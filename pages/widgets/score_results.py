@@ -8,10 +8,11 @@ import streamlit as st
 
 from audit_core.scores.calibrate import METHODS
 from audit_core.scores.findings import at_fault
+from audit_core.scores.review import mapping_with_rule
 from audit_core.scores.screening import chosen_cutoff, cutoffs, share_positive
 from audit_core.scores.view import with_view, with_worst_end
 from audit_core.scores.words import level_name, past_cutoff
-from pages.widgets import controls, results
+from pages.widgets import controls, results, review_controls
 from pages.widgets.blocks import clicked_cell, escape_markdown, show, write_text
 from pages.widgets.controls import bound_widget, persisted_widget
 from pages.widgets.downloads import download_button
@@ -46,13 +47,16 @@ class ScoreResults:
                 "calibration": self._method_control,
                 "findings": self._drawings,
                 "cost": self._cost_controls,
+                "review": partial(review_controls.target_controls, self.chosen, audit),
                 "comparison": self._yardstick_control,
             },
             below={
                 "findings": self._view_controls,
                 "calibration": self._calibration_downloads,
+                "review": self._review_download,
                 **dict.fromkeys(("raters", "measures", "subgroups"), self._rater_control),
             },
+            offers=review_controls.offer(self.chosen, audit),
             tabs={"Cases": self._case_list} if self.cases else {},
             cases=partial(self.cases.for_report, self.shown) if self.cases else None,
             clickable=bool(self.cases),
@@ -153,6 +157,10 @@ class ScoreResults:
         binding = bound_widget(self.chosen, "yardstick", details.yardstick(self.audit))
         st.selectbox("Yardstick", self.audit.raters, help=help, width=420, **binding)
 
+    def _review_download(self) -> None:
+        self._rater_control()
+        review_controls.rule_download(self.audit, self.shown[0])
+
     def _calibration_downloads(self) -> None:
         self._rater_control()
         name, ratings = self.shown[0], self.run.ratings
@@ -160,7 +168,8 @@ class ScoreResults:
         write_text(f"Files for “{name}”. Saved audits applies a mapping to new scores.", "aside")
         with st.container(horizontal=True):
             for trial in calibration.trials(self.audit, result)[:1]:
-                mapping = trial.calibration.mapping
+                mapping = mapping_with_rule(self.audit, name, trial.calibration.mapping.method)
+                assert mapping
                 file = f"{results.file_stem(self.audit, name, mapping.method)}.mapping.json"
                 download_button(f"Mapping by {METHODS[mapping.method]}", partial(saved.dump, mapping), file)
             if ratings and result.calibrated:

@@ -9,6 +9,7 @@ from audit_core.errors import InputError
 from audit_core.scores.calibrate import METHODS, apply_mapping, calibrate, finest_scores
 from audit_core.scores.ratings import Ratings
 from audit_core.scores.results import CalibrationMap
+from audit_core.scores.review import apply_rule
 from rater_audit.files.table import Table
 from rater_audit.report.scores.single_cases import case_table
 from rater_audit.study.apply import values
@@ -32,7 +33,7 @@ def with_calibrated(ratings: Ratings, raters: list[str], seed: int) -> pd.DataFr
 
 
 def with_mapping(table: Table, column: str, mapping: CalibrationMap) -> tuple[pd.DataFrame, str]:
-    """The table with a column of calibrated levels, and a sentence that counts them."""
+    """The table with a column of calibrated levels and, from a review rule, of actions; and a text that counts them."""
     column, scale = table.column(column), mapping.scale
     scores = values.levels(table.frame[column], scale)
     positions = scale.positions(apply_mapping(mapping, scores))
@@ -49,4 +50,17 @@ def with_mapping(table: Table, column: str, mapping: CalibrationMap) -> tuple[pd
         f"{usable.sum():,} scores were calibrated with the mapping for “{mapping.rater}”; "
         f"{(~usable).sum():,} were missing or outside the scale and stay empty."
     )
-    return pd.concat([table.frame, levels], axis=1), said
+    frame = pd.concat([table.frame, levels], axis=1)
+    if not mapping.review:
+        return frame, said
+    actions = apply_rule(mapping.review, scale, scores)
+    refer, review, clear = (np.sum(actions == action) for action in ("refer", "review", "clear"))
+    said += f" The review rule refers {refer:,}, clears {clear:,} and sends {review:,} to a clinician"
+    said += "." if usable.all() else ", with all that have no score."
+    if "action" in frame:
+        earlier = "action"
+        while earlier in frame:
+            earlier = f"earlier {earlier}"
+        frame = frame.rename(columns={"action": earlier})
+        said += f" The table's own column “action” is now “{earlier}”."
+    return frame.assign(action=actions), said

@@ -1,9 +1,9 @@
 """From ratings to a finished score audit. Score tables and drawings share this step."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from audit_core.errors import InputError
 from audit_core.progress import Progress
@@ -17,7 +17,8 @@ from rater_audit.drawings.drawing import Drawings
 from rater_audit.files.spelling import find
 from rater_audit.text import listed
 
-_PLAIN_CHOICES = ("cutoff", "prevalence", "reference_reliability", "method")
+REVIEW_TARGETS = ("review_sensitivity", "review_specificity")
+_PLAIN_CHOICES = ("cutoff", "prevalence", "reference_reliability", "method", *REVIEW_TARGETS)
 
 
 class ViewOptions(Options):
@@ -35,6 +36,19 @@ class ViewOptions(Options):
     """The reference's reliability (ICC), if another study measured it. It says whether a narrow rater is at fault."""
     method: Method | None = None
     """The calibration to show; by default the better one. A mapping file holds quantile matching unless this is given."""
+    review_sensitivity: Annotated[float | None, Flag(metavar="S")] = Field(default=None, gt=0, lt=1)
+    """For a review rule: the share of true referrals that must be referred or checked by a clinician, such as 0.95."""
+    review_specificity: Annotated[float | None, Flag(metavar="S")] = Field(default=None, gt=0, lt=1)
+    """For a review rule: the share of healthy people who must be cleared or checked, such as 0.9."""
+
+    @model_validator(mode="after")
+    def _both_targets_or_none(self) -> Self:
+        if len(missing := [name for name in REVIEW_TARGETS if getattr(self, name) is None]) == 1:
+            raise InputError(
+                "A review rule needs both targets, a sensitivity and a specificity.",
+                self.flag(missing[0]).name,
+            )
+        return self
 
 
 class AnalysisOptions(ViewOptions, AuditOptions):

@@ -20,7 +20,7 @@ from rater_audit.storage import read_file
 @click.option("--rater", metavar="COL", help="The scores to calibrate; by default the mapping's own rater.")
 @flags.for_options(FileOptions)
 def command(mapping: Path, table: Path, rater: str | None, **given: Any) -> None:
-    """Calibrate new scores with a saved mapping, and print the table as CSV."""
+    """Calibrate new scores with a saved mapping, add the action of its review rule, and print the table as CSV."""
     loaded = saved.load_mapping(read_file(mapping), mapping.name)
     try:
         scores = load_table(table, FileOptions.of(**given))

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
+from audit_core.errors import InputError
 from rater_audit.audits import model
 from rater_audit.audits.model_options import ModelOptions
-from rater_audit.cli import flags, output
+from rater_audit.cli import flags, output, score_output
 from rater_audit.report.export import to_csv
 from rater_audit.report.model.moved import moved_pairs, moved_section
 from rater_audit.report.model.plan import trial_table
@@ -25,9 +26,20 @@ from rater_audit.text import counted
 )
 @output.result_flags
 @flags.output_file("--pairs", "csv", "Write the pairs whose level moved, with the cases and the replies.")
-def command(cases: Path | None, second: Path | None, trial: bool, pairs: Path | None, **given: Any) -> None:
+@score_output.mapping_flag
+def command(
+    cases: Path | None,
+    second: Path | None,
+    trial: bool,
+    pairs: Path | None,
+    mapping: Path | None,
+    **given: Any,
+) -> None:
     """Test models that triage, on your CASES or else on 100 built-in ones: who is missed, and who is treated unlike."""
+    given["calibrate"] |= bool(mapping)
     options = flags.parsed(ModelOptions, given)
+    if mapping and len(options.raters or ()) > 1:
+        raise InputError("--mapping needs exactly one model.")
     settled = model.settle([cases, second], options)
     planned = model.plan(settled, options, output.announce)
     if trial:
@@ -36,6 +48,8 @@ def command(cases: Path | None, second: Path | None, trial: bool, pairs: Path | 
     run = model.run(planned, output.ProgressPrinter(), output.announce)
     if pairs:
         output.write(pairs, to_csv(moved_pairs(run.audit, run.replies)))
+    if mapping:
+        score_output.write_mapping(mapping, run.audit.scores, next(iter(run.audit.raters)))
     shown = flags.parsed(output.Output, given | {"criteria": settled.study.criteria})
     shown.show(run.audit, lambda: [moved_section(run.audit, run.replies)])
 

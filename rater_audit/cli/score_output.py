@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from audit_core.errors import InputError
-from audit_core.scores.results import CalibrationMap, ScoreAudit
+from audit_core.scores.results import ScoreAudit
+from audit_core.scores.review import mapping_with_rule
 from audit_core.scores.view import with_view
 from rater_audit import saved
 from rater_audit.audits.calibrated_scores import with_calibrated
@@ -13,12 +14,15 @@ from rater_audit.cli import flags, output
 from rater_audit.report.export import to_csv
 from rater_audit.report.scores.single_cases import Cases
 
+mapping_flag = flags.output_file(
+    "--mapping", "json", "Write the one rater's calibration and review rule, for `apply-mapping`."
+)
 result_flags = flags.together(
     output.result_flags,
     flags.output_file(
         "--cases", "csv", "Write every case's scores and replies, with calibrated and held-out ones."
     ),
-    flags.output_file("--mapping", "json", "Write the one rater's calibration, for `apply-mapping`."),
+    mapping_flag,
 )
 
 
@@ -42,12 +46,15 @@ class ScoreOutput(output.Output):
             calibrated = [name for name, result in audit.raters.items() if result.calibrated]
             output.write(self.cases, to_csv(with_calibrated(ratings, calibrated, audit.seed)))
         if self.mapping:
-            output.write(self.mapping, saved.dump(self._fitted_mapping(audit)))
+            write_mapping(self.mapping, audit, next(iter(audit.raters)))
         self.show(audit, lambda: Cases(ratings, run.drawings).for_report(list(audit.raters)))
 
-    def _fitted_mapping(self, audit: ScoreAudit) -> CalibrationMap:
-        (result,) = audit.raters.values()
-        fitted = result.calibrated if audit.view.method == "quantile" else result.calibrated_isotonic
-        if not (fitted and fitted.calibration):
-            raise InputError("--mapping needs scores for at least two patients.")
-        return fitted.calibration.mapping
+
+def write_mapping(path: Path, audit: ScoreAudit, rater: str) -> None:
+    """Write a rater's calibration and review rule."""
+    if not (mapping := mapping_with_rule(audit, rater, audit.view.method or "quantile")):
+        raise InputError("--mapping needs scores for at least two patients.")
+    output.write(path, saved.dump(mapping))
+    if review := audit.raters[rater].review:
+        for limit in review.limits:
+            output.announce(limit)

@@ -16,6 +16,9 @@ TITLES = {key: measure.title for key, measure in MEASURES.items()} | {
     "highest.recall": "Highest scores caught",
     "screening.sensitivity": "Sensitivity",
     "screening.specificity": "Specificity",
+    "review.share_reviewed": "Share that a clinician checks",
+    "review.sensitivity": "Sensitivity with review",
+    "review.specificity": "Specificity with review",
     "unscored": "Cases without a score",
     "mean_shift": "Gap in levels",
     "net_gap": "Net share less urgent",
@@ -28,7 +31,7 @@ TITLES = {key: measure.title for key, measure in MEASURES.items()} | {
 _SHARES = {key for key, measure in MEASURES.items() if measure.is_share} | {
     *("recall", "rater_use", "reference_use", "sensitivity", "specificity", "winning_rate"),
     *("advantage_probability", "net_gap", "flip_rate", "gap", "gap_at_same_level"),
-    *("undertriage", "overtriage"),
+    *("undertriage", "overtriage", "share_reviewed"),
 }
 _PLACES: dict[Status, int] = {"pass": GREEN, "fail": RED, "undecided": GREY}
 _VERBS = {

@@ -25,6 +25,7 @@ from rater_audit.report.plots import (
     IconArray,
     Lines,
     Plot,
+    Tradeoffs,
 )
 from rater_audit.report.wording import Format, format_estimate, number
 
@@ -43,6 +44,8 @@ def figure(plot: Plot) -> Json:
             return _lines(plot)
         case Curves():
             return _curves(plot)
+        case Tradeoffs():
+            return _tradeoffs(plot)
         case Forest():
             return _forest(plot)
         case IconArray():
@@ -163,6 +166,23 @@ def _curves(plot: Curves) -> Json:
     upward = _axis(plot.axes[1]) | {"range": [0, 1.04], "tickformat": ".0%"}
     guide = _guide(xref="paper", x0=0, x1=1, y0=plot.mark, y1=plot.mark)
     return _assembled(traces, along, upward, shapes=[guide], showlegend=len(traces) > 1, height=360)
+
+
+def _tradeoffs(plot: Tradeoffs) -> Json:
+    def trace(name: str, points: Sequence[tuple[float, float]], **look: Any) -> Json:
+        x, y = [share for share, _ in points], [count for _, count in points]
+        return {"type": "scatter", "name": _label(name, 40), "x": x, "y": y, "hoverinfo": "x+y", **look}
+
+    traces = [
+        trace(name, points, mode="lines+markers", line={"color": _css(place)})
+        for name, (place, points) in plot.lines.items()
+    ]
+    for (name, colour, points), symbol in zip(plot.marked(), ("x", "star"), strict=True):
+        marker = {"size": 16, "symbol": symbol, "color": str(colour)}
+        traces.append(trace(name, points, mode="markers", marker=marker))
+    along = _axis(plot.axes[0]) | {"tickformat": ".0%", "rangemode": "tozero"}
+    upward = _axis(plot.axes[1]) | {"hoverformat": ",.0f", "rangemode": "tozero"}
+    return _assembled(traces, along, upward, showlegend=True, height=340)
 
 
 def _forest(plot: Forest) -> Json:

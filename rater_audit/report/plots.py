@@ -122,6 +122,20 @@ class Curves:
 
 
 @dataclass(frozen=True)
+class Tradeoffs:
+    """Counts against shares: named lines, each with its place, and two named sets of points, before and after."""
+
+    lines: dict[str, tuple[int, list[tuple[float, float]]]]
+    marks: dict[str, list[tuple[float, float]]]
+    axes: tuple[str, str]
+
+    def marked(self) -> list[tuple[str, Colour, list[tuple[float, float]]]]:
+        """The name, colour and points of each set."""
+        colours = (Colour(RED), Colour(GREEN))
+        return [(name, c, points) for (name, points), c in zip(self.marks.items(), colours, strict=True)]
+
+
+@dataclass(frozen=True)
 class Forest:
     """A point with its interval for each row, in each facet."""
 
@@ -151,4 +165,4 @@ class IconArray:
         ]
 
 
-Plot = Heatmap | Bars | Lines | Curves | Forest | IconArray
+Plot = Heatmap | Bars | Lines | Curves | Tradeoffs | Forest | IconArray

@@ -195,9 +195,9 @@ class Presenter(ABC, Generic[A]):
 
 
 def without_unrequested(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A `dict_factory` for `asdict` that drops the keys of a calibration or a screening where none was made."""
+    """A `dict_factory` for `asdict` that drops the keys of a calibration, screening or review where none was made."""
     return {
         key: value
         for key, value in fields
-        if value is not None or not key.startswith(("calibrat", "screening"))
+        if value is not None or not key.startswith(("calibrat", "screening", "review"))
     }

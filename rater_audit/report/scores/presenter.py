@@ -14,6 +14,7 @@ from rater_audit.report.blocks import Column, Grid, Section
 from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.scores import calibration, cost, details, headline, panel, sections
 from rater_audit.report.scores.next_step import next_step
+from rater_audit.report.scores.review import review_sections
 from rater_audit.text import counted
 
 _METHOD = {
@@ -91,7 +92,7 @@ class ScorePresenter(Presenter[ScoreAudit]):
         return f"was tested on no case at {' or '.join(untested)}" if untested else ""
 
     def note_on_criteria(self) -> str:
-        if not any(judgement.measure.startswith("screening.") for judgement in self.audit.criteria):
+        if not any(judged.measure.startswith(("screening.", "review.")) for judged in self.audit.criteria):
             return ""
         return f"Screening is judged at a cut-off of {past_cutoff(self.audit, chosen_cutoff(self.audit))}."
 
@@ -100,7 +101,7 @@ class ScorePresenter(Presenter[ScoreAudit]):
 
     def own_sections(self) -> list[Section]:
         audit, chosen = self.audit, sections.chosen_raters(self.audit)
-        finding, decision, detail = [sections.first_screen(audit)], [], []
+        finding, decision, detail = [sections.first_screen(audit)], review_sections(audit, chosen), []
         if not any(result.n for result in audit.raters.values()):
             return finding
         if len(audit.raters) > 1:

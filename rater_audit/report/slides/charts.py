@@ -24,6 +24,7 @@ from rater_audit.report.plots import (
     Lines,
     Plot,
     Series,
+    Tradeoffs,
 )
 from rater_audit.report.slides.shapes import MOST_ROWS, WHITE, Box, on_white, rows_left_off, write
 from rater_audit.report.slides.tables import add_heatmap
@@ -50,6 +51,15 @@ def add_plot(slide: Any, plot: Plot, box: Box) -> None:
         case Curves():
             curves = {name: (Colour(k), points) for k, (name, points) in enumerate(plot.points.items())}
             _show_percent(_add_scatter(slide, curves, plot.axes, box, joined=True).value_axis)
+        case Tradeoffs():
+            series = {name: (Colour(place), points) for name, (place, points) in plot.lines.items()}
+            series |= {name: (colour, points) for name, colour, points in plot.marked() if points}
+            chart = _add_scatter(slide, series, plot.axes, box, joined=True)
+            _show_percent(chart.category_axis)
+            for drawn in chart.plots[0].series:
+                if drawn.name in plot.marks:
+                    drawn.marker.size = 14
+                    drawn.format.line.fill.background()
         case Forest():
             for facet, part in zip(plot.facets, box.split(len(plot.facets), gap=4), strict=True):
                 _add_facet(slide, plot, facet, part)
