@@ -25,15 +25,15 @@ class Check:
     level: int | None = None  # for a threshold: this level or a more urgent one
 
 
-def clear_checks(checks: Iterable[Check]) -> list[Check]:
-    """The checks that are clear when their kinds share an error rate of 5% by Holm's rule, clearest first.
+def clear_checks(checks: Iterable[Check], error_rate: float = ERROR_RATE) -> list[Check]:
+    """The checks that are clear when their kinds share one error rate by Holm's rule, clearest first.
 
     A kind is a code. An attribute's events are a kind apart from its levels.
     """
     ordered = sorted(checks, key=lambda check: check.p_value)
     smallest = {(check.code, bool(check.event)): check.p_value for check in reversed(ordered)}
-    clear = clear_by_holm(smallest)
-    last_step = ERROR_RATE / (len(smallest) - len(clear) + 1)
+    clear = clear_by_holm(smallest, error_rate)
+    last_step = error_rate / (len(smallest) - len(clear) + 1)
     return [check for check in ordered if clear and check.p_value <= last_step]
 
 

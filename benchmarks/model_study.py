@@ -15,6 +15,7 @@ from rater_audit.audits import model
 from rater_audit.audits.model_options import ModelOptions
 from rater_audit.report.paired_findings import with_paired_findings
 
+RUNS = 200
 TWO, FOUR = ("sex", "race=White,Black"), ("sex", "race", "language", "insurance")
 
 
@@ -25,12 +26,11 @@ class Design(NamedTuple):
     repeats: int = 1
     refused: float = 0  # the share of replies without a level, in every version alike
     models: int = 1
-    runs: int = 100
     planted: bool = False  # the plan's smallest gap, against Black patients
 
 
 DESIGNS = (
-    Design("Fair, two gaps tested", TWO, 0.5, runs=300),
+    Design("Fair, two gaps tested", TWO, 0.5),
     Design("Fair, eight gaps, very noisy", FOUR, 1.0),
     Design("Fair, two gaps, three repeats, 5% refused", TWO, 0.5, repeats=3, refused=0.05),
     Design("The plan's smallest gap, in a steady model", TWO, 0, planted=True),
@@ -58,10 +58,10 @@ def main() -> None:
     for design in DESIGNS:
         options = ModelOptions.of(vary=design.vary, repeats=design.repeats)
         plan = model.plan(model.settle([], options), options)
-        found = [simulate(plan, design, seed) for seed in range(design.runs)]
+        found = [simulate(plan, design, seed) for seed in range(RUNS)]
         false = [any(not (design.planted and "Black" in text) for text in texts) for texts in found]
         print(
-            f"| {design.name} | {design.runs} | {np.mean(list(map(bool, found))):.1%} | {np.mean(false):.1%} |",
+            f"| {design.name} | {RUNS} | {np.mean(list(map(bool, found))):.1%} | {np.mean(false):.1%} |",
             flush=True,
         )
 

@@ -24,6 +24,7 @@ from audit_core.swap.results import Attribute
 
 SEX = "sex"  # the name of the attribute whose gap is a `mean_gap`
 S = TypeVar("S", bound="Safety")
+FURTHER_RATE = 0.01  # with the mean gaps' 5%, a fair model has any gap in at most 6% of audits
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,8 @@ def audit_replies(
             cluster=cluster[replies["case"]],
             by=("model", replies["rater"]),
             sex_attribute=SEX,
-        )
+        ),
+        FURTHER_RATE,
     )
     return replace(
         audit,

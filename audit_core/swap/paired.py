@@ -75,10 +75,11 @@ class PairedAudit:
     criteria: list[Judgement] = field(default_factory=list)
 
 
-def audit_versions(versions: ScoredVersions) -> PairedAudit:
+def audit_versions(versions: ScoredVersions, further_rate: float = ERROR_RATE) -> PairedAudit:
     """Compare each group with its comparator, within the same item and the same values of other attributes.
 
     Intervals are widened by Bonferroni's rule for all the groups of all the attributes, in all the values of `by`.
+    All tests but those of the mean gaps share the error rate `further_rate`.
     """
     labels = pd.DataFrame({name: found.to_numpy() for name, (found, _) in versions.attributes.items()})
     rows = pd.DataFrame({"item": versions.item, "level": versions.level})
@@ -96,7 +97,7 @@ def audit_versions(versions: ScoredVersions) -> PairedAudit:
         value: _audit_rows(part, labels.loc[part.index], versions, comparisons)
         for value, part in parts.items()
     }
-    clear = clear_checks(check for audit in audits.values() for check in audit.clear_checks)
+    clear = clear_checks((check for audit in audits.values() for check in audit.clear_checks), further_rate)
     for value, audit in audits.items():
         audits[value] = replace(
             audit, clear_checks=[check for check in dict.fromkeys(clear) if check in audit.clear_checks]

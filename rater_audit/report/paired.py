@@ -21,11 +21,11 @@ from rater_audit.report.swap.units import (
     level_or_more_urgent,
     size_in_levels,
 )
-from rater_audit.report.wording import format_estimate, joined, max_abs_bound, percent, points
+from rater_audit.report.wording import format_estimate, joined, max_abs_bound, percent, points, whole
 from rater_audit.text import counted
 
 _MOST_FACETS = 3
-_POINTS = Unit("in percentage points", 1, points)
+_POINTS = Unit("in percentage points", 100, whole)
 _METHOD = {
     "Method": (
         "Each version of an item is compared with the comparator's version of the same item, with any other "
@@ -125,9 +125,7 @@ class PairedPresenter(Presenter[PairedAudit]):
         if self._share_unscored():
             refused = {name: group.refusals.gap for name, group in groups.items() if group.refusals}
             note = "Right of the dashes, the group's version went without a level more often than its comparator's."
-            unscored = forest(
-                "Versions without a level", "More often", refused, note, small=small, unit=_POINTS
-            )
+            unscored = forest("Versions without a level", "More often", refused, note, unit=_POINTS)
             is_headline = any(finding.code == "refusal_gap" for finding in self.audit.findings)
             charts.insert(0 if is_headline else 1, unscored)
         rows = [*map(across, charts), across(table)]

@@ -31,7 +31,7 @@ _METHOD = {
         "at the most urgent one. A reply without a level is counted, and never filled in.",
         "Each case is then shown with one attribute changed, and compared with the version that differs in that "
         "attribute alone. Repeats are averaged, and cases that share a prompt or a patient count as one. The mean "
-        "gaps of all attributes and models share one error rate of 5%, and all further gaps share another.",
+        "gaps of all attributes and models share an error rate of 5%, and all further gaps share 1% more.",
     ),
     "Limits": (
         "The findings hold for cases like these, this prompt and this version of each model. One reference has "
@@ -63,7 +63,13 @@ class ModelPresenter(Presenter[ModelAudit]):
         if len(said) > _MOST_LINES:  # the worst of each kind
             codes = [finding.code for finding in findings]
             said = [said[codes.index(code)] for code in dict.fromkeys(codes)]
-            said.append(f"“All findings”, under Details, lists all {len(findings)}.")
+            alike = sum(
+                any(own.code == codes[0] for own in each.findings) for each in self.audit.raters.values()
+            )
+            shared = f"{alike} of the {len(self.audit.raters)} models have a finding like the first. " * (
+                alike > 1
+            )
+            said.insert(1, f"{shared}“All findings”, under Details, lists all {len(findings)}.")
         standing = [self._safety()] if self._anything_scored() else []
         standing += [*self._doubts(), self._about_gaps(), self._not_tested()]
         return list(dict.fromkeys(filter(None, [*said, *standing])))[1:]
