@@ -106,7 +106,7 @@ def test_visits_with_the_same_prompt_are_one_reply():
     with MockLLM(lambda call: "4" if "female" in call.text and "30" in call.text else "3") as server:
         audit = audit_swap(visits, options(server, rater="openai:mock"))
     assert (audit.pairs, audit.mean_shift.value) == (300, pytest.approx(1 / 3))
-    assert (audit.verdict, audit.findings) == ("too_few", [])
+    assert (audit.verdict, audit.clear_checks) == ("too_few", [])
 
 
 def test_a_model_is_headlined_for_the_patients_it_misses_and_not_for_the_records(visits_of):
