@@ -118,7 +118,7 @@ def test_downloads_stand_alone(new_tab, tmp_path):
 
 def test_a_downloaded_mapping_calibrates_new_scores(new_tab, tmp_path):
     tab = new_tab().click("Example: four raters").click("Decision", "tab")
-    mapping = tab.section("Calibrate").download("quantile", tmp_path)
+    mapping = tab.section("Calibrate").section("Quantile matching").download("quantile", tmp_path)
     (table := tmp_path / "new.csv").write_text("id,simulated compressing\na,0.8\nb,4.2\n")
     file = new_tab("saved").upload(mapping).upload(table).download("calibrated scores", tmp_path)
     assert pd.read_csv(file).iloc[:, -1].tolist() == [0, 5]
@@ -142,7 +142,7 @@ def test_bad_input_is_named(new_tab, tmp_path):
 
 def test_ktas(new_tab, data, tmp_path):
     tab = new_tab("scores").upload(data / "ktas/data.csv").click("Run the audit")
-    assert "less urgent" in tab.finding()
+    assert "gave level 1 less often than the reference" in tab.finding()
     assert saved_audit(tab, tmp_path).raters["KTAS_RN"].mae == (
         audit_core.audit_scores(data / "ktas/data.csv").raters["KTAS_RN"].mae
     )
