@@ -41,7 +41,6 @@ def audit(plan: model.ModelPlan) -> None:
     moved = by_sex["female"] - by_sex["male"]
     row("Less urgent as female, and more", f"{(moved > 0).sum()} and {(moved < 0).sum()} of {len(moved)}")
     row("Findings", " ".join(finding.text for finding in result.findings) or "none")
-    row("Headline", run.audit.finding)
 
 
 def ask_again(plan: model.ModelPlan) -> None:
