@@ -17,7 +17,7 @@ from rater_audit.drawings.drawing import Drawings
 from rater_audit.drawings.files import files_under
 from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.settings import Settings
-from tests.mock_llm import Call, MockLLM
+from tests.mock_llm import Call, Likely, MockLLM
 
 LATENCY = 0.2
 WORKERS = 16
@@ -28,9 +28,9 @@ SAMPLES = Path(__file__).parents[1] / "sample_data" / "synthetic_clocks"
 def serve(address: "Queue[str]") -> None:
     """In a process of its own, so that it does not share the runner's interpreter lock."""
 
-    def reply(call: Call) -> str:
+    def reply(call: Call) -> Likely:
         time.sleep(LATENCY)
-        return "3"
+        return Likely({3: 0.5, 2: 0.2, 4: 0.2, 1: 0.05, 5: 0.05})
 
     server = MockLLM(reply)
     address.put(server.url)

@@ -221,6 +221,12 @@ def test_compatible_servers_word_an_unknown_model_in_their_own_ways(server, answ
         ask("openai", server, MANY)
 
 
+def test_an_address_without_its_path_is_named_as_a_likely_cause(server):
+    server.reply = lambda call: Raw(404, "404 page not found")
+    with pytest.raises(InputError, match="the address ends in /v1"):
+        ask("openai", server, MANY)
+
+
 @pytest.mark.parametrize("answer", [Raw(200, "<html>Sign in</html>"), Raw(200, {}), Raw(400, "No images.")])
 def test_a_server_that_never_gives_a_reply_ends_the_run(kind, server, answer):
     server.reply = lambda call: answer

@@ -85,10 +85,12 @@ def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str
         )
     if status in (400, 403, 404, 422, 500, 501) and not _BLOCKED.search(body):
         for setting, names in _SETTING_NAMES.items():
-            if setting in request.settings and re.search(names, body, re.I):
+            if setting in request.settings and re.search(names, _reason(response), re.I):
                 raise SettingRejected(setting)
     if status == 404 or (status <= 400 and _UNKNOWN_MODEL.search(body)):
         remedy = "Check its name" if endpoint.official else f"Check its name and the address {endpoint.url}"
+        if not endpoint.official and response.url.path == "/chat/completions":
+            remedy += ". For Ollama, vLLM or llama.cpp, the address ends in /v1"
         raise InputError(f"{host} does not know the model “{model}” ({said}). {remedy}.")
     if status < 500 and _BLOCKED.search(body):
         return Reply(said, "refused")

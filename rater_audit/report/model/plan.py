@@ -37,7 +37,8 @@ def what_can_be_found(
     other = MORE_REPEATS if repeats == 1 else 1
     return [
         f"With {counted(size, 'case')} to compare, the smallest gap that can be found is one level in about "
-        f"{gap(0)} cases, if the model always gives one prompt the same answer. Repeats then gain nothing.",
+        f"{gap(0)} cases, if the model always gives one prompt the same answer, as most do at temperature 0. "
+        "Repeats then gain nothing.",
         f"If it changes one answer in five when asked again, that is {gap(UNSTEADY / repeats)} with "
         f"{counted(repeats, 'repeat')}, and would be {gap(UNSTEADY / other)} with {other}. Each repeat costs "
         "as many requests again.",
