@@ -154,7 +154,7 @@ FINDINGS: dict[FindingCode, Entry] = {
     ),
     "compressed": Entry(
         "The rater gives both ends of the scale less often than the reference does.",
-        "Have a clinician check scores near the ends, and see whether rescaling the scores (calibration) helps.",
+        "Set a review rule, so that a clinician checks the doubtful scores, and see whether rescaling (calibration) helps.",
     ),
     "avoids_one_end": Entry(
         "The rater gives one end of the scale less often than the reference does.",

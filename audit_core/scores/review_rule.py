@@ -5,6 +5,7 @@ The functions here take a case's severity: its score, negated where low is worse
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,7 @@ def fewest_cases(target: float) -> int:
     return math.ceil(math.log(RISK) / math.log(target))
 
 
+@lru_cache(maxsize=1024)
 def safe_rank(cases: int, target: float) -> int:
     """The highest rank k such that a share `target` of the population is at or over the k-th lowest of the cases.
 
@@ -59,7 +61,9 @@ class Side:
         rows = np.flatnonzero(among & ~np.isnan(values))
         rows = rows[np.argsort(values[rows])]
         self._sorted, self._own, self._patient = np.append(values[rows], -np.inf), patient[rows], patient
-        self._others_before = np.arange(len(rows)) - pd.Series(rows).groupby(self._own).cumcount().to_numpy()
+        by_patient, grouped = np.argsort(self._own, kind="stable"), np.sort(self._own)
+        self._others_before = np.arange(len(rows))  # how many lower cases are other patients'
+        self._others_before[by_patient] -= np.arange(len(rows)) - np.searchsorted(grouped, grouped)
         self.cases = len(rows)
         # Kish's effective number, if each patient's cases were all alike.
         self.independent = self.cases**2 // max(int(np.sum(np.bincount(self._own) ** 2)), 1)
@@ -107,14 +111,14 @@ class RuleFitter:
     def _rounded(self, clear: Floats, refer: Floats, digits: int) -> Thresholds:
         """The thresholds rounded toward more review. If they cross, any cut between them keeps both promises.
 
-        That cut is then the rater's own if it lies between them, and otherwise their middle.
+        The cut that is taken is then the one nearest to the rater's own.
         """
-        crossed = refer < clear
-        cut = middle = (np.where(crossed, clear, 0) + np.where(crossed, refer, 0)) / 2
-        for better in (middle.round(digits), self._own_cut):
-            cut = np.where((refer < better) & (better < clear), better, cut)
+        crossed, short_clear = refer < clear, _rounded_down(clear, digits)
+        just_past_refer = np.round(_rounded_down(refer, digits) + 10.0**-digits, digits)
+        cut = np.minimum(np.maximum(self._own_cut, just_past_refer), short_clear)
+        cut = np.where(cut > refer, cut, clear)
         return Thresholds(
-            np.where(crossed, cut, _rounded_down(clear, digits)),
+            np.where(crossed, cut, short_clear),
             np.where(crossed, cut, -_rounded_down(-refer, digits)),
             crossed,
         )

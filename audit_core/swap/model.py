@@ -1,7 +1,6 @@
 """The audit of models that triage: a score audit of their levels, and a paired audit of each case's versions."""
 
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,12 +17,10 @@ from audit_core.scale import Scale
 from audit_core.scores.measures import share
 from audit_core.scores.resample import Bootstrap
 from audit_core.scores.results import RaterResult, Review, ScoreAudit
-from audit_core.scores.view import with_view
 from audit_core.swap.paired import PairedAudit, ScoredVersions, audit_versions
 from audit_core.swap.results import Attribute
 
 SEX = "sex"  # the name of the attribute whose gap is a `mean_gap`
-S = TypeVar("S", bound="Safety")
 FURTHER_RATE = 0.01  # with the mean gaps' 5%, a fair model has any gap in at most 6% of audits
 
 
@@ -80,21 +77,6 @@ def safety(audit: ScoreAudit, rater: str) -> Safety:
     cases = sample.total(np.ones(len(less_urgent)))
     under, over = (share(sample, sample.total(side), cases) for side in (less_urgent > 0, less_urgent < 0))
     return Safety(audit.raters[rater], under, over, review=audit.raters[rater].review)
-
-
-def with_review_targets(audit: ModelAudit, **targets: float | None) -> ModelAudit:
-    """The audit with each rater's review rule for another `review_sensitivity` or `review_specificity`."""
-    scores = with_view(audit.scores, replace(audit.scores.view, **targets))  # type: ignore[arg-type]
-
-    def renewed(results: dict[str, S]) -> dict[str, S]:
-        return {
-            name: replace(result, accuracy=scores.raters[name], review=scores.raters[name].review)
-            for name, result in results.items()
-        }
-
-    return replace(
-        audit, scores=scores, raters=renewed(audit.raters), table_raters=renewed(audit.table_raters)
-    )
 
 
 def audit_replies(

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from audit_core.swap.model import ModelAudit, with_review_targets
+from audit_core.scores.view import with_view
+from audit_core.swap.model import ModelAudit
 from pages.widgets import controls, results, review_controls
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
@@ -16,6 +17,7 @@ from pages.widgets.page_state import PageState
 from pages.widgets.swap_results import ON_A_PAGE
 from pages.widgets.unscored_replies import show_unscored_replies
 from rater_audit.audits.model import ModelRun
+from rater_audit.audits.model_analysis import with_scores
 from rater_audit.report.export import to_csv
 from rater_audit.report.model.moved import moved_pairs, moved_section
 
@@ -36,7 +38,7 @@ def show_model_audit(state: PageState, head: Any, audit: ModelAudit, extras: res
     """A new or reopened audit, with the controls of its review rule."""
     chosen = results.view_choices(state, audit)
     if targets := {name: chosen[name] for name in review_controls.TARGETS if name in chosen}:
-        audit = with_review_targets(audit, **targets)
+        audit = with_scores(audit, with_view(audit.scores, replace(audit.scores.view, **targets)))
 
     def downloads() -> None:
         for name in audit.raters:

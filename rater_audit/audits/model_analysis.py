@@ -75,8 +75,12 @@ def with_model_view(audit: ModelAudit, options: ViewOptions) -> ModelAudit:
         raise InputError(
             "This audit holds estimates and counts only, so it can be shown only as it was saved."
         )
-    scores = with_view_options(audit.scores, options)
-    raters = {name: replace(own, accuracy=scores.raters[name]) for name, own in audit.raters.items()}
+    return with_scores(audit, with_view_options(audit.scores, options))
+
+
+def with_scores(audit: ModelAudit, scores: ScoreAudit) -> ModelAudit:
+    """The audit with its score audit seen in another view, and all that follows from that."""
+    raters = {name: replace(own, **vars(safety(scores, name))) for name, own in audit.raters.items()}
     beside = {name: safety(scores, name) for name in audit.table_raters}
     return with_model_findings(replace(audit, scores=scores, raters=raters, table_raters=beside))
 

@@ -169,17 +169,20 @@ def _curves(plot: Curves) -> Json:
 
 
 def _tradeoffs(plot: Tradeoffs) -> Json:
-    def trace(name: str, points: Sequence[tuple[float, float]], **look: Any) -> Json:
-        x, y = [share for share, _ in points], [count for _, count in points]
-        return {"type": "scatter", "name": _label(name, 40), "x": x, "y": y, "hoverinfo": "x+y", **look}
-
+    looks = ({"size": 6}, {"size": 16, "symbol": "x"}, {"size": 18, "symbol": "star"})
     traces = [
-        trace(name, points, mode="lines+markers", line={"color": _css(place)})
-        for name, (place, points) in plot.lines.items()
+        {
+            "type": "scatter",
+            "mode": "lines+markers" if points is plot.options else "markers",
+            "name": _label(name, 40),
+            "x": [share for share, _ in points],
+            "y": [count for _, count in points],
+            "marker": look | {"color": str(colour)},
+            "cliponaxis": False,
+            "hoverinfo": "x+y",
+        }
+        for (name, (colour, points)), look in zip(plot.series().items(), looks, strict=True)
     ]
-    for (name, colour, points), symbol in zip(plot.marked(), ("x", "star"), strict=True):
-        marker = {"size": 16, "symbol": symbol, "color": str(colour)}
-        traces.append(trace(name, points, mode="markers", marker=marker))
     along = _axis(plot.axes[0]) | {"tickformat": ".0%", "rangemode": "tozero"}
     upward = _axis(plot.axes[1]) | {"hoverformat": ",.0f", "rangemode": "tozero"}
     return _assembled(traces, along, upward, showlegend=True, height=340)

@@ -123,16 +123,18 @@ class Curves:
 
 @dataclass(frozen=True)
 class Tradeoffs:
-    """Counts against shares: named lines, each with its place, and two named sets of points, before and after."""
+    """Counts against shares: a line of options, beside the points before and after a choice. `names` label the three."""
 
-    lines: dict[str, tuple[int, list[tuple[float, float]]]]
-    marks: dict[str, list[tuple[float, float]]]
+    options: list[tuple[float, float]]
+    before: tuple[float, float]
+    after: tuple[float, float]
+    names: tuple[str, str, str]
     axes: tuple[str, str]
 
-    def marked(self) -> list[tuple[str, Colour, list[tuple[float, float]]]]:
-        """The name, colour and points of each set."""
-        colours = (Colour(RED), Colour(GREEN))
-        return [(name, c, points) for (name, points), c in zip(self.marks.items(), colours, strict=True)]
+    def series(self) -> dict[str, tuple[Colour, list[tuple[float, float]]]]:
+        """The colour and points of the line and of the two single points, by name."""
+        drawn = (Colour(BLUE), self.options), (Colour(RED), [self.before]), (Colour(GREEN), [self.after])
+        return dict(zip(self.names, drawn, strict=True))
 
 
 @dataclass(frozen=True)

@@ -150,3 +150,5 @@ def test_a_model_has_a_rule_and_a_mapping(tmp_path):
         "review",
         "clear",
     ]
+    stricter = as_json("open", tmp_path / "a.json", "--review-sensitivity", 0.99, *TARGETS[2:])
+    assert stricter["raters"]["openai:stand-in"]["review"]["rule"]["clear_past"] is None

@@ -18,7 +18,7 @@ from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.scores import headline
 from rater_audit.report.scores.presenter import ScorePresenter
 from rater_audit.report.scores.review import review_sections
-from rater_audit.report.scores.sections import chosen_raters, raters_of
+from rater_audit.report.scores.sections import chosen_raters
 from rater_audit.report.wording import joined
 from rater_audit.text import counted
 
@@ -132,7 +132,7 @@ class ModelPresenter(Presenter[ModelAudit]):
             count = f"There are {len(audit.findings)} findings, with the most harmful first."
             sections.append(Section("all_findings", "All findings", count, [across(table)], "Details"))
         caution = MODEL_LABELLED * audit.model_labelled
-        sections += review_sections(audit.scores, raters_of(audit.scores, in_detail), caution)
+        sections += review_sections(audit.scores, in_detail, caution)
         shown_above = ["findings", "raters", "review", *([] if audit.scores.view.prevalence else ["cost"])]
         of_scores = [s for s in ScorePresenter(audit.scores).own_sections() if s.id not in shown_above]
         return [*sections, *of_scores]

@@ -101,7 +101,8 @@ class ScorePresenter(Presenter[ScoreAudit]):
 
     def own_sections(self) -> list[Section]:
         audit, chosen = self.audit, sections.chosen_raters(self.audit)
-        finding, decision, detail = [sections.first_screen(audit)], review_sections(audit, chosen), []
+        finding, detail = [sections.first_screen(audit)], []
+        decision = review_sections(audit, [rater.name for rater in chosen])
         if not any(result.n for result in audit.raters.values()):
             return finding
         if len(audit.raters) > 1:

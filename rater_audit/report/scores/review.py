@@ -10,19 +10,18 @@ from audit_core.scores.results import Review, ReviewRule, ScoreAudit, Screening
 from audit_core.scores.words import level_name, past_cutoff
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text
 from rater_audit.report.plots import Tradeoffs
-from rater_audit.report.scores.charts import Rater
 from rater_audit.report.scores.cost import error_names
 from rater_audit.report.wording import NOTHING, capital, format_estimate, percent, precise_percent, whole
 
 TITLE = "Review rule"
 
 
-def review_sections(audit: ScoreAudit, raters: Sequence[Rater], caution: str = "") -> list[Section]:
+def review_sections(audit: ScoreAudit, raters: Sequence[str], caution: str = "") -> list[Section]:
     """The one section, if the reader has set the targets. Its summary is about the first of `raters`."""
     reviews = {name: result.review for name, result in audit.raters.items() if result.review}
     if not reviews:
         return []
-    first = raters[0].name
+    first = raters[0]
     if not (rule := reviews[first].rule):
         return [Section("review", TITLE, " ".join(reviews[first].limits), tab="Decision")]
     summary = " ".join(
@@ -30,7 +29,7 @@ def review_sections(audit: ScoreAudit, raters: Sequence[Rater], caution: str = "
     )
     if len(reviews) > 1:
         summary = f"For “{first}”: {summary[0].lower()}{summary[1:]}"
-    blocks: Column = [_picture(audit, raters)] if reviews[first].tradeoff else []
+    blocks = _picture(audit, first, reviews[first])
     blocks += [_table(audit, reviews, rule), Text(_promise(audit, first, rule), "standing")]
     blocks += [
         Text(f"“{name}”: {' '.join(review.limits)}", "standing")
@@ -79,12 +78,12 @@ def _choice(audit: ScoreAudit, name: str, review: Review, rule: ReviewRule) -> s
         said += f"; refer {_takes(audit, name)}s {scores['refer']} and clear the rest"
     alone = result.screening or Screening()
     missed, needless = error_names(audit)
-    changes = [_change(audit, missed, alone.missed_per_1000.value, review.missed_per_1000.value)]
-    if rule.clear_past is None:  # nothing is missed, but only because nothing is cleared
-        changes = []
-    before, after = alone.false_referrals_per_1000.value, review.false_referrals_per_1000.value
-    if round(after or 0) > round(before or 0):
-        changes.append(_change(audit, needless, before, after))
+    misses = alone.missed_per_1000.value, review.missed_per_1000.value
+    false = alone.false_referrals_per_1000.value, review.false_referrals_per_1000.value
+    # A rule that clears no one misses no one, which is no promise about the rater.
+    changes = [] if rule.clear_past is None else [_change(audit, missed, *misses)]
+    if any(round(after or 0) > round(before or 0) for before, after in (misses, false)):  # it is a trade
+        changes.append(_change(audit, needless, *false))
     return "; ".join(filter(None, [said, *changes])) + "."
 
 
@@ -126,23 +125,23 @@ def _promise(audit: ScoreAudit, name: str, rule: ReviewRule) -> str:
     return " ".join(said)
 
 
-def _picture(audit: ScoreAudit, raters: Sequence[Rater]) -> Chart:
-    lines, alone, chosen = {}, [], []
-    for name, place, result in raters:
-        assert result.review
-        points = {
-            each.sensitivity: (each.share_reviewed, each.missed_per_1000) for each in result.review.tradeoff
-        }
-        lines[name] = place, list(dict.fromkeys(points.values()))
-        chosen.append(points[audit.view.review_sensitivity or 0])
-        if result.screening and (missed := result.screening.missed_per_1000.value) is not None:
-            alone.append((0.0, missed))
-    axes = f"Share of {audit.provenance.noun}s that a clinician checks", f"{error_names(audit)[0]} per 1,000"
-    caption = (
-        "Along a line the target for catching referrals rises from 50% to 99%, and the other target stays."
+def _picture(audit: ScoreAudit, name: str, review: Review) -> Column:
+    """Nothing if the rater scored no true referral, or there is no healthy case."""
+    points = {each.sensitivity: (each.share_reviewed, each.missed_per_1000) for each in review.tradeoff}
+    alone = (audit.raters[name].screening or Screening()).missed_per_1000.value
+    if not points or alone is None:
+        return []
+    plot = Tradeoffs(
+        list(dict.fromkeys(points.values())),
+        (0, alone),
+        points[audit.view.review_sensitivity or 0],
+        ("Rules for other targets", "The rater alone", "The chosen rule"),
+        (f"Share of {audit.provenance.noun}s that a clinician checks", f"{error_names(audit)[0]} per 1,000"),
     )
-    marks = {"The rater alone": alone, "The chosen rule": chosen}
-    return Chart("The clinicians' workload against the misses", caption, Tradeoffs(lines, marks, axes))
+    caption = (
+        "Along the line the target for catching referrals rises from 50% to 99%, and the other target stays."
+    )
+    return [Chart(f"The clinicians' workload against the misses, with “{name}”", caption, plot)]
 
 
 def _table(audit: ScoreAudit, reviews: dict[str, Review], rule: ReviewRule) -> Grid:

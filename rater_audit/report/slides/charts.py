@@ -52,14 +52,10 @@ def add_plot(slide: Any, plot: Plot, box: Box) -> None:
             curves = {name: (Colour(k), points) for k, (name, points) in enumerate(plot.points.items())}
             _show_percent(_add_scatter(slide, curves, plot.axes, box, joined=True).value_axis)
         case Tradeoffs():
-            series = {name: (Colour(place), points) for name, (place, points) in plot.lines.items()}
-            series |= {name: (colour, points) for name, colour, points in plot.marked() if points}
-            chart = _add_scatter(slide, series, plot.axes, box, joined=True)
+            chart = _add_scatter(slide, plot.series(), plot.axes, box, joined=True)
             _show_percent(chart.category_axis)
-            for drawn in chart.plots[0].series:
-                if drawn.name in plot.marks:
-                    drawn.marker.size = 14
-                    drawn.format.line.fill.background()
+            for single_point in list(chart.plots[0].series)[1:]:
+                single_point.marker.size = 14
         case Forest():
             for facet, part in zip(plot.facets, box.split(len(plot.facets), gap=4), strict=True):
                 _add_facet(slide, plot, facet, part)

@@ -58,7 +58,7 @@ def test_ties_and_missing_scores_go_to_review():
     assert rule.actions(np.array([1, 2, 3, np.nan])).tolist() == [CLEAR, REVIEW, REFER, REVIEW]
 
 
-@pytest.mark.parametrize(("own_cut", "cut"), [(2.5, 2.5), (0.5, 3)])
+@pytest.mark.parametrize(("own_cut", "cut"), [(2.5, 2.5), (0.5, 2.1), (4.5, 4)])
 def test_crossed_thresholds_give_one_cut_between_them(own_cut, cut):
     rule = RuleFitter(np.repeat([4.0, 2.0], 50), np.arange(100) < 50, None, own_cut).thresholds(0.9, 0.9)
     assert rule.actions(np.array([cut - 0.01, cut, cut + 0.01])).tolist() == [CLEAR, REFER, REFER]
