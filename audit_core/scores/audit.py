@@ -118,7 +118,8 @@ def audit_scores(
             None if cases.cluster is None else np.unique(cases.cluster, return_inverse=True)[1].tolist(),
             {
                 name: scale.offsets(calibration.finest_scores(ratings, name)[cases.kept]).tolist()
-                for name in ratings.expected_levels
+                for name in ratings.scores
+                if calibration.has_expected_levels(ratings, name)
             },
         ),
         notices=found,

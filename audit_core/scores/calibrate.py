@@ -18,10 +18,16 @@ def apply_mapping(mapping: CalibrationMap, scores: ArrayLike) -> Floats:
     return np.where(mapping.scale.positions(scores) >= 0, levels, np.nan)
 
 
+def has_expected_levels(ratings: Ratings, rater: str) -> bool:
+    """Whether the rater has expected levels that are finer than whole scores. Repeats that all agree are not."""
+    return rater in ratings.expected_levels and bool(np.any(ratings.expected_levels[rater] % 1 > 0))
+
+
 def finest_scores(ratings: Ratings, rater: str) -> Floats:
     """The rater's expected levels if it has any, else its scores: a map cannot split tied cases."""
     scores = ratings.audited_scores(rater)
-    return np.where(ratings.scale.positions(scores) >= 0, ratings.expected_levels.get(rater, scores), np.nan)
+    finest = ratings.expected_levels[rater] if has_expected_levels(ratings, rater) else scores
+    return np.where(ratings.scale.positions(scores) >= 0, finest, np.nan)
 
 
 def calibrate(
@@ -43,7 +49,7 @@ def calibrate(
             rater,
             method,
             scale,
-            "expected level" if rater in ratings.expected_levels else "score",
+            "expected level" if has_expected_levels(ratings, rater) else "score",
             cuts=tuple(((distinct[steps] + distinct[steps + 1]) / 2).tolist()),
             levels=tuple(levels[[0, *(steps + 1)]].tolist()),
         )

@@ -63,7 +63,9 @@ def review(audit: ScoreAudit, name: str, screening: Screening) -> Review | None:
     side = past_cutoff(audit, cutoff)
     limits = (
         _too_few(audit, fitter.ill, sensitivity, "No score clears a case: to catch", f"at {side}"),
-        _too_few(audit, fitter.healthy, specificity, "No score refers a case: to clear", f"not at {side}"),
+        _too_few(
+            audit, fitter.healthy, specificity, "No score refers a case: to clear", "milder than the cut-off"
+        ),
     )
     prevalence = screening.prevalence or 0
     return replace(

@@ -138,7 +138,7 @@ def test_a_model_has_a_rule_and_a_mapping(tmp_path):
     with serving(
         lambda call: 3 if right_level(call) == 2 and chosen(call, 0.5) else right_level(call)
     ) as server:
-        command = ("model", cases, "--rater", "openai:stand-in", "--base-url", server.url)
+        command = ("model", cases, "--rater", "openai:stand-in", "--base-url", server.url, "--repeats", 2)
         files = ("--mapping", tmp_path / "m.json", "--save", tmp_path / "a.json")
         found = as_json(*command, *TARGETS, *files)["raters"]["openai:stand-in"]
     assert (
@@ -152,3 +152,10 @@ def test_a_model_has_a_rule_and_a_mapping(tmp_path):
     ]
     stricter = as_json("open", tmp_path / "a.json", "--review-sensitivity", 0.99, *TARGETS[2:])
     assert stricter["raters"]["openai:stand-in"]["review"]["rule"]["clear_past"] is None
+
+
+def test_a_rule_that_misses_more_than_the_rater_alone_says_so():
+    table = counted((1, 1, 196), (3, 3, 4), (4, 3, 100), (5, 5, 100))
+    assert summary(audit_core.audit_scores(table, scale="0-5", **OPTIONS)).endswith(
+        "missed referrals rise from 0 to 10 in 1,000; false referrals fall from 250 to 0 in 1,000."
+    )

@@ -80,9 +80,10 @@ def _choice(audit: ScoreAudit, name: str, review: Review, rule: ReviewRule) -> s
     missed, needless = error_names(audit)
     misses = alone.missed_per_1000.value, review.missed_per_1000.value
     false = alone.false_referrals_per_1000.value, review.false_referrals_per_1000.value
+    more_misses, more_false = (round(after or 0) - round(before or 0) for before, after in (misses, false))
     # A rule that clears no one misses no one, which is no promise about the rater.
     changes = [] if rule.clear_past is None else [_change(audit, missed, *misses)]
-    if any(round(after or 0) > round(before or 0) for before, after in (misses, false)):  # it is a trade
+    if more_false > 0 or (more_false < 0 <= more_misses):  # they are the rule's price, or its only gain
         changes.append(_change(audit, needless, *false))
     return "; ".join(filter(None, [said, *changes])) + "."
 
@@ -110,7 +111,7 @@ def _promise(audit: ScoreAudit, name: str, rule: ReviewRule) -> str:
     side, noun = past_cutoff(audit, rule.cutoff), audit.provenance.noun
     promises = {
         f"at least {100 * rule.sensitivity:g}% of the {noun}s at {side} are referred or checked": rule.clear_past,
-        f"at least {100 * rule.specificity:g}% of those not at {side} are cleared or checked": rule.refer_past,
+        f"at least {100 * rule.specificity:g}% of the {noun}s milder than the cut-off are cleared or checked": rule.refer_past,
     }
     said = [f"With 95% confidence, {promise}." for promise, edge in promises.items() if edge is not None]
     if audit.view.cutoff is None and not audit.triage:
