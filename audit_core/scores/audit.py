@@ -20,7 +20,7 @@ from audit_core.scores.compare import by_group, compare_raters, paired
 from audit_core.scores.panel import consensus, member_offsets, reliability, reread_selectively
 from audit_core.scores.ratings import Ratings
 from audit_core.scores.replacement import MARGIN, replacement_test
-from audit_core.scores.results import Calibration, Method, Positions, RaterResult, ScoreAudit
+from audit_core.scores.results import Calibration, Method, Positions, RaterResult, ScoreAudit, View
 from audit_core.scores.true_score import shared_cases
 from audit_core.scores.view import judged, with_costs_and_comparisons
 
@@ -88,6 +88,9 @@ def audit_scores(
         if calibrate:
             quantile, isotonic = (cases.calibrated(name, method) for method in ("quantile", "isotonic"))
             raters[name] = replace(raters[name], calibrated=quantile, calibrated_isotonic=isotonic)
+    for item, points in ratings.items.items():
+        for name, result in _audit_item(item, points, margin, seed).items():
+            raters[name] = replace(raters[name], items=raters[name].items | {item: result})
 
     panel, found, notes = None, list(ratings.notices), ratings.provenance.notes
     if cases.panel is not None:
@@ -125,11 +128,21 @@ def audit_scores(
         notices=found,
         panel=panel,
         triage=ratings.triage,
+        view=View(cutoff=ratings.cutoff),
+        item_scales={item: points.scale for item, points in ratings.items.items()},
     )
     changes = [
         compare_raters(audit, first, name) for name, first in ratings.baselines.items() if name != first
     ]
     return with_costs_and_comparisons(judged(replace(audit, prompt_changes=changes)))
+
+
+def _audit_item(item: str, points: Ratings, margin: float, seed: int) -> dict[str, RaterResult]:
+    """Each rater's result on one item. Its findings name the item, so that none is taken for one on the total."""
+    names = {f"{name}: {item}": name for name in points.scores}
+    renamed = replace(points, scores={both: points.scores[name] for both, name in names.items()})
+    results = audit_scores(renamed, margin=margin, seed=seed).raters
+    return {names[both]: result for both, result in results.items()}
 
 
 class _CasesWithReference:

@@ -37,6 +37,9 @@ class Ratings:
     # By rater: how many cases a model left without a score, by the outcome of its reply, such as "refused".
     failures: dict[str, dict[str, int]] = field(default_factory=dict)
     triage: bool = False  # whether the levels are levels of urgency
+    cutoff: int | None = None  # that of the rubric: this score or worse screens positive
+    # By item of the rubric: the same cases' points, from those raters that gave any.
+    items: dict[str, "Ratings"] = field(default_factory=dict)
 
     def audited_scores(self, rater: str) -> Floats:
         """A rater's scores as the audit counts them."""

@@ -227,6 +227,7 @@ class RaterResult:
     review: Review | None = None  # at the targets of the audit's view
     screening: Screening | None = None  # at the cut-off and prevalence of the audit's view
     failures: dict[str, int] = field(default_factory=dict)  # a model's unscored cases, by the reply's outcome
+    items: dict[str, "RaterResult"] = field(default_factory=dict)  # each item of the rubric, audited apart
 
     @property
     def constant_reference(self) -> bool:
@@ -312,6 +313,7 @@ class ScoreAudit:
         default_factory=list
     )  # each other rater against the view's yardstick
     triage: bool = False  # whether the levels are levels of urgency, which decides the words
+    item_scales: dict[str, Scale] = field(default_factory=dict)  # of the raters' `items`
 
     @property
     def direction_known(self) -> bool:

@@ -40,7 +40,9 @@ class Draft:
     @property
     def study(self) -> Study:
         """What the user has said, and nothing that was proposed."""
-        return self.state.choices.get("study") or Study(audit=self.kind.AUDIT)
+        study: Study = self.state.choices.get("study") or Study(audit=self.kind.AUDIT)
+        rubric = self.state.choices.get("rubric")  # which outlives the steps
+        return study.replace(rubric=rubric) if rubric else study
 
     @property
     def settled(self) -> Settled[Any] | None:
@@ -50,8 +52,9 @@ class Draft:
     def take(self, step: Step) -> None:
         """Add a step. One that cannot be taken changes nothing, and leaves its reason for the page."""
         settled = self.settled
+        said = self.state.choices.get("study") or Study(audit=self.kind.AUDIT)
         try:
-            study, shown = step.change(self.study), settled and step.change(settled.study)
+            study, shown = step.change(said), settled and step.change(settled.study)
         except InputError as error:
             self.state.choices["fault"] = str(error)
             return

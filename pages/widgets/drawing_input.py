@@ -28,7 +28,7 @@ def read_uploads(uploads: tuple[Upload, ...], crop: bool, progress: Progress) ->
     return read_drawings([(upload.name, upload.data) for upload in uploads], crop=crop, progress=progress)
 
 
-def drawing_files(state: PageState) -> Drawings | None:
+def drawing_files(state: PageState, label: str) -> Drawings | None:
     """The uploader, and the uploaded drawings as read; None until there are some."""
     if not state.files.get("drawings"):
         st.radio(
@@ -40,13 +40,11 @@ def drawing_files(state: PageState) -> Drawings | None:
         )
     as_folder = state.choices.get("upload") == "A folder"
     help = (
-        "PNG, JPEG, TIFF, BMP, WebP, HEIC or scanned PDF. Photos and whole pages are cropped to the clock, "
+        "PNG, JPEG, TIFF, BMP, WebP, HEIC or scanned PDF. Photos and whole pages are cropped to the drawing, "
         "which does not de-identify them."
     )
     blind = state.choices.get("source") == SOURCES[2]  # a file's folder may be its score
-    uploads = uploading.files(
-        state, "drawings", "Clock drawings", "directory" if as_folder else True, blind, help=help
-    )
+    uploads = uploading.files(state, "drawings", label, "directory" if as_folder else True, blind, help=help)
     if not uploads:
         return None
     read: Drawings = running.job_result(
@@ -59,10 +57,10 @@ def labels_table(draft: Draft, drawings: Drawings) -> Table | TableFile | None:
     """The table of reference scores; None if they come from folder names, or from a table among the drawings."""
     choices = draft.state.choices
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        help = "The scores taken as right. Folders named 0 to 5 give them, as does a table lying among the drawings."
+        help = "The scores taken as right. Folders named after the scores give them, as does a table lying among the drawings."
         binding = persisted_widget(choices, "source", SOURCES[0], resets=("steps", "study", "settled"))
         source = st.radio("Reference scores from", SOURCES, horizontal=True, help=help, **binding)
-        st.checkbox("Crop to the clock", **persisted_widget(choices, "crop", True))
+        st.checkbox("Crop to the drawing", **persisted_widget(choices, "crop", True))
     if source == "A table":
         label = "A table with a file name or id, and a score"
         return table_input(draft, label, "labels", keep=("drawings", "source", "crop")) or st.stop()
@@ -97,6 +95,12 @@ def gallery(state: PageState, drawings: Drawings) -> None:
             lines.append(f"goes with {first[item.cluster]}")
         pictures.append([Picture(item.png, "\n".join(lines))])
     show(Section("drawings", "Drawings", "", [pictures]), "", tone=None)
+    if rubric := drawings.rubric:
+        cutoff = drawings.scale.labels[rubric.cutoff - drawings.scale.low]
+        write_text(
+            f"The rubric is “{rubric.title}”, which refers a score of {cutoff} or worse.",
+            "aside",
+        )
     show_reading_notes((*drawings.provenance.notes, *(notice.text for notice in drawings.notices)))
     problems = drawings.problems
     if problems:

@@ -46,7 +46,7 @@ EXAMPLES = {
         "scores",
         "gpt4o_clock_counts.csv",
         "Real NHATS clocks, scored by GPT-4o from the image alone; counted from the results in the public "
-        "repository bhanufyi/multi-modal-cdt.",
+        "repository bhanufyi/multi-modal-cdt. The reference is reported to be a model's, not a person's.",
         choices={"calibrate": True},
     ),
     "clocks": Example(

@@ -20,7 +20,7 @@ def ask_about_outside_ink(
     found = running.job_result(state, "outside ink", clocks.writing_that_would_leave, drawings, options)
     if not found:
         return options
-    question = sending.question(found)
+    question = sending.question(found, drawings.subject)
     answers = {answer.text: answer.options for answer in question.answers}
     with st.container(border=True):
         # An answer holds for these pictures alone.
@@ -34,7 +34,7 @@ def ask_about_outside_ink(
         page = found[controls.page_of(len(found), ON_A_PAGE, "drawings with writing")]
         shown = sending.masked if is_masked else sending.highlighted
         pictures: list[Column] = [[Picture(shown(item.png), item.name)] for item in page]
-        show(Section("outside ink", "Writing outside the clock", "", [pictures]), "", tone=None)
+        show(Section("outside ink", f"Writing outside the {drawings.subject}", "", [pictures]), "", tone=None)
     if not chosen:
         st.stop()
     return options.replace(**chosen)

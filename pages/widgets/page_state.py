@@ -14,9 +14,10 @@ from rater_audit.audits.options import Options
 from rater_audit.questions import OpenQuestions, Question
 
 T = TypeVar("T", bound=Options)
-# Which model to ask, in what words and at what address. Every other choice is forgotten with its file.
+# Which model to ask, in what words, by what rubric and at what address. Every other choice is forgotten with its file.
 _OUTLIVE_FILES = (
     *("cases", "raters", "rater", "rewriter", "prompts", "custom_prompt"),
+    *("rubric", "own rubric", "rubric form"),
     *("base_url", "project", "region", "workers", "timeout", "max_tokens"),
 )
 

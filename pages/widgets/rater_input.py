@@ -13,7 +13,7 @@ from pages.widgets.blocks import draw, escape_markdown, write_text
 from pages.widgets.controls import persisted_widget
 from pages.widgets.page_state import PageState
 from rater_audit.audits.service import ServiceOptions
-from rater_audit.raters.clocks.prompts import PROMPTS, RUBRICS
+from rater_audit.raters.clocks.prompts import PROMPTS
 from rater_audit.raters.registry import PROVIDERS, list_models, resolve
 from rater_audit.raters.runner.batch import check_connection
 from rater_audit.raters.runner.forecast import AGREEMENTS, Forecast
@@ -41,9 +41,13 @@ def suggestions(prompted_only: bool = False) -> list[str]:
     ]
 
 
-def clock_raters(state: PageState) -> tuple[str, ...]:
-    chosen = state.choices.setdefault("raters", ("builtin",))  # what the menu shows is what runs
-    return rater_menu(state, "Raters: choose, or type a kind and any model's name", suggestions(), chosen)
+def clock_raters(state: PageState, are_clocks: bool) -> tuple[str, ...]:
+    """The menu of raters for drawings. The baseline model knows only clocks."""
+    offered, chosen = suggestions(), state.choices.setdefault("raters", ("builtin",))
+    if not are_clocks:
+        offered.remove("builtin")
+        chosen = state.choices["raters"] = tuple(spec for spec in chosen if spec != "builtin")
+    return rater_menu(state, "Raters: choose, or type a kind and any model's name", offered, chosen)
 
 
 def rater_menu(state: PageState, label: str, offered: list[str], chosen: tuple[str, ...]) -> tuple[str, ...]:
@@ -66,19 +70,10 @@ def rater_menu(state: PageState, label: str, offered: list[str], chosen: tuple[s
     )
 
 
-def rubric_menu(state: PageState) -> str:
-    return st.selectbox(
-        "Rubric",
-        RUBRICS,
-        format_func=lambda name: RUBRICS[name].title,
-        **persisted_widget(state.choices, "rubric", "shulman"),
-    )
-
-
 def prompt_options(state: PageState, specs: Sequence[str]) -> None:
     if not prompted(specs):
         return
-    left, middle, right = st.columns([2, 1, 1])
+    left, right = st.columns([3, 1])
     with left:
         help = "Choose several to see whether the wording matters.\n\n" + "\n\n".join(
             f"`{k}` {v}" for k, v in PROMPTS.items()
@@ -86,8 +81,6 @@ def prompt_options(state: PageState, specs: Sequence[str]) -> None:
         prompts = controls.pick_several(
             "Prompts", list(PROMPTS), state.choices, "prompts", state.choices.get("prompts", ["rubric"]), help
         )
-    with middle:
-        rubric_menu(state)
     with right:
         help = (
             "Ask several times. The first answer is audited; the mean, a finer score, serves for calibration."

@@ -17,6 +17,7 @@ from pages.widgets.blocks import clicked_cell, escape_markdown, show, write_text
 from pages.widgets.controls import bound_widget, persisted_widget
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
+from pages.widgets.second_reading import offer_second_reading
 from pages.widgets.unscored_replies import show_unscored_replies
 from rater_audit import saved
 from rater_audit.audits.calibrated_scores import with_calibrated
@@ -35,14 +36,14 @@ class ScoreResults:
     """Draws a run's result. The user's choices go into the audit's `view`, so downloads match the screen."""
 
     def __init__(self, state: PageState, head: Any, run: ScoreRun) -> None:
-        self.run, self.chosen = run, results.view_choices(state, run.audit)
+        self.state, self.run, self.chosen = state, run, results.view_choices(state, run.audit)
         view = {name: self.chosen[name] for name in asdict(run.audit.view) if name in self.chosen}
         directed = with_worst_end(run.audit, self.chosen["worst"]) if self.chosen.get("worst") else run.audit
         self.audit = audit = with_view(directed, replace(directed.view, **view))
         self.shown = [rater.name for rater in chosen_raters(audit)]
         self.cases = single_cases.Cases(run.ratings, run.drawings) if run.ratings and audit.raters else None
         extras = results.Extras(
-            under_headline=self._direction_control,
+            under_headline=self._open_questions,
             above={
                 "calibration": self._method_control,
                 "findings": self._drawings,
@@ -65,7 +66,10 @@ class ScoreResults:
         if self.cases and (cell := clicked_cell()) and cell[0] in audit.raters:
             st.dialog("In this cell", width="large")(self._paged)(self.cases.in_cell(*cell))
 
-    def _direction_control(self) -> None:
+    def _open_questions(self) -> None:
+        """Ways to settle what the result leaves open: the rater or the reference, and the scale's direction."""
+        if self.run.drawings:
+            offer_second_reading(self.state, self.audit, self.run.drawings)
         if self.audit.raters and not self.run.audit.direction_known:
             scale = self.audit.scale
             ends = {"low": level_name(scale, 0), "high": level_name(scale, -1)}

@@ -77,6 +77,8 @@ def _use_study(draft: Draft, upload: Upload) -> None:
             f"The study {upload.name} has “{min(unknown)}” under [file], which is no way to read one."
         )
     draft.take(Step(lambda _: study.replace(criteria=()), f"The study {upload.name} is in use."))
+    if study.rubric or study.scale:
+        draft.state.choices.pop("rubric", None)
     draft.state.choices |= {CHOSEN_CRITERIA: study.criteria, "also read": tuple(study.columns)}
 
 

@@ -11,6 +11,8 @@ from pages.widgets import controls, questions, running, study_files, uploading
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.draft import Draft
 from pages.widgets.page_state import Job, Upload
+from rater_audit.audits.clocks import ClockOptions
+from rater_audit.audits.label_tables import load_labels
 from rater_audit.audits.settle import StudyOptions
 from rater_audit.audits.tables import TableFile, load_tables
 from rater_audit.files.table import Table, sheet_names
@@ -32,12 +34,18 @@ def table_input(
     draft: Draft, label: str, slot: str = "tables", keep: tuple[str, ...] = (), takes_study: bool = True
 ) -> Table | None:
     """The uploaded table, or two joined; None until there is one. `keep` is as in `PageState.hold`."""
-    help = f"{FORMATS} Two tables are joined on a column they share."
+    are_labels = draft.kind.AUDIT == "clocks"
+    several = (
+        "Several scorers' tables make a panel."
+        if are_labels
+        else "Two tables are joined on a column they share."
+    )
+    help = f"{FORMATS} {several}"
     uploads = uploading.files(draft.state, slot, label, keep=keep, help=help)
     uploads = study_files.without_studies(draft, uploads) if takes_study else uploads
     if not uploads:
         return None
-    if len(uploads) > 2:
+    if len(uploads) > 2 and not are_labels:
         raise InputError(f"That is {len(uploads)} tables. Give one, or two to be joined.")
     job = table_job(draft, uploads)
     finished = job.finished(wait=running.MOMENT)
@@ -45,7 +53,7 @@ def table_input(
         _how_it_was_read(draft, uploads, job.result if finished else None)
         if takes_study:
             study_files.study_buttons(draft)
-    if len(uploads) == 2:
+    if finished and job.result and job.result.key and len(uploads) == 2:
         st.info("These two tables are joined into one. To audit just one of them, remove the other.")
     questions.show_steps(draft)
     with st.container():
@@ -57,7 +65,9 @@ def table_input(
 def table_job(draft: Draft, uploads: tuple[Upload, ...]) -> Job:
     """The work of reading the files. It is done again only if the way of reading them changes."""
     named = Study(
-        audit=draft.kind.AUDIT, columns=dict.fromkeys(draft.state.choices.get("also read", ()), Column())
+        audit=draft.kind.AUDIT,
+        rubric=draft.study.rubric,
+        columns=dict.fromkeys(draft.state.choices.get("also read", ()), Column()),
     )
     return draft.state.job("table", _read, uploads, draft.kind.of(study=named, **draft.study.file))
 
@@ -72,7 +82,11 @@ def show_reading_notes(notes: tuple[str, ...], notices: tuple[Notice, ...] = ())
 
 
 def _read(uploads: tuple[Upload, ...], options: StudyOptions) -> Table:
-    table = load_tables([TableFile(upload.name, upload.data) for upload in uploads], options)
+    files = [TableFile(upload.name, upload.data) for upload in uploads]
+    if isinstance(options, ClockOptions):
+        table = load_labels(files, options, options.across_tables())
+    else:
+        table = load_tables(files, options)
     if credit := uploads[0].credit:
         return replace(table, sources=(replace(table.sources[0], credit=credit),))
     return table

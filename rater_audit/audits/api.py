@@ -81,7 +81,7 @@ def audit_clocks(
     drawings: Path | str,
     raters: Sequence[Spec] | None = None,
     *,
-    labels: TableSource | None = None,
+    labels: TableSource | Sequence[TableSource] | None = None,
     **options: Any,
 ) -> ScoreAudit:
     """Have raters score clock drawings, and audit them.
@@ -90,7 +90,8 @@ def audit_clocks(
 
     Args:
         drawings: A folder or a zip.
-        labels: A path or a data frame with the reference scores. Without it, folder names give them.
+        labels: A path or a data frame with the reference scores, or a list of several scorers' tables, which
+            make a panel. Without it, folder names give them.
         {options}
 
     Returns:

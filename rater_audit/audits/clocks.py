@@ -1,8 +1,8 @@
 """Has raters score clock drawings, and audits them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +13,7 @@ from audit_core.errors import InputError
 from audit_core.progress import Progress, silent
 from audit_core.scores.screening import check_cutoff
 from rater_audit.audits.clock_ratings import rate_clocks
+from rater_audit.audits.label_tables import load_labels
 from rater_audit.audits.options import Column, Columns, Flag, as_tuple
 from rater_audit.audits.score_analysis import ScoreRun, analyse
 from rater_audit.audits.scorer_options import ScorerOptions
@@ -37,6 +38,7 @@ from rater_audit.drawings.labels import (
     with_labels,
 )
 from rater_audit.drawings.sending import OutsideInk
+from rater_audit.files.spelling import squeeze
 from rater_audit.files.table import Table
 from rater_audit.questions import OpenQuestions, Question
 from rater_audit.raters.clocks import scoring
@@ -44,13 +46,21 @@ from rater_audit.raters.protocols import Spec
 from rater_audit.raters.registry import resolve
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.study.apply.items import with_totals
+from rater_audit.study.apply.scorers import MEMBER
 from rater_audit.study.apply.worst_end import directed_scale
 from rater_audit.study.model import SHULMAN, Study
 from rater_audit.study.propose.labels import propose_clock_scale, propose_labels
+from rater_audit.study.roles import Role
+from rater_audit.study.rubrics import TOTAL, Rubric, load_rubric, rubric_on
 from rater_audit.study.toml_file import write_study
 from rater_audit.text import counted, listed
 
 _NO_TABLE = Table("the folder names", pd.DataFrame())
+
+
+def _as_rubric(source: Any) -> Any:
+    return load_rubric(source) if isinstance(source, Path | str) else source
 
 
 class ClockOptions(ScorerOptions, ClockPromptOptions):
@@ -61,23 +71,40 @@ class ClockOptions(ScorerOptions, ClockPromptOptions):
         tuple[str | Callable[..., Any], ...] | None, BeforeValidator(as_tuple), Flag("--rater", "SPEC")
     ] = None
     """builtin, or a kind and a model, such as openai:MODEL. By default builtin, unless there is a panel or a table's rater."""
+    rubric: Annotated[Rubric | None, BeforeValidator(_as_rubric), Flag(metavar="NAME|FILE.toml")] = None
+    """shulman (the default), nhats, three-item or your own. It gives the prompt, the scale and the cut-off."""
     file_column: Column = None
     """Of the labels table: file names or ids."""
     table_raters: Annotated[Columns, Flag("--table-rater", "COL")] = None
     """Of the labels table: scores that you already have, to audit as a rater's."""
     crop: bool = True
-    """Crop each page to its clock."""
+    """Crop each page to its drawing."""
     outside_ink: OutsideInk | None = None
     """For drawings with writing outside the clock: send them as they are, mask that writing, or skip them."""
 
     def as_study(self, table: Table) -> Study:
-        return with_roles(super().as_study(table), table, file=self.file_column)
+        return with_roles(super().as_study(table), table, file=self.file_column).replace(rubric=self.rubric)
+
+    def across_tables(self) -> Study:
+        """What these options say of any labels table, before it is known which columns each one has."""
+        study = self.study or Study(audit=self.AUDIT)
+        study = study.replace(rubric=self.rubric or study.rubric, scale=self.scale or study.scale)
+        named: dict[Role, Columns] = {
+            "file": as_tuple(self.file_column),
+            "reference": self.reference,
+            "rater": self.table_raters,
+            "rater_name": as_tuple(self.rater_column),
+            "score": as_tuple(self.score_column),
+        }
+        for role, titles in named.items():
+            study = study.with_role(role, titles) if titles else study
+        return study
 
     def specs(self, drawings: Drawings) -> tuple[Spec, ...]:
         """The raters that are to look at these drawings."""
         if self.raters is not None:
             return self.raters
-        return () if drawings.table_scores or drawings.panel else ("builtin",)
+        return ("builtin",) if drawings.are_clocks and not (drawings.table_scores or drawings.panel) else ()
 
     @property
     def names_columns(self) -> bool:
@@ -96,14 +123,16 @@ class ClockOptions(ScorerOptions, ClockPromptOptions):
 
 def settle(
     drawings: Path | str | Drawings,
-    labels: TableSource | None,
+    labels: TableSource | Sequence[TableSource] | None,
     options: ClockOptions,
     progress: Progress = silent,
 ) -> Settled[Drawings]:
     """The drawings with their reference scores: from `labels`, else a lone table among them, else folder names."""
     # A mistyped option should not wait for 5,000 scans to be read.
     if not options.study:
-        check_cutoff(options.scale or SHULMAN, options.cutoff)
+        scale = options.scale or (options.rubric.scale if options.rubric else SHULMAN)
+        rubric_on(scale, options.rubric)
+        check_cutoff(scale, options.cutoff)
     for spec in options.raters or ():
         if isinstance(spec, str):
             resolve(spec)
@@ -114,8 +143,10 @@ def settle(
             return drawings
         return read_drawings(files_under(drawings), crop=options.crop, progress=progress)
 
-    if labels is not None:
+    if isinstance(labels, TableSource):
         return _by_table(read, labels, options)
+    if labels:
+        return _by_tables(read, labels, options)
     usable, faults = [], []
     for name, data in read().tables.items():
         try:
@@ -141,9 +172,7 @@ def settle(
 
 def forecast(drawings: Drawings, options: ClockOptions) -> Forecast:
     """What a run would ask, and of whom. Nothing is sent."""
-    return scoring.forecast(
-        options.specs(drawings), _to_rate(drawings, options), options.settings(), drawings.scale
-    )
+    return scoring.forecast(options.specs(drawings), _to_rate(drawings, options), options.settings())
 
 
 def writing_that_would_leave(
@@ -170,7 +199,7 @@ def _confirm(drawings: Drawings, options: ClockOptions, progress: Progress, anno
     planned = forecast(drawings, options)
     is_unanswered = planned.remote_hosts and options.allow_remote and not options.outside_ink
     if is_unanswered and (found := writing_that_would_leave(drawings, options, progress)):
-        about_ink = sending.question(found, sending.write_contact_sheets(found))
+        about_ink = sending.question(found, drawings.subject, sending.write_contact_sheets(found))
         raise options.asking([about_ink, *filter(None, [planned.question])])
     sending.delete_contact_sheets()
     confirm_requests(planned, options.settings(), announce)
@@ -206,9 +235,31 @@ def _by_table(
 ) -> Settled[Drawings]:
     def read(table: Table, study: Study) -> Drawings:
         required_scorers(ColumnReader(table, study))  # before the scans are read
-        return with_labels(drawings(), table, study)
+        rubric_on(directed_scale(study), study.rubric)
+        return replace(with_labels(drawings(), table, study), chosen_rubric=study.rubric)
 
-    return settle_study([labels], options, propose_labels, read)
+    prepare = partial(with_totals, rubric=options.across_tables().rubric)
+    return settle_study([labels], options, propose_labels, read, prepare=prepare)
+
+
+def _by_tables(
+    drawings: Callable[[], Drawings], labels: Sequence[TableSource], options: ClockOptions
+) -> Settled[Drawings]:
+    """As `_by_table`, for any number of tables. A file that is named twice counts once."""
+    distinct = list({Path(t).resolve() if isinstance(t, Path | str) else id(t): t for t in labels}.values())
+    if len(distinct) == 1:
+        return _by_table(drawings, distinct[0], options)
+    try:
+        table = load_labels(distinct, options, options.across_tables())
+    except OpenQuestions as asked:
+        raise options.asking(asked.questions) from None
+    if MEMBER in table.frame:  # stacking has used the columns' names, and left only the scorers'
+        members = set(map(squeeze, table.frame[MEMBER].unique()))
+        named = [name for name in options.reference or () if squeeze(name) in members]
+        options = options.replace(
+            reference=named or None, file_column=None, rater_column=MEMBER, score_column=TOTAL
+        )
+    return _by_table(drawings, table, options)
 
 
 def _by_table_among(drawings: Drawings, file: TableFile, options: ClockOptions) -> Settled[Drawings]:
@@ -226,7 +277,8 @@ def _by_folders(drawings: Drawings, options: ClockOptions) -> Settled[Drawings]:
         return propose_clock_scale(study, folder_numbers(drawings, SHULMAN), "the folders")
 
     def read(_: Table, study: Study) -> Drawings:
-        labelled = with_folder_scores(drawings, directed_scale(study))
+        rubric_on(scale := directed_scale(study), study.rubric)
+        labelled = replace(with_folder_scores(drawings, scale), chosen_rubric=study.rubric)
         written = write_study(study.replace(criteria=()))
         return replace(labelled, provenance=replace(labelled.provenance, study=written))
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import BeforeValidator, Field
 
 from rater_audit.audits.options import Flag, Options, Values
-from rater_audit.raters.clocks.prompts import PROMPTS, RUBRICS
+from rater_audit.raters.clocks.prompts import PROMPTS
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import UnscoredReply
 from rater_audit.raters.settings import ASK_AGAIN, MAX_WORKERS, Settings
@@ -101,8 +101,6 @@ class ClockPromptOptions(ServiceOptions):
     prompts: Annotated[Values, Flag("--prompt", "NAME")] = Field(
         default=None, description=f"One of {', '.join(PROMPTS)}."
     )
-    rubric: Literal[tuple(RUBRICS)] = "shulman"  # type: ignore[valid-type]
-    """The scoring rules that the prompt gives."""
     repeats: int = Field(default=1, ge=1)
     """Ask this often; calibration uses the mean."""
 

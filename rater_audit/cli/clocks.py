@@ -12,11 +12,15 @@ from rater_audit.cli import flags, output, score_output
 @click.command()
 @click.argument("drawings", metavar="FOLDER_OR_ZIP", type=click.Path(exists=True, path_type=Path))
 @click.option(
-    "--labels", type=flags.EXISTING, metavar="TABLE", help="Reference scores; else folder names give them."
+    "--labels",
+    type=flags.EXISTING,
+    metavar="TABLE",
+    multiple=True,
+    help="Reference scores; else folder names give them. Repeat it for each scorer of a panel.",
 )
 @flags.for_options(clocks.ClockOptions)
 @score_output.result_flags
-def command(drawings: Path, labels: Path | None, **given: Any) -> None:
+def command(drawings: Path, labels: tuple[Path, ...], **given: Any) -> None:
     """Have raters score clock drawings, and audit them."""
     given["calibrate"] |= bool(given["mapping"])
     options, progress = flags.parsed(clocks.ClockOptions, given), output.ProgressPrinter()

@@ -9,6 +9,7 @@ from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
 from rater_audit.study.model import SHULMAN
+from rater_audit.study.rubrics import Rubric, rubric_on
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,43 @@ class Drawings:
     unscored: dict[str, str] = field(default_factory=dict)  # drawing name -> why it has no reference
     unmatched: tuple[str, ...] = ()  # labels that named no single drawing
     notices: tuple[Notice, ...] = ()  # these problems as counts, since a name can identify a person
-    panel: dict[str, dict[str, float]] = field(default_factory=dict)  # member -> drawing name -> score
+    # Of a labels table's references: scorer -> drawing name -> score.
+    readings: dict[str, dict[str, float]] = field(default_factory=dict)
     table_scores: dict[str, dict[str, float]] = field(default_factory=dict)  # likewise, by rater
     left_out: dict[str, int] = field(default_factory=dict)  # how many `without` took out, by reason
     groups: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> drawing name -> its group
+    chosen_rubric: Rubric | None = None  # by the user, or by the layout of the labels
+    # Scorer -> drawing name -> item -> points. A panel's members, a sole reference and a table's raters are here.
+    points: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+    settled: dict[str, float] = field(default_factory=dict)  # drawing name -> the score a panel agreed on
     # What `with_labels` needs to score the set afresh:
     folder: str = ""  # the folder or zip that holds every drawing
     tables: dict[str, bytes] = field(default_factory=dict)  # table files that lay among the drawings
     reading: Provenance = field(default_factory=Provenance)  # the part of `provenance` owed to no labels
+
+    @property
+    def panel(self) -> dict[str, dict[str, float]]:
+        """The readings, if there are several."""
+        return self.readings if len(self.readings) > 1 else {}
+
+    @property
+    def rubric(self) -> Rubric | None:
+        """The rubric that describes the levels of the scale, if any does."""
+        return rubric_on(self.scale, self.chosen_rubric)
+
+    @property
+    def item_scales(self) -> dict[str, Scale]:
+        """Of the rubric's items, if it has any."""
+        return self.chosen_rubric.item_scales if self.chosen_rubric else {}
+
+    @property
+    def subject(self) -> str:
+        """What the pictures show."""
+        return self.chosen_rubric.drawing if self.chosen_rubric else "clock"
+
+    @property
+    def are_clocks(self) -> bool:
+        return self.chosen_rubric is None or self.chosen_rubric.is_for_clocks
 
     @property
     def problems(self) -> dict[str, str]:

@@ -18,8 +18,17 @@ from rater_audit.drawings.file_names import folder_scores, match_labels, nhats_p
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.study.apply.items import item_scores
 from rater_audit.study.apply.provenance import provenance_of
-from rater_audit.study.apply.scorers import Scorer, cells_of, find_scorers, notes_on_scorers, scores_of
+from rater_audit.study.apply.scorers import (
+    SETTLED,
+    Scorer,
+    cells_of,
+    find_scorers,
+    model_made_notices,
+    notes_on_scorers,
+    scores_of,
+)
 from rater_audit.study.apply.worst_end import directed_scale
 from rater_audit.study.model import SHULMAN, Study
 from rater_audit.text import counted, listed
@@ -35,16 +44,32 @@ def with_labels(drawings: Drawings, table: Table, study: Study) -> Drawings:
     scorers, scale = required_scorers(reader), directed_scale(study)
     matches, unreadable_matches = match_rows(drawings, reader)
     outcomes = {scorer.name: _outcomes(reader, scorer, matches, scale) for scorer in scorers}
+    points, is_sole = {}, sum(scorer.is_reference for scorer in scorers) == 1
+    for scorer in scorers:
+        takes_plain_names = scorer.column == study.title("score") or (is_sole and scorer.is_reference)
+        given = _points(reader, scorer, matches, takes_plain_names)
+        outcomes[scorer.name] = list(map(_if_sum_of, outcomes[scorer.name], given))
+        points[scorer.name] = {
+            item.name: own
+            for item, own, total in zip(drawings.items, given, outcomes[scorer.name], strict=True)
+            if own and not isinstance(total, str)
+        }
     members = {
         s.name: [_on_scale(each, scale) for each in outcomes[s.name]] for s in scorers if s.is_reference
     }
+    agreed = members.pop(SETTLED, []) if len(members) > 1 else []
+    settled = {index: score for index, score in enumerate(agreed) if not isinstance(score, str)}
+    references = [settled.get(index, own) for index, own in enumerate(map(_median, *members.values()))]
     notes = [
         f"Reference scores came from {listed(members)} in the labels table.",
         *notes_on_scorers(reader, scorers),
     ]
-    labelled = _with_references(
-        drawings, list(map(_median, *members.values())), scale, provenance_of(reader, notes)
-    )
+    if settled:
+        notes.append(
+            f"For {counted(len(settled), 'drawing')} the reference is the score that was settled afterwards. "
+            "The panel's agreement is that of the members' own scores."
+        )
+    labelled = _with_references(drawings, references, scale, provenance_of(reader, notes))
 
     used = {row for rows in (*matches, *unreadable_matches) if isinstance(rows, list) for row in rows}
     files = table.frame[str(study.title("file"))][reader.selected_rows()]
@@ -52,7 +77,7 @@ def with_labels(drawings: Drawings, table: Table, study: Study) -> Drawings:
     notices = [
         *_unmatched_notices(unmatched, labelled.unscored),
         *_gap_notices(members),
-        *_model_made_notices(study),
+        *model_made_notices(study),
     ]
 
     def by_drawing(given: list[Outcome]) -> dict[str, float]:
@@ -75,8 +100,10 @@ def with_labels(drawings: Drawings, table: Table, study: Study) -> Drawings:
     return replace(
         labelled,
         items=items,
-        panel={name: by_drawing(members[name]) for name in members} if len(members) > 1 else {},
-        table_scores={name: by_drawing(outcomes[name]) for name in outcomes if name not in members},
+        readings={name: by_drawing(members[name]) for name in members},
+        table_scores={s.name: by_drawing(outcomes[s.name]) for s in scorers if not s.is_reference},
+        points={name: own for name, own in points.items() if own},
+        settled={items[index].name: score for index, score in settled.items()},
         groups={
             title: first_values(reader.group_labels(title), values.NOT_RECORDED)
             for title, column in study.columns.items()
@@ -182,6 +209,30 @@ def _outcomes(reader: ColumnReader, scorer: Scorer, matches: list[Match], scale:
     scores = dict(
         zip(scorer.rows[filled].tolist(), scores_of(reader, scorer, scale)[filled].tolist(), strict=True)
     )
+    return _by_drawing(reader, scores, matches)
+
+
+def _points(
+    reader: ColumnReader, scorer: Scorer, matches: list[Match], takes_plain_names: bool
+) -> list[dict[str, float]]:
+    """One scorer's points on each drawing, by item; empty unless every item has points on its own scale."""
+    columns, rubric = item_scores(reader, scorer, takes_plain_names), reader.study.rubric
+    found: list[dict[str, float]] = [{} for _ in matches]
+    for name, scale in (rubric.item_scales if rubric and columns else {}).items():
+        by_row = dict(zip(scorer.rows.tolist(), columns[name].tolist(), strict=True))
+        for own, outcome in zip(found, _by_drawing(reader, by_row, matches), strict=True):
+            if isinstance(points := _on_scale(outcome, scale), float):
+                own[name] = points
+    return [own if len(own) == len(columns) else {} for own in found]
+
+
+def _if_sum_of(total: Outcome, points: dict[str, float]) -> Outcome:
+    is_sum = isinstance(total, str) or not points or total == sum(points.values())
+    return total if is_sum else "the items do not add up to the score"
+
+
+def _by_drawing(reader: ColumnReader, scores: dict[int, float], matches: list[Match]) -> list[Outcome]:
+    """The one score that each drawing's rows give it."""
     counting = {"first": slice(1), "last": slice(-1, None)}.get(reader.study.repeated_rows or "", slice(None))
 
     def outcome(rows: list[int]) -> Outcome:
@@ -272,12 +323,3 @@ def _gap_notices(members: dict[str, list[Outcome]]) -> Iterator[Notice]:
     if faults := [why for row in kept for why in row if isinstance(why, str) and why != _MISSING]:
         text = f"{counted(len(faults), 'score')} of the panel could not be used: {_tally(faults)}."
         yield Notice("unusable_panel_scores", text)
-
-
-def _model_made_notices(study: Study) -> Iterator[Notice]:
-    if made := [title for title in study.titles("reference") if study.column(title).made_by_model]:
-        yield Notice(
-            "model_reference",
-            f"The reference, {listed(made)}, is reported to be made by a neural network, not a person. "
-            "The audit shows agreement with that model.",
-        )

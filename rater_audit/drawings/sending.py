@@ -32,25 +32,25 @@ def with_outside_writing(drawings: Drawings, progress: Progress = silent) -> lis
     scored, found = [item for item in drawings.items if item.reference is not None], []
     for done, item in enumerate(scored):
         if (key := hashlib.sha256(item.png).digest()) not in _has_writing:
-            progress(done, len(scored), "Looking for writing outside the clocks")
+            progress(done, len(scored), "Looking for writing outside the drawings")
             _has_writing[key] = has_outside_writing(Image.open(BytesIO(item.png)))
         if _has_writing[key]:
             found.append(item)
     return found
 
 
-def question(found: Sequence[Drawing], sheets: Sequence[Path] = ()) -> Question:
+def question(found: Sequence[Drawing], subject: str, sheets: Sequence[Path] = ()) -> Question:
     """What to do with the drawings that were found. It names none of them, since a file's name can be a person's."""
     text = (
-        f"There is writing outside the clock on {counted(len(found), 'drawing')}, and it would leave this machine. "
-        "It may be a name or a date of birth, or numerals that count toward the score."
+        f"There is writing outside the {subject} on {counted(len(found), 'drawing')}, and it would leave this machine. "
+        "It may be a name or a date of birth, or marks that count toward the score."
     )
     if sheets:
         more = f" and the {len(sheets) - 1:,} beside it" if len(sheets) > 1 else ""
         text += f" The contact sheet {sheets[0]}{more} shows what would be sent, and in red what masking would remove."
     answers = (
         Answer("Send them as they are", {"outside_ink": "send"}),
-        Answer("Mask everything outside the clock", {"outside_ink": "mask"}),
+        Answer(f"Mask everything outside the {subject}", {"outside_ink": "mask"}),
         Answer("Leave them out of the audit", {"outside_ink": "skip"}),
     )
     return Question("outside_ink", text, answers)
@@ -63,10 +63,12 @@ def with_answer(drawings: Drawings, answer: OutsideInk | None, progress: Progres
     found = set() if answer == "send" else {item.name for item in with_outside_writing(drawings, progress)}
     notes, settings = drawings.provenance.notes, drawings.provenance.settings | {"outside ink": answer}
     if answer == "skip":
-        drawings = drawings.without("writing outside the clock", lambda item: item.name in found)
+        drawings = drawings.without(
+            f"writing outside the {drawings.subject}", lambda item: item.name in found
+        )
         if found and not drawings.items:
             raise InputError(
-                "Every drawing has writing outside the clock, so none is left. Mask it, or send them."
+                f"Every drawing has writing outside the {drawings.subject}, so none is left. Mask it, or send them."
             )
     elif found:
         items = (
@@ -74,7 +76,7 @@ def with_answer(drawings: Drawings, answer: OutsideInk | None, progress: Progres
         )
         drawings = replace(drawings, items=tuple(items))
         notes += (
-            f"The raters saw {counted(len(found), 'drawing')} with everything outside the clock masked.",
+            f"The raters saw {counted(len(found), 'drawing')} with everything outside the {drawings.subject} masked.",
         )
     return replace(drawings, provenance=replace(drawings.provenance, notes=notes, settings=settings))
 

@@ -138,6 +138,7 @@ class DrawingScores:
     notes: tuple[str, ...] = ()  # for the audit's provenance, such as what the rater was trained on
     failures: dict[str, int] = field(default_factory=dict)  # unscored drawings, by outcome
     notices: tuple[Notice, ...] = ()
+    points: dict[str, Floats] = field(default_factory=dict)  # by item of the rubric
 
 
 # A rater that takes no prompt. It gets the model's name, the drawings, their scale and a seed.

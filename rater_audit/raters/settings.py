@@ -29,7 +29,6 @@ class Settings:
     allow_remote: bool = False
     prompts: tuple[str, ...] = ("rubric",)
     custom_prompt: str = ""
-    rubric: str = "shulman"
     repeats: int = 1
     temperature: float | None = 0.0  # None sends none
     workers: int = 4

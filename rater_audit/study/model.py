@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, InstanceOf
 from audit_core.criteria import Criterion
 from audit_core.scale import Scale
 from rater_audit.study.roles import ROLES, SHARED_ROLES, AuditName, Role
+from rater_audit.study.rubrics import Rubric
 
 SHULMAN = Scale(0, 5)  # the usual scale of clock drawings, with 0 the worst
 
@@ -96,6 +97,7 @@ class Study(_Frozen):
     audit: AuditName
     layout: str = ""  # the shipped study that this one started from
     file: dict[str, str | int | bool] = {}  # how the file is read: its sheet, delimiter and so on
+    rubric: Rubric | None = None  # of drawings; it gives the scale, the worst level and the cut-off
     scale: InstanceOf[Scale] | None = None  # its own `worst` counts only once `worst` below is said
     worst: str | None = None  # the level that is the worst, or the most urgent
     off_scale: tuple[str, ...] | None = None  # values that are known to lie outside the scale
@@ -167,6 +169,10 @@ class Study(_Frozen):
         own, theirs = (set(study.titles("level", "reference")) for study in (self, base))
         if self.scale or (own and theirs and own.isdisjoint(theirs)):
             base = base.without_scale()  # it belonged to other levels
+        if self.rubric and self.rubric != base.rubric:
+            base = base.without_scale()
+        elif base.layout and (self.scale or self.worst):  # a layout's rubric gives way to the user's scale
+            base = base.replace(rubric=None)
         follows_a_trend = any(column.trend for column in self.columns.values())
         columns = dict(self.columns)
         for title, column in base.columns.items():

@@ -1,4 +1,4 @@
-"""Reads and writes a study as a short TOML file."""
+"""Reads and writes a study as a short TOML file, and writes a rubric as one."""
 
 import json
 import re
@@ -14,6 +14,7 @@ from rater_audit.questions import Question
 from rater_audit.study.criteria import from_tables
 from rater_audit.study.model import Study
 from rater_audit.study.roles import ROLES, SHARED_ROLES
+from rater_audit.study.rubrics import RUBRICS, Rubric, from_table, shipped_rubric
 
 _HEADING = """\
 # A Rater Audit study: what the columns of a table mean. Edit it, and give it with the next export.
@@ -41,6 +42,10 @@ def from_toml(content: dict[str, Any], name: str) -> Study:
         content.pop("labels", {}),
         content.pop("scale", None),
     )
+    if rubric := content.get("rubric"):
+        content["rubric"] = (
+            shipped_rubric(rubric) if isinstance(rubric, str) else from_table(rubric, f"in {name}")
+        )
     try:
         scale = _read_scale(written) if written else None
         study = Study.model_validate(
@@ -63,6 +68,8 @@ def write_study(study: Study, questions: tuple[Question, ...] = ()) -> str:
     stated = {key: value for key, value in study.stated().items() if key not in _NOT_AT_THE_TOP}
     if scale := study.scale:
         stated["scale"] = scale.names or f"{scale.low}-{scale.high}"
+    if rubric := study.rubric:
+        stated["rubric"] = next((name for name in RUBRICS if RUBRICS[name] == rubric), rubric.as_table())
     long_labels = {t: c.labels for t, c in study.columns.items() if len(c.labels) > _MOST_LABELS_IN_LINE}
     columns = {
         title: (column.replace(labels={}) if title in long_labels else column).stated()
@@ -79,6 +86,18 @@ def write_study(study: Study, questions: tuple[Question, ...] = ()) -> str:
         *(_section(f"[labels.{_key(title)}]", labels) for title, labels in long_labels.items()),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def write_rubric(rubric: Rubric) -> str:
+    """The text that `read_rubric` reads back."""
+    top = rubric.as_table()
+    described = [_section(f"[{key}]", top.pop(key, {})) for key in ("levels", "neutral")]
+    for item in top.pop("items", ()):
+        described += [
+            _section("[[items]]", {"name": item["name"]}),
+            _section("[items.levels]", item["levels"]),
+        ]
+    return "\n\n".join(filter(None, [_section("", top), *described])) + "\n"
 
 
 def _check_roles(study: Study, name: str) -> None:
@@ -116,6 +135,6 @@ def _value(value: Any) -> str:
     """A value on one line. TOML spells strings, numbers and truth values as JSON does."""
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{_key(key)} = {_value(item)}" for key, item in value.items()) + " }"
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return f"[{', '.join(map(_value, value))}]"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")

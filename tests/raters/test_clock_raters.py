@@ -18,12 +18,12 @@ from audit_core.errors import InputError
 from audit_core.scale import Scale
 from rater_audit.audits.clock_ratings import rate_clocks
 from rater_audit.raters import extras
-from rater_audit.raters.clocks.prompts import RUBRICS
 from rater_audit.raters.clocks.scoring import forecast, rate_drawings
 from rater_audit.raters.local.model import LocalModel
 from rater_audit.raters.protocols import Reply
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.settings import Settings
+from rater_audit.study.rubrics import RUBRICS
 from tests.mock_llm import CutOff, Raw, Refusal
 
 NAN = np.nan
@@ -56,20 +56,19 @@ def test_each_prompt_is_a_rater_paired_with_the_first(server, swatches):
     rubric, neutral, custom = (f"openai:m ({prompt})" for prompt in settings.prompts)
     assert {name: scores[0] for name, scores in ratings.scores.items()} == {rubric: 2, neutral: 3, custom: 1}
     assert ratings.baselines == {neutral: rubric, custom: rubric}
-    assert server.calls[-1].text == "Mine {x}"
+    assert server.calls[-1].text.startswith("Mine {x}\nEnd your reply with JSON")
 
 
 @pytest.mark.parametrize("rubric", RUBRICS)
 def test_the_neutral_prompt_has_no_clinical_words(server, swatches, rubric):
-    rate_drawings(
-        ["openai:m"], swatches([0]), Settings(server.url, prompts=("rubric", "neutral"), rubric=rubric)
-    )
+    drawings = replace(swatches([0]), scale=RUBRICS[rubric].scale, chosen_rubric=RUBRICS[rubric])
+    rate_drawings(["openai:m"], drawings, Settings(server.url, prompts=("rubric", "neutral")))
     clinical = re.compile(r"patient|cogniti|impair|screen|test|shulman|nhats|visuospatial|sever", re.I)
     assert [bool(clinical.search(call.text)) for call in server.calls] == [True, False]
 
 
 def test_the_rubric_follows_a_scale_that_runs_the_other_way(server, swatches):
-    rate_drawings(["openai:m"], swatches([1]), Settings(server.url), scale=Scale.parse("6-1"))
+    rate_drawings(["openai:m"], replace(swatches([1]), scale=Scale.parse("6-1")), Settings(server.url))
     assert "1: a perfect clock" in server.calls[0].text and "6: no reasonable" in server.calls[0].text
 
 
@@ -132,7 +131,7 @@ def test_a_python_rater_is_not_said_to_have_learned_from_the_panel(swatches, tmp
     monkeypatch.syspath_prepend(tmp_path)
     drawings = swatches(range(6))
     scores = {item.name: item.reference for item in drawings.items}
-    with_panel = replace(drawings, panel={"a": scores, "b": scores})
+    with_panel = replace(drawings, readings={"a": scores, "b": scores})
     ratings = rate_clocks(with_panel, ["python:fixed_rater:rate"], Settings())
     assert (list(ratings.panel), ratings.rater_notices) == (["a", "b"], {})
 
@@ -147,7 +146,6 @@ def test_a_python_rater_is_not_said_to_have_learned_from_the_panel(swatches, tmp
         ("probe:m", {}, r'pip install "\.\[models\]"'),
         ("builtin", {"prompts": ("fewshot",)}, "no prompt “fewshot”"),
         ("builtin", {"prompts": ("rubric", "custom")}, "custom prompt is empty"),
-        ("builtin", {"rubric": "moca"}, "no rubric “moca”"),
     ],
 )
 def test_a_fault_is_found_before_any_request_is_paid_for(

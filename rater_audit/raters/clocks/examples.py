@@ -9,9 +9,15 @@ import numpy as np
 from audit_core.errors import InputError
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
+from rater_audit.study.rubrics import RUBRICS
 from rater_audit.synthetic.clocks import SCORES, draw_clock
 
 MIN_PER_LEVEL = 10  # below this, the audit would miss a held-out drawing more than the prompt gains from it
+_ENOUGH = f"{MIN_PER_LEVEL} different scored drawings at every level"
+_OF_GENERATED_CLOCKS = (
+    RUBRICS["shulman"],
+    RUBRICS["nhats"],
+)  # the rubrics that synthetic examples can stand for
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,15 @@ class Examples:
     notes: tuple[str, ...] = ()  # where they came from
 
 
-def set_aside(drawings: Drawings, scale: Scale, seed: int) -> tuple[Examples, Drawings]:
+def set_aside(drawings: Drawings, seed: int) -> tuple[Examples, Drawings]:
     """Return the examples and the drawings that are left to audit. Copies of an example are left out too."""
+    scale = drawings.scale
     by_level = [{d.cluster: d for d in drawings.items if d.reference == level} for level in scale.levels]
     if min(map(len, by_level)) < MIN_PER_LEVEL:
+        if scale.size != len(SCORES) or drawings.chosen_rubric not in (None, *_OF_GENERATED_CLOCKS):
+            raise InputError(
+                f"Examples on the scale {scale} need {_ENOUGH}. Add some, or choose another prompt."
+            )
         return _generated(scale), drawings
     rng = np.random.default_rng(seed)
     chosen = [clusters[rng.choice(list(clusters))] for clusters in by_level]
@@ -37,11 +48,6 @@ def set_aside(drawings: Drawings, scale: Scale, seed: int) -> tuple[Examples, Dr
 
 @cache
 def _generated(scale: Scale) -> Examples:
-    shortfall = f"{MIN_PER_LEVEL} different scored drawings at every level"
-    if scale.size != len(SCORES):
-        raise InputError(
-            f"Examples on the scale {scale} need {shortfall}. Add some, or choose another prompt."
-        )
     rng = np.random.default_rng(2)  # a seed that neither the samples nor builtin's training uses
     pngs = []
     for score in SCORES:
@@ -49,7 +55,7 @@ def _generated(scale: Scale) -> Examples:
         pngs.append(file.getvalue())
     origin = (
         "synthetic clocks, generated to the Shulman descriptions, so they may help less than real ones. "
-        f"Taking examples from your own set needs {shortfall}."
+        f"Taking examples from your own set needs {_ENOUGH}."
     )
     return _examples(scale, pngs if scale.worst == "low" else pngs[::-1], origin)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mode
 
 import numpy as np
@@ -10,12 +10,11 @@ import numpy as np
 from audit_core.arrays import Floats
 from audit_core.notice import Notice
 from audit_core.progress import Progress
-from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters.clocks import prompts
-from rater_audit.raters.protocols import DrawingScores, LanguageModel, Outcome
+from rater_audit.raters.protocols import DrawingScores, LanguageModel, Outcome, Reply
+from rater_audit.raters.replies.items import Reading, read_scores
 from rater_audit.raters.replies.levels import expected_level
-from rater_audit.raters.replies.reading import read_reply
 from rater_audit.raters.runner.batch import Batch
 from rater_audit.raters.runner.summary import ReplyReport, tallied
 from rater_audit.raters.settings import Settings
@@ -42,26 +41,29 @@ class PromptedRater:
         model: LanguageModel,
         prompt: str,
         drawings: Drawings,
-        scale: Scale,
         examples: Sequence[tuple[int, bytes]],
         settings: Settings,
     ) -> None:
-        self._name, self._scale = name, scale
+        self._name, self._scale, self._items = name, drawings.scale, drawings.item_scales
         self._repeats = settings.repeats if model.address or settings.temperature else 1
         self._repeats_skipped = self._repeats < settings.repeats
         self._cases = [item.name for item in drawings.items for _ in range(self._repeats)]
-        messages = [prompts.message(prompt, settings, scale, examples, item.png) for item in drawings.items]
         requests = [
-            prompts.request(prompt, settings, scale, parts, repeat, with_schema=bool(model.address))
-            for parts in messages
+            replace(
+                request, repeat=repeat, earlier=request.earlier and replace(request.earlier, repeat=repeat)
+            )
+            for request in prompts.requests(prompt, settings, drawings, examples, hosted=bool(model.address))
             for repeat in range(self._repeats)
         ]
         self._prompt = ReplyReport(settings={f"Prompt: {prompt}": requests[0].template})
-        self.batch = Batch(model, requests, settings, lambda reply: read_reply(reply, scale)[1], name, _SENT)
+        self.batch = Batch(model, requests, settings, lambda reply: self._read(reply).outcome, name, _SENT)
+
+    def _read(self, reply: Reply) -> Reading:
+        return read_scores(reply, self._scale, self._items)
 
     def run(self, progress: Progress) -> Answers:
         replies = self.batch.run(progress)
-        levels, outcomes = zip(*(read_reply(reply, self._scale) for reply in replies), strict=True)
+        levels, outcomes, points = zip(*map(self._read, replies), strict=True)
         expected = [
             expected_level(reply, level, self._scale) for reply, level in zip(replies, levels, strict=True)
         ]
@@ -69,13 +71,15 @@ class PromptedRater:
         drawings = [slice(first, first + self._repeats) for first in range(0, len(replies), self._repeats)]
         by_drawing = ["ok" if "ok" in outcomes[own] else mode(outcomes[own]) for own in drawings]
         fractional = self._repeats > 1 or any(reply.probabilities for reply in replies)
+        # The first score counts. Averaging would pull in the ends, and could make an unbiased rater look compressed.
+        audited = np.arange(len(scores)) * self._repeats + np.isfinite(scores).argmax(axis=1)
         scored = DrawingScores(
-            # Averaging would pull in the ends, and could make an unbiased rater look compressed.
-            scores[np.arange(len(scores)), np.isfinite(scores).argmax(axis=1)],
+            scores.ravel()[audited],
             _row_means(np.array(expected, dtype=float).reshape(scores.shape)) if fractional else None,
             self._on_repeats(scores),
             dict(Counter(outcome for outcome in by_drawing if outcome != "ok")),
             _unscored(self._name, outcomes),
+            {item: np.array([points[i].get(item, np.nan) for i in audited]) for item in self._items},
         )
         texts = ["\n---\n".join(reply.text for reply in replies[own]) for own in drawings]
         return Answers(

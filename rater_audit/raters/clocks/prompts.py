@@ -1,50 +1,26 @@
-"""The rubrics, and the prompts that are built from them."""
+"""The prompts that ask for a drawing's score, each built from the rubric."""
 
-import tomllib
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from importlib.resources import files
+from dataclasses import replace
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
+from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters.protocols import Request
 from rater_audit.raters.replies.levels import AS_JSON, level_schema
 from rater_audit.raters.settings import Settings
+from rater_audit.study.rubrics import TOTAL, Rubric
 
 PROMPTS = {
     "rubric": "The rubric alone.",
     "examples": "The rubric, with one scored example of every level.",
     "neutral": "The same levels, without clinical words.",
-    "custom": "Your own text, sent as written.",
+    "custom": "Your own text, followed by the form of the reply.",
 }
-_CLINICAL = (
-    "You are scoring a clock drawing test, used to screen for cognitive impairment. The patient was asked to "
-    "draw a clock with all its numbers and to set the hands to ten past eleven. Use the {title} scale:"
-)
-_NEUTRAL = (
-    "You are rating a picture. Someone was asked to draw a clock with all its numbers and to set the hands "
-    "to ten past eleven. Use these levels:"
-)
-
-
-@dataclass(frozen=True)
-class Rubric:
-    title: str
-    scale: Scale
-    levels: tuple[str, ...]  # descriptions, worst first
-    neutral: tuple[str, ...]
-
-
-RUBRICS = {
-    name: Rubric(row["title"], Scale(row["low"], row["high"]), tuple(row["levels"]), tuple(row["neutral"]))
-    for name, row in tomllib.loads(files(__package__).joinpath("rubrics.toml").read_text("utf-8")).items()
-}
-
-
-def chosen_rubric(settings: Settings) -> Rubric:
-    if settings.rubric not in RUBRICS:
-        raise InputError(f"There is no rubric “{settings.rubric}”. Choose from {', '.join(RUBRICS)}.")
-    return RUBRICS[settings.rubric]
+_CLINICAL = "You are scoring a {drawing} drawing test{purpose}. The patient was asked to {task}. Use the {title} scale:"
+_OF_CLOCKS = ", used to screen for cognitive impairment"
+_NEUTRAL = "You are rating a picture. Someone was asked to {task}. Use these levels:"
 
 
 def chosen_prompts(settings: Settings) -> tuple[str, ...]:
@@ -54,53 +30,76 @@ def chosen_prompts(settings: Settings) -> tuple[str, ...]:
     return tuple(dict.fromkeys(settings.prompts)) or ("rubric",)
 
 
-def message(
-    name: str, settings: Settings, scale: Scale, examples: Sequence[tuple[int, bytes]], png: bytes
-) -> tuple[str | bytes, ...]:
-    """The parts of the message that asks for one drawing's score. That drawing is always the last image."""
-    if name == "custom":
-        if not settings.custom_prompt.strip():
-            raise InputError("The custom prompt is empty. Write its text, or choose another prompt.")
-        return (png, settings.custom_prompt)
-    parts: list[str | bytes] = [_instructions(name, chosen_rubric(settings), scale)]
+def requests(
+    name: str, settings: Settings, drawings: Drawings, examples: Sequence[tuple[int, bytes]], hosted: bool
+) -> list[Request]:
+    """A request for each drawing, which is always its last image.
+
+    Without a temperature, or for a model in this process, a prompt for one score must stay as earlier releases
+    sent it, or their saved replies are lost. The user's own gets no schema: it may ask for reasons first.
+    """
+    scale, items, is_custom = drawings.scale, drawings.item_scales, name == "custom"
+    if is_custom and not settings.custom_prompt.strip():
+        raise InputError("The custom prompt is empty. Write its text, or choose another prompt.")
+    opening = () if is_custom else _opening(name, drawings, examples)
+    one_number = f"one whole number from {scale.low} to {scale.high}"
+    closing = plain = (
+        settings.custom_prompt
+        if is_custom
+        else f"Score this drawing. Answer with the score alone: {one_number}."
+    )
+    schema = None
+    if is_custom:
+        form = _itemised_form(items) if items else f'{{"{TOTAL}": <{one_number}>}}'
+        closing = f"{plain}\nEnd your reply with JSON in this form: {form}"
+    elif items:
+        closing = f"Score this drawing. Reply with JSON alone: {_itemised_form(items)}"
+        schema = level_schema(scale, items) if hosted else None
+    elif hosted and settings.temperature is not None:
+        closing, schema = f"{plain} {AS_JSON}", level_schema(scale)
+
+    def request(png: bytes) -> Request:
+        # Once the items are written, the total is certain, so its probabilities would say nothing.
+        earlier = Request((*opening, png, plain), levels=() if items else tuple(scale.levels))
+        asked = replace(earlier, parts=(*opening, png, closing), schema=schema)
+        return replace(asked, template=asked.text, earlier=None if items or closing == plain else earlier)
+
+    return [request(item.png) for item in drawings.items]
+
+
+def _itemised_form(items: dict[str, Scale]) -> str:
+    fields = [
+        f"{json.dumps(name, ensure_ascii=False)}: <{own.low} to {own.high}>" for name, own in items.items()
+    ]
+    return f'{{{", ".join(fields)}, "{TOTAL}": <their sum>}}'
+
+
+def _opening(name: str, drawings: Drawings, examples: Sequence[tuple[int, bytes]]) -> list[str | bytes]:
+    """All that comes before the drawing."""
+    if (rubric := drawings.rubric) is None:
+        scale = drawings.scale
+        why = f"No rubric describes the scale {scale} with {scale.worst_label} the worst."
+        if scale == Scale(1, 6):
+            why += (
+                " On Shulman's original form 1 is perfect and 6 the worst: for that, write the scale as 6-1."
+            )
+        raise InputError(
+            f"{why} A model must be told what the levels mean, so give a rubric or a custom prompt.",
+            "--rubric",
+        )
+    parts: list[str | bytes] = [_instructions(rubric, is_neutral=name == "neutral")]
     if name == "examples":
         for level, example in examples:
             parts += [f"An example that scores {level}:", example]
         parts.append("The drawing to score:")
-    answer = (
-        f"Score this drawing. Answer with the score alone: one whole number from {scale.low} to {scale.high}."
-    )
-    return (*parts, png, answer)
+    return parts
 
 
-def request(
-    name: str,
-    settings: Settings,
-    scale: Scale,
-    parts: tuple[str | bytes, ...],
-    repeat: int,
-    with_schema: bool,
-) -> Request:
-    """The request that sends a `message`. The user's own prompt gets no schema: it may ask for another form.
-
-    With no temperature or schema it must stay as earlier releases sent it, or their saved replies are lost.
-    """
-    plain = Request(parts, repeat, levels=tuple(scale.levels), template=Request(parts).text)
-    if name == "custom" or settings.temperature is None or not with_schema:
-        return plain
-    parts = (*parts[:-1], f"{parts[-1]!s} {AS_JSON}")
-    return replace(
-        plain, parts=parts, template=Request(parts).text, schema=level_schema(scale), earlier=plain
-    )
-
-
-def _instructions(name: str, rubric: Rubric, scale: Scale) -> str:
-    if scale.size != rubric.scale.size:
-        raise InputError(
-            f"The {rubric.title} rubric has {rubric.scale.size} levels and the scale {scale} has "
-            f"{scale.size}. Use the custom prompt to describe your scale."
-        )
-    opening, meanings = (_NEUTRAL, rubric.neutral) if name == "neutral" else (_CLINICAL, rubric.levels)
-    lowest_first = meanings if scale.worst == "low" else meanings[::-1]
-    lines = [f"{level}: {meaning}" for level, meaning in zip(scale.levels, lowest_first, strict=True)]
-    return "\n".join([opening.format(title=rubric.title), *lines])
+def _instructions(rubric: Rubric, is_neutral: bool) -> str:
+    task, purpose = rubric.task.rstrip("."), _OF_CLOCKS if rubric.is_for_clocks else ""
+    opening = _NEUTRAL if is_neutral else _CLINICAL
+    lines = [opening.format(drawing=rubric.drawing, purpose=purpose, task=task, title=rubric.title)]
+    for name, levels in ({TOTAL: rubric.neutral} if is_neutral and rubric.neutral else rubric.parts).items():
+        lines += [f"Points for “{name}”:"] if rubric.items else []
+        lines += [f"{level}: {meaning}" for level, meaning in sorted(levels.items())]
+    return "\n".join(lines)

@@ -9,12 +9,11 @@ import pandas as pd
 from audit_core.errors import InputError
 from audit_core.progress import Progress, silent
 from audit_core.provenance import Provenance
-from audit_core.scale import Scale
 from audit_core.scores.ratings import Ratings
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters.clocks.examples import Examples, set_aside
 from rater_audit.raters.clocks.prompted import PromptedRater
-from rater_audit.raters.clocks.prompts import chosen_prompts, chosen_rubric
+from rater_audit.raters.clocks.prompts import chosen_prompts
 from rater_audit.raters.image_models.user_function import rate_with
 from rater_audit.raters.protocols import DrawingScores, Spec
 from rater_audit.raters.registry import resolve
@@ -24,22 +23,16 @@ from rater_audit.raters.runner.summary import ReplyReport, UnscoredReply
 from rater_audit.raters.settings import Settings
 
 
-def forecast(
-    specs: Sequence[Spec], drawings: Drawings, settings: Settings, scale: Scale | None = None
-) -> Forecast:
+def forecast(specs: Sequence[Spec], drawings: Drawings, settings: Settings) -> Forecast:
     """What `rate_drawings` would ask, and of whom. Nothing is sent, and no key is needed."""
-    return _Run(specs, drawings, settings, scale).forecast()
+    return _Run(specs, drawings, settings).forecast()
 
 
 def rate_drawings(
-    specs: Sequence[Spec],
-    drawings: Drawings,
-    settings: Settings,
-    progress: Progress = silent,
-    scale: Scale | None = None,
+    specs: Sequence[Spec], drawings: Drawings, settings: Settings, progress: Progress = silent
 ) -> Ratings:
-    """Every rater's score for every drawing. The scale is the rubric's unless one is given."""
-    return _Run(specs, drawings, settings, scale).rate(progress)
+    """Every rater's score for every drawing."""
+    return _Run(specs, drawings, settings).rate(progress)
 
 
 def unscored_replies(ratings: Ratings) -> tuple[UnscoredReply, ...]:
@@ -57,19 +50,17 @@ def unscored_replies(ratings: Ratings) -> tuple[UnscoredReply, ...]:
 class _Run:
     """The raters of one run. A prompted model is a rater of its own under each prompt."""
 
-    def __init__(
-        self, specs: Sequence[Spec], drawings: Drawings, settings: Settings, scale: Scale | None
-    ) -> None:
+    def __init__(self, specs: Sequence[Spec], drawings: Drawings, settings: Settings) -> None:
         if not drawings.items:
-            raise InputError("There is no readable drawing to rate. Add images of clocks.")
+            raise InputError("There is no readable drawing to rate. Add images.")
         parsed = {spec: resolve(spec) for spec in specs if isinstance(spec, str)}
         asked = [spec for spec, rater in parsed.items() if rater.prompted]
         prompts = chosen_prompts(settings)
         self.settings = settings.for_run(list(parsed))
-        self.scale = scale or chosen_rubric(settings).scale
+        self.scale = drawings.scale
         self.examples, self.drawings = Examples(()), drawings
         if asked and "examples" in prompts:
-            self.examples, self.drawings = set_aside(drawings, self.scale, settings.seed)
+            self.examples, self.drawings = set_aside(drawings, settings.seed)
 
         self.specs: dict[str, Spec] = {}  # by rater, in the order given
         self.prompted: dict[str, PromptedRater] = {}
@@ -90,7 +81,7 @@ class _Run:
         for name, prompt in zip(names, prompts, strict=True):
             self.specs[name] = spec
             self.prompted[name] = PromptedRater(
-                name, model, prompt, self.drawings, self.scale, self.examples.shown, self.settings
+                name, model, prompt, self.drawings, self.examples.shown, self.settings
             )
 
     def forecast(self) -> Forecast:
@@ -125,6 +116,13 @@ class _Run:
             details=pd.DataFrame(details),
             left_out={reason: count for reason, count in left_out.items() if count},
             baselines=self.baselines,
+            items={
+                item: Ratings(
+                    scale, np.full(len(items), np.nan), {name: scored[name].points[item] for name in answers}
+                )
+                for item, scale in self.drawings.item_scales.items()
+                if answers
+            },
             failures={name: result.failures for name, result in scored.items() if result.failures},
             notices=(*report.notices, *(notice for result in scored.values() for notice in result.notices)),
             provenance=self._provenance(

@@ -140,3 +140,8 @@ UNSEEN = re.compile(
     r"|\b(?:can ?not|can't|unable to|not able to) (?:score|rate|grade|assess|evaluate)"
     r"(?: (?:this|it|the (?:image|drawing|clock)|(?:medical )?images)\b|\.)"
 )
+
+
+def number(word: str) -> float:
+    """The number that `VALUE` found, in digits or as a word."""
+    return float(WORDS.index(word) if word in WORDS else word.replace(",", "."))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,12 +23,13 @@ class Token(NamedTuple):
     alternatives: Sequence[tuple[str, float]]
 
 
-def level_schema(scale: Scale) -> dict[str, Any]:
-    """The JSON schema of `{"score": N}`. It lists the levels, since Claude takes no minimum or maximum."""
+def level_schema(scale: Scale, items: Mapping[str, Scale] | None = None) -> dict[str, Any]:
+    """The JSON schema of `{"score": N}`, after any items. It lists the levels: Claude takes no minimum or maximum."""
+    fields = {**(items or {}), "score": scale}
     return {
         "type": "object",
-        "properties": {"score": {"type": "integer", "enum": list(scale.levels)}},
-        "required": ["score"],
+        "properties": {name: {"type": "integer", "enum": list(own.levels)} for name, own in fields.items()},
+        "required": list(fields),
         "additionalProperties": False,
     }
 

@@ -178,10 +178,8 @@ def _lone_numbers(text: str, scale: Scale) -> Iterator[_Statement]:
 
 
 def _value(match: re.Match[str], scale: Scale) -> float | None:
-    if forms.OPEN.match(match.string, match.end()) or (match["top"] and _number(match["top"]) != scale.high):
+    if forms.OPEN.match(match.string, match.end()) or (
+        match["top"] and forms.number(match["top"]) != scale.high
+    ):
         return None
-    return _number(match["value"])
-
-
-def _number(word: str) -> float:
-    return float(forms.WORDS.index(word) if word in forms.WORDS else word.replace(",", "."))
+    return forms.number(match["value"])

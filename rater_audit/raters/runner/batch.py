@@ -45,6 +45,16 @@ class Batch:
         """The saved replies, and the requests that are still to be asked, by key."""
         with closing(Store(self._settings)) as store:
             saved = store.load(self._requests)
+            if (
+                self._temperature is None
+            ):  # as earlier releases asked, so their wording of a request counts too
+                earlier = {
+                    key: r.earlier for key, r in self._requests.items() if r.earlier and key not in saved
+                }
+                keys = dict(
+                    zip(request_keys(self.model.identity, list(earlier.values())), earlier, strict=True)
+                )
+                saved |= {keys[old]: reply for old, reply in store.load(keys).items()}
         again = ASK_AGAIN[self._settings.ask_again]
         return saved, {
             key: request

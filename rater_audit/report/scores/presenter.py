@@ -12,7 +12,7 @@ from audit_core.scores.words import level_name, past_cutoff
 from rater_audit.catalogue import FAILURES, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section
 from rater_audit.report.presenter import Presenter, without_unrequested
-from rater_audit.report.scores import calibration, cost, details, headline, panel, sections
+from rater_audit.report.scores import calibration, cost, details, headline, items, panel, sections
 from rater_audit.report.scores.next_step import next_step
 from rater_audit.report.scores.review import review_sections
 from rater_audit.text import counted
@@ -49,7 +49,8 @@ class ScorePresenter(Presenter[ScoreAudit]):
         return headline.lines(self.audit)[0]
 
     def further_findings(self) -> list[str]:
-        return headline.lines(self.audit)[1:]
+        on_items = map(items.where_it_fails, sections.chosen_raters(self.audit))
+        return [*headline.lines(self.audit)[1:], *filter(None, on_items)]
 
     def about_rater(self, name: str) -> str:
         result = self.audit.raters[name]
@@ -105,6 +106,8 @@ class ScorePresenter(Presenter[ScoreAudit]):
         decision = review_sections(audit, [rater.name for rater in chosen])
         if not any(result.n for result in audit.raters.values()):
             return finding
+        if itemised := [rater for rater in chosen if rater.result.items]:
+            finding.append(items.items_section(audit, itemised))
         if len(audit.raters) > 1:
             finding.append(sections.overview(audit))
         if audit.panel:

@@ -11,13 +11,19 @@ import pandas as pd
 
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.errors import InputError
+from audit_core.notice import Notice
 from audit_core.scale import Scale
 from rater_audit.files.spelling import find, without_point_zero
 from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.study.model import Study
 from rater_audit.text import counted, listed
 
 ANY_VALUE = "*"  # among the `events` of a column that marks failed ratings: every cell that is not empty
+MEMBER = "panel member"  # a column of scorers who are all the reference, unless they are named as raters
+SETTLED = (
+    "(settled)"  # in that column: no member, but the score that was agreed on where the members differed
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +108,16 @@ def notes_on_scorers(reader: ColumnReader, scorers: list[Scorer]) -> list[str]:
         if ends := reader.study.rater_ranges.get(scorer.name):
             notes.append(f"“{scorer.name}” was rescaled: {ends[0]:g} to {ends[1]:g} stands for {scale}.")
     return notes
+
+
+def model_made_notices(study: Study) -> tuple[Notice, ...]:
+    """The notice that a reference is no person's, if the study says so."""
+    made = [title for title in study.titles("reference") if study.column(title).made_by_model]
+    text = (
+        f"The reference, {listed(made)}, is reported to be made by a neural network, not a person. "
+        "The audit shows agreement with that model."
+    )
+    return (Notice("model_reference", text),) if made else ()
 
 
 def _spelt(name: str, offered: list[str], column: str, reader: ColumnReader) -> str:

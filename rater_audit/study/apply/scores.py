@@ -19,12 +19,14 @@ from rater_audit.study.apply.scorers import (
     cells_of,
     failed_rows,
     find_scorers,
+    model_made_notices,
     notes_on_scorers,
     scorer_names,
     scores_of,
 )
 from rater_audit.study.apply.worst_end import directed_scale
 from rater_audit.study.model import Study
+from rater_audit.study.rubrics import rubric_on
 from rater_audit.text import counted, listed
 
 MOST_PROBABLE = "most probable level"  # the rater that columns of probabilities make
@@ -35,6 +37,7 @@ def read_ratings(table: Table, study: Study) -> Ratings:
     reader = ColumnReader(table, study)
     scorers = find_scorers(reader)
     scale = _required_scale(reader, scorers)
+    rubric = rubric_on(scale, study.rubric) if study.rubric else None
     cases = case_rows(reader, scorers)
     members = {each.name: cases.scores(reader, each, scale) for each in scorers if each.is_reference}
     scores = {each.name: cases.scores(reader, each, scale) for each in scorers if not each.is_reference}
@@ -68,9 +71,10 @@ def read_ratings(table: Table, study: Study) -> Ratings:
         cluster=cluster,
         details=_details(reader, scorers, cases),
         left_out={"left out by the filter": left_out} if left_out else {},
-        notices=() if study.worst else (_direction_unknown(scale),),
+        notices=model_made_notices(study) + (() if study.worst else (_direction_unknown(scale),)),
         provenance=provenance_of(reader, notes),
         triage=bool(study.triage_levels),
+        cutoff=rubric.cutoff if rubric else None,
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,22 +14,30 @@ from rater_audit.files.table import Table
 from rater_audit.questions import Question
 from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
-from rater_audit.study.apply.scorers import find_scorers, scorer_names, scores_of
+from rater_audit.study.apply.items import item_in
+from rater_audit.study.apply.scorers import MEMBER, find_scorers, scorer_names, scores_of
 from rater_audit.study.model import SHULMAN, Study
 from rater_audit.study.propose import scorers
 from rater_audit.study.propose.conditions import describe_conditions
-from rater_audit.study.propose.names import is_id, name_matches, words
+from rater_audit.study.propose.names import is_id, name_matches, rank, words
+from rater_audit.study.propose.rubrics import NHATS_SCORES, with_nhats, with_rubric_scale
 from rater_audit.study.propose.sampling import sample_rows
 from rater_audit.study.propose.score_scale import shulman_question
 from rater_audit.study.propose.score_values import propose_from_scores
 
-# A score column of the National Health and Aging Trends Study. Those ending in "dlnn" come from a neural network.
-_NHATS_SCORES = re.compile(r"cg(?P<round>\d+)dclk(?:draw|(?P<by_model>dlnn))")
+
+class SheetColumns(NamedTuple):
+    """The columns of one scorer's table."""
+
+    file: str
+    score: str
+    scorer: str | None
 
 
 def propose_labels(table: Table, study: Study) -> tuple[Study, list[Question]]:
     """The study with everything that it left open. Scores that the table has besides the reference are not audited."""
     sample, questions = sample_rows(table), list[Question]()
+    study = _with_items(sample, with_rubric_scale(study))
     if study.is_open("file") and (file := _file_column(sample, scorers.free_columns(sample, study))):
         study = study.with_column(file, role="file")
     with suppress(InputError):  # which reading the table by this study raises again
@@ -36,7 +45,7 @@ def propose_labels(table: Table, study: Study) -> tuple[Study, list[Question]]:
             study, questions = _with_reference(table, sample, _with_rater_column(table.frame, study))
         reader = ColumnReader(table, study)
         if not questions and (references := [each for each in find_scorers(reader) if each.is_reference]):
-            study = _with_other_columns(sample, study)
+            study = _with_other_columns(sample, with_nhats(study))
             scores = np.concatenate([scores_of(reader, each, None) for each in references])
             study, questions = propose_clock_scale(study, set(scores), f"“{references[0].name}”")
             if study.scale:
@@ -44,8 +53,35 @@ def propose_labels(table: Table, study: Study) -> tuple[Study, list[Question]]:
     return describe_conditions(ColumnReader(table, study)), questions
 
 
+def sheet_columns(table: Table, study: Study, plainly: bool = False) -> SheetColumns | None:
+    """Where a table has its file names, its one column of scores and its scorer's name; None if that is unclear.
+
+    The columns that `study` names count in those tables that have them. With `plainly`, scores under a name that
+    could be a model's, such as `gpt_score`, do not count.
+    """
+    sample, named = sample_rows(table), Study(audit="clocks", rubric=study.rubric, scale=study.scale)
+    for title, column in study.columns.items():
+        if found := table.find(title):
+            named = named.with_column(found, role=column.role, group=column.group)
+    named = _with_items(sample, named)
+    free = scorers.free_columns(sample, named)
+    file = named.title("file") or _file_column(sample, free)
+    people = [title for title in free if title != file and _names_people(sample, title)]
+    who = named.title("rater_name") or next(iter(people), None)
+    scores = named.titles("reference", "score") or [
+        title
+        for title in _score_columns(sample, named.with_role("unused", filter(None, [file, who])))
+        if not plainly
+        or rank(title, "score") == 0
+        or name_matches(title, "reference", "staff")
+        or _names_a_total(title)
+    ]
+    return SheetColumns(file, scores[0], who) if file and len(scores) == 1 else None
+
+
 def propose_clock_scale(study: Study, scores: Collection[float], whose: str) -> tuple[Study, list[Question]]:
     """The study with its own scale, or else with the usual one for clocks unless these scores speak against it."""
+    study = with_rubric_scale(study)
     if not study.scale and (question := shulman_question(scores, whose)):
         return study, [question]
     scale = study.scale or SHULMAN
@@ -72,17 +108,26 @@ def _with_rater_column(frame: pd.DataFrame, study: Study) -> Study:
     """The study with the column that says who scored, if several people have rows for one drawing."""
     if not study.is_open("rater_name") or study.titles("reference", "rater"):
         return study
-
-    def names_people(title: str) -> bool:
-        """A column "clinician" names a person if it holds words, and a score if it holds numbers."""
-        holds_names = name_matches(title, "id") or np.isnan(values.levels(frame[title])).all()
-        return name_matches(title, "rater") or bool(name_matches(title, "staff", "reference") and holds_names)
-
+    if MEMBER in frame:
+        return study.with_column(MEMBER, role="rater_name")
     by_file = frame.groupby(str(study.title("file")))
     found = [
-        t for t in scorers.free_columns(frame, study) if names_people(t) and by_file[t].nunique().max() > 1
+        t
+        for t in scorers.free_columns(frame, study)
+        if _names_people(frame, t) and by_file[t].nunique().max() > 1
     ]
     return study.with_column(found[0], role="rater_name") if len(found) == 1 else study
+
+
+def _names_people(frame: pd.DataFrame, title: str) -> bool:
+    """A column "clinician" names a person if it holds words, and a score if it holds numbers."""
+    holds_names = name_matches(title, "id") or np.isnan(values.levels(frame[title])).all()
+    is_named_so = title == MEMBER or name_matches(title, "rater")
+    return is_named_so or bool(name_matches(title, "staff", "reference") and holds_names)
+
+
+def _names_a_total(title: str) -> bool:
+    return re.search(r"\b(shulman|cdt|clock|horloge)\b|^total( score)?$", words(title)) is not None
 
 
 def _with_reference(table: Table, sample: pd.DataFrame, study: Study) -> tuple[Study, list[Question]]:
@@ -92,9 +137,8 @@ def _with_reference(table: Table, sample: pd.DataFrame, study: Study) -> tuple[S
             study = study.with_column(found[0], role="score")
         audited = study.column(who).raters or ()
         others = [name for name in scorer_names(table.frame[who]).unique() if name and name not in audited]
-        named = (
-            () if study.titles("reference") else scorers.named_references(pd.DataFrame(), others) or others
-        )
+        singled_out = [] if who == MEMBER else scorers.named_references(pd.DataFrame(), others)
+        named = () if study.titles("reference") else singled_out or others
         return study.filled_in(who, references=tuple(named), raters=audited), []
     if study.titles("reference") or not study.is_open("reference"):
         return study, []
@@ -112,7 +156,7 @@ def _with_reference(table: Table, sample: pd.DataFrame, study: Study) -> tuple[S
 def _score_columns(sample: pd.DataFrame, study: Study) -> list[str]:
     """The free columns that are named most plainly as a clock's scores."""
     free = [title for title in scorers.free_columns(sample, study) if not name_matches(title, "id")]
-    if nhats := {title: match for title in free if (match := _NHATS_SCORES.fullmatch(squeeze(title)))}:
+    if nhats := {title: match for title in free if (match := NHATS_SCORES.fullmatch(squeeze(title)))}:
         one_round = len({match["round"] for match in nhats.values()}) == 1
         return [title for title, match in nhats.items() if one_round and not match["by_model"]] or list(nhats)
     numeric = [
@@ -123,19 +167,20 @@ def _score_columns(sample: pd.DataFrame, study: Study) -> list[str]:
             sample, [title for title in numeric if not scorers.is_named_otherwise(title)]
         ),
         [title for title in numeric if squeeze(title) == "score"],
-        [title for title in numeric if re.search(r"\b(shulman|cdt|clock|horloge)\b", words(title))],
+        [title for title in numeric if _names_a_total(title)],
         [title for title in numeric if name_matches(title, "score")],
         free if sample.shape[1] == 2 else [],
     )
 
 
+def _with_items(sample: pd.DataFrame, study: Study) -> Study:
+    """The study with the columns that are named after an item of its rubric."""
+    named = [title for title in scorers.free_columns(sample, study) if item_in(title, study.rubric)]
+    return study.with_role("rubric_item", named) if study.is_open("rubric_item") else study
+
+
 def _with_other_columns(sample: pd.DataFrame, study: Study) -> Study:
-    """The study with what NHATS's names say of a reference, and with every column that has no role unused."""
-    for title in study.titles("reference"):
-        if match := _NHATS_SCORES.fullmatch(squeeze(title)):
-            study = study.filled_in(
-                title, nhats_round=int(match["round"]), made_by_model=bool(match["by_model"])
-            )
+    """The study with every column that has no role unused."""
     for title in sample:
         study = study.filled_in(title, role="unused")
     return study

@@ -19,6 +19,7 @@ from rater_audit.study.propose.conditions import describe_conditions, few_patien
 from rater_audit.study.propose.counts import ask_about_unnamed_counts, propose_count
 from rater_audit.study.propose.long_table import propose_long_table, propose_runs
 from rater_audit.study.propose.names import words
+from rater_audit.study.propose.rubrics import with_nhats
 from rater_audit.study.propose.sampling import correlation, sample_rows
 from rater_audit.study.propose.score_values import propose_from_scores
 from rater_audit.study.propose.visit_ids import ask_about_rounded_ids
@@ -60,6 +61,7 @@ class _Proposal:
         self._propose_reference()
         if self.questions or not (references := [s for s in find_scorers(self.reader) if s.is_reference]):
             return
+        self.study = with_nhats(self.study)
         self.scale = scale = self.study.scale or self._scale_of_probabilities() or self._scale_of(references)
         self._propose_other_columns(references[0], scale)
         if is_long and not self.questions and self.study.title("item"):
