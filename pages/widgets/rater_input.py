@@ -141,6 +141,11 @@ def _model_menu(state: PageState, unnamed: str, settings: Settings) -> None:
             )
 
     listed = running.job_result(state, key, list_models, _kind_of(unnamed), settings)
+    if unnamed == OWN_SERVER and not listed:
+        st.warning(
+            "No list of models came from that address. Check that the server is running, and whether it needs a key. "
+            "For Ollama, vLLM or llama.cpp, the address ends in /v1."
+        )
     st.selectbox(
         "Model on that server" if unnamed == OWN_SERVER else f"Model for {unnamed[:-1]}",
         listed,

@@ -41,6 +41,16 @@ def test_own_cases_give_the_same_audit_on_the_page_as_in_python(tmp_path, downlo
     assert len(server.calls) == 80
 
 
+def test_a_server_that_lists_nothing_gets_a_hint_and_the_typed_temperature_is_sent():
+    with serving(against_black_patients) as server:
+        page = Page("model", owner=True).settle().set("Server address", server.url)
+        assert "the address ends in /v1" in page.text()
+        server.listed = ["stand-in"]
+        page.set("Server address", f"{server.url}/v1").set("Model on that server", "stand-in")
+        page.set("Temperature", "0.7").click("Try three cases")
+    assert [call.body["temperature"] for call in server.calls] == [0.7] * 3
+
+
 def test_the_real_example_opens_with_its_credit_and_holds_no_level_of_any_case():
     file = ROOT / "sample_data" / "yentlbench.audit.json"
     audit, shown = audit_core.open_audit(file), CliRunner().invoke(main, ["open", str(file)])
