@@ -177,9 +177,9 @@ def thin_levels(runs: int = 200) -> None:
 
 
 def panel_cell(runs: int, shape: str, population: int = 300_000) -> pd.Series:
-    """With three members of noise 0.6: who is called compressed, and whether the panel's intervals cover."""
+    """With three members of noise 0.6: who is called compressed when audited alone, and whether the panel's intervals cover."""
 
-    def run(n: int, seed: int, with_raters: bool = True) -> ScoreAudit:
+    def scored(n: int, seed: int) -> tuple[dict[str, Floats], dict[str, Floats]]:
         cases = Cases(n, seed, shape)
         raters = {
             "perfect": cases.truth,
@@ -189,17 +189,18 @@ def panel_cell(runs: int, shape: str, population: int = 300_000) -> pd.Series:
             "pulled": cases.whole(noise=0.5, pull=0.8),
             "no ends": cases.truth.clip(1, 4),
         }
-        members = {name: cases.whole() for name in "ABC"}
-        return audit_arrays(members, raters if with_raters else {}, scale="0-5", seed=seed)
+        return {name: cases.whole() for name in "ABC"}, raters
 
-    truth, rows = run(population, 2**31, with_raters=False).panel, []
+    truth, rows = audit_arrays(scored(population, 2**31)[0], {}, scale="0-5", seed=2**31).panel, []
     for seed in range(runs):
-        audit = run(600, seed)
-        replacement = audit.raters["no ends"].replacement
+        members, raters = scored(600, seed)
+        panel = audit_arrays(members, {}, scale="0-5", seed=seed).panel
+        alone = {name: audited(members, scores, seed=seed) for name, scores in raters.items()}
+        replacement = alone["no ends"].replacement
         rows.append(
-            {name: result.verdict == "compressed" for name, result in audit.raters.items()}
+            {name: result.verdict == "compressed" for name, result in alone.items()}
             | {"no ends passes": replacement and replacement.passes}
-            | {key: getattr(audit.panel, key).covers(getattr(truth, key).value) for key in AGREEMENT}
+            | {key: getattr(panel, key).covers(getattr(truth, key).value) for key in AGREEMENT}
         )
     return pd.DataFrame(rows).mean()
 

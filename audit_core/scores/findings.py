@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
+from audit_core.estimate import Estimate
 from audit_core.findings import ERROR_RATE, Finding, FindingCode, clear_by_holm, harm_rank
 from audit_core.scores.results import RaterResult, ScaleEnd, ScoreAudit, Subgroup, Verdict
 from audit_core.scores.screening import chosen_cutoff, cut_at
@@ -40,7 +41,7 @@ def with_findings(audit: ScoreAudit, raters: dict[str, RaterResult]) -> dict[str
     by_chance = [name for name in judged if judged[name].verdict == "compressed" and name not in narrow]
     judged |= {name: replace(judged[name], verdict="no_clear_bias") for name in by_chance}
     shifted = clear_by_holm(
-        {name: result.mean_error.p_value(0) for name, result in judged.items()}, shift_rate
+        {name: _shift_p_value(result.mean_error, len(judged)) for name, result in judged.items()}, shift_rate
     )
     further = {
         (name, finding): p for name, r in judged.items() for finding, p in _further_tests(audit, name, r)
@@ -93,6 +94,19 @@ def small_shift(audit: ScoreAudit, result: RaterResult) -> bool:
 def matters(audit: ScoreAudit, result: RaterResult) -> bool:
     """Whether the rater has any finding other than a small shift."""
     return any(finding.code != "shift" or not small_shift(audit, result) for finding in result.findings)
+
+
+def _shift_p_value(error: Estimate, raters: int) -> float:
+    """Among several raters the test reaches far into the tail, where one bootstrap bound is too unsteady a guide.
+
+    The shift must then be clear by the interval's whole width too.
+    """
+    if raters == 1 or error.value is None or error.low is None or error.high is None:
+        return error.p_value(0)
+    half_width = (error.high - error.low) / 2
+    return max(
+        error.p_value(0), Estimate(error.value, error.value - half_width, error.value + half_width).p_value(0)
+    )
 
 
 def _verdict(result: RaterResult, found: list[Finding]) -> Verdict:
