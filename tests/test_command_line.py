@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rater_audit.cli import COMMANDS, main
+from rater_audit.cli import main
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.files import files_under
 from tests.mock_llm import MockLLM
@@ -160,13 +160,6 @@ def test_bad_input_gets_one_message_and_status_2(arguments, cause):
     result = run(*arguments, status=2)
     assert (result.stdout, result.stderr.count("Error:")) == ("", 1)
     assert cause in result.stderr
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_the_manual_names_every_option(name):
-    manual = (ROOT / "docs/command-line.md").read_text("utf-8")
-    flags = [flag for option in main.get_command(None, name).params for flag in option.opts if flag[0] == "-"]
-    assert [flag for flag in flags if flag not in manual] == []
 
 
 def test_ktas_nurses_against_experts(data):

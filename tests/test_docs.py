@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from rater_audit.catalogue import FINDINGS, NOTICES, QUESTIONS
-from scripts import notices_page
+from scripts import notices_page, options_page
 
 ROOT = Path(__file__).parents[1]
 
@@ -29,6 +29,10 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_the_page_of_options_is_made_from_the_commands():
+    assert options_page.PAGE.read_text("utf-8") == options_page.page(), "run python -m scripts.options_page"
 
 
 def test_the_page_of_codes_is_made_from_the_catalogue():
