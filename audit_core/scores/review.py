@@ -33,19 +33,22 @@ from audit_core.scores.review_rule import (
     Thresholds,
     fewest_cases,
 )
+from audit_core.scores.screening import chosen_cutoff
 from audit_core.scores.words import cases_in_words, past_cutoff
 
 _OTHER_TARGETS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
 
 
 def review(audit: ScoreAudit, name: str, screening: Screening) -> Review | None:
-    """The rule for a rater at the cut-off and prevalence of its `screening`; None unless the view has both targets."""
+    """The rule for a rater at the prevalence of its `screening`; None unless the view has both targets."""
     sensitivity, specificity = audit.view.review_sensitivity, audit.view.review_specificity
     if sensitivity is None or specificity is None:
         return None
-    if (cutoff := screening.cutoff) is None:
+    if (cutoff := known_cutoff(audit)) is None:
         unknown = (
-            "which scores mean a referral" if audit.direction_known else "which end of the scale is worse"
+            "which scores mean a referral: choose the cut-off"
+            if audit.direction_known
+            else "which end of the scale is worse"
         )
         return Review(limits=[f"There is no review rule, since it is not known {unknown}."])
     if name not in audit.positions.raters:
@@ -78,6 +81,13 @@ def review(audit: ScoreAudit, name: str, screening: Screening) -> Review | None:
             if ill.any() and not ill.all()
         ],
     )
+
+
+def known_cutoff(audit: ScoreAudit) -> int | None:
+    """The cut-off, if it was chosen or is a convention. “The worse half” is too much of a guess to clear patients by."""
+    conventional = audit.triage or audit.scale.size in (2, 6)
+    known = audit.direction_known and (audit.view.cutoff is not None or conventional)
+    return chosen_cutoff(audit) if known else None
 
 
 def apply_rule(rule: ReviewRule, scale: Scale, scores: ArrayLike) -> np.ndarray:

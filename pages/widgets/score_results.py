@@ -8,7 +8,7 @@ import streamlit as st
 
 from audit_core.scores.calibrate import METHODS
 from audit_core.scores.findings import at_fault
-from audit_core.scores.review import mapping_with_rule
+from audit_core.scores.review import known_cutoff, mapping_with_rule
 from audit_core.scores.screening import chosen_cutoff, cutoffs, share_positive
 from audit_core.scores.view import with_view, with_worst_end
 from audit_core.scores.words import level_name, past_cutoff
@@ -48,7 +48,7 @@ class ScoreResults:
                 "calibration": self._method_control,
                 "findings": self._drawings,
                 "cost": self._cost_controls,
-                "review": partial(review_controls.target_controls, self.chosen, audit),
+                "review": self._review_controls,
                 "comparison": self._yardstick_control,
             },
             below={
@@ -160,6 +160,19 @@ class ScoreResults:
         help = "A second human is the fairest yardstick: no rater can be expected to beat one."
         binding = bound_widget(self.chosen, "yardstick", details.yardstick(self.audit))
         st.selectbox("Yardstick", self.audit.raters, help=help, width=420, **binding)
+
+    def _review_controls(self) -> None:
+        audit = self.audit
+        review_controls.target_controls(self.chosen, audit)
+        if audit.direction_known:
+            st.selectbox(
+                "A true referral has a reference of",
+                cutoffs(audit.scale),
+                None,
+                format_func=partial(past_cutoff, audit),
+                width=300,
+                **bound_widget(self.chosen, "cutoff", known_cutoff(audit), ["prevalence"]),
+            )
 
     def _review_download(self) -> None:
         self._rater_control()

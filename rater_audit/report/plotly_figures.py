@@ -169,7 +169,7 @@ def _curves(plot: Curves) -> Json:
 
 
 def _tradeoffs(plot: Tradeoffs) -> Json:
-    looks = ({"size": 6}, {"size": 16, "symbol": "x"}, {"size": 18, "symbol": "star"})
+    looks: tuple[Json, ...] = ({"size": 6}, {"size": 16, "symbol": "x"}, {"size": 18, "symbol": "star"})
     traces = [
         {
             "type": "scatter",
@@ -183,7 +183,7 @@ def _tradeoffs(plot: Tradeoffs) -> Json:
         }
         for (name, (colour, points)), look in zip(plot.series().items(), looks, strict=True)
     ]
-    along = _axis(plot.axes[0]) | {"tickformat": ".0%", "rangemode": "tozero"}
+    along = _axis(plot.axes[0]) | {"tickformat": ".0%"}
     upward = _axis(plot.axes[1]) | {"hoverformat": ",.0f", "rangemode": "tozero"}
     return _assembled(traces, along, upward, showlegend=True, height=340)
 

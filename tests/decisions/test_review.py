@@ -98,6 +98,11 @@ def test_there_is_no_rule_until_the_worse_end_is_known(tmp_path):
     assert found["raters"]["judge"]["review"]["share_reviewed"]["value"] == 0.225
 
 
+def test_there_is_no_rule_at_a_guessed_cutoff():
+    audit = audit_core.audit_scores(KNOWN, scale="1-5", **OPTIONS)
+    assert audit.raters["judge"].review.rule is None and "choose the cut-off" in summary(audit)
+
+
 def test_one_target_is_refused():
     with pytest.raises(audit_core.InputError, match="both targets"):
         audit_core.audit_scores(KNOWN, review_sensitivity=0.9)
@@ -109,7 +114,9 @@ def test_level_probabilities_cut_the_workload_and_survive_saving(tmp_path):
     weights = np.exp(-((np.arange(1, 5) - rng.normal(2.5 + 0.5 * (truth - 2.5), 0.45)[:, None]) ** 2))
     table = pd.DataFrame(weights / weights.sum(axis=1, keepdims=True), columns=["p1", "p2", "p3", "p4"])
     table = table.assign(truth=truth, judge=weights.argmax(axis=1) + 1)
-    audit = audit_core.audit_scores(table, scale="1-4", probabilities=["p1", "p2", "p3", "p4"], **OPTIONS)
+    audit = audit_core.audit_scores(
+        table, scale="1-4", cutoff=2, probabilities=["p1", "p2", "p3", "p4"], **OPTIONS
+    )
     whole, finer = audit.raters["judge"].review, audit.raters[MOST_PROBABLE].review
     assert finer.share_reviewed.value < whole.share_reviewed.value - 0.3
     audit_core.save_audit(audit, tmp_path / "a.json")

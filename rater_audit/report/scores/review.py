@@ -114,7 +114,7 @@ def _promise(audit: ScoreAudit, name: str, rule: ReviewRule) -> str:
         f"at least {100 * rule.specificity:g}% of the {noun}s milder than the cut-off are cleared or checked": rule.refer_past,
     }
     said = [f"With 95% confidence, {promise}." for promise, edge in promises.items() if edge is not None]
-    if audit.view.cutoff is None and not audit.triage:
+    if audit.view.cutoff is None and not audit.triage and audit.scale.size > 2:
         said.insert(
             0, f"No cut-off was chosen, so a true referral is taken to be {side}, as for the clinical cost."
         )
