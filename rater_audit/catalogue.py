@@ -296,6 +296,10 @@ NOTICES: dict[str, Entry] = {
         "Another model answered than the one that was named, and the result is about the model that answered.",
         "Check the server's address and the model's name.",
     ),
+    "temperature_rejected": Entry(
+        "The server rejected the temperature, so the model answered at its own.",
+        "Ask each case several times, to see how much its answers vary.",
+    ),
     "asked_again": Entry(
         "Requests whose reply gave no score were asked again.",
         "Do the same wherever the model is used, or audit it without asking again.",
