@@ -2,7 +2,7 @@
 // for the next drawing, so that neither a double click nor fast typing can score a drawing that was not seen.
 const LETTERS = "abcdefghijklmnopqr"; // the keys of levels that are no single digit
 const MOST_DESCRIBED = 9; // with more buttons than this, or on a phone, only the current item spells out its levels
-const PATIENCE = 4000; // milliseconds after which an answer that got no response may be given again
+const PATIENCE = 15000; // milliseconds after which an answer that got no response may be given again
 
 function add(parent, tag, className, text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
