@@ -41,7 +41,8 @@ def stacked(tables: Sequence[Table], study: Study) -> Table:
         if not (columns := sheet_columns(table, study)):
             raise InputError(
                 f"Cannot tell which columns of {table.name} hold the file names and one scorer's scores. It has "
-                f"{listed(table.frame.columns)}. Name the two “file” and “score”."
+                f"{listed(table.frame.columns)}. Name the two “file” and “score”, and say whose scores are to be "
+                "audited if it holds a model's."
             )
         seen[stem := PurePosixPath(table.name).stem] += 1
         unnamed = stem if seen[stem] == 1 else f"{stem} ({seen[stem]})"

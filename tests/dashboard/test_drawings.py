@@ -116,7 +116,8 @@ def test_scores_by_hand_are_closed_to_visitors_and_outlive_a_restart(new_tab, im
 
     same_port = str(urlsplit(link).port)
     with browser.dashboard(RATER_AUDIT_HOME=str(home), STREAMLIT_SERVER_PORT=same_port) as link:
-        expect(visitor.page.get_by_role("alert")).to_contain_text("server was restarted", timeout=120_000)
+        visitor.page.get_by_role("button", name="Done").click(timeout=120_000)  # once it has reconnected
+        expect(visitor.page.get_by_role("alert")).to_contain_text("server was restarted", timeout=60_000)
         shows(as_scorer(by_hand(visitor.settle(), images), "Ann"), "Scored 1 of 4")
         assert "restarted" not in visitor.text()
 

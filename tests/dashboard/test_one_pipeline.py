@@ -106,7 +106,7 @@ def test_clocks(tmp_path, agree):
         for image in sorted((ROOT / "sample_data/synthetic_clocks" / level).iterdir())[:3]:
             shutil.copy(image, folder)
     file = Path(shutil.make_archive(tmp_path / "clocks", "zip", tmp_path / "set"))
-    page = Page("clocks", file).set("Crop to the clock", False).set("Worst level", "5").set("Seed", 5)
+    page = Page("clocks", file).set("Crop to the drawing", False).set("Worst level", "5").set("Seed", 5)
     audit = page.run()
     assert audit.provenance.settings["crop"] == "no" and audit.scale.worst == "high"
     flags = ["--no-crop", "--calibrate", "--seed", 5]

@@ -215,3 +215,11 @@ def test_a_second_table_that_is_no_scorers_is_joined(folder):
     tables = [labels(score=[0, 1, 4, 5]), labels(gpt_score=[1, 1, 4, 4])]
     audit = audit_clocks(folder, labels=tables, table_raters=["gpt_score"])
     assert (audit.panel, audit.raters["gpt_score"].exact.value) == (None, 0.5)
+
+
+def test_a_models_table_never_joins_the_panel(folder):
+    tables = [labels(score=[0, 1, 4, 5]), labels(score=[0, 2, 4, 5]), labels(model="app", score=[1, 1, 4, 4])]
+    with pytest.raises(InputError, match="if it holds a model's"):
+        audit_clocks(folder, labels=tables)
+    audit = audit_clocks(folder, labels=tables, table_raters=["app"])
+    assert (len(audit.panel.members), list(audit.raters)) == (2, ["app"])

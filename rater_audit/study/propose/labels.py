@@ -68,6 +68,8 @@ def sheet_columns(table: Table, study: Study, plainly: bool = False) -> SheetCol
     file = named.title("file") or _file_column(sample, free)
     people = [title for title in free if title != file and _names_people(sample, title)]
     who = named.title("rater_name") or next(iter(people), None)
+    if who and not study.titles("rater") and _names_audited_raters(table.frame[who]):
+        return None
     scores = named.titles("reference", "score") or [
         title
         for title in _score_columns(sample, named.with_role("unused", filter(None, [file, who])))
@@ -124,6 +126,13 @@ def _names_people(frame: pd.DataFrame, title: str) -> bool:
     holds_names = name_matches(title, "id") or np.isnan(values.levels(frame[title])).all()
     is_named_so = title == MEMBER or name_matches(title, "rater")
     return is_named_so or bool(name_matches(title, "staff", "reference") and holds_names)
+
+
+def _names_audited_raters(column: pd.Series) -> bool:
+    """Whether a column of scorers is one of models, or sets a reference apart from others, who are then no panel."""
+    names = [name for name in scorer_names(column).unique() if name]
+    sets_apart = 0 < len(scorers.named_references(pd.DataFrame(), names)) < len(names)
+    return column.name != MEMBER and (sets_apart or words(str(column.name)).startswith("model"))
 
 
 def _names_a_total(title: str) -> bool:
