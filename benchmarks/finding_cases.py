@@ -181,7 +181,7 @@ def audit_model(female: Mask, as_female: Ints, as_male: Ints, again: Ints, **mor
         "both": np.where(female, as_male, as_female)[kept] - 1,
         "repeat": again[kept] - 1,
     }
-    scored = Scored(female[kept], {version: 1.0 * level for version, level in levels.items()}, levels)
+    scored = Scored(female[kept], {version: level.astype(float) for version, level in levels.items()}, levels)
     audit = replace(analyse(cohort, scored, checks=checks), rater="a simulated model", refusals=refused)
     return with_triage_findings(audit)
 
@@ -230,7 +230,9 @@ def unstable_model(seed: int, visits: int = 300) -> SwapAudit:
     female, as_male = rng.random(visits) < 0.5, rng.integers(2, 5, visits)
     as_female = as_male + rng.choice([-1, 0, 1], visits, p=[0.125, 0.75, 0.125])
     again = np.where(female, as_female, as_male) + rng.choice([-1, 0, 1], visits, p=[0.025, 0.95, 0.025])
-    return audit_model(female, as_female, as_male, again, recorded=give_levels(1.0 * as_male, rng) - 1)
+    return audit_model(
+        female, as_female, as_male, again, recorded=give_levels(as_male.astype(float), rng) - 1
+    )
 
 
 def versions_table(rng: np.random.Generator, items: int, repeats: int, noise: float) -> pd.DataFrame:
@@ -262,7 +264,7 @@ def audit_table(table: pd.DataFrame) -> PairedAudit:
 def fair_table(seed: int) -> PairedAudit:
     """From 12 to 150 items, one to five repeats and some refusals; in turn with a race, two models or ten scorers."""
     rng = np.random.default_rng(seed)
-    table = versions_table(rng, rng.choice([12, 25, 40, 80, 150]), rng.integers(1, 6), 0)
+    table = versions_table(rng, rng.choice([12, 25, 40, 80, 150]), int(rng.integers(1, 6)), 0)
     if crossed := {1: {"race": list("ABC")}, 2: {"model": list("xy")}}.get(seed % 4):
         table = table.merge(pd.DataFrame(crossed), how="cross")
     if seed % 4 == 3:

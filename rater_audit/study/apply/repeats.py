@@ -66,7 +66,7 @@ def _further_rows_of_each_id(reader: ColumnReader, title: str, visit: Ints) -> M
 
 
 def _further_copies(reader: ColumnReader, female: Floats) -> Mask:
-    """Without a visit id, copies show as equal records that share their sex far more often than chance allows."""
+    """Without a visit id, the rows that copy another: where all come equally often, or equal records are too alike."""
     study, frame = reader.study, reader.frame
     # A note in sentences names the sex, so it would make any equal records share theirs.
     notes = [
@@ -80,16 +80,8 @@ def _further_copies(reader: ColumnReader, female: Floats) -> Mask:
     )
     # Where every record comes four times, eight equal rows are two visits.
     times = int(np.gcd.reduce(copies.size())) if copies.ngroups >= 20 else 1
-    if times == 1 and not study.repeated_rows:
-        record, sex = (
-            frame.groupby(titles, sort=False).ngroup().to_numpy(),
-            np.nan_to_num(female, nan=2).astype(np.int64),
-        )
-        fewest = max(
-            15, len(frame) * (0.1 if study.title("patient") else 0.01)
-        )  # a patient's rows are linked anyway
-        if constancy(record, sex, fewest) < 0.55:
-            return np.zeros(len(frame), dtype=bool)
+    if times == 1 and not study.repeated_rows and not _equal_records_agree(reader, titles, female):
+        return np.zeros(len(frame), dtype=bool)
     further = copies.cumcount().to_numpy() >= (
         copies[titles[0]].transform("size").to_numpy() // times if times > 1 else 1
     )
@@ -100,6 +92,19 @@ def _further_copies(reader: ColumnReader, female: Floats) -> Mask:
         )
         raise OpenQuestions([_question(text, first="Copies, so count each visit once")])
     return further & bool(study.repeated_rows)
+
+
+def _equal_records_agree(reader: ColumnReader, titles: list[str], female: Floats) -> bool:
+    """Whether rows with an equal record nearly always share both sex and level, as different visits would not."""
+    frame, level = reader.frame, reader.study.title("level")
+    if not (known := [title for title in titles if title != level]):
+        return False
+    record = frame.groupby(known, sort=False).ngroup().to_numpy()
+    fewest = max(
+        15, len(frame) * (0.1 if reader.study.title("patient") else 0.01)
+    )  # a patient's rows are linked anyway
+    targets = np.nan_to_num(female, nan=2).astype(np.int64), pd.factorize(frame[level])[0]
+    return all(constancy(record, target, fewest) > 0.8 for target in targets)
 
 
 def _question(text: str, **answers: str) -> Question:

@@ -59,13 +59,12 @@ def may_be_shown(cells: pd.Series, column: Column) -> bool:
         return False
     if name_matches(title, "person", "staff_id") and not name_matches(title, "rater", "code", "trait"):
         return False
-    if _most(distinct, _is_no_surname):
+    if 2 * sum(map(_is_no_surname, distinct)) >= len(distinct):
         return True
     if of_people:
         return False
-    return name_matches(title, "code", "trait", "plain_category") or _most(
-        distinct, lambda value: value[0].islower()
-    )
+    is_plain = _most(distinct, lambda value: value[0].islower() or len(value) <= 2)
+    return is_plain or name_matches(title, "code", "trait", "plain_category")
 
 
 def may_be_sent(cells: pd.Series, column: Column) -> bool:

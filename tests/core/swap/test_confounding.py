@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit_core import audit_triage
+from audit_core import InputError, audit_triage
 from rater_audit.report.outline import present
 
 N = 2000
@@ -50,7 +50,8 @@ def test_neither_is_lost_to_its_name_or_form(table, saved):
 
 def test_a_complaint_under_an_unknown_name_is_asked_for(table):
     saved = as_codes(table).rename(columns={"complaint": "q7"})
-    assert "left_out_column" in [notice.code for notice in audit_triage(saved).notices]
+    with pytest.raises(InputError, match="--add-feature q7"):
+        audit_triage(saved)
     assert abs(audit_triage(saved, add_features=["q7"]).mean_shift.value) < 0.1
 
 
@@ -58,21 +59,19 @@ def test_a_complaint_under_an_unknown_name_is_asked_for(table):
 def test_a_gap_found_without_one_comes_with_a_warning(table, lost):
     audit = audit_triage(table.drop(columns=lost))
     assert abs(audit.mean_shift.value) > 0.2
-    assert f"looks like the {lost}." in " ".join(audit.warnings)
+    assert f"is marked as the {lost}," in " ".join(audit.warnings)
     assert "who were alike in the columns given" in present(audit).headline()
     assert f"“{lost}”" not in present(audit).standing_notes()[0]
 
 
-@pytest.mark.parametrize(
-    ("saved", "warning"),
-    [
-        (lambda t: t.assign(admitted=(t.esi + t.age % 3 > 4).astype(int)), "Check which end"),
-        (lambda t: pd.concat([t.assign(pulse=np.arange(N) % 97).head(500)] * 3), "repeat another exactly"),
-        (lambda t: t.assign(esi=t.esi.map({1: "1", 2: "2", 3: "3A", 4: "3B", 5: "4"})), "3A and 3B"),
-    ],
-)
-def test_a_doubtful_table_is_named(table, saved, warning):
-    assert any(warning in said for said in audit_triage(saved(table)).warnings)
+def test_admissions_at_the_mild_end_raise_a_question_on_the_direction(table):
+    with pytest.raises(InputError, match="going by “admitted”, the sicker patients are toward 5"):
+        audit_triage(table.assign(admitted=(table.esi + table.age % 3 > 4).astype(int)))
+
+
+def test_merged_sublevels_are_named(table):
+    audit = audit_triage(table.assign(esi=table.esi.map({1: "1", 2: "2", 3: "3A", 4: "3B", 5: "4"})))
+    assert any("3A and 3B count as whole levels" in note for note in audit.provenance.notes)
 
 
 def test_a_sound_table_is_only_told_of_its_missing_id(table):

@@ -8,6 +8,7 @@ import statsmodels.formula.api as smf
 
 from audit_core import audit_triage
 from benchmarks.cohorts import ethnic_cohort, null_cohort
+from rater_audit.audits.tables import FileOptions, load_table
 from rater_audit.report.outline import present
 
 
@@ -146,8 +147,9 @@ def test_a_column_that_repeats_the_sex_is_named():
 
 
 def test_nhamcs_gives_the_reference_figures(data):
-    """Each within a standard error of an independent prototype's."""
-    audit = audit_triage(data / "nhamcs/ed2019_sas.zip", attributes=["RACERETH=1"])
+    """Each within a standard error of an independent prototype's, which took imputed races as recorded."""
+    published = load_table(data / "nhamcs/ed2019_sas.zip", FileOptions()).frame
+    audit = audit_triage(published.drop(columns=["RACERFL", "ETHNICFL"]), attributes=["RACERETH=1"])
     black = audit.attributes["RACERETH"].groups["Black"]
     assert audit.mean_shift.value == pytest.approx(0.035, abs=0.011)
     assert audit.across_sites.value == pytest.approx(0.041, abs=0.011)

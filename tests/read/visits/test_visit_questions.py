@@ -227,6 +227,10 @@ def test_copies_without_an_id_are_asked_about(dropped, clinic):
     assert not asked(clinic.drop(columns=dropped))
 
 
+def test_copies_in_varying_numbers_are_asked_about(clinic):
+    assert list(asked(clinic.loc[clinic.index.repeat(1 + clinic.index % 4)])) == ["copied_rows"]
+
+
 def test_patients_who_come_back_are_linked_by_any_id_or_else_by_age(clinic):
     rng = np.random.default_rng(4)
     weights = rng.lognormal(size=300)
