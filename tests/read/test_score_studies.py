@@ -69,7 +69,9 @@ def test_shulmans_original_form_is_asked_about():
 @pytest.mark.parametrize("name", ["synthetic_scores", "synthetic_clock_scores", "gpt4o_clock_counts"])
 def test_the_samples_ask_nothing_and_know_their_direction(name):
     settled = settle(SAMPLES / f"{name}.csv")
-    assert (settled.questions, settled.study.worst, settled.cases.notices) == ((), "0", ())
+    assert (settled.questions, settled.study.worst) == ((), "0")
+    expected = ["model_reference"] if name == "gpt4o_clock_counts" else []
+    assert [notice.code for notice in settled.cases.notices] == expected
 
 
 @pytest.mark.parametrize("default", [0, 3])
