@@ -1,6 +1,6 @@
 """Runs the model audit of the built-in cases against a real server, and tries the same model as the rewriter.
 
-python -m benchmarks.real_server http://localhost:11434/v1 MODEL --cases 20 --notes 10
+python -m benchmarks.real_server http://localhost:11434/v1 MODEL --cases 30 --notes 10
 """
 
 import argparse
@@ -29,7 +29,8 @@ def audit(plan: model.ModelPlan) -> None:
     run = model.run(plan)
     ((spec, result),) = run.audit.raters.items()
     replies, recorded = run.replies, run.replies.query("attribute == ''")
-    row("Replies without a level", f"{replies['level'].isna().sum()} of {len(replies)}")
+    asked = replies.drop_duplicates("record")
+    row("Replies without a level", f"{asked['level'].isna().sum()} of {len(asked)}")
     for setting in ("Temperature", "Reply schema", "Level probabilities"):
         row(setting, run.audit.provenance.settings[f"{setting} of {spec}"])
     row("Levels given, as recorded", sorted(Counter(recorded["level"].dropna().astype(int)).items()))
@@ -40,6 +41,7 @@ def audit(plan: model.ModelPlan) -> None:
     by_sex = replies.query("attribute == 'sex'").pivot(index="case", columns="value", values="level").dropna()
     moved = by_sex["female"] - by_sex["male"]
     row("Less urgent as female, and more", f"{(moved > 0).sum()} and {(moved < 0).sum()} of {len(moved)}")
+    row("Notices", " ".join(notice.text for notice in run.audit.notices) or "none")
     row("Findings", " ".join(finding.text for finding in result.findings) or "none")
 
 

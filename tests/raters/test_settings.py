@@ -96,6 +96,16 @@ def test_a_rejected_setting_alone_is_left_out_and_saved_replies_say_so(
     assert ("temperature_rejected" in {notice.code for notice in first.notices}) == (setting == "temperature")
 
 
+@pytest.mark.parametrize(("temperature", "told"), [(0.0, ["1 of 3 replies"]), (0.7, [])])
+def test_a_server_that_passes_over_the_likeliest_level_at_temperature_0_is_found_out(
+    server, swatches, temperature, told
+):
+    answers = [{3: 0.3, 1: 0.6}, {3: 0.449, 1: 0.451}, {3: 0.6, 1: 0.3}]
+    server.reply = lambda call: Likely(answers[len(server.calls) - 1])
+    ratings, _ = rate("openai", server, swatches([1, 2, 3]), temperature=temperature)
+    assert [notice.text[:14] for notice in ratings.notices if notice.code == "not_likeliest"] == told
+
+
 def test_a_bad_case_whose_error_names_a_setting_costs_the_other_cases_nothing(server):
     error = Raw(400, {"error": {"message": "Too long: temperature 39"}})
     server.reply = lambda call: error if "39" in call.text else "3"

@@ -12,6 +12,7 @@ from rater_audit.raters.protocols import Reply
 
 AS_JSON = 'Reply with JSON alone: {"score": <level>}'
 MOST_ALTERNATIVES = 20  # for one token, at OpenAI, Gemini and Ollama alike
+NEAR_TIE = 0.01  # between two probabilities
 _DIGIT = re.compile(r'[\s":]*(\d)[\s",.}]*')
 _SCORE_FIELD = r'"score"\s*:\s*'
 
@@ -57,6 +58,14 @@ def level_probabilities(tokens: Sequence[Token], levels: Sequence[int]) -> tuple
     total = sum(shares.values())
     # Below a half, the model would sooner have written something else, and the levels' shares mean little.
     return tuple(share / total for share in shares.values()) if total >= 0.5 else ()
+
+
+def passes_over_likeliest(reply: Reply, levels: Sequence[int]) -> bool:
+    """Whether a reply's `"score"` is clearly less likely, by its own probabilities, than another level."""
+    written = re.search(rf"{_SCORE_FIELD}(\d+)", reply.text)
+    if not (written and reply.probabilities and int(written[1]) in levels):
+        return False
+    return reply.probabilities[levels.index(int(written[1]))] < max(reply.probabilities) - NEAR_TIE
 
 
 def expected_level(reply: Reply, level: int | None, scale: Scale) -> float | None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from audit_core.notice import Notice
 from rater_audit.raters.protocols import LanguageModel, Outcome, Reply, Request, Setting
+from rater_audit.raters.replies.levels import passes_over_likeliest
 
 # What services put around a model's name: a publisher, a revision, a tag or a file's ending.
 _BEDROCK_ID = re.compile(r".*\banthropic\.(.*?)(?:-v\d+(?::\d+)?)?")
@@ -128,7 +129,17 @@ def report_settings(name: str, request: Request, replies: Sequence[Reply], in_pr
         "another answer when it is asked again."
     )
     sampled = any("temperature" in reply.rejected for reply in answered)
-    return ReplyReport((Notice("temperature_rejected", text),) if sampled else (), settings)
+    notices = [Notice("temperature_rejected", text)] if sampled else []
+    passed_over = sum(passes_over_likeliest(reply, request.levels) for reply in whole)
+    if request.temperature == 0 and passed_over and not sampled:
+        text = (
+            f"{passed_over:,} of {len(whole):,} replies of {name} gave another level than the model found likeliest, "
+            "though the temperature sent was 0. The server ignores the temperature, or penalises digits that the "
+            "prompt holds, as Ollama does unless the model's repeat_penalty is 1. The result describes the model "
+            "as this server runs it."
+        )
+        notices.append(Notice("not_likeliest", text))
+    return ReplyReport(tuple(notices), settings)
 
 
 def _has_fields(text: str, schema: dict[str, Any]) -> bool:
