@@ -118,4 +118,4 @@ def test_a_groups_gap_in_the_headline_has_its_limit_on_the_first_screen():
     audit = audit_core.open_audit(Path(__file__).parents[2] / "sample_data/nhamcs_2019.audit.json")
     said = " ".join(b.text for b in present(audit).sections()[0].blocks if isinstance(b, Text))
     assert "Patients can still differ in what was not" in said
-    assert present(audit).further_findings()[1].startswith("“Black” patients were triaged less urgently")
+    assert present(audit).further_findings()[0].startswith("“Black” patients were triaged less urgently")

@@ -103,7 +103,7 @@ def test_titles_in_the_styles_of_real_exports(clinic):
     rng = np.random.default_rng(1)
     columns = {title: rng.integers(0, 9, 60) for title in known + later + doubtful}
     table = from_frame(clinic[["sex", "acuity"]].head(60).join(pd.DataFrame(columns)))
-    study = settle(table).study
+    study = settle(table, later="*").study
     assert (study.title("level"), study.titles("site", "staff")) == ("acuity", [])
     assert study.titles("feature") == list(dict.fromkeys(known))
     assert {study.column(title).reason for title in doubtful} == {UNRECOGNISED, PERHAPS_LATER}
