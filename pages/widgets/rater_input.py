@@ -179,9 +179,9 @@ def _access_controls(state: PageState, names: list[str]) -> None:
                     help += f" Leave it empty to use {service.key_variables[0]}"
                     help += ", or your cloud sign-in." if service.cloud else "."
                 binding = persisted_widget(space.keys, name, "")
-                st.text_input(
-                    f"API key for {name}", type="password", autocomplete="off", help=help, **binding
-                )
+                is_own_server = name == "openai" and state.choices.get("base_url")
+                label = "API key, if that server needs one" if is_own_server else f"API key for {name}"
+                st.text_input(label, type="password", autocomplete="off", help=help, **binding)
         for name in dict.fromkeys(name for cloud in clouds for name in cloud.asks_for):
             help = "Its id. Leave it empty to use the cloud's usual environment variable."
             st.text_input(f"Cloud {name}", help=help, **persisted_widget(state.choices, name, ""))

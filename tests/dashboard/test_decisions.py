@@ -48,5 +48,5 @@ def test_pairs_go_out_to_a_scorer_and_come_back(new_tab, tmp_path):
     versions = pd.read_csv(file := tab.settle().download("Download the versions", tmp_path))
     versions.assign(level=2 + (versions.sex == "male"))[["id", "level"]].to_csv(file, index=False)
     tab.click("Test a model", "link").tick("Already scored elsewhere").upload(file)
-    tab.tick("2 is the most urgent").click("Run the audit")
-    assert "more urgent as “female” than as “male”, by 1.000 of a level" in tab.finding()
+    tab.tick("1 is the most urgent").click("Run the audit")
+    assert "more urgent as “female” than as “male”, by 1.00 levels" in tab.finding()

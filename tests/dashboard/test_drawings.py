@@ -3,12 +3,13 @@
 import json
 import re
 from base64 import b64decode
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 import audit_core
 from rater_audit.drawings.collection import read_drawings
@@ -116,8 +117,14 @@ def test_scores_by_hand_are_closed_to_visitors_and_outlive_a_restart(new_tab, im
 
     same_port = str(urlsplit(link).port)
     with browser.dashboard(RATER_AUDIT_HOME=str(home), STREAMLIT_SERVER_PORT=same_port) as link:
-        visitor.page.get_by_role("button", name="Done").click(timeout=120_000)  # once it has reconnected
-        expect(visitor.page.get_by_role("alert")).to_contain_text("server was restarted", timeout=60_000)
+        alert = visitor.page.get_by_role("alert").filter(has_text="server was restarted")
+        for _ in range(40):  # a click is lost until the tab has reconnected
+            with suppress(Error):
+                visitor.page.get_by_role("button", name="Done").click(timeout=2_000)
+                alert.wait_for(timeout=3_000)
+            if alert.count():
+                break
+        expect(alert).to_be_visible()
         shows(as_scorer(by_hand(visitor.settle(), images), "Ann"), "Scored 1 of 4")
         assert "restarted" not in visitor.text()
 

@@ -14,9 +14,9 @@ def test_start_leads_to_a_result_for_a_local_server_without_opening_a_panel(new_
         server.listed = ["stand-in"]
         tab = new_tab().click("Test my model").fill("Values of race", "White, Black")
         assert "My hospital's server" in tab.text()
-        tab.fill("Server address", server.url).click("Model on that server", "combobox").click(
-            "stand-in", "option"
-        )
+        tab.fill("Server address", server.url).click("Model on that server", "combobox")
+        tab.page.keyboard.type("stand")  # scrolling to the menu has closed its list
+        tab.click("stand-in", "option")
         assert "300 requests" in tab.text() and "the smallest gap that can be found" in tab.text()
         tab.click("Try three cases").page.get_by_text("Model: 1 · Reference: 1").wait_for()
         assert len(server.calls) == 3

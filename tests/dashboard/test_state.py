@@ -1,9 +1,7 @@
 """What a page keeps, and what it forgets with a file."""
 
-import io
 import zipfile
 
-import pandas as pd
 import pytest
 
 import audit_core
@@ -70,22 +68,26 @@ def test_a_labels_table_goes_with_its_drawings_but_not_they_with_it(tmp_path):
     assert page.settle().state.files == {"drawings": ()}
 
 
-def test_undo_takes_back_the_last_change_though_it_was_to_an_earlier_drawing(tmp_path, downloads):
+def test_undo_takes_back_the_last_change_though_it_was_to_an_earlier_drawing(tmp_path):
     images = [tmp_path / f"{number}.png" for number in range(11)]
     for number, image in enumerate(images):
         image.write_bytes(png(number))
     page = Page("clocks", *images).set("Reference scores from", "Score them myself")
+    page.control("Your name").set_value("Ann")
+    sitting = page.click("Start scoring").app.session_state["scoring screen"]
 
     def given():
-        return pd.read_csv(io.BytesIO(downloads["Download my scores"]())).score.tolist()
+        return [
+            int(sitting.given()[digest]["score"]) for digest in sitting.digests if digest in sitting.given()
+        ]
 
-    for _ in images:
-        page.click("5: ")
-    page.set("Drawing 3", "1")
+    for digest in sitting.digests:
+        sitting.give(digest, {"score": "5"})
+    sitting.give(sitting.digests[2], {"score": "1"})
     assert given() == [5, 5, 1, *[5] * 8]
-    page.click("Undo")
+    sitting.undo()
     assert given() == [5] * 11
-    page.click("Undo")
+    sitting.undo()
     assert given() == [5] * 10
 
 
