@@ -300,6 +300,10 @@ NOTICES: dict[str, Entry] = {
         "The server rejected the temperature, so the model answered at its own.",
         "Ask each case several times, to see how much its answers vary.",
     ),
+    "not_likeliest": Entry(
+        "At temperature 0, the server gave other levels than the model found likeliest. The result is about it as served.",
+        "Check that the server uses the temperature, and that it has no repeat penalty.",
+    ),
     "asked_again": Entry(
         "Requests whose reply gave no score were asked again.",
         "Do the same wherever the model is used, or audit it without asking again.",

@@ -91,17 +91,20 @@ def main(memory: int) -> None:
     workbook, sheets = load_workbook(file), {}
     hidden: Hidden = {}
     merged: dict[str, list[Range]] = {}
+    is_ods = False
     if file.getvalue().startswith(b"PK"):
         book = zipfile.ZipFile(file)
-        if "content.xml" in book.namelist():
+        if is_ods := "content.xml" in book.namelist():
             hidden, merged = ods_hidden_and_merged(book)
         elif "xl/workbook.xml" in book.namelist():
             hidden = xlsx_hidden(book)
     for about in workbook.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
             rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-            filled = fill_merged(rows, sheet.merged_cell_ranges or merged.get(about.name, []))
+            filled = fill_merged(
+                rows, merged.get(about.name, []) if is_ods else sheet.merged_cell_ranges or []
+            )
             spans = (range(span.start, min(span.stop, len(rows))) for span in hidden.get(about.name, []))
             sheets[about.name] = (rows, filled, [row for span in spans for row in span])
     sys.stdout.write(json.dumps(sheets))
