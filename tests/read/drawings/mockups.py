@@ -25,7 +25,7 @@ def saved(image, kind="PNG", **options):
     if kind == "PNG":
         options["compress_level"] = 1
     file = BytesIO()
-    image.save(file, kind, **options)
+    image.copy().save(file, kind, **options)  # saving a GIF changes the image, and clocks are shared
     return file.getvalue()
 
 
