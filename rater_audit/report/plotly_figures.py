@@ -17,6 +17,7 @@ from rater_audit.report.blocks import Chart
 from rater_audit.report.plots import (
     GREEN,
     GREY,
+    ORANGE,
     Bars,
     Colour,
     Curves,
@@ -25,6 +26,7 @@ from rater_audit.report.plots import (
     IconArray,
     Lines,
     Plot,
+    Step,
     Tradeoffs,
 )
 from rater_audit.report.wording import Format, format_estimate, number
@@ -73,7 +75,7 @@ def standalone_figure(chart: Chart, stamp: str) -> Json:
         "margin": {"t": above, "b": below, "l": 150, "r": 150},
         "font": {"size": 16, "color": "#222", "family": "Helvetica, Arial, sans-serif"},
         "title": {"text": title, "font": {"size": 24}, "x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": 30}},
-        "annotations": [note | place],
+        "annotations": [*drawn["layout"].get("annotations", ()), note | place],
     }
     data = [trace | {"textfont": {"size": 18}} for trace in drawn["data"]]
     return {"data": data, "layout": drawn["layout"] | layout}
@@ -144,7 +146,26 @@ def _lines(plot: Lines) -> Json:
     along, upward = _level_axis(plot.axes[0], plot.labels), _axis(plot.axes[1])
     if plot.diagonal:
         upward = _level_axis(plot.axes[1], plot.labels) | {"showgrid": True}
-    return _assembled(traces, along, upward, shapes=[guide], showlegend=plot.legend, height=380)
+    drawn = _assembled(traces, along, upward, shapes=[guide], showlegend=plot.legend, height=380)
+    if plot.step:
+        _mark_step(drawn, plot.step, len(plot.labels))
+    return drawn
+
+
+def _mark_step(drawn: Json, step: Step, periods: int) -> None:
+    """Add an upright line at the date, and on each side a level line in the band of its interval."""
+    layout, at = drawn["layout"], step.position
+    upright = {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1}
+    label = {"text": step.date, "x": at, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+    layout["shapes"].append(upright | {"line": {"color": _css(GREY), "width": 2}})
+    layout["annotations"], layout["margin"]["t"] = [label], 30
+    for side, left, right in (step.before, -0.5, at), (step.after, at, periods - 0.5):
+        if side.value is None:
+            continue
+        band = {"type": "rect", "x0": left, "x1": right, "y0": side.low, "y1": side.high, "layer": "below"}
+        layout["shapes"].append(band | {"fillcolor": _css(ORANGE, 0.2), "line": {"width": 0}})
+        level = {"type": "scatter", "mode": "lines", "x": [left, right], "y": [side.value] * 2}
+        drawn["data"].append(level | {"line": {"color": _css(ORANGE), "width": 3}, "hoverinfo": "skip"})
 
 
 def _curves(plot: Curves) -> Json:

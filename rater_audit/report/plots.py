@@ -12,7 +12,7 @@ from rater_audit.report.wording import Format, number, percent
 
 # Okabe and Ito's colours and two of Tol's, which people with any common colour blindness tell apart.
 _PALETTE = ("0072B2", "E69F00", "009E73", "D55E00", "CC79A7", "56B4E9", "999933", "AA4499")
-GREY, BLUE, GREEN, RED = -1, 0, 2, 3
+GREY, BLUE, ORANGE, GREEN, RED = -1, 0, 1, 2, 3
 
 
 class Colour(NamedTuple):
@@ -46,6 +46,15 @@ class Facet(NamedTuple):
     form: Format = number
     mark: float | None = 0
     is_share: bool = False
+
+
+class Step(NamedTuple):
+    """A date that parts a run chart, and the figure on each side of it. A side with too few cases has no value."""
+
+    date: str
+    position: float  # among the labels: 0 is the middle of the first period, and 0.5 its end
+    before: Estimate
+    after: Estimate
 
 
 class Cell(NamedTuple):
@@ -110,6 +119,7 @@ class Lines:
     axes: tuple[str, str]
     diagonal: bool = False
     legend: bool = True
+    step: Step | None = None
 
 
 @dataclass(frozen=True)
