@@ -73,5 +73,6 @@ with head:
 st.html(piece("lead", presenter))
 for note in presenter.standing_notes():
     write_text(note, "standing")
-show(presenter.own_sections()[0], presenter.stamp(), tone=None)
-show(presenter.accounting(), presenter.stamp(), tone="aside")
+plan, assumptions, _ = presenter.sections()
+show(plan, presenter.stamp(), tone=None)
+show(assumptions, presenter.stamp(), tone="aside")

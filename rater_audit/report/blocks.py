@@ -11,7 +11,9 @@ import pandas as pd
 from rater_audit.report.plots import Plot
 
 # "action" says what to do next. "alarm", "neutral" and "calm" are verdicts, whose first line is bold.
-Tone = Literal["plain", "heading", "aside", "standing", "warning", "alarm", "neutral", "calm", "action"]
+Tone = Literal[
+    "plain", "heading", "aside", "standing", "warning", "alarm", "neutral", "calm", "action", "copyable"
+]
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Grid:
     frame: pd.DataFrame
     caption: str = ""
     all_rows: pd.DataFrame | None = None  # what downloads, if `frame` shows only part of it
+    folded: bool = False  # a page or report shows only its title until the reader opens it
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,24 +13,19 @@ import jinja2
 from rater_audit.report import plotly_figures
 from rater_audit.report.blocks import Section
 from rater_audit.report.export import to_csv
-from rater_audit.report.presenter import Presenter
+from rater_audit.report.presenter import Outline
 
 
-def report(presenter: Presenter[Any], cases: Sequence[Section] = ()) -> str:
+def report(outline: Outline, cases: Sequence[Section] = ()) -> str:
     """The report, as one file that needs no network. `cases` are further sections that hold patients' data."""
+    return document("report.html", outline=outline, sections=[*outline.sections(), *cases])
+
+
+def document(template: str, **values: Any) -> str:
+    """A whole HTML file from a template that extends page.html."""
     from plotly.offline import get_plotlyjs  # slow to import
 
-    page = _templates().get_template("report.html")
-    return page.render(
-        title=presenter.question(),
-        source=presenter.source_names(),
-        presenter=presenter,
-        notes=presenter.standing_notes(),
-        stamp=presenter.stamp(),
-        sections=[*presenter.sections(), *cases],
-        today=date.today().isoformat(),
-        plotly=get_plotlyjs(),
-    )
+    return _templates().get_template(template).render(values, today=date.today(), plotly=get_plotlyjs())
 
 
 def piece(name: str, *arguments: Any) -> str:

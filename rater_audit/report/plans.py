@@ -9,41 +9,30 @@ from audit_core.planning import GapPlan, PowerAt
 from audit_core.pull_power import END_SHARE, MOST_CASES, PullPlan
 from rater_audit.report.blocks import Chart, Grid, Section, Text, across
 from rater_audit.report.plots import Curves
-from rater_audit.report.presenter import Presenter
+from rater_audit.report.presenter import Outline
 from rater_audit.report.wording import percent, whole
 
 ESTIMATED = "A plan is only as good as its assumptions. Plan again from a saved audit of your first cases."
+_POWER = "The chance of finding it is the study's power."
+_BY_SIMULATION = "Each point is the share of up to 2,000 simulated studies that find the rater narrower than the reference."
+_BY_FORMULA = (
+    "The gap is found when its 95% interval excludes zero. The interval narrows with the root of the visits."
+)
 
 
-class PlanPresenter(Presenter[Any]):
-    """Presents a plan in place of an audit. It read no rows, so its last two sections are its own."""
+class PlanPresenter(Outline):
+    """Presents a plan of how many cases or visits a study needs."""
 
     def __init__(self, plan: PullPlan | GapPlan) -> None:
-        super().__init__(plan)
         self.plan, self.noun = plan, "cases" if isinstance(plan, PullPlan) else "visits"
 
     def question(self) -> str:
         return f"How many {self.noun} does the study need?"
 
-    def headline(self) -> str:
-        return self.without_findings()
-
-    def further_findings(self) -> list[str]:
-        return []
-
-    def warnings(self) -> list[str]:
-        return []
-
     def next_step(self) -> str:
-        return self.step_without_findings()
-
-    def decision(self) -> str:
-        return ""
-
-    def step_without_findings(self) -> str:
         return _gain(self.plan) if isinstance(self.plan, PullPlan) else ""
 
-    def without_findings(self) -> str:
+    def headline(self) -> str:
         plan = self.plan
         chance = f"with a chance of {percent(plan.power)}"
         if isinstance(plan, GapPlan):
@@ -56,7 +45,7 @@ class PlanPresenter(Presenter[Any]):
             "few cases, or the rater's noise hides the pull."
         )
 
-    def own_sections(self) -> list[Section]:
+    def sections(self) -> list[Section]:
         plan, curves, gain = self.plan, {"As assumed": self.plan.curve}, []
         if isinstance(plan, PullPlan):
             meaning = f"With {_pull(plan)}, {plan.assumptions['Pull']}."
@@ -66,43 +55,20 @@ class PlanPresenter(Presenter[Any]):
         rows = [[name, f"{at.size:,}", percent(at.power)] for name, curve in curves.items() for at in curve]
         table = pd.DataFrame(rows, columns=["Study", self.noun.capitalize(), "Chance of finding it"])
         chart = _power_curve(curves, self.noun, plan.power)
+        assumed = Grid(
+            "What the plan assumes", pd.DataFrame(plan.assumptions.items(), columns=["What", "Assumed"])
+        )
+        method = Text(_BY_SIMULATION if isinstance(plan, PullPlan) else _BY_FORMULA)
         return [
             Section(
                 "findings", "Plan", self.headline(), [*gain, across(chart, Grid("The power curve", table))]
-            )
+            ),
+            Section("accounting", "Assumptions", ESTIMATED, [across(assumed)], "Method"),
+            Section("method", "Method", _POWER, [across(method)], "Method"),
         ]
 
-    def sections(self) -> list[Section]:
-        return [*self.own_sections(), self.accounting(), self.method()]
-
-    def accounting(self) -> Section:
-        table = pd.DataFrame(self.plan.assumptions.items(), columns=["What", "Assumed"])
-        return Section(
-            "accounting", "Assumptions", ESTIMATED, [across(Grid("What the plan assumes", table))], "Method"
-        )
-
-    def method(self) -> Section:
-        method = (
-            "Each point is the share of up to 2,000 simulated studies that find the rater narrower than the reference."
-            if isinstance(self.plan, PullPlan)
-            else "The gap is found when its 95% interval excludes zero. The interval narrows with the root of the visits."
-        )
-        return Section(
-            "method",
-            "Method",
-            "The chance of finding it is the study's power.",
-            [across(Text(method))],
-            "Method",
-        )
-
-    def results_json(self) -> dict[str, Any]:
-        return asdict(self.plan)
-
     def json(self) -> dict[str, Any]:
-        return self.results_json() | {"finding": self.headline()}
-
-    def sample_size(self) -> str:
-        return ""
+        return asdict(self.plan) | {"finding": self.headline()}
 
     def source_names(self) -> str:
         return "A plan from assumptions"

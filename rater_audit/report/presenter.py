@@ -41,7 +41,59 @@ class Audit(Protocol):
 A = TypeVar("A", bound=Audit)
 
 
-class Presenter(ABC, Generic[A]):
+class Outline(ABC):
+    """Anything that is shown as a headline and sections: an audit, a comparison of two, or a plan."""
+
+    @abstractmethod
+    def question(self) -> str:
+        """What is asked."""
+
+    @abstractmethod
+    def headline(self) -> str:
+        """The answer in one sentence."""
+
+    @abstractmethod
+    def sections(self) -> list[Section]:
+        """Every section, in reading order. The first illustrates the headline."""
+
+    @abstractmethod
+    def json(self) -> dict[str, Any]:
+        """The output of `--json`. Its keys: docs/command-line.md."""
+
+    @abstractmethod
+    def source_names(self) -> str:
+        """What it was made from, such as the name of a file."""
+
+    def further_findings(self) -> list[str]:
+        """The short lines under the headline."""
+        return []
+
+    def warnings(self) -> list[str]:
+        """The notices that block a pass, which stand right under the findings."""
+        return []
+
+    def notices(self) -> list[str]:
+        """The other notices, which are listed under the result."""
+        return []
+
+    def decision(self) -> str:
+        """The decision on the acceptance criteria; "" if there are none."""
+        return ""
+
+    def next_step(self) -> str:
+        """What to do about the result."""
+        return ""
+
+    def standing_notes(self) -> list[str]:
+        """The sentences on the data's origin and on how to read the result."""
+        return []
+
+    def stamp(self) -> str:
+        """The source line of a figure that leaves the page."""
+        return " ".join([f"{self.source_names()}.", *self.standing_notes()])
+
+
+class Presenter(Outline, Generic[A]):
     """Turns one audit into sentences and sections. Each kind of audit has a subclass, listed in `outline.py`."""
 
     METHOD: ClassVar[Mapping[str, tuple[str, ...]]]  # paragraphs on the method and its limits, by heading
@@ -49,10 +101,6 @@ class Presenter(ABC, Generic[A]):
 
     def __init__(self, audit: A) -> None:
         self.audit = audit
-
-    @abstractmethod
-    def question(self) -> str:
-        """What this audit asks."""
 
     @abstractmethod
     def without_findings(self) -> str:
@@ -79,11 +127,10 @@ class Presenter(ABC, Generic[A]):
         """The JSON keys that are particular to this kind of audit."""
 
     def headline(self) -> str:
-        """The answer in one sentence: the most harmful finding, if there is any."""
+        """The most harmful finding, if there is any."""
         return self.audit.findings[0].text if self.audit.findings else self.without_findings()
 
     def further_findings(self) -> list[str]:
-        """The short lines under the headline."""
         return [finding.text for finding in self.audit.findings[1:]]
 
     def about_rater(self, name: str) -> str:
@@ -91,11 +138,9 @@ class Presenter(ABC, Generic[A]):
         return self.headline()
 
     def warnings(self) -> list[str]:
-        """The notices that block a pass, which stand right under the findings."""
         return [notice.text for notice in self.audit.notices if notice_entry(notice.code).blocks_pass]
 
     def notices(self) -> list[str]:
-        """The other notices, which are listed under the result."""
         return [notice.text for notice in self.audit.notices if not notice_entry(notice.code).blocks_pass]
 
     def next_step(self) -> str:
@@ -111,7 +156,7 @@ class Presenter(ABC, Generic[A]):
         return next((entry.next_step for entry in entries if entry.blocks_pass), "")
 
     def sections(self) -> list[Section]:
-        """Every section, in reading order. The notices close the first."""
+        """The audit's own sections, then those that every audit has. The notices close the first."""
         first, *others = self.own_sections()
         if notices := [Text(text, "aside") for text in dict.fromkeys(self.notices())]:
             first = replace(first, rows=[*first.rows, [[*notices]]])
@@ -120,14 +165,12 @@ class Presenter(ABC, Generic[A]):
         return [first, *others, self.accounting(), self.method()]
 
     def json(self) -> dict[str, Any]:
-        """The output of `--json`. Its keys: docs/command-line.md."""
         return {
             "finding": self.headline(),
             "synthetic": self.audit.provenance.synthetic,
         } | self.results_json()
 
     def decision(self) -> str:
-        """The decision on the acceptance criteria; "" if there are none."""
         return decision(self.audit.criteria, self.fault_of)
 
     def fault_of(self, rater: str) -> str:
@@ -142,11 +185,9 @@ class Presenter(ABC, Generic[A]):
         return " + ".join(source.name for source in self.audit.provenance.sources)
 
     def standing_notes(self) -> list[str]:
-        """The sentences on the data's origin and on how to read the result."""
         return list(filter(None, [*self._origin(), self.LIMIT, _BRACKETS]))
 
     def stamp(self) -> str:
-        """The source line of a figure that leaves the page."""
         source = f"Data: {self.source_names()}, {self.sample_size()}."
         return " ".join(filter(None, [source, *self._origin(), self.LIMIT]))
 

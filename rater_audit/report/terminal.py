@@ -3,31 +3,29 @@
 import re
 import textwrap
 from itertools import zip_longest
-from typing import Any
 
 from rater_audit.report.blocks import Block, Grid, Section, Text
-from rater_audit.report.presenter import Presenter
+from rater_audit.report.presenter import Outline
 
 WIDTH = 120
 _INTERVAL = re.compile(r"(?<=[\d%]) to (?=[\d+−])")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # a column's name must not drive the terminal
 
 
-def summary(presenter: Presenter[Any]) -> str:
-    """The first section and the last two in full; of the others, the summary and the first table."""
-    first, *others, accounting, method = presenter.sections()
+def summary(outline: Outline) -> str:
+    """The first section and those on the method in full; of the others, the summary and the first table."""
+    first, *others = outline.sections()
     further = (
-        textwrap.fill(f"- {line}", WIDTH, subsequent_indent="  ") for line in presenter.further_findings()
+        textwrap.fill(f"- {line}", WIDTH, subsequent_indent="  ") for line in outline.further_findings()
     )
-    parts = ["\n".join([_filled(presenter.headline()), *further]), *map(_filled, presenter.warnings())]
-    parts += [_filled(f"Next: {step}")] if (step := presenter.next_step()) else []
-    parts += [*map(_filled, presenter.standing_notes()), *map(_block, first.blocks)]
+    parts = ["\n".join([_filled(outline.headline()), *further]), *map(_filled, outline.warnings())]
+    parts += [_filled(f"Next: {step}")] if (step := outline.next_step()) else []
+    parts += [*map(_filled, outline.standing_notes()), *map(_block, first.blocks)]
     for section in others:
         tables = [block for block in section.blocks if isinstance(block, Grid)]
         standing = [block for block in section.blocks if isinstance(block, Text) and block.tone == "standing"]
-        parts += [_opening(section), *map(_block, standing), *map(_table, tables[:1])]
-    parts += [_opening(accounting), *map(_block, accounting.blocks)]
-    parts += [_block(method.blocks[-1]), method.summary]
+        in_brief = [*map(_block, standing), *map(_table, tables[:1])]
+        parts += [_opening(section), *(map(_block, section.blocks) if section.tab == "Method" else in_brief)]
     return _CONTROL.sub(" ", "\n\n".join(filter(None, parts)))
 
 

@@ -1,5 +1,10 @@
-// The PNG, SVG and CSV buttons under figures and tables. All of it happens in the browser.
+// The PNG, SVG, CSV and Copy buttons under figures, tables and paragraphs. All of it happens in the browser.
 window.raterAuditDownloads ??= document.addEventListener("click", (event) => {
+  if (event.target.dataset?.copy !== undefined) {
+    getSelection().selectAllChildren(event.target.parentElement.previousElementSibling);
+    // Unlike navigator.clipboard, this also works on a hospital's plain http address.
+    if (document.execCommand("copy")) event.target.textContent = "Copied";
+  }
   const format = event.target.dataset?.format;
   if (!format) return;
   const { name, slide, csv } = event.target.closest("[data-name]").dataset;
