@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import workspace
+from pages.widgets import audit_choice, workspace
 from pages.widgets.draft import Draft, Step
 from pages.widgets.drawing_input import read_uploads
 from pages.widgets.page_state import Job, PageState, Upload
@@ -88,7 +88,9 @@ def button(label: str, name: str, primary: bool = False) -> None:
 @cache
 def warm_up() -> None:
     """Audit every example in the background, so that a click need not wait."""
-    threading.Thread(target=lambda: [state(name) for name in EXAMPLES], daemon=True).start()
+    threading.Thread(
+        target=lambda: [state(name) for name in EXAMPLES if EXAMPLES[name].page != "saved"], daemon=True
+    ).start()
 
 
 @st.dialog("Replace your files?")
@@ -103,10 +105,13 @@ def _confirm(name: str) -> None:
 
 def _open(name: str) -> None:
     page = EXAMPLES[name].page
-    with st.spinner("Auditing the example"):
-        states = workspace.current().states
-        states[page].start_afresh()
-        states[page] = state(name)
+    if page == "saved":
+        audit_choice.open_file(*_upload(SAMPLES / EXAMPLES[name].file))
+    else:
+        with st.spinner("Auditing the example"):
+            states = workspace.current().states
+            states[page].start_afresh()
+            states[page] = state(name)
     st.switch_page(f"pages/{page}.py")
 
 
@@ -124,9 +129,6 @@ def _built(name: str) -> PageState:
     """The state that a page would have after this example was uploaded and run."""
     example, path = EXAMPLES[name], SAMPLES / EXAMPLES[name].file
     built = PageState(choices=dict(example.choices), is_example=True)
-    if example.page == "saved":
-        built.files["saved"] = _upload(path)
-        return built
     kind, audit = _AUDITS[example.page]
     draft = Draft(built, kind)
     if example.columns:

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, TypeVar
 
 from audit_core.errors import InputError
@@ -46,6 +47,7 @@ class Job:
 
     def __init__(self, work: Callable[..., Any], inputs: tuple[Any, ...], key: object = None) -> None:
         self.key, self.stopping, self.began = key or inputs, False, time.monotonic()
+        self.started_at = datetime.now()
         self.result: Any = None
         self.error = ""
         self.questions: tuple[Question, ...] = ()  # which the work raised in place of a result
@@ -97,6 +99,9 @@ class PageState:
     choices: dict[str, Any] = field(default_factory=dict)
     jobs: dict[str, Job] = field(default_factory=dict)
     is_example: bool = False  # the files are a sample, and none of the user's
+    listed_as: str = ""  # the name of the page's audit in the tab's list
+    opened: Any = None  # that audit, if it was opened from the list
+    shown: Any = None  # and as it was last shown, with the user's criteria and view
 
     def job(self, slot: str, work: Callable[..., Any], *inputs: Any) -> Job:
         """The slot's job for these inputs, started if it has none."""

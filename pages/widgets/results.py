@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from pages.widgets import workspace
+from pages.widgets import audit_list, workspace
 from pages.widgets.blocks import escape_markdown, run_script, show, write_text
 from pages.widgets.controls import bound_widget
 from pages.widgets.criteria_form import criteria_form, judged
@@ -21,7 +20,6 @@ from rater_audit.report.html_report import piece, report
 from rater_audit.report.outline import present
 from rater_audit.report.presenter import Audit, Presenter
 from rater_audit.report.slides import slides
-from rater_audit.storage import home, store_file
 
 Draw = Callable[[], None]
 Views = dict[str, tuple[str, Draw]]  # by a section's id: its title, and what draws it
@@ -59,6 +57,7 @@ def show_result(state: PageState, head: Any, audit: Audit, extras: Extras | None
     """`head` comes from `page_head`. Only the open tab is drawn."""
     audit = judged(state, audit)
     presenter, extras = present(audit), extras or Extras()
+    audit_list.remember(state, presenter)
     sections, run = presenter.sections(), state.jobs.get("run")
     run_script("top", f"document.querySelector('[data-testid=stMain]')?.scrollTo(0, 0); // for {id(run)}")
     with st.container(gap="xsmall"):
@@ -87,10 +86,6 @@ def file_stem(audit: Audit, *parts: str) -> str:
         "".join(c if c.isalnum() or c in "-_" else "-" for c in part)[:60] or "audit"
         for part in (source, *parts)
     )
-
-
-def kept_folder() -> Path:
-    return home() / "audits"
 
 
 def _views(
@@ -160,6 +155,4 @@ def _downloads(presenter: Presenter[Any], cases: Callable[[], Sequence[Section]]
                 f"{name}.slides-with-cases.pptx",
             )
             if workspace.is_owner() and st.button("Keep the audit on this computer"):
-                path = kept_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S} {name}.audit.json"
-                store_file(path, saved.dump(audit))
-                st.toast(escape_markdown(f"Kept as {path.name}"))
+                st.toast(escape_markdown(f"Kept as {audit_list.keep_on_this_computer(audit, name)}"))

@@ -49,20 +49,22 @@ def files(
 
 
 def read_file_once(
-    state: PageState, label: str, read: Callable[[Upload], None], fault: str = "fault"
+    state: PageState, label: str, read: Callable[[Upload], None], fault: str = "fault", several: bool = False
 ) -> None:
-    """An uploader that hands its file to `read` and is then empty again. A refusal is left in the choice `fault`."""
+    """An uploader that hands each file to `read` and is then empty again. Refusals are left in the choice `fault`."""
     key = f"{label} {st.session_state.get('uploads', 0)}"
 
     def uploaded() -> None:
-        file = st.session_state[key]
+        chosen, refusals = st.session_state[key], []
         empty_uploaders()
-        try:
-            read(Upload(file.name, file.getvalue()))
-        except InputError as error:
-            state.choices[fault] = str(error)
+        for file in chosen if several else [chosen]:
+            try:
+                read(Upload(file.name, file.getvalue()))
+            except InputError as error:
+                refusals.append(str(error))
+        state.choices[fault] = " ".join(refusals)
 
-    st.file_uploader(label, key=key, on_change=uploaded, max_upload_size=20)
+    st.file_uploader(label, accept_multiple_files=several, key=key, on_change=uploaded)
 
 
 def empty_uploaders() -> None:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -29,6 +30,7 @@ class Workspace:
     earlier_work_lost: bool = False  # this tab had work that the server no longer holds
     tab: str = field(default_factory=lambda: secrets.token_urlsafe(6))
     states: dict[str, PageState] = field(default_factory=lambda: defaultdict(PageState))
+    audits: dict[str, Any] = field(default_factory=dict, repr=False)  # by name; see `audit_list`
     keys: dict[str, str] = field(default_factory=dict, repr=False)
     seen: float = field(default_factory=time.monotonic)
 
@@ -58,11 +60,14 @@ class Workspace:
         """Let go of everything, though a tab left open still holds the workspace itself."""
         self.earlier_work_lost = self.holds_files()
         self.states.clear()
+        self.audits.clear()
         self.keys.clear()
         vars(self).pop("_visitors_folder", None)
 
     def holds_files(self) -> bool:
-        return any(uploads for state in list(self.states.values()) for uploads in list(state.files.values()))
+        return bool(self.audits) or any(
+            any(list(state.files.values())) for state in list(self.states.values())
+        )
 
 
 _OPEN: dict[tuple[str, str], Workspace] = {}

@@ -8,7 +8,16 @@ from streamlit.testing.v1 import AppTest
 
 ROOT = Path(__file__).parents[2]
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
-_CONTROLS = ("selectbox", "multiselect", "text_input", "number_input", "checkbox", "toggle", "radio")
+_CONTROLS = (
+    "selectbox",
+    "multiselect",
+    "text_input",
+    "number_input",
+    "checkbox",
+    "toggle",
+    "radio",
+    "button_group",
+)
 _MESSAGES = ("error", "warning", "info", "success", "text", "caption", "markdown")
 
 
@@ -34,6 +43,12 @@ class Page:
     @property
     def state(self):
         return self.app.session_state.workspace.states[self.name]
+
+    def go(self, name):
+        """Switch to another page, in the same tab."""
+        self.name = name
+        self.app.switch_page(f"pages/{name}.py")
+        return self.settle()
 
     def settle(self):
         """Run the page until none of its work is left."""

@@ -83,10 +83,10 @@ def test_only_a_browser_that_came_by_the_launch_link_has_the_owners_rights(new_t
             owner.page.reload()
             owner.click("Test connection")
             assert [call.headers["authorization"] for call in provider.calls] == ["Bearer sk-server"]
-            assert "kept on this computer" in owner.click("Saved audits", "link").text()
+            assert owner.click("Saved audits", "link").choose("Audit", "nhamcs").finding()
 
             visitor = new_tab("saved", f"{forwarded}/?token=mistyped", another_visitor=True)
-            assert "kept on this computer" not in visitor.text()
+            assert visitor.page.get_by_role("combobox").count() == 0
             visitor.click("Clock drawings", "link").upload(clocks).choose("Raters", "openai:mock")
             assert "Server address" not in visitor.text()
             # The server's own address is not used, so the drawings would leave, and that waits for consent.

@@ -33,7 +33,7 @@ def test_a_saved_audit_is_judged_by_its_own_criteria_and_not_by_the_last_ones(sc
     page = Page("saved", owner=True)
 
     def open_audit(name):
-        return page.set("Or one kept on this computer", name) if kept else page.upload(folder / name)
+        return page.set("Audit", name) if kept else page.upload(folder / name)
 
     add_criterion(open_audit("first.json"), 5).app.button(key="remove criterion 0").click()
     assert "passes the criterion" in page.settle().text()
