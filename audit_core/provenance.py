@@ -16,6 +16,21 @@ class Source:
 
 
 @dataclass(frozen=True)
+class AskedModel:
+    """How a language model was asked, under one prompt, and what became of the request's settings."""
+
+    name: str  # a rater's name in the result, or a rewriter's SPEC
+    prompt: str  # with placeholders where a case's data go
+    is_rewriter: bool = False
+    answered_as: tuple[str, ...] = ()  # the model versions that the server named
+    temperature: float | None = None  # the one that was sent, if any was
+    answered: int = 0  # requests that got a reply
+    temperature_rejected: int = 0  # of those, how many were answered only without the temperature
+    repeats: int = 1
+    reply_days: tuple[str, ...] = ()  # the first and last, as 2026-03-01; empty if any reply has no date
+
+
+@dataclass(frozen=True)
 class Provenance:
     """Where cases came from and what was done to them. It is saved and printed, so holds no patient text."""
 
@@ -26,6 +41,9 @@ class Provenance:
     noun: str = "case"  # what one case is called
     version: str = VERSION  # of the program that read them
     study: str = ""  # what the columns meant, as a TOML file; values that could identify someone are withheld
+    audited_on: str = ""  # as 2026-03-01; earlier releases did not record it
+    data_months: tuple[str, ...] = ()  # the first and last, as 2026-03, if the cases have dates
+    models: tuple[AskedModel, ...] = ()
 
     @property
     def synthetic(self) -> bool:
