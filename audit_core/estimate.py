@@ -95,3 +95,22 @@ def wilson(share: float, cases: float) -> Estimate:
     half_width = math.sqrt(z2_over_n * share * (1 - share) + z2_over_n**2 / 4)
     low, high = (share + z2_over_n / 2 + np.array([-half_width, half_width])) / (1 + z2_over_n)
     return Estimate.of(share, max(low, 0), min(high, 1))
+
+
+def difference(before: Estimate, after: Estimate, correlation: float = 0, step: float = 0) -> Estimate:
+    """`after` minus `before`, with an interval recovered from their own (MOVER: Zou and Donner 2008).
+
+    Each bound lies √(a² + b² − 2rab) away, where a and b are the distances to the two bounds that pull that way. For
+    independent estimates with symmetric intervals, that is adding the variances.
+
+    Args:
+        correlation: r, of the two estimates' sampling errors. It is 0 unless they share cases.
+        step: How far one case can move the estimate. Shared cases that all agree do not show that no case would
+            differ, so the interval allows for two such steps that were not seen.
+    """
+    old, new = (np.array([each.value, each.low, each.high], float) for each in (before, after))
+    a, b = abs(new[1:] - new[0]), abs(old[:0:-1] - old[0])
+    unseen = 2 * max(correlation, 0) * (ndtri(TAIL) * step) ** 2
+    down, up = np.sqrt((a - b) ** 2 + 2 * (1 - correlation) * a * b + unseen)
+    change = new[0] - old[0]
+    return Estimate.of(change, change - down, change + up)
