@@ -8,78 +8,95 @@ the same cases and scores, in part where some cases are shared, and not at all w
 
 import hashlib
 from base64 import b64decode, b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import ndimage, sparse
 
 from audit_core.arrays import Floats, Ints
 
 BUCKETS = 512
 NEIGHBOURS = 9  # the cases, in the order of their ids, whose median a case's trait is set against
-CLEAR_OF_CHANCE = 4  # standard errors
+FEWEST_TELLING_CASES, CLEAR_OF_CHANCE = 10, 4  # the latter in standard errors
+DISTINCT = 0.95  # the share of values that must occur just once for them to serve as ids
 Overlap = Literal["same", "shared", "different", "unknown"]
 
 
 @dataclass(frozen=True)
-class Pairing:
-    """The sketches of one audit."""
+class Fingerprint:
+    """Shows whether another audit had the same cases."""
 
     digest: str  # of all the ids and traits together
-    trait: str  # the sketch of the traits, which shows whether equal ids are the same cases
+    traits: str  # their sketch
     telling_cases: int  # those whose trait differs from their neighbours'
-    sketches: dict[str, dict[str, str]] = field(default_factory=dict)  # by rater or "", then by measure
 
-    def overlap(self, other: "Pairing") -> Overlap:
+    def overlap(self, other: "Fingerprint") -> Overlap:
         """Whether the audits had the same cases, clearly share cases, or are not shown to share any.
 
-        Equal ids are not enough, since two tables may each count from 1. Their traits must agree beyond chance too.
+        Equal ids are not enough, since two tables may each count from 1. Their traits must correlate beyond chance.
         """
         if self.digest == other.digest:
             return "same"
-        by_chance = (1 / BUCKETS + 1 / max(min(self.telling_cases, other.telling_cases), 1)) ** 0.5
-        return "shared" if correlation(self.trait, other.trait) > CLEAR_OF_CHANCE * by_chance else "different"
+        r, cases = correlation(self.traits, other.traits), min(self.telling_cases, other.telling_cases)
+        if (
+            cases >= FEWEST_TELLING_CASES
+            and r > CLEAR_OF_CHANCE * (abs(1 - r**2) * (1 / cases + 1 / BUCKETS)) ** 0.5
+        ):
+            return "shared"
+        return "different"
 
 
 class CaseKeys:
-    """Knows each case of an audit by a hash, whatever the order of the rows, and makes the audit's sketches."""
+    """Knows each case by a hash of its id, whatever the order of the rows, and makes an audit's sketches."""
 
-    def __init__(self, ids: ArrayLike | None, trait: Floats, cluster: Ints | None = None) -> None:
-        """Each argument has an entry for every case.
+    def __init__(self, ids: pd.Series | None, trait: Floats, cluster: Ints | None = None) -> None:
+        """Each argument has an entry for every row. Rows may share an id.
 
         Args:
-            ids: What the table calls the case; by default its place. Repeats of an id count in their order.
+            ids: Text that names the row's case. Without it, a case goes by its place.
             trait: A number that belongs to the case, such as its reference score.
-            cluster: Equal for cases that are not independent. They go to the bucket of their first id.
+            cluster: Equal for rows that are not independent. They all go to the bucket of their first id.
         """
-        names = pd.Series(np.arange(len(trait)) if ids is None else ids).reset_index(drop=True)
-        places = pd.DataFrame({"id": names, "repeat": names.groupby(names, sort=False).cumcount()})
-        self.hashes = pd.util.hash_pandas_object(places, index=False, categorize=False).to_numpy()
-        self.order = _natural_order(names)
-        self.trait = np.nan_to_num(trait).round(9) + 0.0
-        units = pd.Series(self.hashes[self.order])
-        if cluster is not None:
-            units = units.groupby(cluster[self.order]).transform("first")
-        self.buckets = _signed_buckets(units.to_numpy()[np.argsort(self.order)])
-
-    def sketch(self, influence: Floats, cases: Ints | None = None) -> str:
-        """The sketch of each case's part in a figure's sampling error. `cases` says whose, if not everyone's."""
-        return packed((self.buckets if cases is None else self.buckets[:, cases]) @ np.nan_to_num(influence))
-
-    def pairing(self, sketches: dict[str, dict[str, str]]) -> Pairing:
-        """What the audit keeps.
-
-        Tables that are both sorted by the trait would agree in it, so only its departure from its neighbours counts.
-        """
-        hashes, trait = self.hashes[self.order], self.trait[self.order]
-        departure = trait - ndimage.median_filter(trait, NEIGHBOURS, mode="nearest")
-        digest = hashlib.sha256(hashes.astype("<u8").tobytes() + trait.astype("<f8").tobytes()).hexdigest()
-        return Pairing(
-            digest, packed(_signed_buckets(hashes) @ departure), int((departure != 0).sum()), sketches
+        self.case, self.hashes = _in_natural_order(ids) if ids is not None else _by_place(len(trait))
+        self.trait = trait
+        first = (
+            self.case
+            if cluster is None
+            else pd.Series(self.case).groupby(cluster).transform("min").to_numpy()
         )
+        self.buckets = _signed_buckets(self.hashes[first])
+
+    @classmethod
+    def of_records(cls, records: pd.DataFrame, ids: pd.Series | None, cluster: Ints | None) -> "CaseKeys":
+        """Cases that go by their content if that tells them apart. Otherwise they go by id, and it is their trait."""
+        hashes = record_hashes(records)
+        return cls(hashes if can_serve_as_ids(hashes) else ids, (hashes % 1000).to_numpy(float), cluster)
+
+    def sketch(self, influence: Floats, rows: Ints | None = None) -> str:
+        """The sketch of each row's part in a figure's sampling error. `rows` says whose, if not everyone's."""
+        return packed((self.buckets if rows is None else self.buckets[:, rows]) @ np.nan_to_num(influence))
+
+    def fingerprint(self) -> Fingerprint:
+        """Tables that are both sorted by the trait agree in it, so only its departure from its neighbours counts."""
+        trait = pd.Series(self.trait).groupby(self.case).mean().fillna(0).to_numpy().round(6)
+        departure = trait - ndimage.median_filter(trait, NEIGHBOURS, mode="nearest")
+        digest = hashlib.sha256(self.hashes.tobytes() + trait.tobytes()).hexdigest()
+        return Fingerprint(
+            digest, packed(_signed_buckets(self.hashes) @ departure), int((departure != 0).sum())
+        )
+
+
+def record_hashes(records: pd.DataFrame) -> pd.Series:
+    """A number for each record, which the names and the order of its columns do not change."""
+    hashes = (pd.util.hash_array(column.to_numpy()) for _, column in records.items())
+    return pd.Series(sum(hashes, np.zeros(len(records), np.uint64)))
+
+
+def can_serve_as_ids(values: pd.Series) -> bool:
+    """Whether nearly every value occurs just once, so that another set of cases would hardly repeat them."""
+    return bool((~values.duplicated(keep=False)).mean() >= DISTINCT)
 
 
 def packed(sums: Floats) -> str:
@@ -94,13 +111,22 @@ def correlation(one: str, other: str) -> float:
     return float(a @ b / np.sqrt((a @ a) * (b @ b))) if one and other else 0.0
 
 
-def _natural_order(ids: pd.Series) -> Ints:
-    """The cases' places in the order of their ids, with “case 9” before “case 10”."""
-    length = 0 if pd.api.types.is_numeric_dtype(ids) else ids.str.len()
-    return pd.DataFrame({"id": ids, "length": length}).sort_values(["length", "id"]).index.to_numpy()
+def _by_place(rows: int) -> tuple[Ints, np.ndarray]:
+    return np.arange(rows), pd.util.hash_array(np.arange(rows))
+
+
+def _in_natural_order(ids: pd.Series) -> tuple[Ints, np.ndarray]:
+    """Each row's case and each case's hash, with the cases numbered so that “case 9” comes before “case 10”."""
+    case, names = pd.factorize(ids, sort=True)
+    order = (
+        np.arange(len(names))
+        if pd.api.types.is_numeric_dtype(ids)
+        else np.argsort(names.str.len(), kind="stable")
+    )
+    return np.argsort(order)[case], pd.util.hash_array(names.to_numpy()[order], categorize=False)
 
 
 def _signed_buckets(hashes: np.ndarray) -> sparse.csc_array:
-    """A column for each case, which holds its sign in its bucket's row."""
+    """A column for each hash, which holds its sign in its bucket's row."""
     sign, bucket = np.divmod((hashes % (2 * BUCKETS)).astype(np.int64), BUCKETS)
     return sparse.csc_array((2.0 * sign - 1, bucket, np.arange(len(hashes) + 1)), (BUCKETS, len(hashes)))

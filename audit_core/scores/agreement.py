@@ -59,7 +59,7 @@ def agreement(
         by_level=_levels(sample, row, y - x, unscored),
         lowest=lowest,
         highest=highest,
-        cuts=_cuts(sample, row, column, size),
+        cuts=_cuts(sample, x, y, size),
         units=sample.units,
         halves=int(sample.counts @ ((x % 1 == 0.5) | (y % 1 == 0.5))),
         rater_counts=ends.level_counts(sample, y[:, None], size).tolist(),
@@ -107,19 +107,15 @@ def _levels(sample: Bootstrap, level: Ints, error: Floats, unscored: Ints) -> li
     return [Level(int(cases[k, 0]), int(unscored[k]), means[k]) for k in range(size)]
 
 
-def _cuts(sample: Bootstrap, row: Ints, column: Ints, size: int) -> list[Cut]:
+def _cuts(sample: Bootstrap, x: Floats, y: Floats, size: int) -> list[Cut]:
     """For each cut between two levels, the share of each side's cases that the rater keeps on that side."""
-    below, both_below, either_below = (
-        sample.totals_by(level, size).cumsum(axis=0)
-        for level in (row, np.maximum(row, column), np.minimum(row, column))
-    )
-    above, both_above = below[-1] - below, below[-1] - either_below
+    (kept_below, below), (kept_above, above) = measures.kept_at_cuts(sample, x, y, size).values()
     return [
         Cut(
             int(below[k, 0]),
             int(above[k, 0]),
-            measures.share(sample, both_below[k], below[k]),
-            measures.share(sample, both_above[k], above[k]),
+            measures.share(sample, kept_below[k], below[k]),
+            measures.share(sample, kept_above[k], above[k]),
         )
         for k in range(size - 1)
     ]

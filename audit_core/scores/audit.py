@@ -11,10 +11,11 @@ from audit_core.arrays import Floats
 from audit_core.errors import InputError
 from audit_core.groups import subgroups
 from audit_core.notice import Notice
+from audit_core.pairing import CaseKeys
 from audit_core.progress import Progress, silent
 from audit_core.scale import Scale
 from audit_core.scores import calibrate as calibration
-from audit_core.scores import notices
+from audit_core.scores import measures, notices
 from audit_core.scores.agreement import FEWEST_CASES, agreement
 from audit_core.scores.compare import by_group, compare_raters, paired
 from audit_core.scores.panel import consensus, member_offsets, reliability, reread_selectively
@@ -129,6 +130,7 @@ def audit_scores(
         panel=panel,
         triage=ratings.triage,
         view=View(cutoff=ratings.cutoff),
+        fingerprint=cases.keys.fingerprint(),
         item_scales={item: points.scale for item, points in ratings.items.items()},
     )
     changes = [
@@ -160,6 +162,7 @@ class _CasesWithReference:
             name: self.scale.offsets(ratings.audited_scores(name)[kept]) for name in ratings.scores
         }
         self.cluster = None if ratings.cluster is None else ratings.cluster[kept]
+        self.keys = CaseKeys(None if ratings.ids is None else ratings.ids[kept], self.reference, self.cluster)
         self.groups = {
             column: subgroups(labels[kept], self.cluster) for column, labels in ratings.groups.items()
         }
@@ -190,6 +193,7 @@ class _CasesWithReference:
             out_of_scale=int(np.sum((rater < 0) & ~np.isnan(scores))),
             rounded=_fractional(rater),
             clipped=int(np.sum((rater >= 0) & (self.scale.offsets(scores) < 0))),
+            sketches=measures.sketches(self.keys, self.reference, rater, self.scale.size),
             failures=self.ratings.failures.get(name, {}),
         )
         if self.members is not None:

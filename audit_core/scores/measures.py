@@ -8,9 +8,10 @@ import numpy as np
 
 from audit_core.arrays import Floats, Mask
 from audit_core.estimate import Estimate, from_draws, wilson
+from audit_core.pairing import CaseKeys, packed
 from audit_core.scale import nearest_level
 from audit_core.scores.ends import weight_at_end
-from audit_core.scores.resample import Bootstrap, ratio
+from audit_core.scores.resample import Bootstrap, Nudged, Sample, ratio
 
 
 def errors(x: Floats, y: Floats) -> dict[str, Floats]:
@@ -37,11 +38,11 @@ def recall_at_end(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return np.minimum(weight_at_end(x), weight_at_end(y)), weight_at_end(x)
 
 
-def covariance(sample: Bootstrap, x: Floats, y: Floats, among: Mask | None = None) -> Floats:
+def covariance(sample: Sample, x: Floats, y: Floats, among: Mask | None = None) -> Floats:
     return sample.mean(x * y, among) - sample.mean(x, among) * sample.mean(y, among)
 
 
-def moments(sample: Bootstrap, x: Floats, y: Floats) -> dict[str, Floats]:
+def moments(sample: Sample, x: Floats, y: Floats) -> dict[str, Floats]:
     """slope = cov(x, y) / var x; reverse slope = cov(x, y) / var y; spread ratio = SD y / SD x."""
     var_x, var_y, cov = covariance(sample, x, x), covariance(sample, y, y), covariance(sample, x, y)
     return {
@@ -51,7 +52,7 @@ def moments(sample: Bootstrap, x: Floats, y: Floats) -> dict[str, Floats]:
     }
 
 
-def kappas(sample: Bootstrap, x: Floats, y: Floats, size: int) -> dict[str, Floats]:
+def kappas(sample: Sample, x: Floats, y: Floats, size: int) -> dict[str, Floats]:
     """Cohen's (1960, 1968) kappa = 1 − mean disagreement / mean disagreement by chance, over the whole scale.
 
     Levels d apart disagree by 1 (plain), by d (linear) or by d² (quadratic).
@@ -66,7 +67,7 @@ def kappas(sample: Bootstrap, x: Floats, y: Floats, size: int) -> dict[str, Floa
     return found
 
 
-def all_draws(sample: Bootstrap, x: Floats, y: Floats, size: int) -> dict[str, Floats]:
+def all_draws(sample: Sample, x: Floats, y: Floats, size: int) -> dict[str, Floats]:
     """Every overall measure on every resample."""
     return {
         **{name: sample.mean(values) for name, values in errors(x, y).items()},
@@ -74,6 +75,28 @@ def all_draws(sample: Bootstrap, x: Floats, y: Floats, size: int) -> dict[str, F
         **kappas(sample, x, y, size),
         **moments(sample, x, y),
     }
+
+
+def kept_at_cuts(sample: Sample, x: Floats, y: Floats, size: int) -> dict[str, tuple[Floats, Floats]]:
+    """For each side of each cut between two levels: how many of its cases the rater keeps there, and how many it has."""
+    row, column = nearest_level(x, size), nearest_level(y, size)
+    below, both_below, either_below = (
+        sample.totals_by(level, size).cumsum(axis=0)
+        for level in (row, np.maximum(row, column), np.minimum(row, column))
+    )
+    return {"kept_below": (both_below, below), "kept_above": (below[-1] - either_below, below[-1] - below)}
+
+
+def sketches(keys: CaseKeys, reference: Floats, rater: Floats, size: int) -> dict[str, str]:
+    """A sketch of each overall measure, of both sides of each cut, and of the shares too low, too high and unscored."""
+    scored = rater >= 0
+    sample = Nudged([reference[scored], rater[scored]], size, keys.buckets[:, scored])
+    x, y = sample.distinct
+    draws = all_draws(sample, x, y, size) | {"too_low": sample.mean(y < x), "too_high": sample.mean(y > x)}
+    for side, totals in kept_at_cuts(sample, x, y, size).items():
+        draws |= {f"{side}.{cut}": kept for cut, kept in enumerate(ratio(*totals)[:-1])}
+    found = {name: packed(values[1:] - values[0]) for name, values in draws.items()}
+    return found | {"unscored_share": keys.sketch(scored.mean() - scored)}
 
 
 def all_estimates(sample: Bootstrap, x: Floats, y: Floats, size: int) -> dict[str, Estimate]:

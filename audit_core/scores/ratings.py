@@ -27,6 +27,7 @@ class Ratings:
     expected_levels: dict[str, Floats] = field(default_factory=dict)  # by rater, where it gives probabilities
     groups: dict[str, pd.Series] = field(default_factory=dict)  # by column: a label a case, never missing
     cluster: Ints | None = None  # equal for cases of one patient
+    ids: pd.Series | None = None  # what the table calls each case; never saved
     details: pd.DataFrame | None = None  # one row a case, for looking at; never saved
     left_out: dict[str, int] = field(default_factory=dict)  # cases read but absent from the arrays, by reason
     baselines: dict[str, str] = field(default_factory=dict)  # rater -> the same model under its first prompt

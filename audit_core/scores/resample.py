@@ -15,11 +15,32 @@ _MOST_BLOCKS = 1000
 _LARGEST_CODE = 100_000
 
 
-class Bootstrap:
-    """1,000 resamples of the units, which are cases or whole clusters.
+class Sample:
+    """Some cases, weighted in many ways at once.
 
     Every measure is a function of totals over cases. Methods take one value for each of the `distinct` cases and
-    return "draws": the observed total or mean, followed by that of each resample.
+    return "draws": the observed total or mean, followed by that under each other weighting.
+    """
+
+    distinct: list[Floats]
+    _blocks: sparse.csr_array  # how often each block holds each distinct case
+    _weights: Floats  # each block's weight in each draw
+
+    def total(self, values: Floats | Mask) -> Floats:
+        return (self._blocks @ values.astype(float)) @ self._weights
+
+    def mean(self, values: Floats | Mask, among: Floats | Mask | None = None) -> Floats:
+        """The mean of `values`, weighted by `among`."""
+        weights = np.ones(len(values)) if among is None else among
+        return ratio(self.total(values * weights), self.total(weights))
+
+    def totals_by(self, group: Ints, groups: int, values: Floats | Mask | None = None) -> Floats:
+        """A row of draws for each group from 0: the total of `values`, or the number of cases."""
+        return (self._blocks @ _indicator(group, groups, values)).T @ self._weights
+
+
+class Bootstrap(Sample):
+    """1,000 resamples of the units, which are cases or whole clusters.
 
     Units with equal scores are interchangeable, so one multinomial draw over the kinds of unit is a resample.
     Where kinds are many, units are dealt at random into at most 1,000 blocks, and the blocks are resampled. So
@@ -53,18 +74,6 @@ class Bootstrap:
             self._blocks = (_indicator(block, blocks).T @ self._by_unit).tocsr()
             self._weights = _block_weights(blocks, seed)
 
-    def total(self, values: Floats | Mask) -> Floats:
-        return (self._blocks @ values.astype(float)) @ self._weights
-
-    def mean(self, values: Floats | Mask, among: Floats | Mask | None = None) -> Floats:
-        """The mean of `values`, weighted by `among`."""
-        weights = np.ones(len(values)) if among is None else among
-        return ratio(self.total(values * weights), self.total(weights))
-
-    def totals_by(self, group: Ints, groups: int, values: Floats | Mask | None = None) -> Floats:
-        """A row of draws for each group from 0: the total of `values`, or the number of cases."""
-        return (self._blocks @ _indicator(group, groups, values)).T @ self._weights
-
     def units_by(self, group: Ints, groups: int) -> Ints:
         """How many units have a case in each group."""
         return np.bincount((self._by_unit @ _indicator(group, groups)).indices, minlength=groups)
@@ -72,6 +81,21 @@ class Bootstrap:
     def unit_totals(self, values: Floats) -> Floats:
         """The observed total of `values` in each unit."""
         return self._by_unit @ values
+
+
+class Nudged(Sample):
+    """A draw for each bucket of a sketch, in which that bucket's cases weigh 1% more or less, by their sign.
+
+    A measure's draw then departs from its observed value by that bucket's signed sum of influence.
+    """
+
+    def __init__(self, columns: Sequence[Floats], size: int, buckets: sparse.csc_array) -> None:
+        _, first, case = np.unique(_codes(columns, size), return_index=True, return_inverse=True)
+        self.distinct = [column[first] for column in columns]
+        in_buckets = (buckets @ _indicator(case, len(first))).tocsr()
+        self._blocks = sparse.vstack([sparse.csr_array(np.bincount(case)[None]), in_buckets], "csr")
+        self._weights = np.eye(1 + buckets.shape[0]) / 100
+        self._weights[0] = 1
 
 
 def ratio(above: Floats, below: Floats) -> Floats:

@@ -7,6 +7,7 @@ from audit_core.criteria import Judgement
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding, FindingCode
 from audit_core.notice import Notice
+from audit_core.pairing import Fingerprint
 from audit_core.provenance import Provenance
 from audit_core.scale import End, Scale
 
@@ -228,6 +229,7 @@ class RaterResult:
     screening: Screening | None = None  # at the cut-off and prevalence of the audit's view
     failures: dict[str, int] = field(default_factory=dict)  # a model's unscored cases, by the reply's outcome
     items: dict[str, "RaterResult"] = field(default_factory=dict)  # each item of the rubric, audited apart
+    sketches: dict[str, str] = field(default_factory=dict, repr=False, compare=False)  # see pairing.py
 
     @property
     def constant_reference(self) -> bool:
@@ -314,6 +316,7 @@ class ScoreAudit:
     )  # each other rater against the view's yardstick
     triage: bool = False  # whether the levels are levels of urgency, which decides the words
     item_scales: dict[str, Scale] = field(default_factory=dict)  # of the raters' `items`
+    fingerprint: Fingerprint | None = field(default=None, repr=False, compare=False)
 
     @property
     def direction_known(self) -> bool:

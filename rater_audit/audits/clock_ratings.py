@@ -60,6 +60,7 @@ def rate_clocks(
         scores=aligned(drawings.table_scores) | ratings.scores,
         reference=_unless_settled(consensus(panel, scale), agreed) if panel else ratings.reference,
         panel=panel,
+        ids=rated.map({item.name: item.digest or item.name for item in drawings.items}),
         rater_notices=ratings.rater_notices
         | {spec: (*ratings.rater_notices.get(spec, ()), TRAINED_ON_PANEL) for spec in learners},
         groups={title: rated.map(labels).rename(title) for title, labels in drawings.groups.items()},

@@ -17,7 +17,7 @@ from rater_audit.text import listed
 
 _NO_MEASURES = {
     *("scale", "seed", "provenance", "positions", "view", "criteria", "calibration", "failures"),
-    *("rule", "tradeoff"),
+    *("rule", "tradeoff", "sketches", "fingerprint"),
     *("scores", "gaps"),  # a model audit's raters repeat their figures
     *(
         "clear_checks",

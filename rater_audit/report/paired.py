@@ -11,7 +11,7 @@ from rater_audit.report.blocks import Section, Text, across
 from rater_audit.report.more_cases import to_find_a_gap
 from rater_audit.report.paired_findings import largest_gap, version_names
 from rater_audit.report.plots import BLUE, Facet, Forest
-from rater_audit.report.presenter import Presenter
+from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.swap.charts import forest, gap_table
 from rater_audit.report.swap.units import (
     LEVELS,
@@ -137,7 +137,7 @@ class PairedPresenter(Presenter[PairedAudit]):
 
     def results_json(self) -> dict[str, Any]:
         by = {value: PairedPresenter(audit).json() for value, audit in self.audit.by.items()}
-        return {"limit": self.LIMIT} | asdict(self.audit) | {"by": by}
+        return {"limit": self.LIMIT} | asdict(self.audit, dict_factory=without_unrequested) | {"by": by}
 
     def _subjects(self) -> dict[str, PairedAudit]:
         """The audit of each value of `by`, the largest gap first, under the words that introduce it; or else this one."""

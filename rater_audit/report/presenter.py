@@ -236,9 +236,13 @@ class Presenter(Outline, Generic[A]):
 
 
 def without_unrequested(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A `dict_factory` for `asdict` that drops the keys of a calibration, screening or review where none was made."""
+    """A `dict_factory` for `asdict` that drops the keys of a calibration, screening or review where none was made.
+
+    It also drops what only serves to pair two audits.
+    """
     return {
         key: value
         for key, value in fields
-        if value is not None or not key.startswith(("calibrat", "screening", "review"))
+        if key not in ("sketches", "fingerprint")
+        and (value is not None or not key.startswith(("calibrat", "screening", "review")))
     }

@@ -6,6 +6,7 @@ import pandas as pd
 from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
 from audit_core.notice import Notice
+from audit_core.pairing import can_serve_as_ids
 from audit_core.scale import Scale
 from audit_core.scores.panel import consensus
 from audit_core.scores.ratings import Ratings
@@ -69,6 +70,7 @@ def read_ratings(table: Table, study: Study) -> Ratings:
             if column.group
         },
         cluster=cluster,
+        ids=_ids(reader, cases),
         details=_details(reader, scorers, cases),
         left_out={"left out by the filter": left_out} if left_out else {},
         notices=model_made_notices(study) + (() if study.worst else (_direction_unknown(scale),)),
@@ -143,6 +145,22 @@ def _clusters(reader: ColumnReader, cases: CaseRows, notes: list[str]) -> Ints |
     cluster = values.clusters(cases.by_case(reader.frame[title]))
     notes.append(values.cluster_note(title, cluster))
     return cluster
+
+
+def _ids(reader: ColumnReader, cases: CaseRows) -> pd.Series | None:
+    """Each case's item or patient, or else its value in the first unused column that tells the cases apart."""
+
+    def names_cases(title: str) -> bool:
+        cells = cases.by_case(reader.frame[title]).head(2_000)
+        return can_serve_as_ids(cells) and not cells.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").any()
+
+    study = reader.study
+    title = (
+        study.title("item")
+        or study.title("patient")
+        or next(filter(names_cases, study.titles("unused")), None)
+    )
+    return values.case_ids(cases.by_case(reader.frame[title])) if title else None
 
 
 def _details(reader: ColumnReader, scorers: list[Scorer], cases: CaseRows) -> pd.DataFrame:

@@ -148,11 +148,16 @@ def choices(column: pd.Series) -> list[str]:
     return [value for value in labels(column, absent="").unique() if value]
 
 
+def case_ids(column: pd.Series) -> pd.Series:
+    """Ids as they are compared, whatever their case. `007` and `7` differ; a row without an id gets one of its own."""
+    ids = column.str.lower().str.removesuffix(".0")
+    alone = ids.str.fullmatch(BLANK.pattern + "|unknown|inconnue?")
+    return ids.mask(alone, "no id " + alone.cumsum().astype("str")) if alone.any() else ids
+
+
 def clusters(column: pd.Series) -> Ints:
-    """Number the ids from 0, whatever their case. `007` and `7` differ; a row without an id stands alone."""
-    codes, distinct = pd.factorize(column.str.lower().str.removesuffix(".0"))
-    alone = np.asarray(distinct.str.fullmatch(BLANK.pattern + "|unknown|inconnue?"))[codes]
-    return pd.factorize(np.where(alone, len(distinct) + np.arange(len(codes)), codes))[0].astype(np.int64)
+    """Number the ids from 0."""
+    return pd.factorize(case_ids(column))[0].astype(np.int64)
 
 
 def cluster_note(title: str, cluster: Ints) -> str:
