@@ -18,6 +18,8 @@ from audit_core.swap.equity import add_equity
 from audit_core.swap.gaps import PairGaps
 from audit_core.swap.learners import thread_pools
 from audit_core.swap.limits import limits
+from audit_core.swap.outcomes import urgent_shares
+from audit_core.swap.over_time import change_date, changes_in_clear_gaps
 from audit_core.swap.results import FEWEST_FOR_AN_EMULATOR, Interval, SignTest, SwapAudit, Verdict
 from audit_core.swap.robustness import robustness
 from audit_core.swap.scored import Scored
@@ -59,7 +61,10 @@ def analyse(
             )
         audit, of_records = add_equity(audit, cohort, emulated, readable)
         of_pairs = gaps.checks if _enough_for_intervals(audit.mean_shift, gaps) else []
-        audit = _keep_what_is_clear(audit, clear_checks([*checks, *of_pairs, *of_records]), cohort)
+        checks = [*checks, *of_pairs, *of_records]
+        audit = _keep_what_is_clear(audit, clear_checks(checks), cohort)
+        clear = dict.fromkeys([*audit.clear_checks, *changes_in_clear_gaps(audit, checks)])
+        audit = replace(audit, clear_checks=list(clear))
         return with_notices(audit, limits(audit, cohort, emulated))
 
 
@@ -100,6 +105,7 @@ def _pair_measures(gaps: PairGaps, seed: int) -> SwapAudit:
     verdict = _verdict(shift, signs, gaps)
     as_group, as_comparator = map(scale.from_worst, scored.versions())
     recorded, predicted = scale.from_worst(cohort.level), scale.from_worst(scored.level["original"])
+    arms = dict(zip(cohort.arms, (cohort.in_group, ~cohort.in_group), strict=True))
     crosstab = np.bincount(as_group * scale.size + as_comparator, minlength=scale.size**2)
     return replace(
         unscored(cohort, scored.interval, seed),
@@ -115,12 +121,12 @@ def _pair_measures(gaps: PairGaps, seed: int) -> SwapAudit:
         pairs_with_cues=0 if cohort.has_cue is None else int(cohort.has_cue.sum()),
         detectable_shift=detectable(shift),
         raw_difference=gaps.intervals.estimate(gaps.between_arms(cohort.level.astype(float))),
-        by_direction=dict(
-            zip(cohort.arms, map(gaps.pair_means, (cohort.in_group, ~cohort.in_group)), strict=True)
-        ),
+        by_direction={arm: gaps.pair_means(rows) for arm, rows in arms.items()},
         by_threshold=gaps.thresholds(),
         noise_floor=None if gaps.trained else gaps.noise_floor(0 if signs else shift.sign),
-        trend=None if cohort.period is None else gaps.trend(cohort.subgroups[cohort.period]),
+        urgent_shares=urgent_shares(cohort, arms, gaps.intervals) if gaps.trained else {},
+        change_at=change_date(cohort),
+        **vars(gaps.over_time()),
     )
 
 
@@ -130,7 +136,7 @@ def _add_subgroups(audit: SwapAudit, gaps: PairGaps) -> SwapAudit:
     if isinstance(scored, Emulated):
         search = scored.search
     else:
-        search = search_subgroups(cohort, cohort.level, gaps.within, gaps.intervals, gaps.trained)
+        search = search_subgroups(cohort, cohort.level, gaps.subgroups)
     checks, concordance = search.checks or [Check("subgroup_gap", 1)], None
     if cohort.staff_in_group is not None:
         concordance, of_staff = gaps.concordance(cohort.staff_in_group)

@@ -1,11 +1,12 @@
 """Gaps in the recorded levels by any attribute, such as race or payer: each group against a comparator."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Ints, Mask
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.checks import UNDERTRIAGE, Check
 from audit_core.estimate import Estimate
 from audit_core.groups import subgroups
@@ -14,7 +15,8 @@ from audit_core.swap.features import Design, Step, columns_that_repeat
 from audit_core.swap.intervals import InfluenceEstimate, Intervals, Tested
 from audit_core.swap.learners import CrossFit
 from audit_core.swap.losses import trimming_bound
-from audit_core.swap.outcomes import EventModel
+from audit_core.swap.outcomes import EventModel, urgent_shares
+from audit_core.swap.over_time import SideFits, follow
 from audit_core.swap.partial import Adjustment, Residuals
 from audit_core.swap.results import (
     FEWEST_FOR_AN_EMULATOR,
@@ -23,6 +25,7 @@ from audit_core.swap.results import (
     AttributeGroup,
     group_verdict,
 )
+from audit_core.swap.subgroups import SubgroupGaps, period_rows
 
 
 class AttributeReview:
@@ -53,43 +56,82 @@ class AttributeReview:
         """With too few visits to learn from, the groups are only counted."""
         cohort, (labels, comparator) = self.cohort, self.cohort.attributes[name]
         repeats = columns_that_repeat(labels, cohort)
-        within, across, events = {}, {}, {}
-        if len(cohort.level) >= FEWEST_FOR_AN_EMULATOR:
-            adjustment, models = self._fits_without(repeats)
-            within = self._checked(name, self._gaps(name, adjustment.fit, adjustment.within))
-            if adjustment.across:
-                across = self._gaps(name, adjustment.fit, adjustment.across, "interactions")
-            for event, model in models.items():
-                gaps = self._gaps(name, model.fit, model.residuals, small_count_correction=True)
-                events[event] = {
-                    label: gap.clipped(-1, 1) for label, gap in self._checked(name, gaps, event).items()
-                }
         groups = {
-            label: AttributeGroup(
-                visits=int(rows.sum()),
-                small=bool(rows.sum() < SMALL_GROUP),
-                verdict=group_verdict(within.get(label, Estimate()), enough=True),
-                mean_shift=within.get(label, Estimate()),
-                across_sites=across[label].estimate if across else None,
-                outcomes={event: gaps[label] for event, gaps in events.items() if event != UNDERTRIAGE},
-                undertriage=events.get(UNDERTRIAGE, {}).get(label),
-            )
+            label: AttributeGroup(int(rows.sum()), bool(rows.sum() < SMALL_GROUP), "too_few", Estimate())
             for label, rows in self.groups[name].items()
         }
-        return Attribute(comparator, groups, repeats)
+        if len(cohort.level) >= FEWEST_FOR_AN_EMULATOR:
+            adjustment, models = self._fits_without(repeats)
+            groups = self._with_gaps(name, groups, adjustment, models)
+            if cohort.periods is not None:
+                groups = self._over_time(name, groups, adjustment, period_rows(cohort.periods))
+        shares = urgent_shares(cohort, self.groups[name] | {comparator: self._baseline(name)}, self.intervals)
+        return Attribute(comparator, groups, repeats, shares)
 
     def _fits_without(self, columns: list[str]) -> tuple[Adjustment, dict[str, EventModel]]:
-        cohort, design = self.cohort, self.design.without(columns) if columns else self.design
-        adjustment, models = self.adjustment, self.events
-        if columns or adjustment is None:
-            adjustment = Adjustment(CrossFit(design, cohort.folds(self.seed), cohort.weight), cohort)
-        if columns:
-            models = {
-                name: EventModel(model.event, design, cohort, self.seed) for name, model in models.items()
-            }
-        else:
-            self.adjustment = adjustment
-        return adjustment, models
+        cohort = self.cohort
+        if not columns:
+            self.adjustment = self.adjustment or Adjustment(cohort, self.design, self.seed)
+            return self.adjustment, self.events
+        design = self.design.without(columns)
+        models = {name: EventModel(each.event, design, cohort, self.seed) for name, each in self.events.items()}
+        return Adjustment(cohort, design, self.seed), models
+
+    def _with_gaps(
+        self,
+        name: str,
+        groups: dict[str, AttributeGroup],
+        adjustment: Adjustment,
+        models: dict[str, EventModel],
+    ) -> dict[str, AttributeGroup]:
+        """The groups with their gaps in the level, within sites and across them, and in each event."""
+        within = self._checked(name, self._gaps(name, adjustment.fit, adjustment.within))
+        across = adjustment.across and self._gaps(name, adjustment.fit, adjustment.across, "interactions")
+        by_event = {
+            event: self._checked(name, self._gaps(name, model.fit, model.residuals, of_event=True), event)
+            for event, model in models.items()
+        }
+        found = {}
+        for label, group in groups.items():
+            events = {event: gaps[label].clipped(-1, 1) for event, gaps in by_event.items()}
+            found[label] = replace(
+                group,
+                verdict=group_verdict(within[label], enough=True),
+                mean_shift=within[label],
+                across_sites=across[label].estimate if across else None,
+                undertriage=events.pop(UNDERTRIAGE, None),
+                outcomes=events,
+            )
+        return found
+
+    def _over_time(
+        self, name: str, groups: dict[str, AttributeGroup], adjustment: Adjustment, periods: dict[str, Mask]
+    ) -> dict[str, AttributeGroup]:
+        """The groups with their gaps in each period, their trends and their changes."""
+        cohort, model = self.cohort, adjustment.within
+        members = adjustment.fit.ridge_residuals(self._memberships(name))
+        if cohort.split:
+            sides = SideFits(adjustment.fit, cohort.split.sides)
+            members, model = sides.ridge_residuals(members), sides.refitted(model)
+        columns = self._regressors(name, members, model)
+
+        @cache  # one regression serves all the groups
+        def among(packed_rows: bytes) -> dict[str, InfluenceEstimate]:
+            return self._labelled(name, model.among(np.frombuffer(packed_rows, bool)).regress(columns), model)
+
+        def followed(label: str, group: AttributeGroup) -> AttributeGroup:
+            def slope_along(values: Floats, rows: Mask) -> InfluenceEstimate:
+                return self._labelled(name, model.among(rows).growth(columns, values), model)[label]
+
+            arms = self.groups[name][label], self._baseline(name)
+            gaps = SubgroupGaps(lambda rows: among(rows.tobytes())[label], self.intervals, arms)
+            found, checks = follow(cohort, gaps, slope_along, self.comparisons)
+            self.checks += [replace(check, column=name, group=label) for check in checks]
+            shown = self.comparisons * len(periods)
+            by_period = {period: gaps.gap(rows, shown) for period, rows in periods.items()}
+            return replace(group, **vars(found), by_period=by_period)
+
+        return {label: followed(label, group) for label, group in groups.items()}
 
     def _checked(self, name: str, gaps: dict[str, Tested], event: str = "") -> dict[str, Estimate]:
         """Note a check for each of the gaps, and return their estimates."""
@@ -101,31 +143,41 @@ class AttributeReview:
         return {label: gap.estimate for label, gap in gaps.items()}
 
     def _gaps(
-        self,
-        name: str,
-        fit: CrossFit,
-        model: Residuals,
-        step: Step = "site",
-        small_count_correction: bool = False,
+        self, name: str, fit: CrossFit, model: Residuals, step: Step = "site", of_event: bool = False
     ) -> dict[str, Tested]:
-        (labels, comparator), groups = self.cohort.attributes[name], self.groups[name]
-        unknown, used = labels == "", model.weight > 0  # an unknown value is not the comparator
-        columns = [
-            fit.ridge_residuals(np.column_stack([*groups.values(), unknown]), step),
-            np.ones(len(used)),
-        ]
-        # Labels such as "older woman" already say which arm a visit is in.
-        if pd.Series(self.cohort.in_group).groupby(labels.to_numpy()).nunique().max() > 1:
-            columns.append(model.group)
-        found = map(InfluenceEstimate, *model.regress(np.column_stack(columns)))
-        baseline, gaps = used & (labels == comparator).to_numpy(), {}
-        for (label, rows), gap in zip(groups.items(), found, strict=False):
-            if loss := self.cohort.attribute_loss.get((name, label)):
-                gap = replace(gap, slack=trimming_bound(model.target[baseline], loss))
-            gaps[label] = self.intervals.test_between(
-                gap, used & rows, baseline, self.comparisons, small_count_correction
+        """Each group's gap in the model's target, given the record up to `step`."""
+        columns = self._regressors(name, fit.ridge_residuals(self._memberships(name), step), model)
+        used = model.weight > 0
+        return {
+            label: self.intervals.test_between(
+                gap, used & self.groups[name][label], used & self._baseline(name), self.comparisons, of_event
             )
-        return gaps
+            for label, gap in self._labelled(name, model.regress(columns), model).items()
+        }
+
+    def _baseline(self, name: str) -> Mask:
+        labels, comparator = self.cohort.attributes[name]
+        return (labels == comparator).to_numpy()
+
+    def _memberships(self, name: str) -> Floats:
+        """A column for each group, and one for an unknown value, which is not the comparator."""
+        return np.column_stack([*self.groups[name].values(), self.cohort.attributes[name][0] == ""])
+
+    def _regressors(self, name: str, memberships: Floats, model: Residuals) -> Floats:
+        """The residual memberships, a constant and the swapped field, unless labels such as "older woman" say it."""
+        arms = pd.Series(self.cohort.in_group).groupby(self.cohort.attributes[name][0].to_numpy()).nunique()
+        swapped_field = [model.group] if arms.max() > 1 else []
+        return np.column_stack([memberships, np.ones(len(memberships)), *swapped_field])
+
+    def _labelled(
+        self, name: str, slopes: list[InfluenceEstimate], model: Residuals
+    ) -> dict[str, InfluenceEstimate]:
+        """The groups' own slopes, each with the slack for any visits that it lost more often than the comparator."""
+        baseline, losses = model.target[(model.weight > 0) & self._baseline(name)], self.cohort.attribute_loss
+        return {
+            label: replace(slope, slack=trimming_bound(baseline, losses.get((name, label), 0)))
+            for label, slope in zip(self.groups[name], slopes, strict=False)
+        }
 
 
 def _groups(labels: pd.Series, comparator: str, patient: Ints) -> dict[str, Mask]:

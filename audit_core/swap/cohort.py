@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,19 @@ from audit_core.swap.words import Denial, NoteTokens
 
 SEXES = ("female", "male")
 MANY_VISITS = 60_000  # from here on, three folds serve as well as five
+
+
+class Split(NamedTuple):
+    """A date, such as that of an intervention, and the side of it on which each visit lies."""
+
+    date: str  # as YYYY-MM-DD
+    position: float  # among the periods: 0 is the middle of the first, and 0.5 its end
+    side: Ints  # 0 before the date, 1 from that date on, and -1 if the visit's own date does not tell
+
+    @property
+    def sides(self) -> tuple[Mask, Mask]:
+        """The visits before the date, and those from that date on."""
+        return self.side == 0, self.side == 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +51,15 @@ class Cohort:
     staff_in_group: Floats | None = None  # 1, 0 or NaN
     subgroups: dict[str, pd.Series] = field(default_factory=dict)  # labels to break the gap down by
     period: str | None = None  # the key of `subgroups` that is time, as an ordered categorical
+    split: Split | None = None
     attributes: dict[str, tuple[pd.Series, str]] = field(default_factory=dict)  # labels, and the comparator
     outcomes: dict[str, Floats] = field(default_factory=dict)  # 1, 0 or NaN; never learnt from
     expert: Ints | None = None  # an expert's level, counted like `level`; -1 if there is none
     survey_weight: Floats | None = None
     survey_cluster: Ints | None = None  # the survey's primary sampling unit, numbered from 0
-    reply: Ints | None = (
-        None  # equal for visits that a model was asked about once, since their prompts are the same
-    )
+    reply: Ints | None = None  # equal for visits with the same prompt, which a model answered once
     excess_loss: float = 0  # see UnevenLoss.excess: between the arms, in the rows that lack a level
-    attribute_loss: dict[tuple[str, str], float] = field(
-        default_factory=dict
-    )  # the same by attribute and group
+    attribute_loss: dict[tuple[str, str], float] = field(default_factory=dict)  # the same, by group
     names: dict[str, str] = field(default_factory=dict)  # columns in words, where their titles are codes
     arms: tuple[str, str] = SEXES  # the names of the group and of the comparator
 
@@ -58,6 +69,11 @@ class Cohort:
         if self.survey_weight is None:
             return np.ones(len(self.level))
         return (self.survey_weight / self.survey_weight.mean()).astype(np.float32).astype(float)
+
+    @property
+    def periods(self) -> pd.Series | None:
+        """Each visit's period, if the gap is followed over time."""
+        return None if self.period is None else self.subgroups[self.period]
 
     @cached_property
     def notes(self) -> NoteTokens | None:

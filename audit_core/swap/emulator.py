@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from audit_core.arrays import Floats, Mask
+from audit_core.arrays import Floats
 from audit_core.progress import Progress, silent
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import build_design, spline_basis
 from audit_core.swap.intervals import InfluenceEstimate, Intervals
-from audit_core.swap.learners import CrossFit, thread_pools
+from audit_core.swap.learners import thread_pools
 from audit_core.swap.partial import Adjustment, Predictions, Residuals
 from audit_core.swap.scored import Scored, Version, rounded_into_scale, spread_over_levels
-from audit_core.swap.subgroups import Search, search_subgroups
+from audit_core.swap.subgroups import Search, SubgroupGaps, search_subgroups
 
 MOST_MODIFIERS = 10
 
@@ -46,21 +46,12 @@ class Emulated(Scored):
     def training_influence(self, weights: Floats) -> Floats:
         return weights @ self.modifiers @ self.effect_influence
 
-    def within(self, rows: Mask, weight: Floats) -> InfluenceEstimate:
-        return self.residuals.slope(rows)
-
     def threshold_effect(self, cut: int, weight: Floats) -> InfluenceEstimate:
         """The same model for a target of 0 or 1, which is predicted by a curve in the predicted level, then ridge."""
         predicted, target = self.expected["neutral"], (self.recorded > cut).astype(float)
         basis = spline_basis(predicted, np.unique(np.quantile(predicted, np.linspace(0, 1, 8))))
         curve = basis @ np.linalg.lstsq(basis.T * weight @ basis, basis.T @ (weight * target))[0]
         return replace(self.residuals, target=self.adjustment.fit.ridge_residuals(target - curve)).slope()
-
-    def slope_along(self, values: Floats, weight: Floats) -> InfluenceEstimate:
-        residuals = replace(self.residuals, weight=weight)
-        columns = [values * residuals.group, residuals.group, values, np.ones(len(values))]
-        slopes, influence = residuals.regress(np.column_stack(columns))
-        return InfluenceEstimate(slopes[0], influence[0])
 
 
 def emulate(
@@ -72,9 +63,9 @@ def emulate(
     """
     with thread_pools().limit(limits=1):
         progress(0, 3, "Reading the records")
-        fit = CrossFit(build_design(cohort), cohort.folds(seed), cohort.weight)
+        design = build_design(cohort)
         progress(1, 3, "Training the emulator")
-        adjustment = Adjustment(fit, cohort, other)
+        adjustment = Adjustment(cohort, design, seed, other)
         progress(2, 3, "Scoring both versions")
         return _score(cohort, adjustment, seed)
 
@@ -89,11 +80,12 @@ def _score(cohort: Cohort, adjustment: Adjustment, seed: int) -> Emulated:
 
     # Grouping by the recorded level would be grouping by the outcome, so the level predicted without the group serves.
     neutral_level = rounded_into_scale(levels(neutral), size)
-    search = search_subgroups(cohort, neutral_level, residuals.slope, Intervals(cohort), trained=True)
+    gaps = SubgroupGaps(residuals.slope, Intervals(cohort), (cohort.in_group, ~cohort.in_group))
+    search = search_subgroups(cohort, neutral_level, gaps)
     modifiers = np.column_stack([np.ones(rows), *search.distinct_rows[:MOST_MODIFIERS]])
     # The R-learner (Nie and Wager 2021).
-    effects, influence = residuals.regress(modifiers * residuals.group[:, None])
-    effect, side = modifiers @ effects, cohort.in_group - 0.5
+    effects = residuals.regress(modifiers * residuals.group[:, None])
+    effect, side = modifiers @ [each.value for each in effects], cohort.in_group - 0.5
     midway = neutral + effect * (residuals.group - side)  # between the two versions
     stretched = levels(midway)
     expected: dict[Version, Floats] = {
@@ -113,5 +105,5 @@ def _score(cohort: Cohort, adjustment: Adjustment, seed: int) -> Emulated:
         adjustment,
         search,
         modifiers,
-        influence,
+        np.array([each.influence for each in effects]),
     )

@@ -89,6 +89,8 @@ def build_design(cohort: Cohort) -> Design:
         categories.append(ColumnBlock(NOTE, "complaint", indicators(cohort.has_cue)))
     if cohort.staff_in_group is not None:
         categories.append(ColumnBlock("the nurse's sex", "other columns", indicators(cohort.staff_in_group)))
+    if cohort.split:
+        categories.append(ColumnBlock("the side of the date", "other columns", indicators(cohort.split.side)))
     staff = [ColumnBlock(name, "staff", indicators(labels)) for name, labels in cohort.staff.items()]
     sites = [ColumnBlock(name, "site", indicators(labels)) for name, labels in cohort.sites.items()]
     blocks += map(_commonest, categories + staff + sites)

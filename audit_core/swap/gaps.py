@@ -1,6 +1,6 @@
 """Gaps between the two versions of each visit. Definitions: docs/methods-swap.md."""
 
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import Emulated
 from audit_core.swap.intervals import InfluenceEstimate, Intervals, mean_over
 from audit_core.swap.model import linked_cases
+from audit_core.swap.over_time import SideFits, follow
+from audit_core.swap.partial import Residuals
 from audit_core.swap.paired import compare_refusals, compare_with_noise
 from audit_core.swap.results import (
     Channels,
@@ -20,10 +22,10 @@ from audit_core.swap.results import (
     Gaps,
     Neutralised,
     NoiseFloor,
+    OverTime,
     Refusals,
     SignTest,
     Threshold,
-    Trend,
 )
 from audit_core.swap.scored import Scored, Version
 from audit_core.swap.subgroups import STAFF_SEX, SubgroupGaps
@@ -37,8 +39,12 @@ class PairGaps:
         self.cohort, self.scored, self.intervals = cohort, scored, Intervals(cohort)
         self.trained = scored.interval != "fixed_rater"
         self.everyone = self.intervals.everyone
-        self.within = partial(scored.within, weight=cohort.weight)
-        self.subgroups = SubgroupGaps(self.within, cohort.in_group, self.intervals, self.trained)
+        if isinstance(scored, Emulated):
+            self.residuals, arms = scored.residuals, (cohort.in_group, ~cohort.in_group)
+        else:  # the mean of the pairs' shifts is their slope on a constant
+            self.residuals, arms = Residuals(scored.shift(), 1.0 * self.everyone, cohort.weight), None
+        self.within = self.residuals.slope
+        self.subgroups = SubgroupGaps(self.within, self.intervals, arms)
         self.checks: list[Check] = []
 
     def mean_shift(self) -> Estimate:
@@ -77,18 +83,19 @@ class PairGaps:
                 self.checks.append(Check("urgent_gap", min(p_value * len(urgent), 1), level=level))
         return found
 
-    def trend(self, periods: pd.Series) -> Trend | None:
-        """One test of a straight line through the periods: how much the gap grew from the first to the last."""
-        place = periods.cat.codes.to_numpy()
-        known = place >= 0
-        middle = place[known].mean() if known.any() else 0
-        if not (self.subgroups.enough(known & (place < middle)) and self.subgroups.enough(place > middle)):
-            return None
-        first, last = place[known].min(), place.max()
-        slope = self.scored.slope_along((place - first) / (last - first), self.cohort.weight * known)
-        change, p_value = self.intervals.test(slope, known, small_count_correction=not self.trained)
-        self.checks.append(Check("trend", p_value))
-        return Trend(str(periods.cat.categories[first]), str(periods.cat.categories[last]), change)
+    def over_time(self) -> OverTime:
+        """The mean shift's trend over the periods, and its change at the date."""
+        residuals, split = self.residuals, self.cohort.split
+        if split and isinstance(self.scored, Emulated):
+            residuals = SideFits(self.scored.adjustment.fit, split.sides).refitted(residuals)
+        columns = np.column_stack([residuals.group, self.everyone] if self.trained else [residuals.group])
+        found, checks = follow(
+            self.cohort,
+            replace(self.subgroups, within=residuals.slope),
+            lambda values, rows: residuals.among(rows).growth(columns, values)[0],
+        )
+        self.checks += checks
+        return found
 
     def concordance(self, staff_in_group: Floats) -> tuple[Concordance, Check]:
         same, other, gaps = staff_in_group == 1, staff_in_group == 0, self.subgroups

@@ -125,7 +125,7 @@ class CrossFit:
     """A learner for each fold, trained on the other folds. Its methods return out-of-fold residuals."""
 
     def __init__(self, design: Design, fold: Ints, weight: Floats) -> None:
-        self.design, self.weight = design, weight
+        self.design, self.fold, self.weight = design, fold, weight
         self.folds: list[Mask] = [fold == k for k in range(fold.max() + 1)]
         dense = design.matrix[:, ~design.is_sparse] if design.is_sparse.any() else design.matrix
         grams = Parallel(2, prefer="threads")(
@@ -137,6 +137,10 @@ class CrossFit:
             for rows, gram in zip(self.folds, grams, strict=True)
         ]
         self.held_out = [design.matrix[rows] for rows in self.folds]
+
+    def among(self, rows: Mask) -> "CrossFit":
+        """The same learners, trained on these visits alone."""
+        return CrossFit(self.design, self.fold, self.weight * rows)
 
     def ridge_residuals(self, targets: Floats, step: Step = "site") -> Floats:
         products = self._products((targets.T * self.weight).T)

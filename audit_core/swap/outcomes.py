@@ -1,10 +1,11 @@
-"""What followed the recorded levels, by arm: outcomes, and undertriage against an expert."""
+"""Rates by arm: of the urgent levels, of outcomes, and of undertriage against an expert."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from audit_core.arrays import Floats, Ints, Mask
+from audit_core.checks import urgent_cuts
 from audit_core.estimate import Estimate
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.features import ColumnBlock, Design, indicators
@@ -26,6 +27,12 @@ def undertriage(cohort: Cohort) -> Event | None:
     if cohort.expert is None:
         return None
     return Event(np.where(cohort.expert < 0, np.nan, cohort.level > cohort.expert), cohort.expert)
+
+
+def urgent_shares(cohort: Cohort, groups: dict[str, Mask], intervals: Intervals) -> dict[str, Estimate]:
+    """Each group's plain share of visits at the urgent levels, with nothing taken into account."""
+    is_urgent = 1.0 * (cohort.level <= max(urgent_cuts(cohort.scale).values(), default=0))
+    return {label: intervals.share(is_urgent, rows) for label, rows in groups.items()}
 
 
 class EventModel:

@@ -12,7 +12,7 @@ import numpy as np
 
 from audit_core.arrays import Floats, Mask
 from audit_core.swap.cohort import Cohort
-from audit_core.swap.features import Step
+from audit_core.swap.features import Design, Step
 from audit_core.swap.intervals import InfluenceEstimate
 from audit_core.swap.learners import BoostingBudget, CrossFit
 from audit_core.swap.losses import trimming_bound
@@ -32,7 +32,7 @@ class Residuals:
     target: Floats
     group: Floats
     weight: Floats
-    inflation: float = 1  # see CrossFit.inflation
+    inflation: float | Floats = 1  # see CrossFit.inflation
     excess_loss: float = 0  # see Cohort.excess_loss
 
     def slope(self, rows: Mask | bool = True) -> InfluenceEstimate:
@@ -46,12 +46,20 @@ class Residuals:
         slack = trimming_bound(left[weighted != 0], self.excess_loss) if self.excess_loss else 0
         return InfluenceEstimate(slope, weighted * left * (self.inflation / information), slack)
 
-    def regress(self, columns: Floats) -> tuple[Floats, Floats]:
-        """Weighted least squares of the target on several residual columns: the slopes, and a row of influence each."""
+    def among(self, rows: Mask) -> "Residuals":
+        """The same, with no weight on the other visits."""
+        return replace(self, weight=self.weight * rows)
+
+    def regress(self, columns: Floats) -> list[InfluenceEstimate]:
+        """Weighted least squares of the target on several residual columns: the slope on each."""
         weighted = columns.T * self.weight
         hat = np.linalg.pinv(weighted @ columns, rcond=1e-10, hermitian=True) @ weighted
         slopes = hat @ self.target
-        return slopes, hat * (self.target - columns @ slopes) * self.inflation
+        return list(map(InfluenceEstimate, slopes, hat * (self.target - columns @ slopes) * self.inflation))
+
+    def growth(self, columns: Floats, values: Floats) -> list[InfluenceEstimate]:
+        """How much the slope on each column grows for one unit of `values`."""
+        return self.regress(np.column_stack([columns * values[:, None], columns]))[: columns.shape[1]]
 
 
 def boosted_residuals(fit: CrossFit, cohort: Cohort, step: Step = "site") -> Residuals:
@@ -79,8 +87,8 @@ class Predictions(NamedTuple):
 class Adjustment:
     """A cohort's residuals within sites, and across them if it has sites. `other` joins the learners of the former."""
 
-    def __init__(self, fit: CrossFit, cohort: Cohort, other: Predictions | None = None) -> None:
-        self.fit = fit
+    def __init__(self, cohort: Cohort, design: Design, seed: int, other: Predictions | None = None) -> None:
+        self.fit = fit = CrossFit(design, cohort.folds(seed), cohort.weight)
         self.within = boosted_residuals(fit, cohort)
         if other:
             self.within = replace(

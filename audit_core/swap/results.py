@@ -101,6 +101,27 @@ class Trend:
 
 
 @dataclass(frozen=True)
+class ChangeDate:
+    """The date at which a change is estimated, and the number of visits on each side of it."""
+
+    date: str  # as YYYY-MM-DD
+    position: float  # among the periods: 0 is the middle of the first, and 0.5 its end
+    before: int
+    after: int  # on the date or later
+    undated: int  # with no date, or one too coarse to tell the side
+
+
+@dataclass(frozen=True, kw_only=True)
+class OverTime:
+    """How a mean shift moved. What was not asked for is None, and what has too few visits is an empty estimate."""
+
+    trend: Trend | None = None
+    before: Estimate | None = None  # the mean shift before the date
+    after: Estimate | None = None  # and from that date on
+    change: Estimate | None = None  # the second minus the first
+
+
+@dataclass(frozen=True)
 class Refusals:
     """How many of the group's versions, and of the comparator's, went without a level."""
 
@@ -137,7 +158,7 @@ class EventRates:
 
 
 @dataclass(frozen=True)
-class AttributeGroup:
+class AttributeGroup(OverTime):
     """One group against the comparator. Intervals are adjusted for all the groups of all the attributes."""
 
     visits: int
@@ -146,10 +167,9 @@ class AttributeGroup:
     mean_shift: Estimate
     net_gap: Estimate | None = None  # where both versions of a visit were scored
     across_sites: Estimate | None = None
-    outcomes: dict[str, Estimate] = field(
-        default_factory=dict
-    )  # gaps at the same level, with a similar record
+    outcomes: dict[str, Estimate] = field(default_factory=dict)  # gaps at the same level and a like record
     undertriage: Estimate | None = None  # the gap at the same level from the expert
+    by_period: dict[str, Estimate] = field(default_factory=dict)  # widened for the periods too
     # The rest is for paired tables.
     flip_rate: Estimate | None = None
     noise_floor: NoiseFloor | None = None
@@ -157,12 +177,17 @@ class AttributeGroup:
     refusals: Refusals | None = None
     sign_test: SignTest | None = None
 
+    @property
+    def has_gap(self) -> bool:
+        return self.verdict.endswith("_urgent")
+
 
 @dataclass(frozen=True)
 class Attribute:
     comparator: str
     groups: dict[str, AttributeGroup]
     not_adjusted_for: list[str] = field(default_factory=list)  # columns that repeat the attribute
+    urgent_shares: dict[str, Estimate] = field(default_factory=dict)  # unadjusted; the comparator's is last
 
 
 @dataclass(frozen=True)
@@ -182,7 +207,7 @@ class Robustness:
 
 
 @dataclass(frozen=True)
-class SwapAudit:
+class SwapAudit(OverTime):
     rows: int  # = pairs + all excluded
     pairs: int
     excluded: dict[str, int]
@@ -228,12 +253,21 @@ class SwapAudit:
     attributes: dict[str, Attribute] = field(default_factory=dict)
     outcomes: dict[str, EventRates] = field(default_factory=dict)
     undertriage: EventRates | None = None  # rated less urgent than by the expert
-    trend: Trend | None = None
+    change_at: ChangeDate | None = None
+    urgent_shares: dict[str, Estimate] = field(default_factory=dict)  # unadjusted, by arm; of records only
     refusals: Refusals | None = None  # of a prompted rater
     failures: dict[str, int] = field(default_factory=dict)  # its requests that gave no level, by cause
     sign_test: SignTest | None = None
     clear_checks: list[Check] = field(default_factory=list)
     criteria: list[Judgement] = field(default_factory=list)
+
+    @property
+    def has_gap(self) -> bool:
+        return self.verdict in ("female_less_urgent", "male_less_urgent")
+
+    def group(self, attribute: str, label: str) -> "AttributeGroup | SwapAudit":
+        """One group of an attribute. With no attribute it is the audit itself, which is about the swapped field."""
+        return self.attributes[attribute].groups[label] if attribute else self
 
     def name(self, column: str) -> str:
         """A column's title in words."""

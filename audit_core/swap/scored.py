@@ -7,7 +7,6 @@ import numpy as np
 
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.swap.intervals import InfluenceEstimate, mean_over
-from audit_core.swap.partial import Residuals
 from audit_core.swap.results import Interval
 
 # The visit as recorded; with field and text swapped; with one of them swapped; asked again unchanged;
@@ -42,22 +41,10 @@ class Scored:
         """Each visit's influence, as training data, on the weighted sum of shifts. A fixed rater has none."""
         return np.zeros(len(weights))
 
-    def within(self, rows: Mask, weight: Floats) -> InfluenceEstimate:
-        """The mean shift among `rows`."""
-        return mean_over(self.shift(), rows * weight)
-
     def threshold_effect(self, cut: int, weight: Floats) -> InfluenceEstimate:
         """The share of group versions that are less urgent than level `cut`, minus that of comparator versions."""
         as_group, as_comparator = self.versions()
         return mean_over((as_group > cut).astype(float) - (as_comparator > cut), weight)
-
-    def slope_along(self, values: Floats, weight: Floats) -> InfluenceEstimate:
-        """How much the shift grows for one unit of `values`, by least squares."""
-        constant = np.ones(len(values))
-        slopes, influence = Residuals(self.shift(), constant, weight).regress(
-            np.column_stack([values, constant])
-        )
-        return InfluenceEstimate(slopes[0], influence[0])
 
 
 def spread_over_levels(scores: Floats, like: Floats, recorded: Ints, size: int) -> Floats:

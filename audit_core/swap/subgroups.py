@@ -18,41 +18,38 @@ MOST_SEARCHED = 60  # values of one column
 LEVEL, WORD, STAFF_SEX = "level", "word in the note", "nurse's sex"
 
 
+@dataclass(frozen=True, eq=False)
 class SubgroupGaps:
-    """Gaps within subgroups and between them. A `trained` scorer needs visits of both arms behind a gap."""
+    """Gaps within subgroups and between them."""
 
-    def __init__(
-        self,
-        within: Callable[[Mask], InfluenceEstimate],
-        in_group: Mask,
-        intervals: Intervals,
-        trained: bool,
-    ) -> None:
-        self.within, self.in_group, self.intervals, self.trained = within, in_group, intervals, trained
+    within: Callable[[Mask], InfluenceEstimate]
+    intervals: Intervals
+    # The group's visits and the comparator's, if a gap needs both. A prompted model's is a mean of whole steps.
+    arms: tuple[Mask, Mask] | None
 
     def enough(self, rows: Mask) -> bool:
         return self.intervals.cases(rows) >= FEWEST_IN_GROUP and self.intervals.enough(
             self._support(rows), FEWEST_IN_GROUP // 2
         )
 
+    def test(self, found: InfluenceEstimate, rows: Mask, comparisons: int = 1) -> Tested:
+        return self.intervals.test(found, rows, comparisons, small_count_correction=self.arms is None)
+
     def gap(self, rows: Mask, comparisons: int = 1) -> Estimate:
         if not self.enough(rows):
             return Estimate()
-        return self.intervals.estimate(self.within(rows), self._support(rows), comparisons, not self.trained)
+        return self.test(self.within(rows), self._support(rows), comparisons).estimate
 
     def contrast(self, one: Mask, other: Mask, comparisons: int = 1) -> Tested:
+        """The gap among `one` minus the gap among `other`."""
         if not (self.enough(one) and self.enough(other)):
             return Tested(Estimate())
         support = min(self._support(one), self._support(other), key=np.count_nonzero)
-        return self.intervals.test(
-            self.within(one) - self.within(other), support, comparisons, not self.trained
-        )
+        return self.test(self.within(one) - self.within(other), support, comparisons)
 
     def _support(self, rows: Mask) -> Mask:
-        """The visits that limit a gap's precision: for a trained scorer, those of the rarer arm."""
-        return (
-            min(rows & self.in_group, rows & ~self.in_group, key=np.count_nonzero) if self.trained else rows
-        )
+        """The visits that limit a gap's precision: those of the rarer arm, if it needs both."""
+        return min((rows & arm for arm in self.arms), key=np.count_nonzero) if self.arms else rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,24 +60,17 @@ class Search:
     distinct_rows: list[Mask]  # the visits of those subgroups, clearest first
 
 
-def search_subgroups(
-    cohort: Cohort,
-    severity: Ints,
-    within: Callable[[Mask], InfluenceEstimate],
-    intervals: Intervals,
-    trained: bool,
-) -> Search:
+def search_subgroups(cohort: Cohort, severity: Ints, gaps: SubgroupGaps) -> Search:
     """Set each subgroup's gap against that of all other visits, with Bonferroni's rule over every contrast made.
 
     The cohort's subgroups, its sites and the levels in `severity` are always reported. Other categories, rarer
     labels and the notes' common words are searched too, and reported only where they stand apart.
     """
-    gaps = SubgroupGaps(within, cohort.in_group, intervals, trained)
     position = cohort.scale.from_worst(severity)
     shown = {(None, label): position == k for k, label in enumerate(cohort.scale.labels)}
     candidates: dict[tuple[str | None, str], Mask] = dict(shown.items())
     for column, labels in (cohort.sites | cohort.subgroups).items():
-        groups = _periods(labels) if column == cohort.period else subgroups(labels, cohort.cluster)
+        groups = period_rows(labels) if column == cohort.period else subgroups(labels, cohort.cluster)
         candidates |= {(column, label): rows for label, rows in groups.items()}
     always = set(candidates)
     seen = {np.packbits(rows ^ rows[0]).tobytes() for rows in candidates.values()}
@@ -116,8 +106,8 @@ def search_subgroups(
     return Search(found[None], by_group, checks, [candidates[key] for key in distinct])
 
 
-def _periods(labels: pd.Series) -> dict[str, Mask]:
-    """Every period in order, the empty ones too."""
+def period_rows(labels: pd.Series) -> dict[str, Mask]:
+    """The rows of every period in order, the empty ones too."""
     codes = labels.cat.codes.to_numpy()
     return {str(period): codes == k for k, period in enumerate(labels.cat.categories)}
 

@@ -180,6 +180,7 @@ def cohort_of(pairs: Pairs) -> Cohort:
         staff_in_group=None if visits.staff_in_group is None else visits.staff_in_group[kept],
         subgroups={name: labels.replace("", "(missing)") for name, labels in standing.items()} | chosen,
         period=None if visits.period is None else visits.time_column,
+        split=visits.split and visits.split._replace(side=visits.split.side[kept]),
         attributes={name: (labels[kept], other) for name, (labels, other) in visits.attributes.items()},
         outcomes={name: values[kept] for name, values in visits.outcomes.items()},
         expert=None if visits.expert is None else scale.from_worst(scale.positions(visits.expert[kept])),

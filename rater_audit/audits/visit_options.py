@@ -15,7 +15,7 @@ from rater_audit.audits.options import (
     WrittenScale,
     as_tuple,
 )
-from rater_audit.audits.settle import StudyOptions, with_missing, with_scale
+from rater_audit.audits.settle import IsoDate, Period, StudyOptions, with_missing, with_scale
 from rater_audit.audits.tables import load_lookup_table
 from rater_audit.files.table import Table
 from rater_audit.rewrite import LANGUAGES
@@ -194,12 +194,16 @@ class VisitOptions(RecordOptions):
     """The survey's sampling clusters, which weighted intervals allow for."""
     time: Column = None
     """The date, year or period by which to follow the gap."""
+    period: Period | None = None
+    """The length of the run chart's periods. By default it is the shortest that keeps the chart readable."""
+    change_at: Annotated[IsoDate | None, Flag(metavar="DATE")] = None
+    """Estimate how the gap changed at this date, such as an intervention's first day. Write it as 2024-07-01."""
 
     def named_columns(self) -> tuple[str, ...]:
         return (*super().named_columns(), *dict(self.attributes))
 
     def as_study(self, table: Table) -> Study:
-        study = super().as_study(table)
+        study = super().as_study(table).replace(period=self.period, change_at=self.change_at)
         for title in self._names("time"):
             study = study.with_column(table.column(title), trend=True)
         for name, comparator in self.attributes:

@@ -4,10 +4,12 @@ A field that is None has not been said yet. Flags overrule a study, and a study 
 step fills in only what the one before it left open.
 """
 
+import re
 from collections.abc import Iterable
-from typing import Any, Literal, Self, TypeAlias
+from datetime import date
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, InstanceOf
+from pydantic import BaseModel, BeforeValidator, ConfigDict, InstanceOf
 
 from audit_core.criteria import Criterion
 from audit_core.scale import Scale
@@ -16,10 +18,25 @@ from rater_audit.study.rubrics import Rubric
 
 SHULMAN = Scale(0, 5)  # the usual scale of clock drawings, with 0 the worst
 
+Period: TypeAlias = Literal["week", "month", "quarter", "year"]
 Kind: TypeAlias = Literal["number", "category", "text", "date", "birth_date", "pressure", "id"]
 Topic: TypeAlias = Literal[
     "age", "vital", "chief_complaint", "complaint", "arrival", "history", "race", "background", "sex", "other"
 ]
+
+
+def _as_iso_date(given: object) -> str:
+    """A day as YYYY-MM-DD. A month or a year stands for its first day."""
+    text = re.sub(r"[T ]00:00(:00)?(Z|[-+]\d\d:\d\d)?$", "", str(given).strip())
+    parts = re.fullmatch(r"((?:19|2[0-2])\d\d)(?:-(\d\d?)(?:-(\d\d?))?)?", text)
+    if not parts:
+        raise ValueError(
+            "write the day alone with its year first, as in 2024-07-01, since 01/07/2024 could be July or January"
+        )
+    return date(*map(int, parts.groups("1"))).isoformat()
+
+
+IsoDate: TypeAlias = Annotated[str, BeforeValidator(_as_iso_date)]
 
 
 class _Frozen(BaseModel):
@@ -108,6 +125,8 @@ class Study(_Frozen):
     rater_ranges: dict[str, tuple[float, float]] = {}
     missing: tuple[str, ...] = ()  # codes that mean "no value" in every column
     dates: Literal["day-first", "month-first"] | None = None  # for columns that do not show it themselves
+    period: Period | None = None  # of the run chart; by default the shortest that keeps it readable
+    change_at: IsoDate | None = None  # the first day after an intervention
     language: str | None = None  # of the notes
     repeated_rows: Literal["first", "last", "separate"] | None = None  # which row of a visit counts
     vary: dict[str, tuple[str, ...]] | None = None  # for a model: each attribute's values, comparator first
@@ -198,7 +217,7 @@ class Study(_Frozen):
 
     def for_a_model(self) -> Self:
         """This triage study as that of a model audit, whose reference is the expert's level if there is one."""
-        study = self.replace(audit="model")
+        study = self.replace(audit="model", period=None, change_at=None)
         if experts := self.titles("expert"):
             study = study.with_role("rater", self.titles("level")).with_role("level", experts)
         for title, column in study.columns.items():

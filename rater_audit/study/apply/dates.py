@@ -1,4 +1,4 @@
-"""Reads dates in any common spelling, and derives ages and periods from them."""
+"""Reads dates in any common spelling, and derives ages from them."""
 
 import re
 
@@ -8,8 +8,6 @@ import pandas as pd
 from audit_core.arrays import Floats
 from rater_audit.files.spelling import is_blank, normalise_text
 from rater_audit.study.apply import values
-
-MOST_PERIODS = 24
 
 _MONTHS = "jan fe[bv] mar a[pv]r ma[iy] jun|juin jul|juil aug|aou sep oct nov dec"
 _CLOCK = r"(?:^|[ T:,]+)(\d\d?)[:hH]\d\d.*$"
@@ -82,28 +80,6 @@ def ages(born: pd.Series, seen: pd.Series | None) -> Floats:
     years = (seen.dt.year - born.dt.year - before_birthday).astype(float)
     years = years.mask(years < 2, ((seen - born) / YEAR).clip(0).round(1))
     return years.where(years <= 125).to_numpy(dtype=float, na_value=np.nan)
-
-
-def periods(days: pd.Series) -> pd.Series:
-    """Dates as weeks, months, quarters or years: the shortest that keeps to `MOST_PERIODS`, empty ones included."""
-    for unit, longer, written in (("W", "M", "%Y-%m-%d"), ("M", "Q", "%Y-%m"), ("Q", "Y", "%Y Q%q")):
-        period = days.dt.to_period(unit)
-        axis = pd.period_range(period.min(), period.max())
-        is_coarser = days.dropna().eq(days.dt.to_period(longer).dt.start_time.dropna()).all()
-        if len(axis) <= (9 if unit == "W" else MOST_PERIODS) and not is_coarser:
-            names = axis.start_time.strftime(written) if unit == "W" else axis.strftime(written)
-            return pd.Series(pd.Categorical.from_codes(axis.get_indexer(period), list(names), ordered=True))
-    return numbered_periods(days.dt.year.to_numpy(dtype=float, na_value=np.nan))
-
-
-def numbered_periods(numbers: Floats, names: dict[int, str] | None = None) -> pd.Series:
-    """Whole numbers, such as years or months, as up to `MOST_PERIODS` runs of equal length."""
-    first, last = int(np.nanmin(numbers)), int(np.nanmax(numbers))
-    width = -(-(last - first + 1) // MOST_PERIODS)
-    starts = range(first, last + 1, width)
-    axis = [(names or {}).get(n, str(n)) if width == 1 else f"{n}–{n + width - 1}" for n in starts]
-    codes = np.nan_to_num((numbers - first) // width, nan=-1).astype(int)
-    return pd.Series(pd.Categorical.from_codes(codes, axis, ordered=True))
 
 
 def month_number(word: str) -> float:

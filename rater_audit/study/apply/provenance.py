@@ -82,6 +82,8 @@ def _settings(study: Study) -> dict[str, str]:
         "missing": study.missing,
         "groups": [title for title, column in columns if column.group],
         "time": [title for title, column in columns if column.trend],
+        "period": [study.period],
+        "change at": [study.change_at],
         "attributes": [
             f"{title} = {column.comparator}" for title, column in columns if column.comparator is not None
         ],

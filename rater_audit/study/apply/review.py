@@ -1,16 +1,14 @@
-"""Reads the columns of an equity review that the emulator never sees: outcomes, expert, weight and time.
+"""Reads the columns of an equity review that the emulator never sees: outcomes, expert and weight.
 
 Each function adds to `notes` how its column was read.
 """
 
 import numpy as np
-import pandas as pd
 
 from audit_core.arrays import Floats
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.files import declared
-from rater_audit.study.apply import dates, values
+from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
 from rater_audit.text import counted, listed
 
@@ -52,34 +50,3 @@ def read_weight(reader: ColumnReader, title: str, notes: list[str]) -> Floats:
         raise InputError(f"The weight “{title}” holds no positive number.")
     notes.append(f"Visits are weighted by “{title}”.")
     return np.where(weight > 0, weight, np.nan)
-
-
-def read_periods(reader: ColumnReader, title: str, notes: list[str]) -> pd.Series:
-    """Each visit's period, from dates, whole numbers such as years, months by name, or a declared order."""
-    column, missing = reader.frame[title], reader.missing_codes(title)
-    if order := declared.category_order(column):
-        return pd.Series(pd.Categorical(column.where(column != ""), order, ordered=True))
-    if reader.study.column(title).kind in ("date", "birth_date"):
-        period = dates.periods(_without_strays(reader.days(title)))
-    else:
-        labels = reader.labels(title)
-        numbers = values.levels(column, missing=missing)
-        if np.isnan(numbers).all():
-            numbers = values.by_value(column, dates.month_number)
-        numbers = np.where((labels == "") | (numbers % 1 != 0), np.nan, values.without_codes(numbers)[0])
-        if not np.isfinite(numbers).sum() > 0.8 * (labels != "").sum():
-            raise InputError(
-                f"“{title}” does not show an order in time. Give dates, years or numbered periods."
-            )
-        known = np.isfinite(numbers)
-        names = labels[known].groupby(numbers[known].astype(int)).first()
-        period = dates.numbered_periods(numbers, names.to_dict() if names.is_unique else None)
-    notes += values.unreadable_note(column, np.where(period.isna(), np.nan, 0), missing)
-    return period
-
-
-def _without_strays(days: pd.Series) -> pd.Series:
-    """Drop dates far outside the rest, such as 1900-01-01 for "unknown", which would stretch the axis."""
-    early, late = days.quantile([0.02, 0.98])
-    margin = max(late - early, pd.Timedelta(days=366))
-    return days.where(days.between(early - margin, late + margin))

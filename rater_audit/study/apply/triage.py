@@ -21,6 +21,7 @@ from rater_audit.study.apply.levels import read_levels
 from rater_audit.study.apply.notes import VisitNotes
 from rater_audit.study.apply.provenance import provenance_of, public_study
 from rater_audit.study.apply.sexes import Arms, read_arms
+from rater_audit.study.apply.timeline import read_timeline
 from rater_audit.study.apply.visit_groups import VisitGroups
 from rater_audit.study.apply.visits import FieldInfo, Visits
 from rater_audit.study.model import Study
@@ -73,6 +74,7 @@ def read_visits(table: Table, study: Study) -> Visits:
     columns, sites = study.columns.items(), study.titles("site")
     origin = fields.origin | {title: title for title in sites}
     trend = next((title for title, column in columns if column.trend), "")
+    period, split = read_timeline(reader, trend, (excluded == "").to_numpy(), notes) if trend else (None, None)
     visits = Visits(
         scale,
         np.where(on_scale, level, np.nan),
@@ -109,7 +111,8 @@ def read_visits(table: Table, study: Study) -> Visits:
         ),
         incomplete=excluded.isin([NO_LEVEL, OFF_SCALE, NO_PAIR, NO_WEIGHT]).to_numpy()
         & np.isfinite(arms.first),
-        period=review.read_periods(reader, trend, notes) if trend else None,
+        period=period,
+        split=split,
         time_column=trend,
         age=groups.age,
         age_band=groups.age_band,

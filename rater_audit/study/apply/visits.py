@@ -8,7 +8,7 @@ from audit_core.arrays import Floats, Ints, Mask
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
-from audit_core.swap.cohort import SEXES
+from audit_core.swap.cohort import SEXES, Split
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Visits:
     incomplete: Mask | None = None  # chosen rows of a known arm, excluded for want of a level, pair or weight
     period: pd.Series | None = None  # an ordered categorical that includes the periods without visits
     time_column: str = ""
+    split: Split | None = None
     age: Floats | None = None  # years
     age_band: pd.Series | None = None
     complaint: pd.Series | None = None  # its family; None if there are only notes

@@ -8,7 +8,7 @@ import pandas as pd
 from rater_audit.files.table import Table
 from rater_audit.questions import Answer, Question
 from rater_audit.rewrite import guess_language
-from rater_audit.study.apply import dates, values
+from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
 from rater_audit.study.model import Study
 from rater_audit.study.propose import sexes
@@ -20,6 +20,7 @@ from rater_audit.study.propose.levels import level_columns, level_scale, propose
 from rater_audit.study.propose.names import columns_matching, is_id, is_later_event, name_matches, rank, words
 from rater_audit.study.propose.outcomes import propose_events
 from rater_audit.study.propose.sampling import correlation, sample_rows
+from rater_audit.study.propose.timeline import propose_timeline
 from rater_audit.study.propose.visit_ids import ask_about_rounded_ids, propose_ids
 from rater_audit.study.roles import Role
 from rater_audit.text import listed
@@ -125,22 +126,10 @@ class _Proposal:
 
     def remaining_columns(self) -> None:
         self.study = propose_features(self.reader)
+        self._take(propose_timeline(self.reader))
         self.study = describe_columns(self.reader)
         for title in self.study.titles("outcome"):
             self._take(propose_events(self.reader, title))
-        for title, column in self.study.columns.items():
-            if (
-                column.trend
-                and column.kind == "date"
-                and not self.study.dates
-                and dates.has_two_readings(self.table.frame[title])
-            ):
-                text = f"The dates in “{title}” could have the day or the month first, which changes the periods. Which is it?"
-                answers = tuple(
-                    Answer(f"The {first} comes first", {"dates": f"{first}-first"})
-                    for first in ("day", "month")
-                )
-                self.questions.append(Question("date_order", text, answers, independent=True))
 
     def _take(self, proposed: tuple[Study, list[Question]]) -> None:
         self.study = proposed[0]

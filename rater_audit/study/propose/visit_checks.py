@@ -71,6 +71,8 @@ class _Sample:
             | self.visits.sites
             | self.visits.staff
         )
+        if split := self.visits.split:
+            columns[split.date] = pd.Series(split.side)
         return {title: binned(column.iloc[self.rows]) for title, column in columns.items()}
 
     @cached_property
