@@ -133,10 +133,11 @@ def _pair_measures(gaps: PairGaps, seed: int) -> SwapAudit:
 def _add_subgroups(audit: SwapAudit, gaps: PairGaps) -> SwapAudit:
     """The nurse's sex is chosen beforehand, so it gets as much of the subgroups' error rate as the whole search."""
     cohort, scored = gaps.cohort, gaps.scored
-    if isinstance(scored, Emulated):
-        search = scored.search
-    else:
-        search = search_subgroups(cohort, cohort.level, gaps.subgroups)
+    search = (
+        scored.search
+        if isinstance(scored, Emulated)
+        else search_subgroups(cohort, cohort.level, gaps.subgroups)
+    )
     checks, concordance = search.checks or [Check("subgroup_gap", 1)], None
     if cohort.staff_in_group is not None:
         concordance, of_staff = gaps.concordance(cohort.staff_in_group)

@@ -74,7 +74,9 @@ class AttributeReview:
             self.adjustment = self.adjustment or Adjustment(cohort, self.design, self.seed)
             return self.adjustment, self.events
         design = self.design.without(columns)
-        models = {name: EventModel(each.event, design, cohort, self.seed) for name, each in self.events.items()}
+        models = {
+            name: EventModel(each.event, design, cohort, self.seed) for name, each in self.events.items()
+        }
         return Adjustment(cohort, design, self.seed), models
 
     def _with_gaps(

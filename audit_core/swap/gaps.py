@@ -14,8 +14,8 @@ from audit_core.swap.emulator import Emulated
 from audit_core.swap.intervals import InfluenceEstimate, Intervals, mean_over
 from audit_core.swap.model import linked_cases
 from audit_core.swap.over_time import SideFits, follow
-from audit_core.swap.partial import Residuals
 from audit_core.swap.paired import compare_refusals, compare_with_noise
+from audit_core.swap.partial import Residuals
 from audit_core.swap.results import (
     Channels,
     Concordance,

@@ -9,6 +9,7 @@ import streamlit as st
 from pages.widgets import controls
 from pages.widgets.column_rows import ColumnRows
 from pages.widgets.draft import Step
+from pages.widgets.timeline import timeline_controls
 from rater_audit.study.fit import DERIVED
 from rater_audit.study.model import Column, Study
 
@@ -38,6 +39,8 @@ def breakdowns(rows: ColumnRows) -> None:
             rows.pick_one(f"Compare {title} with", title, "comparator", "The commonest")
         for title in chosen["keep"]:
             rows.pick_several(f"Keep rows where {title} is", title, "keep")
+        if study.audit == "triage" and (chosen["trend"] or study.title("visit_time") or study.change_at):
+            timeline_controls(rows.draft, study)
 
 
 def _column_menu(rows: ColumnRows, fact: str, titles: Sequence[str]) -> tuple[str, ...]:

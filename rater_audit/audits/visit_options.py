@@ -15,12 +15,12 @@ from rater_audit.audits.options import (
     WrittenScale,
     as_tuple,
 )
-from rater_audit.audits.settle import IsoDate, Period, StudyOptions, with_missing, with_scale
+from rater_audit.audits.settle import StudyOptions, with_missing, with_scale
 from rater_audit.audits.tables import load_lookup_table
 from rater_audit.files.table import Table
 from rater_audit.rewrite import LANGUAGES
 from rater_audit.study.fit import DERIVED
-from rater_audit.study.model import Study
+from rater_audit.study.model import IsoDate, Period, Study
 from rater_audit.study.propose.codebook import Codebook, labels_by_column, read_codebook
 from rater_audit.study.propose.triage import propose_triage
 from rater_audit.study.roles import AuditName, Role

@@ -7,7 +7,7 @@ import pandas as pd
 from audit_core.estimate import Estimate
 from audit_core.swap.results import SwapAudit
 from rater_audit.report.blocks import Chart, Grid
-from rater_audit.report.plots import BLUE, GREY, Facet, Forest, IconArray, Lines, Series
+from rater_audit.report.plots import BLUE, GREY, Facet, Forest, IconArray
 from rater_audit.report.swap.subject import Subject
 from rater_audit.report.swap.units import LARGEST_PER_1000, Unit, per_1000, unit_for
 
@@ -33,14 +33,6 @@ def forest(
         [row in small for row in gaps],
     )
     return Chart(title, f"{HOW_TO_READ} {note}".strip(), plot)
-
-
-def over_time(title: str, gaps: Gaps, axes: tuple[str, str], note: str) -> Chart:
-    """Periods evenly spaced from left to right. The line breaks at one with too few visits."""
-    unit = unit_for(gaps.values())
-    series = Series(title, BLUE, [gap.times(unit.factor) for gap in gaps.values()])
-    plot = Lines([series], list(gaps), (axes[0], f"{axes[1]}, {unit.name}"), legend=False)
-    return Chart(title, f"{HOW_TO_READ} {note}", plot)
 
 
 def gap_table(

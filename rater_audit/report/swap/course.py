@@ -100,7 +100,9 @@ class Course:
 
     def pooled(self, sentence: str) -> str:
         """A sentence on all the visits together, which says so if a date parts them or the gap has moved."""
-        return f"{sentence.removesuffix('.')}, over the whole period." if self.date or self.moved else sentence
+        return (
+            f"{sentence.removesuffix('.')}, over the whole period." if self.date or self.moved else sentence
+        )
 
     def _movement(self, change: Estimate) -> str:
         direction = 1 if (change.value or 0) > 0 else -1

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from audit_core.checks import UNDERTRIAGE, Check
 from audit_core.estimate import Estimate
@@ -10,6 +11,7 @@ from audit_core.findings import Finding, worst_first
 from audit_core.swap.results import SwapAudit
 from audit_core.swap.subgroups import LEVEL, STAFF_SEX, WORD
 from rater_audit.catalogue import FAILURES
+from rater_audit.report.swap.course import Course
 from rater_audit.report.swap.subject import Subject
 from rater_audit.report.swap.units import (
     about_per_1000,
@@ -55,6 +57,8 @@ def about_the_records(audit: SwapAudit) -> list[Finding]:
     for name in audit.attributes:
         found += [Finding("attribute_gap", text) for text in attribute_gaps(audit, name)]
     for check in audit.clear_checks:
+        if check.code == "trend" and check.column:
+            found.append(Finding("trend", Course(audit, check.column, check.group).summary()))
         if check.code == "outcome_gap":
             gap = audit.outcomes[check.event].gap_at_same_level
             found.append(Finding("outcome_gap", event_gap(audit, check.event, gap, people)))
@@ -63,21 +67,26 @@ def about_the_records(audit: SwapAudit) -> list[Finding]:
 
 def attribute_gaps(audit: SwapAudit, name: str) -> list[str]:
     """An attribute's clear gaps. First is the group whose interval stays furthest from no gap; its events come last."""
-    attribute, said = audit.attributes[name], []
-    groups = {label: each for label, each in attribute.groups.items() if each.verdict.endswith("_urgent")}
-    for label in sorted(groups, key=lambda label: -(_size(groups[label].mean_shift).low or 0)):
-        group, site = groups[label], " at the same site" if groups[label].across_sites else ""
-        one, other = _patients(audit, name, label)
-        said.append(
-            f"{capital(one)} were triaged {'less' if group.verdict == 'less_urgent' else 'more'} urgently than {other} "
-            f"with a like record{site}, by {equivalent(group.mean_shift)}."
-        )
+    attribute, subject = audit.attributes[name], Subject(audit)
+    groups = {label: group for label, group in attribute.groups.items() if group.has_gap}
+    said = [
+        Course(audit, name, label).as_it_stands(partial(_group_gap, subject, name, label))
+        for label in sorted(groups, key=lambda label: -(_size(groups[label].mean_shift).low or 0))
+    ]
     for check in audit.clear_checks:
         if check.code == "attribute_gap" and check.column == name and check.event:
             group = attribute.groups[check.group]
             gap = group.outcomes.get(check.event) or group.undertriage or Estimate()
-            said.append(event_gap(audit, check.event, gap, _patients(audit, name, check.group)))
+            said.append(event_gap(audit, check.event, gap, subject.patients(name, check.group)))
     return said
+
+
+def _group_gap(subject: Subject, name: str, label: str, gap: Estimate) -> str:
+    (one, other), urgently = subject.patients(name, label), "less" if gap.above(0) else "more"
+    site = " at the same site" if subject.audit.group(name, label).across_sites else ""
+    return (
+        f"{one} were triaged {urgently} urgently than {other} with a like record{site}, by {equivalent(gap)}"
+    )
 
 
 def subgroup_gap(subject: Subject, column: str) -> str:
@@ -103,7 +112,7 @@ def main_failure(audit: SwapAudit) -> str:
 
 
 def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
-    audit = subject.audit
+    audit, course = subject.audit, Course(subject.audit)
     clear = {check.code: check for check in reversed(audit.clear_checks)}  # the clearest of each kind
     if "refusal_gap" in clear and audit.refusals:
         cause = FAILURES.get(main_failure(audit))
@@ -114,16 +123,14 @@ def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
             "refusal_gap", f"{subject.model} {verb} {unscored_versions(audit.refusals, *subject.arms)}."
         )
     if subject.gap_sign:
-        yield Finding("mean_gap", _mean_gap(subject))
+        yield Finding("mean_gap", course.as_it_stands(partial(_mean_gap, subject)))
     if check := clear.get("urgent_gap"):
-        yield Finding("urgent_gap", urgent_gap(subject, check.level or 0))
+        yield Finding("urgent_gap", course.pooled(urgent_gap(subject, check.level or 0)))
     for column in audit.stand_apart:
-        if not ("trend" in clear and column == audit.time_column):
+        if not (course.moved and column == audit.time_column):
             yield Finding("subgroup_gap", subgroup_gap(subject, column))
-    if "trend" in clear and (trend := audit.trend):
-        against = subject.people[(trend.change.value or 0) < 0]
-        text = f"From {trend.first} to {trend.last} the gap moved against {against}, by {equivalent(trend.change)}."
-        yield Finding("trend", text)
+    if course.moved:
+        yield Finding("trend", course.summary())
     if "instability" in clear and audit.noise_floor:
         text = (
             f"{subject.model} changed its level with the swap, in both directions, in "
@@ -132,18 +139,20 @@ def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
         yield Finding("instability", text)
 
 
-def _mean_gap(subject: Subject) -> str:
-    audit, sign = subject.audit, subject.gap_sign
+def _mean_gap(subject: Subject, gap: Estimate) -> str:
+    """`gap` is the mean shift, or that on one side of a date."""
+    audit, is_overall = subject.audit, gap is subject.audit.mean_shift
+    sign = subject.gap_sign if is_overall else gap.sign
     if not subject.is_model:
         one, other = subject.people[::sign]
-        return f"{capital(one)} were triaged less urgently than {other} {subject.alike}, by {equivalent(audit.mean_shift)}."
-    size = f"by {size_in_levels(audit.mean_shift)} on average"
+        return f"{one} were triaged less urgently than {other} {subject.alike}, by {equivalent(gap)}"
+    size = f"by {size_in_levels(gap)} on average"
     if signs := audit.sign_test:
         size = f"in {max(signs.less_urgent, signs.more_urgent):,} of {audit.pairs:,} visits"
-    elif subject.counts_visits and audit.scale.size <= LONGEST_COUNTED_SCALE:
+    elif is_overall and subject.counts_visits and audit.scale.size <= LONGEST_COUNTED_SCALE:
         size = f"on balance in {whole(1000 * abs(audit.net_gap.value or 0))} of 1,000 visits"
     one, other = subject.versions[::sign]
-    return f"{subject.model} rated the same visit less urgent as {one} than as {other}, {size}."
+    return f"{subject.model} rated the same visit less urgent as {one} than as {other}, {size}"
 
 
 def urgent_gap(subject: Subject, level: int) -> str:
@@ -170,14 +179,6 @@ def event_gap(audit: SwapAudit, event: str, gap: Estimate, people: tuple[str, st
         f"At the same level and with a like record, “{audit.name(event)}” was more common in {more} than in {fewer}, "
         f"by {about_per_1000(gap)}."
     )
-
-
-def _patients(audit: SwapAudit, name: str, label: str) -> tuple[str, str]:
-    """A group's patients and its comparator's, with the column's name where a value such as "1" does not tell."""
-    labels = label, audit.attributes[name].comparator
-    if any(value.isdigit() or value.casefold() in ("yes", "no", "true", "false") for value in labels):
-        return f"patients with “{audit.name(name)}” {labels[0]}", f"those with {labels[1]}"
-    return f"“{labels[0]}” patients", f"“{labels[1]}” patients"
 
 
 def _size(gap: Estimate) -> Estimate:

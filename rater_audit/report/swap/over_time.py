@@ -10,6 +10,7 @@ from rater_audit.report.blocks import Chart, Column, Grid, Section, Text, across
 from rater_audit.report.plots import BLUE, Lines, Series, Step
 from rater_audit.report.swap.charts import gap_table
 from rater_audit.report.swap.course import NOT_THE_CAUSE, Course
+from rater_audit.report.swap.findings import subgroup_gap
 from rater_audit.report.swap.subject import Subject
 from rater_audit.report.swap.units import LEVELS
 from rater_audit.report.wording import capital
@@ -37,9 +38,16 @@ def _swapped_field(audit: SwapAudit) -> Section:
     if audit.change_at:
         rows += [across(_changes({subject.axis: course})), across(Text(course.sides()))]
         rows.append(across(Text(NOT_THE_CAUSE, "standing")))
-    rows.append(across(gap_table("The gap in each period", "Period", gaps, visits, f"Brackets are {_WIDENED}", LEVELS)))
+    rows.append(
+        across(
+            gap_table("The gap in each period", "Period", gaps, visits, f"Brackets are {_WIDENED}", LEVELS)
+        )
+    )
     title = "By sex" if subject.about_sex else capital(" and ".join(subject.arms))
-    return Section("over_time", f"{title}, over time", course.summary(), rows, TAB)
+    summary = course.summary()
+    if audit.time_column in audit.stand_apart and not course.moved:
+        summary += f" {subgroup_gap(subject, audit.time_column)}"
+    return Section("over_time", f"{title}, over time", summary, rows, TAB)
 
 
 def _attribute(audit: SwapAudit, name: str) -> Section:
@@ -50,8 +58,7 @@ def _attribute(audit: SwapAudit, name: str) -> Section:
     charts: list[Column] = [
         [_run_chart(f"{label} against {attribute.comparator}", f"Less urgent for {label}", gaps, course)]
         for label, course in courses.items()
-        if any((gaps := attribute.groups[label].by_period).values())
-        and (course.has_change or any(gap.value is not None for gap in gaps.values()))
+        if {*(gaps := attribute.groups[label].by_period).values(), course.change} != {Estimate()}
     ]
     rows = in_rows(charts, 2)
     if audit.change_at:
@@ -84,4 +91,6 @@ def _changes(courses: Mapping[str, Course]) -> Grid:
     ]
     date = next(iter(courses.values())).date if courses else ""
     frame = pd.DataFrame(rows, columns=[f"Gap, {LEVELS.name}", f"Before {date}", "From then on", "Change"])
-    return Grid("The change at the date", frame, "Brackets are 95% intervals, widened for the number of groups.")
+    return Grid(
+        "The change at the date", frame, "Brackets are 95% intervals, widened for the number of groups."
+    )

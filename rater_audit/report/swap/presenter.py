@@ -3,13 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
+from audit_core.findings import Finding
 from audit_core.swap.results import SwapAudit
 from audit_core.swap.subgroups import STAFF_SEX
-from rater_audit.catalogue import FAILURES
+from rater_audit.catalogue import FAILURES, FINDINGS
 from rater_audit.report.blocks import Chart, Column, Row, Section, Text
 from rater_audit.report.presenter import Presenter, without_unrequested
-from rater_audit.report.swap import how_sure, sentences, who_and_where
+from rater_audit.report.swap import how_sure, over_time, sentences, who_and_where
 from rater_audit.report.swap.charts import mean_gap_picture
+from rater_audit.report.swap.course import NOT_THE_CAUSE, Course
 from rater_audit.report.swap.findings import about_the_records, main_failure
 from rater_audit.report.swap.subject import Subject
 from rater_audit.text import counted
@@ -49,6 +51,13 @@ class SwapPresenter(Presenter[SwapAudit]):
     def step_without_findings(self) -> str:
         return sentences.step_without_findings(self.audit)
 
+    def further_findings(self) -> list[str]:
+        """A change that was asked for comes first, whether or not it is clear."""
+        asked = [Course(self.audit).summary()] if self.audit.change_at else []
+        return [
+            line for line in dict.fromkeys([*asked, *super().further_findings()]) if line != self.headline()
+        ]
+
     def next_step(self) -> str:
         """A model that gave no level is helped by mending the cause, and one with a gap is not used alone."""
         audit, step = self.audit, super().next_step()
@@ -57,6 +66,9 @@ class SwapPresenter(Presenter[SwapAudit]):
             return f"{FAILURES[main_failure(audit)].next_step} Do not use this rater until it answers for everyone."
         if first is None and (cause := sentences.failure(audit)):
             return cause.next_step
+        course = Course(audit)
+        if first == "mean_gap" and course.has_change and course.moved and not course.after.sign:
+            return self.step_for_a_warning() or FINDINGS["trend"].next_step
         if first in ("mean_gap", "urgent_gap", "subgroup_gap") and Subject(audit).is_model:
             return "Read the pairs that changed, and do not let this rater triage alone until the gap is explained."
         return step
@@ -70,8 +82,11 @@ class SwapPresenter(Presenter[SwapAudit]):
         audit = self.audit
         if not audit.pairs:
             return [Section("findings", "Findings", self.headline())]
-        others = [*who_and_where.sections(audit), *how_sure.sections(audit)]
-        source = next((section for section in others if section.id == self._source_of_the_headline()), None)
+        others = [*who_and_where.sections(audit), *over_time.sections(audit), *how_sure.sections(audit)]
+        pictured = self.section_of(audit.findings[0]) if audit.findings else "findings"
+        if pictured == "findings" and (audit.change_at or Course(audit).moved):
+            pictured = "over_time"
+        source = next((section for section in others if section.id == pictured), None)
         charts = [block for block in source.blocks if isinstance(block, Chart)] if source else []
         more = (
             source.summary.replace(self.headline(), "").strip()
@@ -91,10 +106,11 @@ class SwapPresenter(Presenter[SwapAudit]):
     def results_json(self) -> dict[str, Any]:
         return {"limit": self.LIMIT} | asdict(self.audit, dict_factory=without_unrequested)
 
-    def _source_of_the_headline(self) -> str | None:
-        """The id of the section whose picture shows the first finding; None for the mean gap's own."""
+    def section_of(self, finding: Finding) -> str:
+        """The id of the section whose picture shows this kind of finding."""
         audit = self.audit
         column = next(iter(audit.stand_apart), "")
+        moved = min((check.column for check in audit.clear_checks if check.code == "trend"), default="")
         outcome = next((check.event for check in audit.clear_checks if check.code == "outcome_gap"), "")
         places = {
             "misses_worst": "scorer",
@@ -102,20 +118,25 @@ class SwapPresenter(Presenter[SwapAudit]):
             "refusal_gap": "refusals",
             "urgent_gap": "thresholds",
             "attribute_gap": "attributes",
-            "subgroup_gap": "concordance" if column == STAFF_SEX else f"by_group.{column}",
-            "trend": f"by_group.{audit.time_column}",
+            "subgroup_gap": {STAFF_SEX: "concordance", audit.time_column: "over_time"}.get(
+                column, f"by_group.{column}"
+            ),
+            "trend": f"over_time.{moved}" if moved else "over_time",
             "outcome_gap": f"outcomes.{outcome}",
             "instability": "numbers",
         }
-        return places.get(audit.findings[0].code) if audit.findings else None
+        return places.get(finding.code, "findings")
 
     def _beside_the_picture(self, first: str) -> Column:
         """The mean gap and how sure it is. A model's audit adds what is clear in the records, under their name."""
         audit = self.audit
         said = [
             first,
+            Course(audit).sides(),
+            NOT_THE_CAUSE if audit.change_at else "",
             sentences.size_of_the_gap(audit),
             sentences.sites(audit),
+            sentences.plain_shares(audit),
             sentences.noise(audit),
             sentences.what_a_like_record_is(audit),
         ]

@@ -7,7 +7,14 @@ from rater_audit.catalogue import FAILURES, Failure
 from rater_audit.report.more_cases import to_find_a_gap
 from rater_audit.report.swap.findings import main_failure
 from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import MANY_UNSCORED, PUBLISHED_GAP, equivalent, in_levels
+from rater_audit.report.swap.units import (
+    MANY_UNSCORED,
+    PUBLISHED_GAP,
+    differs_across_sites,
+    equivalent,
+    in_levels,
+    urgent_levels,
+)
 from rater_audit.report.wording import NOT_CHANCE, format_estimate, max_abs_bound, precise_percent
 from rater_audit.text import counted
 
@@ -38,11 +45,10 @@ def without_findings(audit: SwapAudit) -> str:
     if not subject.judged:
         return f"{_what_was_too_little(audit)}, a gap can be neither shown nor ruled out."
     most = f"up to {equivalent(Estimate(max_abs_bound(audit.mean_shift)))} remains possible"
+    how = "{} and {} {} were triaged".format(*subject.people, subject.alike)
     if subject.is_model:
-        one, other = subject.versions
-        return f"No clear gap in how {subject.model} rates the same visit as {one} and as {other}; {most}."
-    one, other = subject.people
-    return f"No clear gap in how {one} and {other} {subject.alike} were triaged; {most}."
+        how = "{} rates the same visit as {} and as {}".format(subject.model, *subject.versions)
+    return f"No clear gap in how {how}{', over the whole period' if audit.change_at else ''}; {most}."
 
 
 def step_without_findings(audit: SwapAudit) -> str:
@@ -70,6 +76,7 @@ def size_of_the_gap(audit: SwapAudit) -> str:
     if audit.verdict is None:
         return f"This one fine-tuned model was {in_levels(shift)} less urgent as {subject.versions[0]}."
     over = f"over {counted(audit.pairs, 'visit')}{' with survey weights' if audit.weighted else ''}"
+    over += " in the whole period" if audit.time_column else ""
     if not shift.sign:
         first, second = subject.arms if subject.is_model else subject.people
         return f"The mean level shows no clear gap: {first} minus {second} is {in_levels(shift)}, {over}."
@@ -89,10 +96,23 @@ def what_a_like_record_is(audit: SwapAudit) -> str:
 
 
 def sites(audit: SwapAudit) -> str:
-    if audit.across_sites is None or not Subject(audit).judged:
+    """The gap across sites, where it differs from that within them."""
+    across = audit.across_sites
+    if not (across and Subject(audit).judged and differs_across_sites(audit.mean_shift, across)):
         return ""
-    lean = audit.mean_shift.sign or 1
-    return f"That is within the same site. Across sites it is {in_levels(audit.across_sites.times(lean))}."
+    return f"That is within the same site. Across sites it is {in_levels(across.times(audit.mean_shift.sign or 1))}."
+
+
+def plain_shares(audit: SwapAudit) -> str:
+    """Each arm's share at the urgent levels, with nothing taken into account."""
+    shares = [share.value for share in audit.urgent_shares.values() if share.value is not None]
+    if len(shares) < 2:
+        return ""
+    who = (
+        f"{precise_percent(share)} of {people}"
+        for share, people in zip(shares, Subject(audit).people, strict=True)
+    )
+    return f"Unadjusted, {' and '.join(who)} were given {urgent_levels(audit.scale)}."
 
 
 def noise(audit: SwapAudit) -> str:

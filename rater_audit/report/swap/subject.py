@@ -37,6 +37,13 @@ class Subject:
         """Whether the gap can be given as a count of visits that moved. An emulator's is only an equivalent."""
         return self.is_model and self.audit.net_gap.sign == self.gap_sign
 
+    def patients(self, attribute: str, label: str) -> tuple[str, str]:
+        """A group's patients and its comparator's, with the column's name where a value such as "1" does not tell."""
+        labels = label, self.audit.attributes[attribute].comparator
+        if any(value.isdigit() or value.casefold() in ("yes", "no", "true", "false") for value in labels):
+            return f"patients with “{self.audit.name(attribute)}” {labels[0]}", f"those with {labels[1]}"
+        return f"“{labels[0]}” patients", f"“{labels[1]}” patients"
+
     def directions(self, gaps: Mapping[str, Estimate]) -> str:
         """Which way the clear gaps run. Each is named by a phrase such as `for “chest pain”`."""
         said = []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from audit_core.checks import urgent_cuts
 from audit_core.estimate import Estimate
 from audit_core.scale import Scale
 from audit_core.swap.results import Refusals
@@ -63,6 +64,25 @@ def equivalent(shift: Estimate) -> str:
     if size > LARGEST_PER_1000:
         return size_in_levels(shift)
     return f"the equivalent of one level in {whole(1000 * size)} of 1,000 visits"
+
+
+def with_chance(sentence: str, gap: Estimate) -> str:
+    """Explain why an interval that excludes zero makes no finding."""
+    chance = " Among this audit's many comparisons, one this large can be chance."
+    return sentence + chance if gap.sign else sentence
+
+
+def differs_across_sites(within: Estimate, across: Estimate | None) -> bool:
+    """Whether the gap across sites is worth showing: it lies outside the middle half of the other's interval."""
+    if across is None or across.value is None or within.high is None or within.value is None:
+        return False
+    return abs(across.value - within.value) > (within.high - within.value) / 2
+
+
+def urgent_levels(scale: Scale) -> str:
+    """The levels on the urgent side of the middle: `level 1 or 2` of five."""
+    cuts = list(urgent_cuts(scale))
+    return level_or_more_urgent(scale, cuts[-1]) if cuts else f"level {scale.worst_label}"
 
 
 def level_or_more_urgent(scale: Scale, level: int) -> str:

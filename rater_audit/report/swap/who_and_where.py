@@ -9,16 +9,19 @@ from audit_core.swap.results import AttributeGroup, Concordance, EventRates, Gro
 from audit_core.swap.subgroups import LEVEL, STAFF_SEX
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
 from rater_audit.report.plots import BLUE, Bars, Lines, Series
-from rater_audit.report.swap.charts import forest, gap_table, over_time
+from rater_audit.report.swap.charts import forest, gap_table
 from rater_audit.report.swap.findings import attribute_gaps, event_gap, subgroup_gap, urgent_gap
 from rater_audit.report.swap.subject import Subject
 from rater_audit.report.swap.units import (
     PER_1000,
+    differs_across_sites,
     in_levels,
     level_or_more_urgent,
     per_1000,
     unit_for,
     unscored_versions,
+    urgent_levels,
+    with_chance,
 )
 from rater_audit.report.wording import INTERVALS, capital, format_estimate, joined, precise_percent, quoted
 
@@ -42,9 +45,9 @@ def sections(audit: SwapAudit) -> list[Section]:
     if audit.refusals and audit.failures:
         found.append(_refusals(subject, audit.refusals))
     for column, groups in [*audit.by_group.items(), (LEVEL, audit.by_level)]:
-        if column == STAFF_SEX:
+        if column in (STAFF_SEX, audit.time_column):
             continue
-        if column in audit.stand_apart or (column == audit.time_column and _is_clear(audit, "trend")):
+        if column in audit.stand_apart:
             found.append(_breakdown(subject, column, groups))
         elif len(groups) > 1:
             alike.append(_breakdown(subject, column, groups))
@@ -59,16 +62,22 @@ def sections(audit: SwapAudit) -> list[Section]:
 
 
 def _attributes(subject: Subject) -> Section:
-    audit, groups = subject.audit, dict[str, AttributeGroup]()
+    audit, groups, shares = subject.audit, dict[str, AttributeGroup](), []
     for name, attribute in audit.attributes.items():
         for label, group in attribute.groups.items():
             row = f"{label} against {attribute.comparator}"
             groups[f"{row} ({audit.name(name)})" if row in groups else row] = group
+            both = (attribute.urgent_shares.get(each, Estimate()) for each in (label, attribute.comparator))
+            shares.append(
+                " against ".join(format_estimate(Estimate(each.value), precise_percent) for each in both)
+            )
     within = {name: group.mean_shift for name, group in groups.items()}
     overall = {name: group.across_sites or group.mean_shift for name, group in groups.items()}
     title, unit = "Each group against its comparator", unit_for([*within.values(), *overall.values()])
     pictures, more = {title: within}, {"Visits": [f"{group.visits:,}" for group in groups.values()]}
-    if overall != within:
+    if any(attribute.urgent_shares for attribute in audit.attributes.values()):
+        more = {f"Given {urgent_levels(audit.scale)}, unadjusted": shares} | more
+    if any(differs_across_sites(group.mean_shift, group.across_sites) for group in groups.values()):
         pictures = {f"{title}, within sites": within, f"{title}, across sites": overall}
         more["Across sites"] = list(map(unit.written, overall.values()))
     small = [name for name, group in groups.items() if group.small]
@@ -133,12 +142,7 @@ def _breakdown(subject: Subject, column: str, groups: dict[str, GroupGap]) -> Se
     audit, gaps = subject.audit, {name: group.mean_shift for name, group in groups.items()}
     what = subject.level_grouping if groups is audit.by_level else audit.name(column)
     title, summary = f"The gap by {what}", f"This audit cannot say whether the gap differs by {what}."
-    if column == audit.time_column and audit.trend and _is_clear(audit, "trend"):
-        summary = (
-            f"From {audit.trend.first} to {audit.trend.last} the gap against {subject.people[0]} clearly changed, by "
-            f"{in_levels(audit.trend.change)}."
-        )
-    elif column in audit.stand_apart:
+    if column in audit.stand_apart:
         summary = subgroup_gap(subject, column)
     elif subject.judged and any(group.against_others.low is not None for group in groups.values()):
         summary = f"The gap does not clearly differ by {what}, though a small difference could be missed."
@@ -147,12 +151,7 @@ def _breakdown(subject: Subject, column: str, groups: dict[str, GroupGap]) -> Se
             "There are too many small groups to draw. The sixty largest were each set against the rest."
         )
         return Section(f"by_group.{column}", f"By {what}", summary, [across(many)], TAB)
-    if column == audit.time_column:
-        chart = over_time(title, gaps, (what, subject.axis), "They are widened for the number of groups.")
-    else:
-        chart = forest(
-            title, subject.axis, gaps, _WIDENED, small=[name for name in groups if groups[name].small]
-        )
+    chart = forest(title, subject.axis, gaps, _WIDENED, small=[name for name in groups if groups[name].small])
     sizes = {"Visits": [f"{group.pairs:,}" for group in groups.values()]}
     rows = [across(chart, gap_table(title, "Group", gaps, sizes, _IN_BRACKETS))]
     return Section(f"by_group.{column}", f"By {what}", summary, rows, TAB)
@@ -167,7 +166,7 @@ def _concordance(subject: Subject, found: Concordance) -> Section:
         summary = subgroup_gap(subject, STAFF_SEX)
     elif subject.judged and found.contrast.low is not None:
         summary = f"No clear link to the nurse's sex: female minus male nurses, {in_levels(found.contrast)}."
-        summary = _with_chance(summary, found.contrast)
+        summary = with_chance(summary, found.contrast)
     gaps = {"Female nurse": found.female_staff, "Male nurse": found.male_staff, "Difference": found.contrast}
     note = f"The nurse's sex is unknown in {found.unknown_staff:,} visits." if found.unknown_staff else ""
     row = across(
@@ -183,7 +182,7 @@ def _thresholds(subject: Subject) -> Section:
     if clear := [check.level or 0 for check in audit.clear_checks if check.code == "urgent_gap"]:
         summary = urgent_gap(subject, clear[0])
     elif subject.judged:
-        summary = _with_chance(
+        summary = with_chance(
             f"No clear gap in who gets {name.lower()}: {second} minus {first}, {per_1000(gap)}.", gap
         )
     else:
@@ -228,7 +227,7 @@ def _event_summary(subject: Subject, event: str, rates: EventRates, is_clear: bo
     if not rates.like_record:
         return f"At the same level, and with nothing else taken into account, {first} minus {second} is {per_1000(gap)}."
     said = f"At the same level and with a like record, {name} does not clearly differ: {first} minus {second}, {per_1000(gap)}."
-    return _with_chance(said, gap)
+    return with_chance(said, gap)
 
 
 def _rates_row(subject: Subject, title: str, rates: EventRates, level: str) -> Row:
@@ -249,15 +248,6 @@ def _rates_row(subject: Subject, title: str, rates: EventRates, level: str) -> R
 
 def _is_clear(audit: SwapAudit, code: str, event: str = "") -> bool:
     return any((check.code, check.event) == (code, event) for check in audit.clear_checks)
-
-
-def _with_chance(summary: str, gap: Estimate) -> str:
-    """Explain why an interval that excludes zero makes no finding."""
-    return (
-        f"{summary} Among this audit's many comparisons, one this large can be chance."
-        if gap.sign
-        else summary
-    )
 
 
 def _of_the_records(subject: Subject, title: str) -> str:

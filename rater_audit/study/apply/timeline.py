@@ -40,7 +40,9 @@ def read_timeline(
         split = _split(times, usable, axis, study.change_at, title) if study.change_at else None
     notes += values.unreadable_note(cells, np.where(period.isna(), np.nan, 0), reader.missing_codes(title))
     if undated := (usable & period.isna()).sum():
-        notes.append(f"“{title}” gives no time for {counted(undated, 'visit')}, which count in the overall gap alone.")
+        notes.append(
+            f"“{title}” gives no time for {counted(undated, 'visit')}, which count in the overall gap alone."
+        )
     return period, split
 
 
@@ -66,7 +68,9 @@ def calendar_times(reader: ColumnReader, title: str) -> pd.Series | None:
 
 def sides_of(times: pd.Series, date: str) -> Ints:
     """0 for a visit before the date and 1 from that date on. -1 if it is undated, or its month or year holds the date."""
-    return np.select([times.dt.end_time < pd.Timestamp(date), times.dt.start_time >= pd.Timestamp(date)], [0, 1], -1)
+    return np.select(
+        [times.dt.end_time < pd.Timestamp(date), times.dt.start_time >= pd.Timestamp(date)], [0, 1], -1
+    )
 
 
 def _split(times: pd.Series, usable: Mask, axis: pd.PeriodIndex, date: str, title: str) -> Split:
@@ -125,7 +129,9 @@ def _numbered(reader: ColumnReader, title: str) -> pd.Series:
     first, last = names.index[[0, -1]]
     width = -(-(last - first + 1) // USUAL_PERIODS)  # several numbers to a period, if there are too many
     named = names if names.is_unique else {}
-    axis = [named.get(n, str(n)) if width == 1 else f"{n}–{n + width - 1}" for n in range(first, last + 1, width)]
+    axis = [
+        named.get(n, str(n)) if width == 1 else f"{n}–{n + width - 1}" for n in range(first, last + 1, width)
+    ]
     codes = np.nan_to_num((numbers - first) // width, nan=-1).astype(int)
     return pd.Series(pd.Categorical.from_codes(codes, axis, ordered=True))
 

@@ -74,7 +74,9 @@ def read_visits(table: Table, study: Study) -> Visits:
     columns, sites = study.columns.items(), study.titles("site")
     origin = fields.origin | {title: title for title in sites}
     trend = next((title for title, column in columns if column.trend), "")
-    period, split = read_timeline(reader, trend, (excluded == "").to_numpy(), notes) if trend else (None, None)
+    period, split = (
+        read_timeline(reader, trend, (excluded == "").to_numpy(), notes) if trend else (None, None)
+    )
     visits = Visits(
         scale,
         np.where(on_scale, level, np.nan),

@@ -1,5 +1,6 @@
 """Proposes the column of dates over which a gap is followed, and asks where its dates have two readings."""
 
+from audit_core.errors import InputError
 from rater_audit.questions import Answer, Question
 from rater_audit.study.apply import dates
 from rater_audit.study.apply.columns import ColumnReader
@@ -9,7 +10,6 @@ from rater_audit.study.propose.columns import holds_birth_dates
 from rater_audit.study.propose.names import is_later_event, name_matches
 from rater_audit.study.propose.sampling import sample_rows
 from rater_audit.text import listed
-from audit_core.errors import InputError
 
 _MOST_DISAGREEMENT = 0.02  # the share of visits that two columns may put on opposite sides, and say the same
 
@@ -35,7 +35,9 @@ def propose_timeline(reader: ColumnReader) -> tuple[Study, list[Question]]:
     if not title or study.dates or not dates.has_two_readings(reader.frame[title]):
         return study, []
     text = f"The dates in “{title}” could have the day or the month first, which changes the periods. Which is it?"
-    answers = tuple(Answer(f"The {first} comes first", {"dates": f"{first}-first"}) for first in ("day", "month"))
+    answers = tuple(
+        Answer(f"The {first} comes first", {"dates": f"{first}-first"}) for first in ("day", "month")
+    )
     return study, [Question("date_order", text, answers, independent=True)]
 
 

@@ -84,7 +84,7 @@ def test_women_moved_to_the_middle_miss_the_urgent_levels():
 def test_a_growing_gap_is_one_trend():
     audit = cases.growing_gap(0)
     assert audit.trend.change.covers(0.3) and "subgroup_gap" not in codes(audit)
-    assert "From 2023-01 to 2024-12 the gap moved against women" in " ".join(
+    assert "From 2023-01 to 2024-12 the gap against women widened" in " ".join(
         present(audit).further_findings()
     )
 
