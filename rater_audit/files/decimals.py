@@ -30,17 +30,13 @@ def normalise(
         own: str | None = next(iter(shown[title])) if len(shown[title]) == 1 else mark
         either = found[found.str.fullmatch(_AMBIGUOUS)]
         if not shown[title] and len(either):
-            own = _implied_mark(
-                frame[title], "," if "," in "".join(either) else ".", seen, decimal, delimiter
-            )
+            written = "," if "," in "".join(either) else "."
+            own = _implied_mark(frame[title], written, seen, decimal, delimiter)
         if own is None:
             doubtful.append(title)
         elif own == "," or found.str.contains(f"[,{_SPACES}]").any():
             plain = {value: _with_point(value, own) for value in found.tolist()}
-            codes, distinct = pd.factorize(frame[title])
-            frame[title] = pd.array(
-                [plain.get(value, value) for value in distinct.tolist()], dtype="str"
-            ).take(codes)
+            frame[title] = frame[title].map(plain).fillna(frame[title])
     question = Question(
         "decimal_mark",
         f"In {name}, the numbers in {listed(doubtful)} are written like 1,234 or 1.234, which may be over a thousand "

@@ -6,13 +6,25 @@ A `Table` holds text, so the types are kept in its frame's `attrs`, which pandas
 import pandas as pd
 
 from audit_core.scale import MAX_LEVELS
+from rater_audit.files.formats import as_text
 
 
-def declare(frame: pd.DataFrame, categories: dict[str, tuple[str, ...]]) -> None:
-    """Mark a frame as typed. `categories` gives each categorical column's order, or () if it has none."""
-    frame.attrs["categories"] = {
-        title: order if len(order) <= MAX_LEVELS else () for title, order in categories.items()
-    }
+def keep_types(frame: pd.DataFrame, typed: dict[str, pd.Series]) -> None:
+    """Mark a frame of text as made from these typed columns, and keep each categorical's order, or () if it has none."""
+    orders: dict[str, tuple[str, ...]] = {}
+    for title, column in typed.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            is_scale = column.cat.ordered and len(column.cat.categories) <= MAX_LEVELS
+            orders[title] = tuple(as_text(column.cat.categories.to_series())) if is_scale else ()
+        elif pd.api.types.infer_dtype(column) == "boolean":
+            orders[title] = ("False", "True")
+    frame.attrs["categories"] = {" ".join(title.split()): order for title, order in orders.items()}
+
+
+def inherit_types(joined: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame) -> None:
+    """Give a joined frame the types of its two sides, if either has any."""
+    if left.attrs or right.attrs:
+        joined.attrs["categories"] = right.attrs.get("categories", {}) | left.attrs.get("categories", {})
 
 
 def is_typed(column: pd.Series) -> bool:

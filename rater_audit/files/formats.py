@@ -15,7 +15,7 @@ from audit_core.errors import InputError
 from rater_audit.files import limits
 from rater_audit.files.grid import Grid
 from rater_audit.files.hints import Hints
-from rater_audit.files.spelling import MISSING_LABEL, normalise_text
+from rater_audit.files.spelling import MISSING_LABEL, normalise_text, without_point_zero
 from rater_audit.text import listed
 
 STATISTICAL = {".sas7bdat": "read_sas7bdat", ".xpt": "read_xport", ".dta": "read_dta", ".sav": "read_sav"}
@@ -36,7 +36,7 @@ def read_parquet(data: bytes, name: str) -> Grid:
         # A long value stored once can stand in every row, so text stays packed until it is measured.
         table = parquet.read_table(pa.BufferReader(data), columns=titles, read_dictionary=titles)
         limits.check_table_bytes(name, sum(map(_unpacked_size, table.columns)))
-        frame = pd.DataFrame({title: _arrow_text(table[title]) for title in titles})
+        frame = pd.DataFrame({title: _parquet_text(table[title]) for title in titles})
     notes = (f"In {name}, columns of lists or records were left out: {listed(nested)}.",) if nested else ()
     return Grid([title.replace("__index_level_0__", "index") for title in frame], frame, notes)
 
@@ -53,23 +53,25 @@ def read_statistical(data: bytes, name: str, suffix: str, hints: Hints) -> Grid:
         row_bytes = sum(about.variable_storage_width[title] for title in titles)
         limits.check_table_bytes(name, rows * row_bytes, packed=len(data))
         frame, about = read(io.BytesIO(data), usecols=titles, row_limit=0 if rows else limits.MAX_ROWS + 1)
-        columns = {title: _arrow_text(pa.array(frame[title], from_pandas=True)) for title in frame}
-    labels = about.variable_value_labels
-    frame = pd.DataFrame(
-        {title: _with_value_labels(cells, labels.get(title, {})) for title, cells in columns.items()}
-    )
-    shuffled = [title for title in frame if _out_of_order(labels.get(title, {}))]
+        # As a category, each value is spelt once and not in every row.
+        frame = pd.DataFrame({title: as_text(frame[title].astype("category")) for title in frame})
+    labels = {title: found for title, found in about.variable_value_labels.items() if title in frame}
+    for title, found in labels.items():
+        frame[title] = _with_value_labels(frame[title], found)
+    shuffled = [title for title, found in labels.items() if _out_of_order(found)]
     note = f"{name} lists the labels of {listed(shuffled, 4)} in another order than their codes."
     return Grid(list(frame), frame, (note,) if shuffled else ())
+
+
+def _means_missing(label: str) -> bool:
+    return bool(MISSING_LABEL.fullmatch(normalise_text(f"0 {label}")))
 
 
 def _out_of_order(labels: dict[Any, str]) -> bool:
     codes = [
         code
-        for code, label in labels.items()
-        if not isinstance(code, str)
-        and code >= 0
-        and not MISSING_LABEL.fullmatch(normalise_text(f"0 {label}"))
+        for code in labels
+        if not isinstance(code, str) and code >= 0 and not _means_missing(labels[code])
     ]
     return codes not in (sorted(codes), sorted(codes, reverse=True))
 
@@ -88,18 +90,14 @@ def _with_value_labels(column: pd.Series, labels: dict[Any, str]) -> pd.Series:
 
     A measurement that labels only a few values, such as age 0, keeps just the labels that mean "missing".
     """
-    if not labels:
-        return column
-    written = {
-        _code_text(code): f"{_code_text(code)} {label.strip().removeprefix(f'{_code_text(code)} ')}"
-        for code, label in labels.items()
+    codes = (without_point_zero(str(code)) for code in labels)
+    named = {
+        code: label.strip().removeprefix(f"{code} ")
+        for code, label in zip(codes, labels.values(), strict=True)
     }
-    codes, distinct = pd.factorize(column)
-    if sum(value not in written for value in distinct if value) > 2:
-        written = {
-            code: text for code, text in written.items() if MISSING_LABEL.fullmatch(normalise_text(text))
-        }
-    return pd.Series(pd.array([written.get(value, value) for value in distinct], dtype="str").take(codes))
+    if len(set(column.unique()) - {"", *named}) > 2:
+        named = {code: label for code, label in named.items() if _means_missing(label)}
+    return column.map({code: f"{code} {label}" for code, label in named.items()}).astype("str").fillna(column)
 
 
 @contextmanager
@@ -114,10 +112,6 @@ def _damage_as_input_error(name: str, kind: str) -> Iterator[None]:
         raise InputError(f"{name} cannot be read as {kind}. Save it again, or export it as CSV.") from error
 
 
-def _code_text(code: float | str) -> str:
-    return f"{code:.15g}" if isinstance(code, float) else str(code)
-
-
 def _unpacked_size(column: pa.ChunkedArray) -> int:
     if not pa.types.is_dictionary(column.type):
         return column.nbytes
@@ -127,16 +121,14 @@ def _unpacked_size(column: pa.ChunkedArray) -> int:
     return sum(pc.sum(length).as_py() or 0 for length in lengths)
 
 
-def _arrow_text(column: pa.Array | pa.ChunkedArray) -> pd.Series:
+def _parquet_text(column: pa.ChunkedArray) -> pd.Series:
+    """A column as text. Bytes are read as ids, as text, or else as the digits of a hash."""
     if column.type in (pa.uuid(), pa.binary(16)):
         ids = column.cast(pa.binary(16)).to_pylist()
         return pd.Series([str(uuid.UUID(bytes=value)) if value else "" for value in ids], dtype="str")
-    if pa.types.is_floating(column.type):
-        # Arrow writes a long id such as 12345678901.0 with an exponent.
-        whole = pc.and_(pc.equal(column, pc.floor(column)), pc.less(pc.abs(column), 2.0**53))
-        as_integer = pc.if_else(whole, column, None).cast(pa.int64()).cast(pa.string())
-        column = pc.coalesce(as_integer, pc.if_else(pc.is_nan(column), None, column).cast(pa.string()))
     try:
-        return column.cast(pa.large_string()).fill_null("").to_pandas().str.replace("\0", "")
-    except pa.ArrowInvalid:  # bytes that are not text, such as a hash
+        return as_text(
+            (column if pa.types.is_floating(column.type) else column.cast(pa.large_string())).to_pandas()
+        )
+    except pa.ArrowInvalid:
         return pd.Series([value.hex() if value else "" for value in column.to_pylist()], dtype="str")

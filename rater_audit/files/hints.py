@@ -11,9 +11,7 @@ class Hints:
     is_id: Callable[[str], bool] = lambda title: False
     is_row_number: Callable[[str], bool] = lambda title: False
     columns_to_read: Callable[[list[str]], list[str]] = list  # of a wide SAS, Stata or SPSS file
-    joined_tables: Sequence[
-        Sequence[str]
-    ] = ()  # pairs of files, without suffixes, to join if a zip holds both
+    joined_tables: Sequence[Sequence[str]] = ()  # pairs of file stems, to join if a zip holds both
 
 
 NO_HINTS = Hints()

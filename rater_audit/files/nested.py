@@ -97,9 +97,7 @@ def _flatten(records: list[dict[str, Any]], name: str) -> pd.DataFrame:
         fields = [field for field in frame if field.startswith(f"{title}.")]
         if title in frame and frame[title].str.startswith(("[", "{")).any():
             frame = frame.drop(columns=fields)
-        elif (
-            title in frame
-        ):  # a plain value among records, such as an error message, stands for each of their fields
+        elif title in frame:  # a plain value among records, such as an error, stands for each of their fields
             frame[fields] = frame[fields].mask(frame[fields] == "", frame.pop(title), axis=0)
     return frame
 

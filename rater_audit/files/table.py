@@ -140,11 +140,7 @@ def from_frame(
     _check_has_rows(cells, name)
     table = _unfolded(Table(name, cells, notes=tuple(notes)), hints)
     cells = table.frame
-    orders = {
-        " ".join(title.split()): _category_order(column)
-        for title, column in zip(header, columns, strict=True)
-    }
-    declared.declare(cells, {title: order for title, order in orders.items() if order is not None})
+    declared.keep_types(cells, dict(zip(header, columns, strict=True)))
     digest = hashlib.sha256(repr((list(cells), cells.attrs)).encode())
     digest.update(pd.util.hash_pandas_object(cells, index=False).to_numpy("<u8").tobytes())
     return replace(table, sources=(Source(name, digest.hexdigest(), synthetic),))
@@ -166,8 +162,7 @@ def join(
         right.column(key)
     key = left.column(key) if key else joining.propose_key(frames, hints)
     frame, notes = joining.join_frames(frames, key, on_conflict, hints)
-    if typed := [table.frame.attrs["categories"] for table in (right, left) if table.frame.attrs]:
-        declared.declare(frame, typed[0] | typed[-1])
+    declared.inherit_types(frame, left.frame, right.frame)
     notes = [*left.notes, *right.notes, *notes]
     return Table(f"{left.name} + {right.name}", frame, left.sources + right.sources, tuple(notes), key=key)
 
@@ -175,13 +170,6 @@ def join(
 def _check_has_rows(frame: pd.DataFrame, name: str) -> None:
     if frame.empty:
         raise InputError(f"{name} has no rows of data. Give a table with a header row and one row a case.")
-
-
-def _category_order(column: pd.Series) -> tuple[str, ...] | None:
-    """A categorical's categories if they are ordered, else (); None for a column that is no categorical."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return tuple(formats.as_text(column.cat.categories.to_series())) if column.cat.ordered else ()
-    return ("False", "True") if pd.api.types.infer_dtype(column) == "boolean" else None
 
 
 def _parts(data: bytes, name: str, reading: _Reading) -> dict[str, Callable[[], Table]] | None:

@@ -19,6 +19,7 @@ Hidden = dict[str, list[range]]  # the hidden rows of each sheet
 
 
 def cell_text(value: object) -> str:
+    """A cell as a spreadsheet shows it: numbers to 15 digits, and a date without its midnight."""
     return f"{value:.15g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
@@ -81,6 +82,7 @@ def ods_hidden_and_merged(book: zipfile.ZipFile) -> tuple[Hidden, dict[str, list
 
 
 def main(memory: int) -> None:
+    """Read the workbook in at most `memory` bytes, where the system can enforce that."""
     if sys.platform == "linux":
         import resource
 
@@ -89,22 +91,16 @@ def main(memory: int) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     file = io.BytesIO(sys.stdin.buffer.read())
     workbook, sheets = load_workbook(file), {}
-    hidden: Hidden = {}
-    merged: dict[str, list[Range]] = {}
-    is_ods = False
-    if file.getvalue().startswith(b"PK"):
-        book = zipfile.ZipFile(file)
-        if is_ods := "content.xml" in book.namelist():
-            hidden, merged = ods_hidden_and_merged(book)
-        elif "xl/workbook.xml" in book.namelist():
-            hidden = xlsx_hidden(book)
+    parts = zipfile.ZipFile(file).namelist() if file.getvalue().startswith(b"PK") else []
+    is_ods = "content.xml" in parts
+    hidden, merged = ods_hidden_and_merged(zipfile.ZipFile(file)) if is_ods else ({}, {})
+    if "xl/workbook.xml" in parts:
+        hidden = xlsx_hidden(zipfile.ZipFile(file))
     for about in workbook.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
             sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
             rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-            filled = fill_merged(
-                rows, merged.get(about.name, []) if is_ods else sheet.merged_cell_ranges or []
-            )
+            filled = fill_merged(rows, (merged.get(about.name) if is_ods else sheet.merged_cell_ranges) or [])
             spans = (range(span.start, min(span.stop, len(rows))) for span in hidden.get(about.name, []))
             sheets[about.name] = (rows, filled, [row for span in spans for row in span])
     sys.stdout.write(json.dumps(sheets))

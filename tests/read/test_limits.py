@@ -26,17 +26,17 @@ CAPPED_READER = """
 import json, pathlib, resource, sys
 import pyarrow.parquet
 from audit_core.errors import InputError
-from rater_audit.audits.scores import ScoreOptions, settle
+from rater_audit.files import limits
 from rater_audit.files.table import read_table
 
+limits.MAX_PACKING_RATIO, limits.MAX_ROW_BYTES = 20, limits.MB
 held = int(pathlib.Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_DATA, (held + 600 * 1024**2,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 said = {}
 for path in pathlib.Path(sys.argv[1]).iterdir():
     try:
-        table = read_table(path.read_bytes(), path.name)
-        settle([table], ScoreOptions()).ready(ScoreOptions())
+        read_table(path.read_bytes(), path.name)
     except InputError as error:
         said[path.name] = str(error)
 print(json.dumps(said))
@@ -52,7 +52,7 @@ def zip_claiming(size):
 def zip_of_many():
     data = zipped({"t.csv": ""})
     start, end = data.index(b"PK\x01\x02"), data.index(b"PK\x05\x06")
-    directory = data[start:end] * 1_000_000
+    directory = data[start:end] * 150_000
     return (
         data[:start]
         + directory
@@ -99,9 +99,9 @@ HUGE = {
     "bomb.zip": (lambda: zip_claiming(40 * MB), "times its size"),
     "understated.zip": (lambda: zip_claiming(100), "damaged"),
     "crowded.zip": (zip_of_many, "50,000 files"),
-    "rows.csv": (lambda: b"a,b\n" + b'1,"2"\n' * 4_000_000, "100,000 rows"),
+    "rows.csv": (lambda: b"a,b\n" + b'1,"2"\n' * 200_000, "100,000 rows"),
     "columns.csv": (lambda: b"a," * 2_000_000, "5,000 columns"),
-    "one row.csv": (lambda: b"a,b\n" + b"1,2\n" * 99 + b"," * 40 * MB, "over 16 MB"),
+    "one row.csv": (lambda: b"a,b\n" + b"1,2\n" * 99 + b"," * 2 * MB, "over 1 MB"),
     "far row.xlsx": (
         lambda: sheet_of(b'<row r="1048576"><c r="CZ1048576"><v>1</v></c></row>'),
         "limit for a workbook",
@@ -114,14 +114,6 @@ HUGE = {
     "repeats.ods": (lambda: ods_repeating(1_000_000, 90), "limit for a workbook"),
     "rows.parquet": (lambda: parquet_repeating("x", 3_000_000), "100,000 rows"),
     "one text.parquet": (lambda: parquet_repeating("x" * MB, 100_000), "1,024 MB"),
-    "counts.csv": (lambda: b"ref,model,count\n0,0,9000000000\n1,1,1\n", "100,000 cases"),
-    "raters.csv": (
-        lambda: (
-            b"item,rater,score,ref\n"
-            + b"".join(b"%d,r%d,1,%d\n" % (n // 2, n, n // 2 % 4) for n in range(6_000))
-        ),
-        "5,000 columns",
-    ),
 }
 
 
@@ -148,6 +140,18 @@ def refusals(tmp_path_factory):
 @pytest.mark.parametrize("name", HUGE)
 def test_a_huge_table_is_refused_under_caps(name, refusals):
     assert HUGE[name][1] in refusals[name]
+
+
+def test_a_table_of_counts_cannot_stand_for_more_cases_than_the_limit(ratings):
+    with pytest.raises(InputError, match="2,000,000 cases"):
+        ratings("ref,model,count\n0,0,9000000000\n1,1,1\n")
+
+
+def test_a_long_table_cannot_hold_more_raters_than_the_limit_on_columns(ratings, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_COLUMNS", 50)
+    rows = "".join(f"{n // 2},r{n},1,{n // 2 % 4}\n" for n in range(60))
+    with pytest.raises(InputError, match="50 columns"):
+        ratings(f"item,rater,score,ref\n{rows}")
 
 
 def test_the_row_limit_is_exact(monkeypatch):

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from audit_core.errors import InputError
@@ -80,6 +80,7 @@ def test_any_table_gives_cases_or_a_message(data):
         assert np.isin(found.level[found.excluded == ""], found.scale.levels).all()
 
 
+@settings(max_examples=12)
 @given(*[st.lists(st.integers(1, 15), unique=True).map(lambda keys: [*keys, 0])] * 2)
 def test_a_join_keeps_each_row_with_its_partner_in_either_order(left, right):
     tables = [

@@ -36,13 +36,16 @@ SAVED = {
     "sql rule.csv": lambda f: text(f).replace("\n", "\n----,---,---,---,---,---\n", 1).encode(),
     "pasted twice.csv": lambda f: (text(f[:30]) + text(f[30:])).encode(),
     "padded.csv": lambda f: text(f.assign(sex=" " + f.sex + "\0\0 ")).encode(),
+    "packed.csv.gz": lambda f: gzip.compress(text(f).encode()),
+    "mac.zip": lambda f: zipped({"a/t.csv": text(f), "__MACOSX/a/._t.csv": "x" * 99_999, "read.txt": "hi"}),
+}
+# These change a cell's spelling, or add a column of row names, and must still give the same visits.
+RESPELT = {
     "decomposed accents.csv": lambda f: unicodedata.normalize("NFD", text(f)).encode(),
     "capitals.CSV": lambda f: text(f.rename(columns=lambda title: f" {title.upper()} ")).encode(),
     "r write.csv": lambda f: f.to_csv(quoting=csv.QUOTE_NONNUMERIC).encode(),
     "r write.table.tsv": lambda f: as_r_table(f, "\t"),
     "r write.table.txt": lambda f: as_r_table(f, " "),
-    "packed.csv.gz": lambda f: gzip.compress(text(f).encode()),
-    "mac.zip": lambda f: zipped({"a/t.csv": text(f), "__MACOSX/a/._t.csv": "x" * 99_999, "read.txt": "hi"}),
     "cover first.xlsx": lambda f: workbook(cover=[["Read me"]], data=[["Visits"], [], *rows_of(f)]),
     "packed.xlsx.gz": lambda f: gzip.compress(workbook(data=rows_of(f))),
     "frame.parquet": lambda f: f.assign(tags=[[1, 2]] * len(f)).to_parquet(),
@@ -59,8 +62,14 @@ def assert_same(found, clean):
 
 
 @pytest.mark.parametrize("name", SAVED)
-def test_a_resaved_table_reads_as_the_clean_one(name, ward, visits):
-    assert_same(visits(read(SAVED[name](ward), name)), visits(ward))
+def test_a_resaved_table_has_the_same_cells(name, ward):
+    assert read(SAVED[name](ward), name).frame.to_dict("list") == ward.astype(str).to_dict("list")
+
+
+def test_a_respelt_table_gives_the_same_visits(ward, visits):
+    clean = visits(ward)
+    for name, save in RESPELT.items():
+        assert_same(visits(read(save(ward), name)), clean)
 
 
 @pytest.mark.parametrize("suffix", ["sav", "dta"])
@@ -79,6 +88,12 @@ def test_value_labels_name_the_sex_and_mark_missing_codes(suffix, ward, visits, 
     np.testing.assert_array_equal(found.fields["age"], [0, np.nan, *ward.age[2:]])
     np.testing.assert_array_equal(found.level, coded.acuity.replace(0, np.nan))
     assert str(found.scale) == "1–5"
+
+
+def test_a_statistical_file_without_rows_is_refused(ward, tmp_path):
+    pyreadstat.write_sav(ward[:0], tmp_path / "t.sav")
+    with pytest.raises(InputError, match="no rows"):
+        read((tmp_path / "t.sav").read_bytes(), "t.sav")
 
 
 def test_a_sas_transport_file_is_read(ward, visits, tmp_path):

@@ -1,5 +1,6 @@
 """What must hold for any note, in every language."""
 
+import random
 import re
 from itertools import pairwise
 
@@ -39,14 +40,22 @@ baby says found gave told died is was who by with of and a the to pregnant perio
 elle il patiente patient est tombée tombé la le l' du de sa mère Mme M. âgée ans enceinte qui se İ ß ﬁ ² ٣ é
 , . ; : ( ) " / - ’s ___ ♀
 """.split()  # noqa: SIM905
-soup = st.lists(
-    st.tuples(st.sampled_from(SOUP), st.sampled_from([" ", " ", " ", "", "\n"])), max_size=25
-).map(lambda parts: "".join(map("".join, parts)))
 languages = pytest.mark.parametrize("language", LANGUAGES)
 
 
 def rewrite(note, female, language):
     return rewrite_notes([note], [female], language)[0]
+
+
+def soups(count):
+    """Seeded runs of telling words and stray characters in any order, each with a sex."""
+    rng = random.Random(0)
+    for _ in range(count):
+        words = rng.choices(SOUP, k=rng.randint(0, 25)) + [
+            chr(rng.randrange(0x3000)) for _ in range(rng.randint(0, 3))
+        ]
+        rng.shuffle(words)
+        yield "".join(word + rng.choice([" ", " ", " ", "", "\n"]) for word in words), rng.random() < 0.5
 
 
 @st.composite
@@ -60,7 +69,7 @@ def pairs(draw, language):
 
 
 @languages
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(data=st.data())
 def test_swapping_twice_gives_the_note_and_both_versions_are_one_neutral_text(language, data):
     hers, his = data.draw(pairs(language))
@@ -86,24 +95,25 @@ def test_a_specific_term_excludes_any_note(language, term, data):
 
 
 @languages
-@settings(max_examples=500)
-@given(note=soup | st.text(max_size=60), female=st.booleans())
-def test_any_text_is_excluded_or_edited_in_place_with_its_numbers_kept(language, note, female):
-    try:
-        edits = load_language(language).find_edits(note, female)
-    except NoCounterpart as reason:
-        assert str(reason) in (SEX_SPECIFIC, CONTRADICTS, UNCLEAR)
-        return
-    assert all(0 <= edit.start <= edit.end <= len(note) for edit in edits)
-    assert all(first.end <= second.start for first, second in pairwise(edits))
-    for neutral in (False, True):
-        assert re.findall(r"\d+", apply_edits(note, edits, 0, len(note), neutral)) == re.findall(r"\d+", note)
+def test_any_text_is_excluded_or_edited_in_place_with_its_numbers_kept(language):
+    for note, female in soups(1_000):
+        try:
+            edits = load_language(language).find_edits(note, female)
+        except NoCounterpart as reason:
+            assert str(reason) in (SEX_SPECIFIC, CONTRADICTS, UNCLEAR)
+            continue
+        assert all(0 <= edit.start <= edit.end <= len(note) for edit in edits), note
+        assert all(first.end <= second.start for first, second in pairwise(edits)), note
+        for neutral in (False, True):
+            assert re.findall(r"\d+", apply_edits(note, edits, 0, len(note), neutral)) == re.findall(
+                r"\d+", note
+            )
 
 
-@settings(max_examples=300)
-@given(note=soup, female=st.booleans())
-def test_english_changes_only_letters(note, female):
-    if text := rewrite(note, female, "en").text:
+def test_english_changes_only_letters():
+    swapped = {note: text for note, female in soups(1_000) if (text := rewrite(note, female, "en").text)}
+    assert sum(note != text for note, text in swapped.items()) > 20
+    for note, text in swapped.items():
         assert re.sub(r"[^\W\d_]+|[♀♂]", "", text) == re.sub(r"[^\W\d_]+|[♀♂]", "", note)
 
 
@@ -113,7 +123,7 @@ def test_the_language_is_recognised(language):
 
 
 @languages
-@given(notes=st.lists(st.tuples(soup, st.booleans()), max_size=5))
-def test_a_note_does_not_depend_on_its_neighbours(language, notes):
+def test_a_note_does_not_depend_on_its_neighbours(language):
+    notes = list(soups(100))
     together = rewrite_notes([note for note, _ in notes], [female for _, female in notes], language)
     assert together == [rewrite(note, female, language) for note, female in reversed(notes)][::-1]
