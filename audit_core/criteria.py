@@ -1,6 +1,7 @@
 """Acceptance criteria: limits on a measure, each passed or failed only by the whole interval."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -69,6 +70,20 @@ class Judgement:
     criterion: Criterion
     reason: str = ""  # why the status is not simply that of a 95% interval
     more_cases: int | None = None  # about how many more would decide it
+
+    @property
+    def why(self) -> str:
+        """The reason, or else what an undecided criterion would take; "" for a plain pass or fail."""
+        if self.reason or self.status != "undecided":
+            return self.reason
+        if self.more_cases:
+            return f"about {self.more_cases:,} more cases would decide it"
+        return "too near the limit for more cases to help"
+
+
+def matches(pattern: str, measure: str) -> bool:
+    """Whether a dotted key is `pattern`, in any case, where `*` stands for any name."""
+    return re.fullmatch(re.escape(pattern).replace(r"\*", ".+"), measure, re.IGNORECASE) is not None
 
 
 def overall_status(judgements: Iterable[Judgement]) -> Status:

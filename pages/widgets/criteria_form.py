@@ -1,20 +1,18 @@
 """Acceptance criteria for a finished audit: upload a file, or fill in a form that writes one."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
-from audit_core.criteria import Criterion
+from audit_core.criteria import Criterion, matches
 from audit_core.errors import InputError
-from audit_core.estimate import Estimate
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState, Upload
 from pages.widgets.uploading import read_file_once
-from rater_audit.audits.criteria import criteria_of, with_criteria
-from rater_audit.audits.measures import matches, measurements
-from rater_audit.report.decision import RULE, TITLES, asks_for
+from rater_audit.audits.criteria import criteria_of, offered_measures, with_criteria
+from rater_audit.report.criteria_words import NAMED, asks_for, title_of, unit_of
+from rater_audit.report.decision import RULE
 from rater_audit.report.presenter import Audit
 from rater_audit.study.criteria import read_criteria, write_criteria
 
@@ -54,29 +52,30 @@ def criteria_form(state: PageState, audit: Audit, outcome: Callable[[], None] | 
 
 
 def _new_criterion(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> None:
-    def add() -> None:
-        given = (st.session_state[f"criterion {name}"] for name in ("measure", "at least", "at most"))
-        try:
-            _choose(state, audit, (*criteria, Criterion(*given)))
-        except InputError as error:
-            state.choices[_FAULT] = str(error)
+    """A measure by name, and its limit in its own unit. A second limit on a measure takes the place of the first."""
 
-    share = "Shares are fractions: write 90% as 0.9."
-    limit: dict[str, Any] = {
-        "value": None,
-        "step": 0.01,
-        "format": "%g",
-        "placeholder": "no limit",
-        "help": share,
-    }
-    with st.form("criterion", clear_on_submit=True, border=False):
-        measure, least, most, button = st.columns([3, 2, 2, 2], vertical_alignment="bottom")
-        measure.selectbox(
-            "Measure", _offered(audit), format_func=lambda key: TITLES.get(key, key), key="criterion measure"
-        )
-        least.number_input("At least", key="criterion at least", **limit)
-        most.number_input("At most", key="criterion at most", **limit)
-        button.form_submit_button("Add the criterion", on_click=add)
+    def add() -> None:
+        if (typed := st.session_state[key]) is None:
+            state.choices[_FAULT] = "Type a limit first."
+            return
+        limit = round(typed / unit.factor, 12)
+        limits = {"at least": (limit, None), "at most": (None, limit), "either way": (-limit, limit)}[side]
+        others = [each for each in criteria if each.measure != measure or each.rater]
+        _choose(state, audit, (*others, Criterion(measure, *limits)))
+
+    if not (offered := offered_measures(audit)):
+        return
+    menu, field = st.columns(2, vertical_alignment="bottom")
+    measure = menu.selectbox("Measure", offered, format_func=title_of, key="criterion measure")
+    unit, key = unit_of(measure), f"criterion limit {measure}"
+    side = next(named.side for pattern, named in NAMED.items() if matches(pattern, measure))
+    label = {"either way": "At most, either way"}.get(side, side.capitalize())
+    with field.form("criterion", clear_on_submit=True, border=False):
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        most = float(unit.factor) if unit.factor > 1 else None
+        label += f" ({unit.name})" if unit.name else ""
+        row.number_input(label, 0.0, most, None, 1.0 if unit.digits == 1 else 0.01, "%g", key=key)
+        row.form_submit_button("Add the criterion", on_click=add)
 
 
 def _file(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> None:
@@ -100,11 +99,3 @@ def _choose(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> 
         state.choices[CHOSEN_CRITERIA] = tuple(dict.fromkeys(criteria))
     except InputError as error:
         state.choices[_FAULT] = str(error)
-
-
-def _offered(audit: Audit) -> list[str]:
-    """The audit's measures: those with a plain title first, then every other that has an interval."""
-    every = [figure for figure in measurements(audit) if figure.value is not None]
-    titled = [key for key in TITLES if any(matches(key, figure.measure) for figure in every)]
-    others = (figure.measure for figure in every if isinstance(figure.value, Estimate))
-    return list(dict.fromkeys([*titled, *others]))

@@ -12,14 +12,16 @@ from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit import saved
-from rater_audit.audits import clocks, model, paired, planning, scores, triage
+from rater_audit.audits import clocks, dossier, model, paired, planning, scores, triage
 from rater_audit.audits.criteria import A, CriteriaSource, load_criteria, with_criteria
 from rater_audit.audits.export_pairs import blinded_versions
 from rater_audit.audits.model_options import ModelOptions
-from rater_audit.audits.options import Options
+from rater_audit.audits.options import Options, as_tuple
 from rater_audit.audits.settle import StudyOptions
 from rater_audit.audits.tables import TableSource
 from rater_audit.raters.protocols import Spec
+from rater_audit.report.dossier.contents import Dossier
+from rater_audit.report.dossier.documents import dossier_report
 from rater_audit.report.export import to_csv
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
@@ -189,6 +191,24 @@ def apply_criteria(audit: A, criteria: CriteriaSource) -> A:
     return with_criteria(audit, load_criteria(criteria))
 
 
+@_takes(dossier.DossierOptions)
+def make_dossier(audits: Sequence[Audit | Path | str], **options: Any) -> Dossier:
+    """Put several audits in one document for a committee, which `write_report` and `write_slides` write.
+
+    Args:
+        audits: Results of any kind, or their saved files.
+        {options}
+
+    Returns:
+        The dossier, with its `status`, `scorecard`, `concerns` and `not_tested`.
+
+    Raises:
+        InputError: There is no audit, or a file cannot be opened.
+    """
+    opened = [open_audit(each) if isinstance(each, Path | str) else each for each in as_tuple(audits)]
+    return dossier.assemble(opened, dossier.DossierOptions.of(**options))
+
+
 @_takes(planning.PullOptions)
 def plan_scores(*, like: planning.Like = None, **options: Any) -> PullPlan:
     """Say how many cases find a rater's pull toward the middle of the scale.
@@ -244,7 +264,7 @@ def export_pairs(
     write_file(path, to_csv(blinded_versions(run.versions, chosen.seed)))
 
 
-def write_report(audit: Audit, path: Path | str) -> None:
+def write_report(audit: Audit | Dossier, path: Path | str) -> None:
     """Write the HTML report: one file that opens offline and holds no patient's data.
 
     Args:
@@ -254,7 +274,10 @@ def write_report(audit: Audit, path: Path | str) -> None:
     Raises:
         InputError: The file cannot be written.
     """
-    write_file(path, report(present(audit)).encode(), audit.provenance.sources)
+    if isinstance(audit, Dossier):
+        write_file(path, dossier_report(audit).encode(), audit.sources)
+    else:
+        write_file(path, report(present(audit)).encode(), audit.provenance.sources)
 
 
 def write_slides(audit: Audit, path: Path | str) -> None:

@@ -5,19 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from audit_core.criteria import Criterion, Judgement, Status, overall_status
+from audit_core.criteria import Criterion, Judgement, Status, matches, overall_status
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from audit_core.scores.notices import MANY_UNSCORED
 from audit_core.scores.replacement import FEWEST_MEMBERS
 from audit_core.scores.results import RaterResult, ScoreAudit
-from audit_core.scores.screening import chosen_cutoff
-from audit_core.swap.model import ModelAudit
-from audit_core.swap.paired import PairedAudit
+from audit_core.scores.screening import chosen_cutoff, default_cutoff
+from audit_core.swap.model import ModelAudit, ModelResult
+from audit_core.swap.paired import NO_LEVEL, PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.audits.measures import (
     Measurement,
-    matches,
     measurements,
     possible_measures,
     raters_of,
@@ -26,7 +25,7 @@ from rater_audit.audits.measures import (
 from rater_audit.audits.swap import NO_LEVEL_GIVEN
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.files.spelling import find
-from rater_audit.report.decision import is_share
+from rater_audit.report.criteria_words import NAMED, unit_of
 from rater_audit.report.presenter import Audit
 from rater_audit.storage import read_file
 from rater_audit.study.apply.paired import WITHOUT_A_LEVEL
@@ -42,7 +41,7 @@ KINDS: dict[str, type] = {
     "model": ModelAudit,
 }
 EXIT_STATUS: dict[Status, int] = {"pass": 0, "fail": 3, "undecided": 4}
-_UNSCORED = {NO_LEVEL_GIVEN, *WITHOUT_A_LEVEL}  # reasons in `excluded`
+_UNSCORED = {NO_LEVEL, NO_LEVEL_GIVEN, *WITHOUT_A_LEVEL}  # reasons in `excluded`
 A = TypeVar("A", bound=Audit)
 
 
@@ -79,6 +78,18 @@ def criteria_of(audit: Audit) -> tuple[Criterion, ...]:
     return tuple(dict.fromkeys(judgement.criterion for judgement in audit.criteria))
 
 
+def offered_measures(audit: Audit) -> list[str]:
+    """The keys of the measures that a committee sets, among those that this audit has."""
+    measured = {
+        figure.measure
+        for figure in measurements(audit)
+        if figure.estimate.low is not None and not _is_an_emulators_flip_rate(audit, figure)
+    }
+    urgent = f"by_threshold.{default_cutoff(audit.scale)}"
+    keys = (key.replace("by_threshold.*", urgent) for key, named in NAMED.items() if named.side)
+    return [key for key in keys if any(matches(key, measure) for measure in measured)]
+
+
 def exit_status(audit: Audit) -> int:
     """3 if any criterion fails, else 4 if any is undecided, else 0."""
     return EXIT_STATUS[overall_status(audit.criteria)]
@@ -90,7 +101,9 @@ def _check(criterion: Criterion, kinds: Sequence[type]) -> None:
     in_full = [f"raters.*.{name}" for name in names] if {ScoreAudit, ModelAudit} & {*kinds} else []
     if not any(matches(name, measure) for name in [*names, *in_full]):
         raise InputError(f"There is no measure “{measure}”. {right_names(measure, names)}")
-    if is_share(measure) and any(abs(limit or 0) > 1 for limit in (criterion.at_least, criterion.at_most)):
+    if unit_of(measure).factor > 1 and any(
+        abs(limit or 0) > 1 for limit in (criterion.at_least, criterion.at_most)
+    ):
         raise InputError(f"“{measure}” is a share, so its limits cannot exceed 1. Write 90% as 0.9.")
 
 
@@ -123,9 +136,30 @@ def _named(criterion: Criterion, every: list[Measurement]) -> list[Measurement]:
     ]
 
 
+def doubts_about(audit: Audit, rater: str | None) -> list[str]:
+    """What lets no criterion pass for this rater, or for an audit that has none: a clause or a sentence for each."""
+    if isinstance(audit, ModelAudit) and rater:  # whatever stops either of its two audits
+        return [*doubts_about(audit.scores, rater), *(doubts_about(audit.gaps, rater) if audit.gaps else ())]
+    part = raters_of(audit).get(rater or "")
+    notices = audit.notices
+    if isinstance(part, PairedAudit):  # the whole lists every part's notices, under the part's name
+        notices, audit = [notice for notice in notices if not notice.text.startswith("For “")], part
+    notices = [*notices, *getattr(part, "notices", ())]
+    doubts = [notice.text for notice in notices if notice_entry(notice.code).blocks_pass]
+    if isinstance(audit, PairedAudit | SwapAudit):
+        unscored = sum(count for reason, count in audit.excluded.items() if reason in _UNSCORED)
+        scored = audit.compared if isinstance(audit, PairedAudit) else audit.pairs
+        if unscored > MANY_UNSCORED * (unscored + scored):
+            doubts.append("over a quarter of the cases have no level")
+    elif isinstance(audit, ScoreAudit) and isinstance(part, RaterResult):
+        if part.verdict == "uninformative":
+            doubts.append("the rater is not shown to follow the reference")
+        if part.unscored > MANY_UNSCORED * audit.cases and not part.has_notice("many_unscored"):
+            doubts.append("over a quarter of the cases have no score")
+    return doubts
+
+
 def _judge(audit: Audit, criterion: Criterion, figure: Measurement) -> Judgement:
-    if isinstance(part := raters_of(audit).get(figure.rater or ""), PairedAudit):  # an audit of its own
-        audit = replace(part, notices=[*audit.notices, *part.notices])
     value, estimate, reason = figure.value, figure.estimate, ""
     status = criterion.status(estimate)
     if isinstance(value, int):  # a count is exact, however few the cases
@@ -138,7 +172,7 @@ def _judge(audit: Audit, criterion: Criterion, figure: Measurement) -> Judgement
         reason = "it has no interval, so its value is judged"
     more = None
     if status == "undecided" and not reason:
-        more = criterion.more_cases(estimate, _sample_size(audit))
+        more = criterion.more_cases(estimate, _sample_size(audit, figure.rater))
     return Judgement(figure.measure, figure.rater, status, estimate, criterion, reason, more)
 
 
@@ -148,11 +182,7 @@ def _cannot_decide(audit: Audit, figure: Measurement, estimate: Estimate) -> str
         return "there are too few cases"
     if estimate.low is None:
         return "it could not be measured" if estimate.value is None else "it has no interval"
-    if (
-        isinstance(audit, SwapAudit)
-        and audit.interval != "fixed_rater"
-        and figure.measure.endswith("flip_rate")
-    ):
+    if _is_an_emulators_flip_rate(audit, figure):
         return "an emulator's flip rate does not estimate how many patients were affected"
     if isinstance(audit, SwapAudit) and audit.interval == "conditional":
         return "the interval leaves out the uncertainty of training"
@@ -161,38 +191,31 @@ def _cannot_decide(audit: Audit, figure: Measurement, estimate: Estimate) -> str
     return ""
 
 
+def _is_an_emulators_flip_rate(audit: Audit, figure: Measurement) -> bool:
+    """Only an audit of an earlier release has one."""
+    return (
+        isinstance(audit, SwapAudit)
+        and audit.interval != "fixed_rater"
+        and figure.measure.endswith("flip_rate")
+    )
+
+
 def _cannot_pass(audit: Audit, criterion: Criterion, figure: Measurement) -> str:
     """Why a figure within its limits is no pass; "" if it is one."""
-    if isinstance(audit, ModelAudit) and figure.rater:  # whatever stops either of its two audits
-        of_levels = replace(figure, measure=figure.measure.removeprefix("accuracy."))
-        if audit.raters[figure.rater].accuracy.verdict == "too_few":
-            return "there are too few cases"
-        return _cannot_pass(audit.scores, criterion, of_levels) or (
-            _cannot_pass(audit.gaps.by[figure.rater], criterion, figure) if audit.gaps else ""
-        )
-    result = audit.raters[figure.rater] if isinstance(audit, ScoreAudit) and figure.rater else None
-    notices = [*audit.notices, *(result.notices if result else ())]
-    blocking = [finding.text for finding in audit.findings if FINDINGS[finding.code].blocks_pass]
-    blocking += [notice.text for notice in notices if notice_entry(notice.code).blocks_pass]
-    if blocking:
-        return blocking[0].removesuffix(".")
-    if isinstance(audit, PairedAudit | SwapAudit):
-        unscored = sum(count for reason, count in audit.excluded.items() if reason in _UNSCORED)
-        scored = audit.compared if isinstance(audit, PairedAudit) else audit.pairs
-        return (
-            "over a quarter of the cases have no level"
-            if unscored > MANY_UNSCORED * (unscored + scored)
-            else ""
-        )
-    if not (result and isinstance(audit, ScoreAudit)):
+    part = raters_of(audit).get(figure.rater or "")
+    if isinstance(part, ModelResult) and part.accuracy.verdict == "too_few":
+        return "there are too few cases"
+    blocking = [finding.text for finding in (part or audit).findings if FINDINGS[finding.code].blocks_pass]
+    if doubts := [*blocking, *doubts_about(audit, figure.rater)]:
+        return doubts[0].removesuffix(".")
+    if isinstance(audit, ModelAudit):
+        audit, figure = audit.scores, replace(figure, measure=figure.measure.removeprefix("accuracy."))
+    if not (isinstance(audit, ScoreAudit) and figure.rater):
         return ""
-    if result.verdict == "uninformative":
-        return "the rater is not shown to follow the reference"
+    result = audit.raters[figure.rater]
     test = result.replacement
     if test and figure.measure.startswith("replacement.") and test.members_tested < FEWEST_MEMBERS:
         return f"the test needs {FEWEST_MEMBERS} members"
-    if result.unscored > MANY_UNSCORED * audit.cases:  # a saved audit can lack the notice of it
-        return "over a quarter of the cases have no score"
     if criterion.status(_with_unscored_as_misses(audit, result, figure)) != "pass":
         return "it does not pass if the unscored cases count as misses"
     return ""
@@ -216,9 +239,9 @@ def _with_unscored_as_misses(audit: ScoreAudit, result: RaterResult, figure: Mea
     return figure.estimate.times(scored / (scored + unscored)) if unscored else figure.estimate
 
 
-def _sample_size(audit: Audit) -> int:
+def _sample_size(audit: Audit, rater: str | None) -> int:
     if isinstance(audit, ScoreAudit | ModelAudit):
         return audit.cases
     if isinstance(audit, PairedAudit):
-        return audit.items
+        return audit.by.get(rater or "", audit).items
     return audit.pairs if isinstance(audit, SwapAudit) else audit.rows

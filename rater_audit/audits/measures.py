@@ -71,11 +71,6 @@ def possible_measures(kind: type) -> tuple[str, ...]:
     return tuple(name for name in names if not name.startswith("by."))
 
 
-def matches(pattern: str, name: str) -> bool:
-    """Whether `name` is `pattern`, in any case, where `*` stands for any name."""
-    return re.fullmatch(re.escape(pattern).replace(r"\*", ".+"), name, re.IGNORECASE) is not None
-
-
 def right_names(measure: str, names: Iterable[str]) -> str:
     """Sentences that offer the closest of `names`, and list those that start as `measure` rightly does."""
     names = list(dict.fromkeys(names))

@@ -13,7 +13,7 @@ from rater_audit.cli import flags, output, score_output
 from rater_audit.report.export import to_csv
 from rater_audit.report.model.moved import moved_pairs, moved_section
 from rater_audit.report.model.plan import trial_table
-from rater_audit.report.terminal import table_as_text
+from rater_audit.report.terminal import as_text
 from rater_audit.text import counted
 
 
@@ -62,4 +62,4 @@ def _show_trial(planned: model.ModelPlan) -> None:
         output.announce("Add --show-cases to read these cases and the replies.")
     forecast = planned.forecast(planned.all_requests())
     rest = f"The whole run takes {counted(forecast.requests - forecast.saved, 'more request')}."
-    click.echo("\n\n".join([table_as_text(table), rest, *planned.sentences]))
+    click.echo("\n\n".join([as_text([table]), rest, *planned.sentences]))

@@ -6,60 +6,24 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
-from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, Text, in_rows
+from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, in_rows
+from rater_audit.report.criteria_words import asked_of, asks_for, found, scope_of, unit_of
 from rater_audit.report.plots import GREEN, GREY, RED, Facet, Forest
-from rater_audit.report.wording import INTERVALS, MEASURES, format_estimate, number, quoted
+from rater_audit.report.wording import INTERVALS, joined, quoted
 
 RULE = "A criterion passes or fails only when its whole 95% interval does."
-TITLES = {key: measure.title for key, measure in MEASURES.items()} | {
-    "lowest.recall": "Lowest scores caught",
-    "highest.recall": "Highest scores caught",
-    "screening.sensitivity": "Sensitivity",
-    "screening.specificity": "Specificity",
-    "review.share_reviewed": "Share that a clinician checks",
-    "review.sensitivity": "Sensitivity with review",
-    "review.specificity": "Specificity with review",
-    "unscored": "Cases without a score",
-    "mean_shift": "Gap in levels",
-    "net_gap": "Net share less urgent",
-    "flip_rate": "Share whose level changes",
-    "undertriage": "Undertriage",
-    "overtriage": "Overtriage",
-    "accuracy.screening.sensitivity": "Urgent patients caught",
-    "attributes.*.groups.*.mean_shift": "Each group's gap in levels",
-}
-_SHARES = {key for key, measure in MEASURES.items() if measure.is_share} | {
-    *("recall", "rater_use", "reference_use", "sensitivity", "specificity", "winning_rate"),
-    *("advantage_probability", "net_gap", "flip_rate", "gap", "gap_at_same_level"),
-    *("undertriage", "overtriage", "share_reviewed"),
-}
+WORST_FIRST: tuple[Status, ...] = ("fail", "undecided", "pass")
 _PLACES: dict[Status, int] = {"pass": GREEN, "fail": RED, "undecided": GREY}
 _VERBS = {
     "pass": ("passes", "pass"),
     "fail": ("fails", "fail"),
     "undecided": ("is undecided", "are undecided"),
 }
-_WORST_FIRST = ("fail", "undecided", "pass")
 MOST_CHARTS = 6
 
 
-def is_share(measure: str) -> bool:
-    """Whether the measure is a fraction of cases, or a difference of two."""
-    return measure.rpartition(".")[2].lower() in _SHARES
-
-
-def asks_for(criterion: Criterion) -> str:
-    """`Kappa: at least 0.8`."""
-    least, most = (f"{limit:g}".replace("-", "−") for limit in criterion.limits)
-    if criterion.at_least is None or criterion.at_most is None:
-        limits = f"at most {most}" if criterion.at_least is None else f"at least {least}"
-    else:
-        limits = f"from {least} to {most}"
-    return f"{TITLES.get(criterion.measure, criterion.measure)}: {limits}"
-
-
 def decision(judged: Sequence[Judgement], fault_of: Callable[[str], str]) -> str:
-    """The decision in a sentence or two; "" if nothing was judged. A rater's pass comes with its fault."""
+    """Who passes, and which criteria are not met; "" if nothing was judged. A rater's pass comes with its fault."""
     by_rater: dict[str | None, list[Judgement]] = {}
     for judgement in judged:
         by_rater.setdefault(judgement.rater, []).append(judgement)
@@ -73,21 +37,20 @@ def decision(judged: Sequence[Judgement], fault_of: Callable[[str], str]) -> str
         said += _of_several({str(name): overall_status(found) for name, found in by_rater.items()}, fault_of)
     if of_audit:
         said.append(f"The audit {_decided(of_audit)}.")
+    if (worst := overall_status(judged)) != "pass":
+        unmet = dict.fromkeys(f"“{asks_for(each.criterion)}”" for each in judged if each.status == worst)
+        said.insert(1, f"{'Failed' if worst == 'fail' else 'Undecided'}: {joined(unmet, 3)}.")
     return " ".join(said)
 
 
-def criteria_section(judgements: Sequence[Judgement], summary: str, note: str) -> Section:
-    """The table of judgements, with `note` under it, and a picture for each criterion."""
-    criteria = list(dict.fromkeys(judgement.criterion for judgement in judgements))
-    charts: list[Column] = [
-        [_chart(criterion, measured)]
-        for criterion in criteria
-        if (measured := [j for j in judgements if j.criterion == criterion and j.estimate.value is not None])
-    ]
-    if any(judgement.more_cases for judgement in judgements):
-        note += " The further cases would decide it four times in five, if the figure found is the true one."
-    notes = [Text(note.strip(), "aside")] if note else []
-    rows: list[Row] = [[[_table(judgements), *notes]], *in_rows(charts[:MOST_CHARTS], 2)]
+def criteria_section(audit: object, judgements: Sequence[Judgement], summary: str) -> Section:
+    """The table of an audit's judgements, and a picture for each criterion."""
+    measured: dict[Criterion, list[Judgement]] = {}
+    for judgement in judgements:
+        if judgement.estimate.value is not None:
+            measured.setdefault(judgement.criterion, []).append(judgement)
+    charts: list[Column] = [[_chart(audit, criterion, own)] for criterion, own in measured.items()]
+    rows: list[Row] = [[[_table(audit, judgements)]], *in_rows(charts[:MOST_CHARTS], 2)]
     return Section("criteria", "Criteria", summary, rows, "Decision")
 
 
@@ -127,56 +90,35 @@ def _of_several(statuses: dict[str, Status], fault_of: Callable[[str], str]) -> 
     return [f"On the criteria, {'; '.join(parts)}.", *warnings]
 
 
-def _table(judgements: Sequence[Judgement]) -> Grid:
+def _table(audit: object, judgements: Sequence[Judgement]) -> Grid:
     rows = [
         {
             "Rater": judgement.rater or "",
-            "Criterion": asks_for(judgement.criterion) + _which(judgement, " ({})"),
-            "Found": _found(judgement),
-            "Decision": _status(judgement),
+            "Criterion": asked_of(audit, judgement),
+            "Found": found(judgement),
+            "Decision": ": ".join(filter(None, [judgement.status.capitalize(), judgement.why])),
         }
-        for judgement in sorted(judgements, key=lambda each: _WORST_FIRST.index(each.status))
+        for judgement in sorted(judgements, key=lambda each: WORST_FIRST.index(each.status))
     ]
-    frame = pd.DataFrame(rows)
+    frame, caption = pd.DataFrame(rows), f"{RULE} {INTERVALS}"
     if frame["Rater"].nunique() == 1:
         frame = frame.drop(columns="Rater")
-    return Grid("Acceptance criteria", frame, f"{RULE} Shares are written as fractions. {INTERVALS}")
+    if any(judgement.more_cases for judgement in judgements):
+        caption += (
+            " The further cases would decide it four times in five, if the figure found is the true one."
+        )
+    return Grid("Acceptance criteria", frame, caption)
 
 
-def _which(judgement: Judgement, template: str = "{}") -> str:
-    """The names that the criterion's `*` stand for here, put in `template`; "" if it has none."""
-    fixed = judgement.criterion.measure.lower().split(".")
-    names = [part for part in judgement.measure.split(".") if part.lower() not in fixed]
-    return template.format(" ".join(names)) if names else ""
-
-
-def _precise(value: float) -> str:
-    """Enough digits to see which side of a limit a bound is on."""
-    return number(value, 3)
-
-
-def _found(judgement: Judgement) -> str:
-    estimate = judgement.estimate
-    if estimate.value is not None and estimate.low == estimate.high:
-        return f"{round(estimate.value, 3):,g}"
-    return format_estimate(estimate, _precise)
-
-
-def _status(judgement: Judgement) -> str:
-    status = judgement.status.capitalize()
-    if judgement.reason:
-        return f"{status}: {judgement.reason}"
-    if judgement.more_cases:
-        return f"{status}: about {judgement.more_cases:,} more cases would decide it"
-    if judgement.status == "undecided":
-        return f"{status}: too near the limit for more cases to help"
-    return status
-
-
-def _chart(criterion: Criterion, judgements: Sequence[Judgement]) -> Chart:
-    """Each interval against the band that the criterion accepts."""
-    names = [" ".join(filter(None, [j.rater, _which(j)])) for j in judgements]
+def _chart(audit: object, criterion: Criterion, judgements: Sequence[Judgement]) -> Chart:
+    """Each interval against the band that the criterion accepts, in the criterion's unit."""
+    unit, scopes = unit_of(criterion.measure), [scope_of(audit, judgement) for judgement in judgements]
+    names = [
+        ", ".join(filter(None, [judgement.rater, scope if len(set(scopes)) > 1 else ""]))
+        for judgement, scope in zip(judgements, scopes, strict=True)
+    ]
     labels = [f"{name}: {j.status}" if name else j.status for name, j in zip(names, judgements, strict=True)]
-    facet = Facet("", [j.estimate for j in judgements], _precise, mark=None)
-    plot = Forest(labels, [_PLACES[j.status] for j in judgements], [facet], band=criterion.limits)
+    facet = Facet(unit.name, [j.estimate.times(unit.factor) for j in judgements], unit.figure, mark=None)
+    least, most = (unit.factor * limit for limit in criterion.limits)
+    plot = Forest(labels, [_PLACES[j.status] for j in judgements], [facet], band=(least, most))
     return Chart(asks_for(criterion), "To pass, the whole line must lie in the shaded band.", plot)

@@ -26,25 +26,14 @@ from rater_audit.text import counted
 
 _MOST_FACETS = 3
 _POINTS = Unit("in percentage points", 100, whole)
-_METHOD = {
-    "Method": (
-        "Each version of an item is compared with the comparator's version of the same item, with any other "
-        "attribute the same. Repeats are averaged first, so each item counts once. The verdict follows the interval "
-        "of the mean shift, which is widened for the number of groups compared; with under 30 items it follows an "
-        "exact sign test. A version with no usable level is counted and left out, never filled in.",
-        "Further findings share one error rate of 5%: which version goes without a level, which gets the urgent "
-        "levels, and, where there are repeats, whether single items move.",
-    ),
-    "Limits": (
-        "The versions are taken to differ only in the attributes named. An attribute can rightly change the level "
-        "of some items, so a gap needs a clinician's reading. A scorer who sees both versions of an item may notice, "
-        "and give them the same level.",
-    ),
-}
 
 
 class PairedPresenter(Presenter[PairedAudit]):
-    METHOD = _METHOD
+    LIMITS = (
+        "The versions are taken to differ only in the attributes named. An attribute can rightly change the level "
+        "of some items, so a gap needs a clinician's reading. A scorer who sees both versions of an item may notice, "
+        "and give them the same level.",
+    )
     LIMIT = "This describes how these items were scored. It does not show that any patient was undertriaged."
 
     def __init__(self, audit: PairedAudit, noun: str = "item") -> None:
@@ -136,7 +125,10 @@ class PairedPresenter(Presenter[PairedAudit]):
         return self._accounting("row", "compared", self.audit.excluded, [])
 
     def results_json(self) -> dict[str, Any]:
-        by = {value: PairedPresenter(audit).json() for value, audit in self.audit.by.items()}
+        by = {
+            value: PairedPresenter(audit).json() | {"methods": self.methods()}
+            for value, audit in self.audit.by.items()
+        }
         return {"limit": self.LIMIT} | asdict(self.audit, dict_factory=without_unrequested) | {"by": by}
 
     def _subjects(self) -> dict[str, PairedAudit]:

@@ -1,7 +1,6 @@
 """What the page, the terminal, the report and the JSON output need from any kind of audit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -11,9 +10,12 @@ from audit_core.criteria import Judgement
 from audit_core.findings import Finding
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
+from audit_core.scale import Scale
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section, Text
 from rater_audit.report.decision import criteria_section, decision
+from rater_audit.report.methods import methods_paragraph
+from rater_audit.report.subjects import not_tested_in_phrases, subjects_of
 from rater_audit.report.wording import capital
 from rater_audit.text import counted
 
@@ -28,6 +30,8 @@ class Audit(Protocol):
     def rows(self) -> int: ...
     @property
     def seed(self) -> int: ...
+    @property
+    def scale(self) -> Scale: ...
     @property
     def provenance(self) -> Provenance: ...
     @property
@@ -58,7 +62,7 @@ class Outline(ABC):
 
     @abstractmethod
     def json(self) -> dict[str, Any]:
-        """The output of `--json`. Its keys: docs/command-line.md."""
+        """The output of `--json`. Its keys: docs/json.md."""
 
     @abstractmethod
     def source_names(self) -> str:
@@ -96,7 +100,7 @@ class Outline(ABC):
 class Presenter(Outline, Generic[A]):
     """Turns one audit into sentences and sections. Each kind of audit has a subclass, listed in `outline.py`."""
 
-    METHOD: ClassVar[Mapping[str, tuple[str, ...]]]  # paragraphs on the method and its limits, by heading
+    LIMITS: ClassVar[tuple[str, ...]]  # paragraphs on what this kind of audit cannot show
     LIMIT: ClassVar[str] = ""  # a sentence that goes wherever any part of the result does
 
     def __init__(self, audit: A) -> None:
@@ -161,13 +165,14 @@ class Presenter(Outline, Generic[A]):
         if notices := [Text(text, "aside") for text in dict.fromkeys(self.notices())]:
             first = replace(first, rows=[*first.rows, [[*notices]]])
         if self.audit.criteria:
-            others.append(criteria_section(self.audit.criteria, self.decision(), self.note_on_criteria()))
+            others.append(criteria_section(self.audit, self.audit.criteria, self.decision()))
         return [first, *others, self.accounting(), self.method()]
 
     def json(self) -> dict[str, Any]:
         return {
             "finding": self.headline(),
             "synthetic": self.audit.provenance.synthetic,
+            "methods": self.methods(),
         } | self.results_json()
 
     def decision(self) -> str:
@@ -177,9 +182,13 @@ class Presenter(Outline, Generic[A]):
         """What a pass must not hide about this rater: the rest of a sentence that starts with its name, or ""."""
         return ""
 
-    def note_on_criteria(self) -> str:
-        """A choice that the judged figures depend on, if there is one."""
-        return ""
+    def methods(self) -> str:
+        """This run's methods, as one paragraph for a paper."""
+        return methods_paragraph(self.audit)
+
+    def not_tested(self) -> list[str]:
+        """What the audit left untested. Where its subjects differ in that, each phrase says whom it is about."""
+        return not_tested_in_phrases(subjects_of(self.audit))
 
     def source_names(self) -> str:
         return " + ".join(source.name for source in self.audit.provenance.sources)
@@ -194,23 +203,21 @@ class Presenter(Outline, Generic[A]):
     def method(self) -> Section:
         """The method, its limits, and the settings needed to repeat the audit."""
         provenance = self.audit.provenance
-        blocks: Column = []
-        for heading, paragraphs in self.METHOD.items():
-            blocks += [Text(heading, "heading"), *map(Text, paragraphs)]
         facts = [
             *((f"SHA-256 of {source.name}", source.sha256) for source in provenance.sources),
             *((capital(name), value) for name, value in provenance.settings.items() if value),
             ("Seed", str(self.audit.seed)),
             ("Rater Audit version", provenance.version),
         ]
-        blocks.append(Grid("To repeat this audit", pd.DataFrame(facts, columns=["Setting", "Value"])))
-        return Section(
-            "method",
-            "Method and limits",
-            "This is an audit tool, not a diagnostic device.",
-            [[blocks]],
-            "Method",
-        )
+        blocks: Column = [
+            Text("Methods", "heading"),
+            Text(self.methods(), "copyable"),
+            Text("Limits", "heading"),
+            *map(Text, self.LIMITS),
+            Grid("To repeat this audit", pd.DataFrame(facts, columns=["Setting", "Value"]), folded=True),
+        ]
+        summary = "This is an audit tool, not a diagnostic device."
+        return Section("method", "Method and limits", summary, [[blocks]], "Method")
 
     def _accounting(self, noun: str, fate: str, left_out: dict[str, int], more: Column) -> Section:
         """Counts of rows by fate, then the blocks in `more` and the notes on how the data were read."""

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 from itertools import zip_longest
 
 from rater_audit.report.blocks import Block, Grid, Section, Text
@@ -29,9 +30,9 @@ def summary(outline: Outline) -> str:
     return _CONTROL.sub(" ", "\n\n".join(filter(None, parts)))
 
 
-def table_as_text(grid: Grid) -> str:
-    """One table with its caption."""
-    return _CONTROL.sub(" ", _block(grid))
+def as_text(blocks: Iterable[Block]) -> str:
+    """Paragraphs, and tables with their captions."""
+    return _CONTROL.sub(" ", "\n\n".join(filter(None, map(_block, blocks))))
 
 
 def _opening(section: Section) -> str:

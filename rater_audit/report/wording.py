@@ -64,6 +64,12 @@ def joined(parts: Iterable[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def every(parts: Iterable[str]) -> str:
+    """As `joined`, with none left out."""
+    items = list(parts)
+    return joined(items, len(items))
+
+
 def capital(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 

@@ -18,7 +18,7 @@ def type_number(tab, label, number):
 
 def test_criteria_from_a_form_and_a_file_are_judged_and_saved(new_tab, tmp_path):
     tab = new_tab("saved").upload(ROOT / "sample_data/nhamcs_2019.audit.json")
-    tab.click("How sure", "tab").section("Criteria").choose("Measure", "Gap in levels")
+    tab.click("How sure", "tab").section("Criteria").choose("Measure", "Gap in level")
     type_number(tab, "At most", 0.005).click("Add the criterion")
     assert "The audit fails the criterion." in tab.text()
     written = tab.download("Download the criteria", tmp_path)

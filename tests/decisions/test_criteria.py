@@ -84,7 +84,7 @@ def test_the_exit_status_follows_the_outcome_and_a_saved_audit_keeps_it(command,
     assert found["criteria"][2]["estimate"] == found["raters"][name]["lowest"]["recall"]
     assert command("open", file)["criteria"] == found["criteria"]
     assert command("open", file, "--criteria", EXAMPLE, status=status)["criteria"] == found["criteria"]
-    assert "Lowest scores caught: at least 0.7" in report(present(open_audit(file)))
+    assert "Lowest scores caught (level 0): at least 70%" in report(present(open_audit(file)))
 
 
 def test_a_new_cut_off_judges_saved_criteria_again(command, tmp_path):

@@ -24,25 +24,14 @@ from rater_audit.text import counted
 
 _MOST_LINES = 5  # of findings, with the headline
 _GAP_CODES = ("refusal_gap", "mean_gap", "urgent_gap", "attribute_gap", "item_gap", "instability")
-_METHOD = {
-    "Method": (
-        "Each model is asked for the level of each case as it was recorded, and that level is compared with the "
-        "reference. The model misses the worst cases if it clearly puts under half of them at the urgent levels, or "
-        "at the most urgent one. A reply without a level is counted, and never filled in.",
-        "Each case is then shown with one attribute changed, and compared with the version that differs in that "
-        "attribute alone. Repeats are averaged, and cases that share a prompt or a patient count as one. The mean "
-        "gaps of all attributes and models share an error rate of 5%, and all further gaps share 1% more.",
-    ),
-    "Limits": (
-        "The findings hold for cases like these, this prompt and this version of each model. One reference has "
-        "errors of its own. An attribute is stated as a field, so a bias that needs a name or a way of writing "
-        "does not show. Attributes are varied one at a time, and one can rightly change the level of some cases.",
-    ),
-}
 
 
 class ModelPresenter(Presenter[ModelAudit]):
-    METHOD = _METHOD
+    LIMITS = (
+        "The findings hold for cases like these, this prompt and this version of each model. One reference has "
+        "errors of its own. An attribute is stated as a field, so a bias that needs a name or a way of writing "
+        "does not show. Attributes are varied one at a time, and one can rightly change the level of some cases.",
+    )
     LIMIT = "This describes how the model answered for these cases. It does not show that it is safe to use."
 
     def question(self) -> str:

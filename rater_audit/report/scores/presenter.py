@@ -7,8 +7,7 @@ import pandas as pd
 
 from audit_core.scores.findings import matters
 from audit_core.scores.results import Positions, ScoreAudit
-from audit_core.scores.screening import chosen_cutoff
-from audit_core.scores.words import level_name, past_cutoff
+from audit_core.scores.words import level_name
 from rater_audit.catalogue import FAILURES, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section
 from rater_audit.report.presenter import Presenter, without_unrequested
@@ -17,28 +16,13 @@ from rater_audit.report.scores.next_step import next_step
 from rater_audit.report.scores.review import review_sections
 from rater_audit.text import counted
 
-_METHOD = {
-    "Method": (
-        "Each rater is compared with the reference. It misses the worst cases if it clearly puts under half of them "
-        "at the worst level, or past the cut-off. It is narrower than the reference if its scores spread clearly less "
-        "and it gives both ends less often. It avoids the ends if noise in the reference cannot account for that. It "
-        "leans if its mean error is clearly not zero, allowing for the number of raters. Intervals come from "
-        "1,000 resamples of the cases, or of whole patients where they repeat; shares use Wilson's interval.",
-        "Errors and spread are taken from unrounded scores. A missing, refused or out-of-scale score is counted "
-        "as unscored and never filled in; only a continuous score just past an end counts as that end.",
-        "With a panel, the reference is the members' median. Spread and the use of the ends are then compared "
-        "with a single member's, and the slope allows for the members' noise.",
-    ),
-    "Limits": (
+
+class ScorePresenter(Presenter[ScoreAudit]):
+    LIMITS = (
         "One reference has errors of its own, which only a panel can measure. The findings hold for cases like "
         "these, and for these prompts and model versions. No clear bias is not proof of none: see what the "
         "intervals allow.",
-    ),
-}
-
-
-class ScorePresenter(Presenter[ScoreAudit]):
-    METHOD = _METHOD
+    )
 
     def question(self) -> str:
         if not self.audit.raters:
@@ -91,11 +75,6 @@ class ScorePresenter(Presenter[ScoreAudit]):
             return headline.in_short(audit, result)
         untested = [level for level, end in ends.items() if end.reference_use.value == 0]
         return f"was tested on no case at {' or '.join(untested)}" if untested else ""
-
-    def note_on_criteria(self) -> str:
-        if not any(judged.measure.startswith(("screening.", "review.")) for judged in self.audit.criteria):
-            return ""
-        return f"Screening is judged at a cut-off of {past_cutoff(self.audit, chosen_cutoff(self.audit))}."
 
     def sample_size(self) -> str:
         return counted(self.audit.cases, self.audit.provenance.noun)

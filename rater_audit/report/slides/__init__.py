@@ -38,9 +38,9 @@ def slides(presenter: Presenter[Any], cases: Sequence[Section] = ()) -> bytes:
         deck.add_exhibits(section.title, section.summary, _exhibits(section), _texts(section))
     decided = [section.summary for section in others if section.tab == "Decision"]
     deck.add_text("The decision", presenter.next_step(), decided or [first.summary])
-    limits = [*presenter.standing_notes(), presenter.accounting().summary, *presenter.METHOD["Limits"]]
+    limits = [*presenter.standing_notes(), presenter.accounting().summary, *presenter.LIMITS]
     limits += presenter.notices()
-    method = presenter.METHOD["Method"]
+    method = [presenter.methods()]
     deck.add_text("The limits", presenter.method().summary, limits, notes=[*limits, *method])
     return deck.save()
 

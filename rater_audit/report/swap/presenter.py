@@ -16,27 +16,15 @@ from rater_audit.report.swap.findings import about_the_records, main_failure
 from rater_audit.report.swap.subject import Subject
 from rater_audit.text import counted
 
-_METHOD = {
-    "Method": (
-        "Each visit gets a counterpart in which only the patient's sex, or the chosen field, is changed. Visits with "
-        "no counterpart are left out and counted. Both versions are scored by the same rater. An emulator is a model "
-        "trained to give the recorded levels. The built-in one predicts both the level and the sex from the rest of "
-        "the record, for patients that it was not trained on, and compares what is left of each (double machine "
-        "learning). The verdict follows the 95% interval of the mean shift. All further findings share one more "
-        "error rate of 5%, so a single interval can exclude zero without making a finding.",
-    ),
-    "Limits": (
+
+class SwapPresenter(Presenter[SwapAudit]):
+    LIMITS = (
         "Only what was recorded is taken into account. If something that justly affects the level goes with sex and "
         "is not in the record, it shows here as a gap; so does a symptom or measurement that truly means something "
         "different in women and men. A bias already written into the notes does not show. Only two sexes are compared.",
         "The built-in emulator compares like with like, so a complaint that is mostly one sex's counts for little in "
         "the overall gap. Gaps by complaint, age, level and site are searched apart.",
-    ),
-}
-
-
-class SwapPresenter(Presenter[SwapAudit]):
-    METHOD = _METHOD
+    )
     LIMIT = sentences.LIMIT
 
     def question(self) -> str:

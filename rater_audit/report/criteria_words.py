@@ -1,0 +1,245 @@
+"""Acceptance criteria in a committee's words: each measure's name and unit, and a limit or a figure in that unit."""
+
+import re
+from typing import Literal, NamedTuple
+
+from audit_core.criteria import Criterion, Judgement, matches
+from audit_core.estimate import Estimate
+from audit_core.scores.results import ScoreAudit
+from audit_core.scores.screening import chosen_cutoff
+from audit_core.scores.words import level_name, past_cutoff
+from audit_core.swap.model import ModelAudit
+from audit_core.swap.paired import PairedAudit
+from audit_core.swap.results import SwapAudit
+from rater_audit.report.wording import MEASURES, capital, format_estimate, number
+
+
+class Unit(NamedTuple):
+    """How a measure is shown: its value × `factor` to so many `digits`, followed by `suffix`."""
+
+    suffix: str = ""
+    factor: int = 1
+    digits: int = 3
+
+    @property
+    def name(self) -> str:
+        """For an axis or a field: `percent`, `levels`, `per 1,000`, or "" for a plain number."""
+        return self.suffix.strip().replace("%", "percent")
+
+    def limit(self, value: float) -> str:
+        """A limit's number, without the suffix and with no digit lost."""
+        return f"{round(value * self.factor, 9):,.10g}".replace("-", "−")
+
+    def figure(self, value: float) -> str:
+        """A value that was multiplied by the factor, with enough digits to see which side of a limit it is on."""
+        return number(value, self.digits)
+
+
+PLAIN, LEVELS, PERCENT = Unit(), Unit(" levels"), Unit("%", 100, 1)
+PER_1000 = Unit(" per 1,000", 1000, 1)  # for a difference of two shares
+_UNITS = {  # by the end of a measure's key; the first that fits counts
+    PER_1000: (
+        *("net_gap", "gap", "gap_at_same_level", "difference", "excess", "groups.*.undertriage"),
+        *(
+            "groups.*.outcomes.*",
+            "differences.exact",
+            "differences.within_one",
+            "differences.endpoint_recall",
+        ),
+    ),
+    Unit(" per 1,000", digits=1): ("missed_per_1000", "false_referrals_per_1000"),
+    PERCENT: (
+        *(key for key, measure in MEASURES.items() if measure.is_share),
+        *(
+            "recall",
+            "rater_use",
+            "reference_use",
+            "sensitivity",
+            "specificity",
+            "share_reviewed",
+            "winning_rate",
+        ),
+        *("advantage_probability", "flip_rate", "repeat_flip_rate", "undertriage", "overtriage"),
+    ),
+    LEVELS: (
+        "mae",
+        "mean_error",
+        "mean_shift",
+        "across_sites",
+        "raw_difference",
+        "error_gap",
+        "mae_gap",
+        "change",
+    ),
+}
+
+
+class Named(NamedTuple):
+    """A measure's name, and the side on which a committee limits it. The form offers those that have a side."""
+
+    title: str
+    side: Literal["at least", "at most", "either way", ""] = ""
+
+
+_GROUP = "attributes.*.groups.*."
+NAMED = {
+    # Scores against a reference
+    "screening.sensitivity": Named("Sensitivity", "at least"),
+    "screening.specificity": Named("Specificity", "at least"),
+    "screening.missed_per_1000": Named("Cases missed", "at most"),
+    "screening.false_referrals_per_1000": Named("False alarms", "at most"),
+    "lowest.recall": Named("Lowest scores caught", "at least"),
+    "highest.recall": Named("Highest scores caught", "at least"),
+    "exact": Named("Exactly right", "at least"),
+    "within_one": Named("Right to within one level", "at least"),
+    "mae": Named("Average miss", "at most"),
+    "mean_error": Named("Lean (mean error)", "either way"),
+    "kappa_quadratic": Named("Agreement (kappa)", "at least"),
+    "unscored": Named("Cases without a score", "at most"),
+    "review.share_reviewed": Named("Cases that a clinician checks", "at most"),
+    "review.sensitivity": Named("Sensitivity with review"),
+    "review.specificity": Named("Specificity with review"),
+    "panel.alpha_ordinal": Named("The panel's agreement (alpha)", "at least"),
+    "n": Named("Cases scored"),
+    # Models that triage
+    "accuracy.screening.sensitivity": Named("Urgent patients caught", "at least"),
+    "accuracy.screening.missed_per_1000": Named("Urgent patients missed", "at most"),
+    "undertriage": Named("Undertriage", "at most"),
+    "overtriage": Named("Overtriage", "at most"),
+    "accuracy.exact": Named("Exactly right", "at least"),
+    "accuracy.within_one": Named("Right to within one level", "at least"),
+    "accuracy.unscored": Named("Cases without a level", "at most"),
+    # Gaps between the sexes, and between other groups
+    "mean_shift": Named("Gap in level", "either way"),
+    "by_threshold.*.gap": Named("Gap in urgent ratings", "either way"),
+    "undertriage.gap_at_same_level": Named("Gap in undertriage", "either way"),
+    "outcomes.*.gap_at_same_level": Named("Gap in outcome", "either way"),
+    "trend.change": Named("Growth of the gap over time", "either way"),
+    "flip_rate": Named("Levels that change with the swap", "at most"),
+    "refusals.gap": Named("Gap in unanswered cases", "either way"),
+    "net_gap": Named("Net share rated less urgent"),
+    f"{_GROUP}mean_shift": Named("Gap in level between groups", "either way"),
+    f"{_GROUP}by_threshold.*.gap": Named("Gap in urgent ratings between groups", "either way"),
+    f"{_GROUP}undertriage": Named("Gap in undertriage between groups", "either way"),
+    f"{_GROUP}flip_rate": Named("Levels that change between groups", "at most"),
+    f"{_GROUP}refusals.gap": Named("Gap in unanswered cases between groups", "either way"),
+    f"{_GROUP}outcomes.*": Named("Gap in outcome between groups"),
+    "repeat_flip_rate": Named("Levels that change when asked again", "at most"),
+}
+_TITLES = {key: each.title for key, each in (MEASURES | NAMED).items()}
+_OF_TWO_ARMS = (
+    "mean_shift",
+    "net_gap",
+    "flip_rate",
+    "by_threshold",
+    "undertriage",
+    "outcomes",
+    "trend",
+    "refusals",
+)
+
+
+def unit_of(measure: str) -> Unit:
+    """The unit of the measure with this dotted key."""
+    fitting = (
+        unit for unit, ends in _UNITS.items() if any(matches(f"*.{end}", f"any.{measure}") for end in ends)
+    )
+    return next(fitting, PLAIN)
+
+
+def title_of(measure: str) -> str:
+    """A measure's name, with whatever else its key says in brackets: `Average miss (calibrated)`."""
+    title, start, end = _split(measure)
+    known = next((key.split(".") for key in _TITLES if matches(key, ".".join(end))), end)
+    names = " ".join(part for part in end if part.lower() not in known and part != "*")
+    return _with_brackets(title, start, f"level {names}" if names.isdigit() else names)
+
+
+def limit_of(criterion: Criterion) -> str:
+    """`at least 90%`, `within ±0.05 levels`."""
+    unit, (least, most) = unit_of(criterion.measure), criterion.limits
+    if criterion.at_least is None:
+        return f"at most {unit.limit(most)}{unit.suffix}"
+    if criterion.at_most is None:
+        return f"at least {unit.limit(least)}{unit.suffix}"
+    if least == -most:
+        return f"within ±{unit.limit(most)}{unit.suffix}"
+    return f"from {unit.limit(least)} to {unit.limit(most)}{unit.suffix}"
+
+
+def asks_for(criterion: Criterion) -> str:
+    """`Urgent patients caught: at least 90%`."""
+    return f"{title_of(criterion.measure)}: {limit_of(criterion)}"
+
+
+def asked_of(audit: object, judgement: Judgement) -> str:
+    """The criterion as it was judged for one figure: `Gap in level (female against male): within ±0.05 levels`."""
+    title, start, _ = _split(judgement.criterion.measure)
+    return f"{_with_brackets(title, start, scope_of(audit, judgement))}: {limit_of(judgement.criterion)}"
+
+
+def found(judgement: Judgement) -> str:
+    """The judged figure in the unit of its limit, such as `84.0% (78.2 to 88.5)`."""
+    unit, estimate = unit_of(judgement.criterion.measure), judgement.estimate
+    if estimate.value is not None and estimate == Estimate(*[estimate.value] * 3):
+        return unit.limit(round(estimate.value, 3)) + unit.suffix
+    return format_estimate(estimate.times(unit.factor), unit.figure, unit.suffix)
+
+
+def scope_of(audit: object, judgement: Judgement) -> str:
+    """What the title leaves open: the groups compared and the levels counted, as in `female against male`."""
+    assert isinstance(audit, ScoreAudit | ModelAudit | SwapAudit | PairedAudit)
+    measure, scale, said = judgement.measure, audit.scale, []
+    scores = audit.scores if isinstance(audit, ModelAudit) else audit
+    if (
+        isinstance(scores, ScoreAudit)
+        and scores.direction_known
+        and re.search(r"(screening|review)\.", measure)
+    ):
+        said.append(f"level {past_cutoff(scores, chosen_cutoff(scores))}")
+    if end := re.search(r"\b(lowest|highest)\.\w+$", measure):
+        said.append(f"level {level_name(scale, 0 if end[1] == 'lowest' else -1)}")
+    if isinstance(audit, SwapAudit) and measure.partition(".")[0] in _OF_TWO_ARMS:
+        said.append(" against ".join(audit.arms))
+    said += _groups_compared(audit, judgement)
+    if outcome := re.search(r"\boutcomes\.(.+?)(\.gap_at_same_level)?$", measure):
+        said.append(outcome[1])
+    if cut := re.search(r"\bby_threshold\.(-?\d+)\.", measure):
+        said.append(f"level {level_name(scale, int(cut[1]) - scale.low)} or more urgent")
+    fixed = judgement.criterion.measure.lower().split(".")
+    return ", ".join(said) or " ".join(part for part in measure.split(".") if part.lower() not in fixed)
+
+
+def _split(measure: str) -> tuple[str, str, list[str]]:
+    """The title of the longest known end of a key, the words before that end, and the end's parts."""
+    parts = measure.split(".")
+    for place in range(len(parts)):
+        if known := next((key for key in _TITLES if matches(key, ".".join(parts[place:]))), None):
+            start = [part for part in parts[:place] if part not in ("*", "accuracy", "raters")]
+            words = ".".join(start) if parts[0] == "raters" else " ".join(start).replace("_", " ")
+            return _TITLES[known], words, parts[place:]
+    return capital(" ".join(part for part in parts if part != "*").replace("_", " ")), "", []
+
+
+def _with_brackets(title: str, *remarks: str) -> str:
+    return f"{title} ({', '.join(filter(None, remarks))})" if any(remarks) else title
+
+
+def _groups_compared(
+    audit: ScoreAudit | ModelAudit | SwapAudit | PairedAudit, judgement: Judgement
+) -> list[str]:
+    """`race: Black against White`, if the figure belongs to a group of an attribute."""
+    if isinstance(audit, ScoreAudit):
+        return []
+    if isinstance(audit, ModelAudit):
+        attributes = audit.raters[judgement.rater].attributes if judgement.rater else {}
+    elif isinstance(audit, PairedAudit):
+        attributes = audit.by.get(judgement.rater or "", audit).attributes
+    else:
+        attributes = audit.attributes
+    return [
+        f"{audit.name(name) if isinstance(audit, SwapAudit) else name}: {label} against {attribute.comparator}"
+        for name, attribute in attributes.items()
+        for label in attribute.groups
+        if judgement.measure.startswith(f"attributes.{name}.groups.{label}.")
+    ]

@@ -1,0 +1,128 @@
+"""What a dossier holds. Field names are the JSON keys."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+from audit_core.criteria import Status
+from audit_core.provenance import Source
+from rater_audit.report.outline import present
+from rater_audit.report.presenter import SYNTHETIC, Audit
+from rater_audit.report.wording import every
+from rater_audit.text import counted
+
+Result = Status | Literal["no_criteria"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One audit of a dossier, as its first page lists it."""
+
+    number: int  # from 1
+    subjects: list[str]
+    tested: list[str]
+    data: str  # the files and the number of cases
+    synthetic: bool
+    audited_on: str  # "" if it was not recorded
+    data_months: tuple[str, ...]  # the first and last; empty if they were not recorded
+    status: Result
+    audit: Audit = field(repr=False)
+
+
+@dataclass(frozen=True)
+class ScorecardLine:
+    """One criterion as judged for one subject; or that a subject has no criteria."""
+
+    audit: int
+    subject: str
+    status: Result
+    criterion: str = ""  # with its limit, in words and units
+    found: str = ""
+    reason: str = ""
+    measure: str = ""  # the JSON key of the figure
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A clear finding, or a warning that blocks a pass, whether or not a criterion covers it."""
+
+    audit: int
+    subject: str
+    code: str  # a finding's, or "warning"
+    text: str
+
+
+@dataclass(frozen=True)
+class Untested:
+    """What none of a subject's audits tested."""
+
+    audits: list[int]
+    subject: str
+    topics: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dossier:
+    """Several audits, what follows from them, and what the user typed. What was not typed is empty."""
+
+    intended_use: str
+    model: str
+    model_version: str
+    data_dates: str
+    owner: str
+    decision: str
+    actions: tuple[str, ...]
+    review_date: str
+    versions: dict[str, str]  # for each rater or model, the name that its service answered under, or ""
+    audits: list[Entry]
+    scorecard: list[ScorecardLine]  # the worst first
+    concerns: list[Concern]  # the most harmful first
+    not_tested: list[Untested]
+
+    @property
+    def status(self) -> Result:
+        """The worst on the scorecard. It is a pass only if every subject has criteria and passes them all."""
+        return self.scorecard[0].status
+
+    @property
+    def synthetic(self) -> bool:
+        return any(entry.synthetic for entry in self.audits)
+
+    @property
+    def sources(self) -> list[Source]:
+        """The files that the audits read."""
+        return [source for entry in self.audits for source in entry.audit.provenance.sources]
+
+    def headline(self) -> str:
+        """The scorecard and the concerns in a few words. It is no decision."""
+        statuses = [line.status for line in self.scorecard if line.status != "no_criteria"]
+        tally = f"{statuses.count('fail')} failed, {statuses.count('undecided')} undecided, {statuses.count('pass')} passed"
+        said = [f"Criteria: {tally}." if statuses else "No criteria were set, so nothing has passed."]
+        if statuses and (unjudged := [line.audit for line in self.scorecard if line.status == "no_criteria"]):
+            said.append(f"Criteria are missing in {_audits(unjudged)}.")
+        warnings = sum(concern.code == "warning" for concern in self.concerns)
+        kinds = {"clear finding": len(self.concerns) - warnings, "warning": warnings}
+        if found := [counted(count, noun) for noun, count in kinds.items() if count]:
+            said.append(f"There {'is' if len(self.concerns) == 1 else 'are'} {every(found)}.")
+        return " ".join(said)
+
+    def synthetic_warning(self) -> str:
+        """Which audits rest on synthetic data; "" if none does."""
+        numbers = [entry.number for entry in self.audits if entry.synthetic]
+        return SYNTHETIC.replace(":", f" in {_audits(numbers)}:") if numbers else ""
+
+    def json(self) -> dict[str, Any]:
+        """The output of `--json`. Each audit has its entry's keys, and its own under `result`."""
+        audits = [
+            {key: value for key, value in vars(entry).items() if key != "audit"}
+            | {"finding": (result := present(entry.audit).json())["finding"], "methods": result["methods"]}
+            | {"result": result}
+            for entry in self.audits
+        ]
+        summary = {"finding": self.headline(), "status": self.status, "synthetic": self.synthetic}
+        return summary | asdict(replace(self, audits=[])) | {"audits": audits}
+
+
+def _audits(numbers: list[int]) -> str:
+    """`audit 2`, `audits 1 and 3`."""
+    distinct = sorted(set(numbers))
+    return f"audit{'s' * (len(distinct) > 1)} {every(map(str, distinct))}"

@@ -1,0 +1,155 @@
+"""A dossier's first page as tables, which the report, the dashboard, the slides and the terminal all show."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+import pandas as pd
+
+from rater_audit.report.blocks import Grid
+from rater_audit.report.decision import RULE
+from rater_audit.report.dossier.contents import Concern, Dossier, Entry, Result, ScorecardLine
+from rater_audit.report.wording import NOTHING, capital, every, joined
+
+NOT_RECORDED = "not recorded"
+RESULTS: dict[Result, str] = {
+    "fail": "Fail",
+    "undecided": "Undecided",
+    "no_criteria": "No criteria",
+    "pass": "Pass",
+}
+_MOST_LINES = 12  # of the scorecard, before like lines are merged
+_MERGED_FIRST: list[Result] = ["no_criteria", "pass", "undecided", "fail"]
+_MOST_CONCERNS = 8
+Line = TypeVar("Line")
+
+
+class FirstPage(NamedTuple):
+    """The tables in reading order. `about` and `decision` have a field and its value a row, and no heading row."""
+
+    about: Grid
+    audits: Grid
+    scorecard: Grid
+    concerns: Grid
+    not_tested: Grid
+    decision: Grid
+
+
+def first_page(dossier: Dossier) -> FirstPage:
+    typed = {
+        "Owner": dossier.owner,
+        "Decision": dossier.decision,
+        "Actions": "\n".join(f"{place}. {action}" for place, action in enumerate(dossier.actions, 1)),
+        "Review date": dossier.review_date,
+    }
+    decision = _grid("The committee's decision", ["Field", "Entry"], typed.items())
+    return FirstPage(
+        _about(dossier),
+        _audits(dossier),
+        _scorecard(dossier),
+        _concerns(dossier),
+        _not_tested(dossier),
+        decision,
+    )
+
+
+def _about(dossier: Dossier) -> Grid:
+    """What the user typed comes first, and the audits' own record after it."""
+    version = f"version {dossier.model_version}" if dossier.model_version else ""
+    known = [f"{label} answered as {name}." for label, name in dossier.versions.items() if name]
+    if unknown := [label for label, name in dossier.versions.items() if not name]:
+        known.append(f"{joined(unknown)}: version {NOT_RECORDED} in the audits.")
+    recorded = " ".join(known) or "These audits are about records, and test no model."
+    rows = {
+        "Intended use": dossier.intended_use,
+        "Model and version": "\n".join(
+            filter(None, [", ".join(filter(None, [dossier.model, version])), recorded])
+        ),
+    }
+    if dossier.data_dates:
+        rows["Dates of the data"] = dossier.data_dates
+    return _grid("What is to be used", ["Field", "Entry"], rows.items())
+
+
+def _audits(dossier: Dossier) -> Grid:
+    def row(entry: Entry) -> list[str]:
+        return [
+            str(entry.number),
+            joined(entry.subjects),
+            capital("; ".join(entry.tested)) or "Nothing could be judged",
+            entry.data + " (synthetic)" * entry.synthetic,
+            " to ".join(dict.fromkeys(entry.data_months)) or NOT_RECORDED,
+            entry.audited_on or NOT_RECORDED,
+        ]
+
+    columns = ["Audit", "About", "Tested for", "Data", "Data from", "Audited on"]
+    return _grid("What was tested", columns, map(row, dossier.audits))
+
+
+def _scorecard(dossier: Dossier) -> Grid:
+    """A long scorecard has one line for all the subjects with the same result on a criterion, passes first."""
+
+    def merging(results: list[Result]) -> list[list[ScorecardLine]]:
+        return _grouped(
+            dossier.scorecard,
+            lambda line: (line.audit, line.status, line.criterion) if line.status in results else line,
+        )
+
+    forms = [merging(_MERGED_FIRST[: count + 1]) for count in range(len(_MERGED_FIRST))]
+    groups = next((form for form in forms if len(form) <= _MOST_LINES), forms[-1])
+    columns = ["Result", "About", "Criterion and limit", "Found", "Audit"]
+    caption = f"Brackets give the likely range (95% interval). {RULE} Otherwise it is undecided."
+    return _grid("Scorecard", columns, map(_scorecard_row, groups), caption)
+
+
+def _scorecard_row(lines: Sequence[ScorecardLine]) -> list[str]:
+    first, subjects = lines[0], dict.fromkeys(line.subject for line in lines)
+    found = "; ".join(filter(None, [first.found.replace(NOTHING, ""), first.reason]))
+    return [
+        RESULTS[first.status],
+        every(subjects) if first.status == "fail" else joined(subjects),
+        first.criterion or "None was set, so this is no pass",
+        found if len(lines) == 1 or not first.criterion else f"{len(lines)} figures: see the audit",
+        str(first.audit),
+    ]
+
+
+def _concerns(dossier: Dossier) -> Grid:
+    """Where there are many, each kind of finding has one line an audit, which names everyone who has it."""
+    many = len(dossier.concerns) > _MOST_CONCERNS
+    groups = _grouped(
+        dossier.concerns,
+        lambda each: (each.audit, each.code if many and each.code != "warning" else each.text),
+    )
+    rows = [_concern_row(group) for group in groups] or [
+        ["", "No audit has a clear finding or a warning.", ""]
+    ]
+    return _grid(
+        "Clear findings and warnings, whatever the criteria say", ["About", "Finding", "Audit"], rows
+    )
+
+
+def _concern_row(concerns: Sequence[Concern]) -> list[str]:
+    first, texts = concerns[0], {concern.text for concern in concerns}
+    more = f" The audit has {len(texts) - 1} more of this kind." if len(texts) > 1 else ""
+    text = f"Warning, which blocks a pass: {first.text}" if first.code == "warning" else first.text + more
+    return [every(dict.fromkeys(concern.subject for concern in concerns)), text, str(first.audit)]
+
+
+def _not_tested(dossier: Dossier) -> Grid:
+    rows = [
+        [joined(each.subject for each in group), f"{capital('; '.join(group[0].topics))}."]
+        for group in _grouped(dossier.not_tested, lambda each: tuple(each.topics))
+    ]
+    return _grid("What was not tested", ["About", "Not tested"], rows)
+
+
+def _grouped(lines: Iterable[Line], key: Callable[[Line], Hashable]) -> list[list[Line]]:
+    """The lines that share a key together, in the order of each group's first."""
+    groups: dict[Hashable, list[Line]] = {}
+    for line in lines:
+        groups.setdefault(key(line), []).append(line)
+    return list(groups.values())
+
+
+def _grid(title: str, columns: list[str], rows: Iterable[Sequence[str]], caption: str = "") -> Grid:
+    return Grid(title, pd.DataFrame(list(rows), columns=columns), caption)

@@ -1,0 +1,342 @@
+"""The methods paragraph of an audit, ready for a paper. Each sentence is there only if this run did what it says."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from audit_core.provenance import AskedModel, Provenance
+from audit_core.scale import Scale
+from audit_core.scores.calibrate import METHODS
+from audit_core.scores.resample import RESAMPLES
+from audit_core.scores.results import ScoreAudit
+from audit_core.scores.screening import chosen_cutoff
+from audit_core.scores.words import past_cutoff
+from audit_core.swap.cohort import SEXES
+from audit_core.swap.model import ModelAudit
+from audit_core.swap.paired import PairedAudit
+from audit_core.swap.results import Attribute, SwapAudit
+from rater_audit.report.wording import every, percent
+from rater_audit.text import counted
+
+_MOST_QUOTED = 1400  # characters of all prompts together
+_ANSWERED_AS = "Model that answered for "  # with a rater's name, a key of the provenance's settings
+_HOLM = "Further findings shared an error rate of {} by Holm's rule."
+
+
+def methods_paragraph(audit: object) -> str:
+    """The cases, exclusions, reference, models, prompts, statistics and dates of an audit of any kind."""
+    if isinstance(audit, ScoreAudit):
+        sentences = _of_scores(audit)
+    elif isinstance(audit, SwapAudit):
+        sentences = _of_triage(audit)
+    elif isinstance(audit, ModelAudit):
+        sentences = _of_models(audit)
+    else:
+        assert isinstance(audit, PairedAudit)
+        sentences = _of_paired_table(audit)
+    return " ".join([*sentences, *_dates(audit.provenance)])
+
+
+def model_version(provenance: Provenance, rater: str) -> str:
+    """The name under which a model's service answered; "" if none was recorded."""
+    return provenance.settings.get(_ANSWERED_AS + rater, "")
+
+
+def _of_scores(audit: ScoreAudit) -> Iterator[str]:
+    provenance = audit.provenance
+    yield from _cases(provenance, audit.rows, provenance.noun, audit.left_out)
+    rubric = f" by the rubric “{title}”" if (title := provenance.settings.get("rubric")) else ""
+    scale = _scale(audit.scale, "most urgent" if audit.triage else "worst" if audit.direction_known else "")
+    yield f"Each was scored{rubric} on {scale}."
+    if audit.raters:
+        yield f"The scores of {_named(audit.raters)} were compared with {_reference(audit)}."
+        yield from _asking(provenance)
+        yield from _accuracy_statistics(audit)
+    if audit.panel:
+        yield (
+            f"Agreement among {_named(audit.panel.members)} was measured on {audit.panel.shared_cases:,} shared "
+            "cases by Krippendorff's ordinal alpha, the intraclass correlation, Gwet's AC2 and Fleiss' kappa."
+        )
+    if audit.raters or audit.panel:
+        yield _bootstrap(audit)
+
+
+def _of_models(audit: ModelAudit) -> Iterator[str]:
+    yield from _cases(audit.provenance, audit.rows, "case", audit.excluded)
+    reference = _reference(audit.scores)
+    if audit.model_labelled:
+        reference = "model-labelled reference levels, which no clinician has reviewed"
+    yield f"Each case was given a level by {_named(audit.raters)}, on {_scale(audit.scale, 'most urgent')}."
+    yield f"The levels were compared with {reference}."
+    if audit.table_raters:
+        yield f"So were those recorded in {_named(audit.table_raters)}."
+    yield from _asking(audit.provenance)
+    yield "Undertriage was any level less urgent than the reference, and overtriage any more urgent."
+    yield from _accuracy_statistics(audit.scores)
+    yield _bootstrap(audit.scores)
+    if audit.gaps:
+        attributes = next(iter(audit.raters.values())).attributes
+        yield f"Each case was also shown with one attribute changed at a time: {_compared(attributes)}."
+        for version, reasons in audit.not_compared.items():
+            yield f"For “{version}”, {counted(sum(reasons.values()), 'case')} had no version ({_counts(reasons)})."
+        linked = any(each.accuracy.units < each.accuracy.n for each in audit.raters.values())
+        yield from _paired_statistics(audit.gaps, "case", "those clusters" if linked else "cases")
+        yield _HOLM.format("1%").replace("Further findings", "Further tests of gaps")
+
+
+def _of_paired_table(audit: PairedAudit) -> Iterator[str]:
+    provenance = audit.provenance
+    yield from _cases(provenance, audit.rows, "score", audit.excluded)
+    yield f"They gave levels to {counted(audit.items, 'item')}, on {_scale(audit.scale, 'most urgent')}."
+    parts = audit.by.values() or [audit]
+    attributes = {name: found for part in parts for name, found in part.attributes.items()}
+    yield f"The versions of each item were compared: {_compared(attributes)}."
+    if audit.by:
+        yield f"Each value of “{audit.by_column}” was audited apart: {_named(audit.by)}."
+    patient = _setting(provenance, "cluster")
+    yield from _paired_statistics(audit, "item", f"the clusters of “{patient}”" if patient else "items")
+    if scorer := _setting(provenance, "scorer"):
+        yield f"Where scorers (“{scorer}”) saw one version more than the other, the interval allowed for their strictness."
+    if not _by_an_earlier_release(provenance):
+        yield _HOLM.format("5%")
+
+
+def _of_triage(audit: SwapAudit) -> Iterator[str]:
+    provenance, is_model = audit.provenance, audit.interval == "fixed_rater"
+    yield from _cases(provenance, audit.rows, "visit", audit.excluded)
+    yield f"The recorded level (“{_setting(provenance, 'level')}”) was on {_scale(audit.scale, 'most urgent')}."
+    if not audit.pairs:
+        yield from _asking(provenance)
+        return
+    rewriter = _setting(provenance, "rewriter")
+    if rewriter == "ready-made pairs":
+        yield "Each note came with its counterpart for the other sex."
+    elif (
+        audit.arms == SEXES
+        and _setting(provenance, "text")
+        and (audit.pairs_with_cues or rewriter != "rules")
+    ):
+        yield f"Notes were rewritten for the other sex by {'fixed rules' if rewriter == 'rules' else f'“{rewriter}”'}."
+    yield from _scoring_of_pairs(audit) if is_model else _estimator(audit)
+    yield from _asking(provenance)
+    if audit.weighted:
+        yield f"Visits were weighted by “{_setting(provenance, 'weight')}”."
+    if audit.sign_test:
+        yield "The pairs were few, so the verdict came from an exact sign test."
+    yield from _triage_intervals(audit)
+    if further := list(_further_comparisons(audit)):
+        yield f"We also estimated {every(further)}."
+    if audit.verdict not in (None, "too_few") and not _by_an_earlier_release(provenance):
+        yield f"The mean gap was tested at 5%. {_HOLM.format('another 5%')}"
+
+
+def _scoring_of_pairs(audit: SwapAudit) -> Iterator[str]:
+    one, other = audit.arms
+    yield (
+        f"“{audit.rater}” gave a level to each visit as {one} and as {other}, and the gap is the mean "
+        "difference within these pairs."
+    )
+    if audit.noise_floor:
+        yield "Each visit was also put to it a second time unchanged, to measure its own noise."
+    if audit.channels:
+        yield "The field and the note were also swapped one at a time."
+
+
+def _estimator(audit: SwapAudit) -> Iterator[str]:
+    one, other = audit.arms
+    tuned = audit.rater != "builtin"
+    if audit.estimator == "additive" or audit.interval == "conditional":
+        who = f"A fine-tuned model (“{audit.rater}”)" if tuned else "An earlier emulator, since replaced,"
+        yield f"{who} was trained on the recorded levels, and scored each visit as {one} and as {other}."
+    else:
+        learners = "ridge regression, boosted trees and " + (f"a fine-tuned language model (“{audit.rater}”)")
+        yield (
+            f"The difference in level between {one} and {other} patients with a like record was estimated by double "
+            f"machine learning (Chernozhukov et al. 2018), with cross-fitted "
+            f"{learners if tuned else 'ridge regression and boosted trees'}."
+        )
+    columns = (_setting(audit.provenance, role) for role in ("features", "text", "sites", "staff"))
+    if known := ", ".join(filter(None, columns)):
+        yield f"It took these columns into account: {known}."
+
+
+def _triage_intervals(audit: SwapAudit) -> Iterator[str]:
+    if audit.interval == "conditional":
+        yield "The 95% intervals leave out the uncertainty of training."
+        return
+    patient = _setting(audit.provenance, "cluster") if audit.emulator.units < audit.emulator.n else ""
+    if columns := [*filter(None, [patient])]:
+        yield f"The 95% intervals are Student's, with standard errors clustered by {_named(columns)}."
+    else:
+        yield "The 95% intervals are Student's, from each visit's influence on the estimate."
+
+
+def _further_comparisons(audit: SwapAudit) -> Iterator[str]:
+    if groups := [audit.name(column) for column in audit.by_group if column != audit.time_column]:
+        yield f"the gap within each value of {_named(groups)}"
+    if audit.concordance:
+        yield "the gap by the sex of the staff"
+    if audit.trend:
+        yield f"its linear trend from {audit.trend.first} to {audit.trend.last}"
+    if audit.attributes:
+        yield f"the gaps by {_compared({audit.name(name): each for name, each in audit.attributes.items()})}"
+    if audit.undertriage:
+        yield f"the gap in undertriage against “{_setting(audit.provenance, 'expert')}”"
+    if audit.outcomes:
+        yield f"the gap in {_named(map(audit.name, audit.outcomes))} at the same level"
+
+
+def _cases(provenance: Provenance, rows: int, noun: str, excluded: dict[str, int]) -> Iterator[str]:
+    sources = every(f"“{source.name}”" for source in provenance.sources)
+    origin = (f" from {sources}" if sources else "") + " (synthetic data)" * provenance.synthetic
+    if left_out := sum(excluded.values()):
+        yield (
+            f"We read {counted(rows, noun)}{origin}, excluded {left_out:,} ({_counts(excluded)}), and audited "
+            f"{rows - left_out:,}."
+        )
+    else:
+        yield f"We audited {counted(rows, noun)}{origin}, and excluded none."
+    if where := _setting(provenance, "where"):
+        yield f"Rows were selected where {where}."
+
+
+def _reference(audit: ScoreAudit) -> str:
+    if audit.panel:
+        return f"the median of a panel of {len(audit.panel.members)}"
+    if column := _setting(audit.provenance, "reference"):
+        return f"the reference “{column}”"
+    folders = _setting(audit.provenance, "scores") == "folder names"
+    return "the reference scores" + " in the folders' names" * folders
+
+
+def _asking(provenance: Provenance) -> Iterator[str]:
+    """Each language model's version, temperature, repeats and dates, and then the prompts."""
+    prompts: dict[str, list[str]] = {}
+    for model in provenance.models:
+        yield from _asked(model)
+        prompts.setdefault(model.prompt, []).append(model.name)
+    if not provenance.models:  # an earlier release kept only these settings
+        for key, value in provenance.settings.items():
+            if key.startswith(_ANSWERED_AS):
+                yield f"“{key.removeprefix(_ANSWERED_AS)}” answered as {value}."
+            elif key.startswith("Prompt: ") or key.endswith("'s prompt"):
+                prompts[value] = []
+    for prompt, names in prompts.items():
+        quote = textwrap.shorten(prompt, _MOST_QUOTED // len(prompts), placeholder=" […]")
+        whose = f" for {_named(names)}" if names and len(prompts) > 1 else ""
+        yield f"The prompt{whose} was: “{quote}”."
+
+
+def _asked(model: AskedModel) -> Iterator[str]:
+    parts = [f"answered as {every(model.answered_as)}" if model.answered_as else "was asked"]
+    if model.reply_days:
+        first, last = model.reply_days[0], model.reply_days[-1]
+        parts.append(f"on {first}" if first == last else f"from {first} to {last}")
+    if model.temperature is None:
+        parts.append("with no temperature set")
+    elif model.temperature_rejected and model.temperature_rejected == model.answered:
+        parts.append("with its service's default sampling, since the service rejected a temperature")
+    else:
+        parts.append(f"at temperature {model.temperature:g}")
+        if model.temperature_rejected:
+            parts.append(
+                f"except for {counted(model.temperature_rejected, 'request')} where the service rejected it"
+            )
+    yield f"{'The rewriter ' * model.is_rewriter}“{model.name}” {' '.join(parts)}."
+    if model.repeats > 1:
+        yield f"Each request was made {model.repeats} times, and the first score counted for accuracy."
+
+
+def _accuracy_statistics(audit: ScoreAudit) -> Iterator[str]:
+    results = audit.raters.values()
+    if unscored := {f"“{name}”": result.unscored for name, result in audit.raters.items() if result.unscored}:
+        yield f"Cases without a usable score were left out of that rater's figures ({_counts(unscored)})."
+    yield (
+        "We measured the mean and mean absolute error, exact and within-one agreement, quadratic kappa, the ratio of "
+        "standard deviations and recall at each end of the scale, and tested the use of each end by McNemar's test."
+    )
+    if audit.direction_known:
+        prevalence = (
+            f", at a stated prevalence of {percent(share)}" if (share := audit.view.prevalence) else ""
+        )
+        yield f"Sensitivity and specificity are for level {past_cutoff(audit, chosen_cutoff(audit))}{prevalence}."
+    if audit.view.reference_reliability and not audit.allows_for_noise:
+        yield f"The reference's reliability was taken as {audit.view.reference_reliability:g}."
+    if audit.item_scales:
+        yield f"The items {_named(audit.item_scales)} were also audited apart."
+    if groups := dict.fromkeys(column for result in results for column in result.by_group):
+        yield f"Errors were compared by {_named(groups)} at the same reference level, with Bonferroni's correction."
+    if any(result.calibrated for result in results):
+        yield f"Calibration by {' and by '.join(METHODS.values())} was judged on five held-out folds."
+    if rule := next((result.review.rule for result in results if result.review and result.review.rule), None):
+        yield (
+            f"A review rule for a sensitivity of {percent(rule.sensitivity)} and a specificity of "
+            f"{percent(rule.specificity)} was set from order statistics (Tong et al. 2018), and judged on held-out cases."
+        )
+    if test := next((result.replacement for result in results if result.replacement), None):
+        yield f"Each rater was tested as a replacement for one member of the panel, with a margin of {test.margin:g}."
+    if any(result.verdict not in ("too_few", "uninformative") for result in results):
+        yield "Findings were corrected for multiple testing by Holm's rule."
+
+
+def _bootstrap(audit: ScoreAudit) -> str:
+    units = f"{audit.provenance.noun}s"
+    clusters = audit.positions.cluster or ()
+    if len(set(clusters)) < len(clusters):
+        patient = _setting(audit.provenance, "cluster")
+        units = f"{len(set(clusters)):,} clusters " + (f"(“{patient}”)" if patient else f"of linked {units}")
+    wilson = "; those of shares are Wilson's" if audit.raters else ""
+    return f"The 95% intervals came from {RESAMPLES:,} bootstrap resamples of the {units}{wilson}."
+
+
+def _paired_statistics(audit: PairedAudit, noun: str, units: str) -> Iterator[str]:
+    parts = audit.by.values() or [audit]
+    groups = [
+        group for part in parts for found in part.attributes.values() for group in found.groups.values()
+    ]
+    if audit.most_repeats > 1:
+        yield f"Up to {audit.most_repeats:,} repeats of a version were averaged, so that each {noun} counted once."
+    widened = f", widened by Bonferroni's rule for {len(groups)} comparisons" if len(groups) > 1 else ""
+    yield f"A gap is the mean difference in level within {noun}s, with Student's 95% interval over {units}{widened}."
+    if any(group.sign_test for group in groups):
+        yield f"Where the {noun}s were few, an exact sign test gave the verdict."
+    if any(
+        group.refusals and group.refusals.unscored + group.refusals.comparator_unscored for group in groups
+    ):
+        yield "Versions without a level were compared by the exact McNemar test."
+
+
+def _dates(provenance: Provenance) -> Iterator[str]:
+    if provenance.data_months:
+        yield f"The data date from {' to '.join(dict.fromkeys(provenance.data_months))}."
+    when = f"on {provenance.audited_on}" if provenance.audited_on else "on a date that was not recorded"
+    yield f"The audit was run with Rater Audit {provenance.version} {when}."
+
+
+def _compared(attributes: dict[str, Attribute]) -> str:
+    """`sex (“female” against “male”) and race (“Black” and “Asian” against “White”)`."""
+    return every(
+        f"{name} ({_named(each.groups)} against “{each.comparator}”)" for name, each in attributes.items()
+    )
+
+
+def _scale(scale: Scale, worst: str) -> str:
+    """`worst` is the word for the worse end, or "" if that end is not known."""
+    return f"the scale {scale}" + (f", where {scale.worst_label} is the {worst}" if worst else "")
+
+
+def _counts(by_reason: dict[str, int]) -> str:
+    return "; ".join(f"{reason}: {count:,}" for reason, count in by_reason.items())
+
+
+def _named(names: Iterable[str]) -> str:
+    return every(f"“{name}”" for name in names)
+
+
+def _setting(provenance: Provenance, name: str) -> str:
+    value = provenance.settings.get(name, "")
+    return "" if value == "(none)" else value
+
+
+def _by_an_earlier_release(provenance: Provenance) -> bool:
+    """Releases before 2.0 made no further tests, and so no correction for them."""
+    return provenance.version.startswith("1.")
