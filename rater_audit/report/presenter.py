@@ -68,6 +68,10 @@ class Outline(ABC):
     def source_names(self) -> str:
         """What it was made from, such as the name of a file."""
 
+    def preface(self) -> str:
+        """What the reader must know before the headline, if anything."""
+        return ""
+
     def further_findings(self) -> list[str]:
         """The short lines under the headline."""
         return []

@@ -19,7 +19,8 @@ def summary(outline: Outline) -> str:
     further = (
         textwrap.fill(f"- {line}", WIDTH, subsequent_indent="  ") for line in outline.further_findings()
     )
-    parts = ["\n".join([_filled(outline.headline()), *further]), *map(_filled, outline.warnings())]
+    parts = [_filled(outline.preface()), "\n".join([_filled(outline.headline()), *further])]
+    parts += map(_filled, outline.warnings())
     parts += [_filled(f"Next: {step}")] if (step := outline.next_step()) else []
     parts += [*map(_filled, outline.standing_notes()), *map(_block, first.blocks)]
     for section in others:

@@ -49,8 +49,8 @@ def test_scores(tmp_path, agree):
     )
     assert audit.raters == by_options.raters
     assert audit.seed == 7 and audit.cases < 200 and "sex" in audit.raters["simulated noisy"].by_group
-    page.show(page.app.tabs[1].label, "criteria").control("Measure").set_value("mae")
-    page.control("At most").set_value(5)
+    page.show(page.app.tabs[1].label, "criteria").set("Measure", "mae")
+    page.control("At most (levels)").set_value(5)
     assert "passes the criterion" in page.click("Add the criterion").text()
     agree(page, file, audit_core.audit_scores, ["--seed", 7], seed=7)
 

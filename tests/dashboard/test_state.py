@@ -13,8 +13,8 @@ from tests.read.drawings.mockups import png
 
 
 def add_criterion(page, at_most):
-    page.show(page.app.tabs[1].label, "criteria").control("Measure").set_value("mae")
-    page.control("At most").set_value(at_most)
+    page.show(page.app.tabs[1].label, "criteria").set("Measure", "mae")
+    page.control("At most (levels)").set_value(at_most)
     return page.click("Add the criterion")
 
 
