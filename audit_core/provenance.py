@@ -42,7 +42,7 @@ class Provenance:
     version: str = VERSION  # of the program that read them
     study: str = ""  # what the columns meant, as a TOML file; values that could identify someone are withheld
     audited_on: str = ""  # as 2026-03-01; earlier releases did not record it
-    data_months: tuple[str, ...] = ()  # the first and last, as 2026-03, if the cases have dates
+    data_span: tuple[str, ...] = ()  # the first and last month, or quarter or year, if the cases have dates
     models: tuple[AskedModel, ...] = ()
 
     @property

@@ -52,7 +52,7 @@ def criteria_form(state: PageState, audit: Audit, outcome: Callable[[], None] | 
 
 
 def _new_criterion(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> None:
-    """A measure by name, and its limit in its own unit. A second limit on a measure takes the place of the first."""
+    """A measure by name, and its limit in its own unit."""
 
     def add() -> None:
         if (typed := st.session_state[key]) is None:
@@ -60,8 +60,7 @@ def _new_criterion(state: PageState, audit: Audit, criteria: tuple[Criterion, ..
             return
         limit = round(typed / unit.factor, 12)
         limits = {"at least": (limit, None), "at most": (None, limit), "either way": (-limit, limit)}[side]
-        others = [each for each in criteria if each.measure != measure or each.rater]
-        _choose(state, audit, (*others, Criterion(measure, *limits)))
+        _choose(state, audit, (*criteria, Criterion(measure, *limits)))
 
     if not (offered := offered_measures(audit)):
         return

@@ -108,7 +108,7 @@ def _entry(number: int, audit: Audit, subjects: list[Subject], scorecard: list[S
         ", ".join(filter(None, [presenter.source_names(), presenter.sample_size()])),
         provenance.synthetic,
         provenance.audited_on,
-        provenance.data_months,
+        provenance.data_span,
         next(line.status for line in scorecard if line.audit == number),
         audit,
     )

@@ -177,6 +177,8 @@ def _further_comparisons(audit: SwapAudit) -> Iterator[str]:
         yield "the gap by the sex of the staff"
     if audit.trend:
         yield f"its linear trend from {audit.trend.first} to {audit.trend.last}"
+    if audit.change_at:
+        yield f"its change from before {audit.change_at.date} to that date on"
     if audit.attributes:
         yield f"the gaps by {_compared({audit.name(name): each for name, each in audit.attributes.items()})}"
     if audit.undertriage:
@@ -306,8 +308,8 @@ def _paired_statistics(audit: PairedAudit, noun: str, units: str) -> Iterator[st
 
 
 def _dates(provenance: Provenance) -> Iterator[str]:
-    if provenance.data_months:
-        yield f"The data date from {' to '.join(dict.fromkeys(provenance.data_months))}."
+    if provenance.data_span:
+        yield f"The data date from {' to '.join(dict.fromkeys(provenance.data_span))}."
     when = f"on {provenance.audited_on}" if provenance.audited_on else "on a date that was not recorded"
     yield f"The audit was run with Rater Audit {provenance.version} {when}."
 

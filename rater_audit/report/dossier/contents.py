@@ -23,7 +23,7 @@ class Entry:
     data: str  # the files and the number of cases
     synthetic: bool
     audited_on: str  # "" if it was not recorded
-    data_months: tuple[str, ...]  # the first and last; empty if they were not recorded
+    data_span: tuple[str, ...]  # the first and last; empty if they were not recorded
     status: Result
     audit: Audit = field(repr=False)
 

@@ -77,7 +77,7 @@ def _audits(dossier: Dossier) -> Grid:
             joined(entry.subjects),
             capital("; ".join(entry.tested)) or "Nothing could be judged",
             entry.data + " (synthetic)" * entry.synthetic,
-            " to ".join(dict.fromkeys(entry.data_months)) or NOT_RECORDED,
+            " to ".join(dict.fromkeys(entry.data_span)) or NOT_RECORDED,
             entry.audited_on or NOT_RECORDED,
         ]
 

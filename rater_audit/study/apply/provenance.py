@@ -1,6 +1,7 @@
 """What an audit keeps of its study. It is saved and printed, so values that may not be shown are withheld."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 
 from audit_core.provenance import Provenance
 from rater_audit.study.apply.bands import WITHHELD
@@ -43,6 +44,7 @@ def provenance_of(
         tuple(cautions),
         noun,
         study=write_study(study.replace(criteria=())),  # the audit keeps its criteria, which may yet change
+        audited_on=date.today().isoformat(),
     )
 
 

@@ -66,6 +66,21 @@ def calendar_times(reader: ColumnReader, title: str) -> pd.Series | None:
     return days.dt.to_period(next(units))
 
 
+def span_of(reader: ColumnReader, title: str, rows: Mask) -> tuple[str, ...]:
+    """The first and last month of these visits, or their quarters or years if no more is sure. A day could identify."""
+    times = calendar_times(reader, title)
+    if times is None or (times := times[rows].dropna()).empty:
+        return ()
+    if times.dt.freq.name == "D":
+        in_doubt = (
+            not reader.study.dates
+            and times.dt.day.max() <= 12
+            and dates.has_two_readings(reader.frame[title])
+        )
+        times = times.dt.asfreq("Y" if in_doubt else "M")
+    return str(times.min()), str(times.max())
+
+
 def sides_of(times: pd.Series, date: str) -> Ints:
     """0 for a visit before the date and 1 from that date on. -1 if it is undated, or its month or year holds the date."""
     return np.select(

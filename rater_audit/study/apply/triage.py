@@ -21,7 +21,7 @@ from rater_audit.study.apply.levels import read_levels
 from rater_audit.study.apply.notes import VisitNotes
 from rater_audit.study.apply.provenance import provenance_of, public_study
 from rater_audit.study.apply.sexes import Arms, read_arms
-from rater_audit.study.apply.timeline import read_timeline
+from rater_audit.study.apply.timeline import read_timeline, span_of
 from rater_audit.study.apply.visit_groups import VisitGroups
 from rater_audit.study.apply.visits import FieldInfo, Visits
 from rater_audit.study.model import Study
@@ -122,6 +122,10 @@ def read_visits(table: Table, study: Study) -> Visits:
         visit_id=next((table.frame[title] for title in study.titles("visit")), None),
     )
     provenance = provenance_of(reader, notes + _imputed_notes(reader, excluded), _cautions(reader, excluded))
+    if dated := study.title("visit_time") or trend:
+        provenance = replace(
+            provenance, data_span=span_of(reader, dated, (excluded != NOT_SELECTED).to_numpy())
+        )
     return replace(visits, notices=_missing_basics(visits) if about_sex else (), provenance=provenance)
 
 
