@@ -1,4 +1,4 @@
-"""Sample sizes: how many cases find a given pull, and how many visits a given gap. Formulas: docs/decisions.md."""
+"""Sample sizes: how many cases find a given pull, and how many visits a given gap. Formulas: docs/planning.md."""
 
 import math
 from dataclasses import dataclass, field

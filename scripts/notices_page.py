@@ -31,7 +31,7 @@ The rules are in the methods for [scores](methods-scores.md#findings) and for [g
 ## Notices
 
 A notice is a limit that leaves every finding true as worded. It is in the `notices` of an audit or of a rater. One that blocks a
-pass stands under the headline, and leaves every [criterion](decisions.md) that would have passed undecided. The others are listed
+pass stands under the headline, and leaves every [criterion](criteria.md) that would have passed undecided. The others are listed
 under the result. A saved audit keeps the notices that it was saved with, whose codes may not be listed here.
 
 {notices}

@@ -1,14 +1,18 @@
-"""The manual's example runs, and its links lead somewhere."""
+"""The manual's examples run, what it quotes is current, and its links and options exist."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from rater_audit.catalogue import FINDINGS, NOTICES, QUESTIONS
+from rater_audit.cli import main
 from scripts import notices_page, options_page
 
 ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
@@ -19,9 +23,25 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     assert "Women were triaged less urgently" in Path("triage.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
-)
+def test_the_result_that_is_read_line_by_line_is_what_the_commands_print(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    examples = (ROOT / "docs/reading-a-result.md").read_text("utf-8").split("```sh\nrater-audit ")[1:]
+    assert len(examples) == 2
+    for example in examples:
+        printed = " ".join(CliRunner().invoke(main, shlex.split(example.splitlines()[0])).stdout.split())
+        quotes = re.findall(r"^> (.*)", example, re.MULTILINE)
+        assert quotes
+        assert [quote for quote in quotes if quote not in printed] == []
+
+
+def test_every_option_in_the_manual_exists():
+    options = set(re.findall(r"--[a-z-]+", options_page.page())) | {"--help"}
+    for page in PAGES:
+        if page.name != "validation.md":  # its options are the benchmarks'
+            assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", page.read_text("utf-8"))) <= options, page.name
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
