@@ -14,7 +14,7 @@ from scipy.special import expit
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.scale import Scale
 from audit_core.swap.analysis import analyse
-from audit_core.swap.cohort import Cohort
+from audit_core.swap.cohort import Cohort, Split
 from audit_core.swap.gaps import refusals
 from audit_core.swap.paired import PairedAudit, ScoredVersions, audit_versions
 from audit_core.swap.results import SwapAudit
@@ -41,8 +41,11 @@ def months(rng: np.random.Generator, visits: int) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(rng.integers(24, size=visits), names, ordered=True))
 
 
-def fair_records(seed: int, visits: int = 1000) -> SwapAudit:
-    """The 19 null kinds in turn, with five groups, an outcome, an expert, months, the nurse's sex and the ablations."""
+def fair_records(seed: int, visits: int = 1000, dated: bool = False) -> SwapAudit:
+    """The 19 null kinds in turn, with five groups, an outcome, an expert, months, the nurse's sex and the ablations.
+
+    If `dated`, the change is estimated at the start of the second year.
+    """
     kind, rng = list(KINDS)[seed % len(KINDS)], np.random.default_rng([seed, 1])
     table = ethnic_cohort(kind, visits, seed)
     level, labels = table.pop("acuity").to_numpy(), table.astype("str")
@@ -68,6 +71,7 @@ def fair_records(seed: int, visits: int = 1000) -> SwapAudit:
         staff_in_group=1.0 * (rng.random(visits) < 0.7),
         subgroups=subgroups | complaint,
         period="month",
+        split=Split("2024-01-01", 11.5, subgroups["month"].cat.codes.to_numpy() // 12) if dated else None,
         attributes={"ethnicity": (labels["ethnicity"], "A")},
         outcomes={"admitted": 1.0 * admitted},
         expert=expert - 1,

@@ -105,7 +105,7 @@ def _split(times: pd.Series, usable: Mask, axis: pd.PeriodIndex, date: str, titl
 def _unit(times: pd.Series, usable: Mask, chosen: str | None, title: str) -> str:
     """The length of a period: the chosen one, or else the shortest that gives a readable chart."""
     units = list(_UNITS)
-    finest = units[list(_UNITS.values()).index(times.dt.freq.name[0])]
+    finest = units[list(_UNITS.values()).index(times.dt.freq.rule_code[0])]
     counts = {unit: len(_axis(times, unit)) for unit in units[max(units.index(finest), 1) :]}
     if chosen and chosen not in counts:
         raise InputError(f"“{title}” tells only the {finest} of a visit, and not its {chosen}.", "--period")

@@ -1,0 +1,197 @@
+"""The gap over time, and its change at a date: the estimate, and what is said about it."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from click.testing import CliRunner
+
+from audit_core import audit_triage, open_audit
+from audit_core.estimate import Estimate
+from audit_core.swap.cohort import Split
+from benchmarks import change_study
+from benchmarks.cohorts import give_levels
+from benchmarks.finding_cases import audit_model, audit_records
+from rater_audit.cli import main
+from rater_audit.report.outline import present
+
+DATE = "2024-07-01"
+
+
+def visits(before, after, count=2400, seed=0):
+    """Two years of visits, with these gaps against women on each side of the date."""
+    rng = np.random.default_rng(seed)
+    day = pd.Timestamp("2023-07-01") + pd.to_timedelta(rng.integers(731, size=count), "D")
+    female, pulse = rng.random(count) < 0.5, rng.normal(85, 15, count).round()
+    level = give_levels(2.7 - (pulse - 85) / 30, rng, np.where(day < DATE, before, after) * female)
+    sex = np.where(female, "F", "M")
+    return pd.DataFrame({"visit_date": day.strftime("%Y-%m-%d"), "sex": sex, "pulse": pulse, "esi": level})
+
+
+def halves(after):
+    period = pd.Series(pd.Categorical.from_codes(1 * after, ["first", "second"], ordered=True))
+    return {"subgroups": {"half": period}, "period": "half", "split": Split(DATE, 0.5, 1 * after)}
+
+
+def findings(audit):
+    return {finding.code: finding.text for finding in reversed(audit.findings)}
+
+
+def section(audit, name):
+    return next(each for each in present(audit).sections() if each.id == name)
+
+
+@pytest.fixture(scope="module")
+def fall(tmp_path_factory):
+    """The table, JSON and saved audit of a fall from 0.45 to 0.15, while a gap of 0.4 opens against one payer."""
+    folder, table, rng = tmp_path_factory.mktemp("fall"), visits(0.45, 0.15), np.random.default_rng(1)
+    table["payer"] = rng.choice(["private", "public", "self-pay"], len(table))
+    opens = (table.payer == "self-pay") & (table.visit_date >= DATE) & (rng.random(len(table)) < 0.4)
+    table["esi"] = (table.esi + opens).clip(1, 5)
+    table.loc[:11, "visit_date"] = ""
+    table.to_csv(folder / "visits.csv", index=False)
+    flags = f"--change-at {DATE} --period quarter --attribute payer=private --json --save".split()
+    result = CliRunner().invoke(main, ["triage", str(folder / "visits.csv"), *flags, str(folder / "a.json")])
+    assert result.exit_code == 0, result.stderr
+    return table, json.loads(result.stdout, parse_constant=pytest.fail), open_audit(folder / "a.json")
+
+
+def test_a_planted_fall_is_estimated_and_said_first_under_the_headline(fall):
+    table, found, audit = fall
+    assert Estimate(**found["change"]).covers(-0.3) and found["change"]["high"] < 0
+    assert audit.change.value == pytest.approx(audit.after.value - audit.before.value)
+    counts = audit.change_at
+    assert (counts.after, counts.undated) == ((table.visit_date >= DATE).sum(), 12)
+    assert counts.before + counts.after + counts.undated == audit.pairs
+    first = present(audit).further_findings()[0]
+    assert first.startswith(f"The gap against women narrowed from {DATE} on, by {-audit.change.value:.3f} of")
+    assert {"code": "trend", "text": first} in found["findings"]
+
+
+def test_the_headline_gives_the_gap_as_it_stands(fall):
+    audit = fall[2]
+    assert present(audit).headline().startswith(f"From {DATE} on, women were triaged less urgently")
+    assert (
+        f" {round(1000 * audit.after.value)} of 1,000 visits, which is less than before."
+        in fall[1]["finding"]
+    )
+
+
+def test_each_group_of_an_attribute_is_followed(fall):
+    _, found, audit = fall
+    groups = found["attributes"]["payer"]["groups"]
+    assert Estimate(**groups["self-pay"]["change"]).covers(0.4)
+    assert Estimate(**groups["public"]["change"]).covers(0)
+    moved = section(audit, "over_time.payer")
+    assert moved.summary.startswith("The gap against “self-pay” patients widened")
+    assert moved.summary in [finding.text for finding in audit.findings if finding.code == "trend"]
+    points = [point.value for point in moved.blocks[0].plot.series[0].values]
+    assert (np.mean(points[:4]), np.mean(points[4:])) == pytest.approx((0, 0.4), abs=0.12)
+
+
+def test_the_first_picture_is_the_run_chart_with_the_date_and_both_sides(fall):
+    audit = fall[2]
+    plot = section(audit, "findings").blocks[0].plot
+    assert plot.labels[3:5] == ["2024 Q2", "2024 Q3"]
+    assert plot.step == (DATE, 3.5, audit.before, audit.after)
+
+
+def test_the_plain_shares_at_the_urgent_levels_stand_beside_the_gaps(fall):
+    table, _, audit = fall
+    by_sex, by_payer = ((table.esi <= 2).groupby(table[name]).mean() for name in ("sex", "payer"))
+    said = f"Unadjusted, {by_sex['F']:.1%} of women and {by_sex['M']:.1%} of men were given level 1 or 2."
+    assert said in [getattr(block, "text", "") for block in section(audit, "findings").blocks]
+    shown = section(audit, "attributes").blocks[1].frame["Given level 1 or 2, unadjusted"]
+    assert shown[1] == f"{by_payer['self-pay']:.1%} against {by_payer['private']:.1%}"
+
+
+@pytest.mark.parametrize(("errors_apart", "is_shown"), [(0.5, False), (3, True)])
+def test_the_gap_across_sites_shows_only_where_it_differs(fall, errors_apart, is_shown):
+    shift = fall[2].mean_shift
+    audit = replace(fall[2], across_sites=shift.times(1, errors_apart * (shift.high - shift.low) / 4))
+    texts = [getattr(block, "text", "") for block in section(audit, "findings").blocks]
+    assert any("Across sites" in text for text in texts) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "headline", "change"),
+    [
+        (0.5, 0, f"Before {DATE}, women were triaged less", "The gap against women narrowed"),
+        (0, 0.5, f"From {DATE} on, women were triaged less", "The gap against women widened"),
+        (0.3, 0.3, "Women were triaged less", "No clear change in the gap against women"),
+    ],
+)
+def test_a_pooled_gap_does_not_stand_for_one_that_closed_or_opened(before, after, headline, change):
+    audit = audit_triage(visits(before, after, 1000), change_at=DATE)
+    assert present(audit).headline().startswith(headline)
+    assert present(audit).further_findings()[0].startswith(change)
+    assert ("trend" in findings(audit)) == (before != after)
+
+
+def test_gaps_that_cancel_over_time_are_headlined_as_a_turn():
+    rng = np.random.default_rng(0)
+    female, after = rng.random((2, 800)) < 0.5
+    level = give_levels(np.full(800, 3), rng, 0.4 * (female != after))
+    audit = audit_records(level, female, {"pulse": rng.normal(size=800)}, **halves(after))
+    assert audit.verdict == "no_clear_gap"
+    assert present(audit).headline().startswith(f"The gap turned against men from {DATE} on, by 0.")
+
+
+def test_a_side_with_too_few_visits_gives_no_change():
+    audit = audit_triage(visits(0.3, 0.3, 400), change_at="2025-06-15")
+    assert audit.change == audit.after == Estimate() and audit.before.covers(0.3)
+    assert present(audit).further_findings()[0].startswith("Too few visits to tell whether the gap")
+
+
+@pytest.mark.parametrize("design", ["plain", "returning patients", "weights"])
+def test_the_change_is_the_interaction_of_least_squares(design):
+    rng = np.random.default_rng(0)
+    patient, after = pd.factorize(rng.integers(400, size=2000))[0], rng.random(2000) < 0.4
+    female, kind = patient % 2 == 1, rng.binomial(2, 0.3 + 0.2 * (patient % 2) + 0.2 * after)
+    habit = rng.normal(0, 0.5, 400)[patient] * (design == "returning patients")
+    level = give_levels(2 + 0.6 * kind + habit + 0.3 * female * ~after - 0.5 * after * (kind == 1), rng)
+    weight = rng.uniform(1, 5, 2000) if design == "weights" else np.ones(2000)
+    ours = audit_records(
+        level, female, {"kind": kind.astype(str)}, cluster=patient, survey_weight=weight, **halves(after)
+    ).change
+    columns = np.column_stack([female * after, female, np.eye(6)[kind + 3 * after]])
+    theirs = sm.WLS(level, columns, weight).fit(cov_type="cluster", cov_kwds={"groups": patient})
+    assert ours.value == pytest.approx(
+        theirs.params[0], abs=theirs.bse[0] / 4
+    )  # the folds add a little noise
+    assert ours.high - ours.value == pytest.approx(1.96 * theirs.bse[0], rel=0.06)
+
+
+def test_a_models_change_is_the_difference_of_its_mean_shifts():
+    rng = np.random.default_rng(0)
+    female, after = rng.random((2, 600)) < 0.5
+    shift, as_male = 1 * (rng.random(600) < np.where(after, 0.1, 0.4)), np.full(600, 3)
+    audit = audit_model(female, as_male + shift, as_male, as_male + shift * female, **halves(after))
+    theirs = sm.OLS(shift, sm.add_constant(1.0 * after)).fit(cov_type="HC1").conf_int()[1]
+    assert (audit.change.low, audit.change.high) == pytest.approx(tuple(theirs), abs=0.002)
+    assert "trend" in findings(audit)
+
+
+def test_other_patients_and_other_habits_after_the_date_are_no_change():
+    audit = change_study.all_but_the_gap_changes(0, 5000).audit
+    assert audit.change.covers(0) and audit.before.covers(0.2) and audit.after.covers(0.2)
+    assert "trend" not in findings(audit)
+
+
+def test_more_women_and_easier_levels_after_the_date_make_no_gap_and_no_question():
+    table = visits(0, 0, 1500)
+    after = table.visit_date >= DATE
+    table = table.assign(esi=(table.esi + after).clip(1, 5))[
+        (table.index % 2 == 0) | (after == (table.sex == "F"))
+    ]
+    audit = audit_triage(table, change_at=DATE)
+    assert audit.raw_difference.above(0) and audit.findings == []
+
+
+def test_the_changes_in_a_few_seeded_cohorts_scatter_as_their_intervals_say():
+    changes = [change_study.two_thirds_fall(seed, 600).audit.change for seed in range(12)]
+    errors = np.array([1.96 * (each.value + 0.2) / (each.high - each.value) for each in changes])
+    assert abs(errors.mean()) < 2 / np.sqrt(12) and 0.55 < errors.std() < 1.4
