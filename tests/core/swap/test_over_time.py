@@ -181,14 +181,18 @@ def test_other_patients_and_other_habits_after_the_date_are_no_change():
     assert "trend" not in findings(audit)
 
 
-def test_more_women_and_easier_levels_after_the_date_make_no_gap_and_no_question():
+def test_the_overall_gap_compares_visits_on_the_same_side_of_the_date():
+    """More women come after the date, when all levels ease. That raises no question about the date's column."""
     table = visits(0, 0, 1500)
-    after = table.visit_date >= DATE
-    table = table.assign(esi=(table.esi + after).clip(1, 5))[
-        (table.index % 2 == 0) | (after == (table.sex == "F"))
-    ]
-    audit = audit_triage(table, change_at=DATE)
-    assert audit.raw_difference.above(0) and audit.findings == []
+    after, female = table.visit_date >= DATE, table.sex == "F"
+    kept = (table.index % 2 == 0) | (after == female)
+    table["esi"] = (table.esi + after).clip(1, 5)
+    audit = audit_triage(table[kept], change_at=DATE)
+    theirs = sm.OLS(
+        table.esi[kept], sm.add_constant(np.column_stack([female, after, table.pulse])[kept])
+    ).fit()
+    assert audit.mean_shift.value == pytest.approx(theirs.params.iloc[1], abs=0.02)
+    assert audit.raw_difference.value > audit.mean_shift.value + 0.2
 
 
 def test_the_changes_in_a_few_seeded_cohorts_scatter_as_their_intervals_say():
