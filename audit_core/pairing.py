@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage, sparse
 
-from audit_core.arrays import Floats, Ints
+from audit_core.arrays import Floats, Ints, Mask
 
 BUCKETS = 512
 NEIGHBOURS = 9  # the cases, in the order of their ids, whose median a case's trait is set against
@@ -69,9 +69,8 @@ class CaseKeys:
         self.buckets = _signed_buckets(self.hashes[first])
 
     @classmethod
-    def of_records(cls, records: pd.DataFrame, ids: pd.Series | None, cluster: Ints | None) -> "CaseKeys":
-        """Cases that go by their content if that tells them apart. Otherwise they go by id, and it is their trait."""
-        hashes = record_hashes(records)
+    def of_records(cls, hashes: pd.Series, ids: pd.Series | None, cluster: Ints | None) -> "CaseKeys":
+        """Cases that go by the hash of their record if that tells them apart. Otherwise it is only their trait."""
         return cls(hashes if can_serve_as_ids(hashes) else ids, (hashes % 1000).to_numpy(float), cluster)
 
     def sketch(self, influence: Floats, rows: Ints | None = None) -> str:
@@ -88,10 +87,14 @@ class CaseKeys:
         )
 
 
-def record_hashes(records: pd.DataFrame) -> pd.Series:
-    """A number for each record, which the names and the order of its columns do not change."""
-    hashes = (pd.util.hash_array(column.to_numpy()) for _, column in records.items())
-    return pd.Series(sum(hashes, np.zeros(len(records), np.uint64)))
+def record_hashes(fields: pd.DataFrame, text: pd.Series | None, in_group: Mask) -> pd.Series:
+    """A number for each visit's record, which the names and the order of its fields do not change."""
+    columns = [
+        pd.Series(in_group),
+        *(column for _, column in fields.items()),
+        *([] if text is None else [text]),
+    ]
+    return pd.Series(sum(pd.util.hash_pandas_object(column, index=False).to_numpy() for column in columns))
 
 
 def can_serve_as_ids(values: pd.Series) -> bool:

@@ -49,7 +49,9 @@ def simulate(plan: model.ModelPlan, design: Design, seed: int) -> list[str]:
         moved = rng.random(case.max() + 1)[case] < (smallest_paired_gap(100, 2) or 0)
         level = level.clip(1, 4) + (moved & (asked["value"] == "Black"))
     level = np.where(rng.random(reply.max() + 1)[reply] < design.refused, np.nan, level)
-    audit = audit_replies(asked.assign(level=level), plan.versions.comparators, scale, np.arange(100))
+    audit = audit_replies(
+        asked.assign(level=level), plan.versions.comparators, scale, np.arange(100), pd.Series(range(100))
+    )
     return [finding.text for finding in with_paired_findings(audit).findings]
 
 

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from audit_core.notice import Notice
 from audit_core.scores.agreement import agreement
 from audit_core.scores.findings import with_findings
@@ -54,19 +52,17 @@ def _format_1_notices(audit: ScoreAudit | SwapAudit) -> list[Notice]:
 
 def _with_score_findings(audit: ScoreAudit) -> ScoreAudit:
     """Formats 1 and 2 hold no findings or costs. Both follow from their figures; verdicts and notices stay as saved."""
-    audit = replace(audit, raters={name: _with_reverse_slope(audit, name) for name in audit.raters})
+    audit = replace(audit, raters={name: _with_later_figures(audit, name) for name in audit.raters})
     found = with_findings(audit, audit.raters)
     raters = {name: replace(result, findings=found[name].findings) for name, result in audit.raters.items()}
     return with_costs_and_comparisons(with_ranked_findings(replace(audit, raters=raters)))
 
 
-def _with_reverse_slope(audit: ScoreAudit, name: str) -> RaterResult:
-    """Format 1 lacks the reverse slope, which says whether a narrow rater is at fault. It has the scores for it."""
+def _with_later_figures(audit: ScoreAudit, name: str) -> RaterResult:
+    """The stored scores give the share unscored, and the reverse slope that format 1 lacks."""
     result, stored = audit.raters[name], audit.positions
-    if result.reverse_slope.value is not None or result.verdict != "compressed":
-        return result
-    cluster = None if stored.cluster is None else np.array(stored.cluster)
     again = agreement(
-        np.array(stored.reference), np.array(stored.raters[name]), audit.scale.size, cluster, audit.seed
+        stored.reference_offsets, stored.offsets(name), audit.scale.size, stored.clusters, audit.seed
     )
-    return replace(result, reverse_slope=again.reverse_slope)
+    reverse_slope = again.reverse_slope if result.reverse_slope.value is None else result.reverse_slope
+    return replace(result, reverse_slope=reverse_slope, unscored_share=again.unscored_share)

@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from audit_core.comparison.figures import AnyAudit as AnyAudit
 from audit_core.errors import InputError
 from audit_core.scores.results import CalibrationMap, ScoreAudit
 from audit_core.scores.review import is_in_order
@@ -14,9 +17,10 @@ from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.earlier_formats import migrated
+from rater_audit.storage import read_file
 
 FORMAT = 3
-AnyAudit = ScoreAudit | SwapAudit | PairedAudit | ModelAudit
+_adapter: Any = cache(TypeAdapter)  # each takes a tenth of a second to build
 _KINDS: dict[str, Any] = {
     "scores": ScoreAudit,
     "triage": SwapAudit,
@@ -26,30 +30,32 @@ _KINDS: dict[str, Any] = {
 }
 
 
+def kind_of(thing: object) -> str:
+    """What a saved file calls this audit or mapping, such as "triage"."""
+    return next(name for name, of in _KINDS.items() if isinstance(thing, of))
+
+
 def dump(thing: object) -> bytes:
-    kind = next(name for name, of in _KINDS.items() if isinstance(thing, of))
-    content = TypeAdapter(type(thing)).dump_python(thing, mode="json")
+    """The file for an audit or a mapping. Only a mapping may be edited, so an audit's holds its hash."""
+    kind, content = kind_of(thing), _adapter(type(thing)).dump_python(thing, mode="json")
     check = {} if kind == "mapping" else {"sha256": _digest(content)}
     return json.dumps({"rater_audit_format": FORMAT, "kind": kind, **check, "content": content}).encode()
 
 
 def load(data: bytes, name: str) -> AnyAudit | CalibrationMap:
+    """What a file of this or any earlier release holds. `name` is the file's, for messages."""
     file = _envelope(data, name)
-    if file["kind"] != "mapping" and file.get("sha256") != _digest(file["content"]):
-        raise InputError(f"{name} was changed or damaged after it was saved. Use the original file.")
-    thing: AnyAudit | CalibrationMap = _content(file, name)
-    if file["rater_audit_format"] < FORMAT and not isinstance(thing, CalibrationMap | ModelAudit):
-        thing = migrated(thing, file["rater_audit_format"])
-    if isinstance(thing, CalibrationMap) and not (
-        len(thing.levels) == len(thing.cuts) + 1
-        and all(low <= high for low, high in pairwise(thing.cuts))
-        and set(thing.levels) <= set(thing.scale.levels)
-    ):
-        raise InputError(f"{name} needs rising cuts, and one level of its scale more than it has cuts.")
-    if isinstance(thing, CalibrationMap) and thing.review and not is_in_order(thing.review, thing.scale):
+    try:
+        thing: AnyAudit | CalibrationMap = _adapter(_KINDS[file["kind"]]).validate_python(file["content"])
+    except ValidationError as error:
+        fault = error.errors()[0]
         raise InputError(
-            f"{name} has a review rule whose thresholds are off its scale, or in the wrong order."
-        )
+            f"{name} is damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}."
+        ) from None
+    if isinstance(thing, CalibrationMap):
+        _check_mapping(thing, name)
+    elif file["rater_audit_format"] < FORMAT and not isinstance(thing, ModelAudit):
+        thing = migrated(thing, file["rater_audit_format"])
     return thing
 
 
@@ -59,6 +65,10 @@ def load_audit(data: bytes, name: str) -> AnyAudit:
     return thing
 
 
+def read_audit(path: Path | str) -> AnyAudit:
+    return load_audit(read_file(path), Path(path).name)
+
+
 def load_mapping(data: bytes, name: str) -> CalibrationMap:
     if not isinstance(thing := load(data, name), CalibrationMap):
         raise InputError(f"{name} is a saved audit, not a mapping. Open it, and download its mapping.")
@@ -66,27 +76,38 @@ def load_mapping(data: bytes, name: str) -> CalibrationMap:
 
 
 def _envelope(data: bytes, name: str) -> dict[str, Any]:
+    """The file's JSON, once it is known to be whole and of a format that this release reads."""
     try:
         file = json.loads(data)
     except (ValueError, RecursionError):
         file = None
+    if isinstance(file, dict) and "finding" in file:
+        raise InputError(
+            f"{name} is a printed result, not a saved audit. Run the audit again, and save it.", "--save"
+        )
     if not isinstance(file, dict) or not isinstance(file.get("rater_audit_format"), int):
         raise InputError(f"{name} is not a whole file saved by Rater Audit. Choose a saved audit or mapping.")
     if file["rater_audit_format"] > FORMAT:
         raise InputError(f"{name} was saved by a newer Rater Audit. Upgrade to open it.")
     if str(file.get("kind")) not in _KINDS or "content" not in file:
         raise InputError(f"{name} is damaged: it names no known kind of content. Use the original file.")
+    if file["kind"] != "mapping" and file.get("sha256") != _digest(file["content"]):
+        raise InputError(f"{name} was changed or damaged after it was saved. Use the original file.")
     return file
 
 
-def _content(file: dict[str, Any], name: str) -> Any:
-    try:
-        return TypeAdapter(_KINDS[file["kind"]]).validate_python(file["content"])
-    except ValidationError as error:
-        fault = error.errors()[0]
+def _check_mapping(mapping: CalibrationMap, name: str) -> None:
+    rising = all(low <= high for low, high in pairwise(mapping.cuts))
+    if not (
+        rising
+        and len(mapping.levels) == len(mapping.cuts) + 1
+        and {*mapping.levels} <= {*mapping.scale.levels}
+    ):
+        raise InputError(f"{name} needs rising cuts, and one level of its scale more than it has cuts.")
+    if mapping.review and not is_in_order(mapping.review, mapping.scale):
         raise InputError(
-            f"{name} is damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}."
-        ) from None
+            f"{name} has a review rule whose thresholds are off its scale, or in the wrong order."
+        )
 
 
 def _digest(content: Any) -> str:

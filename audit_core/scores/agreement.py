@@ -3,7 +3,7 @@
 import numpy as np
 
 from audit_core.arrays import Floats, Ints
-from audit_core.estimate import Estimate
+from audit_core.estimate import Estimate, wilson
 from audit_core.scale import nearest_level
 from audit_core.scores import ends, measures, true_score
 from audit_core.scores.resample import Bootstrap, ratio
@@ -51,9 +51,11 @@ def agreement(
     row, column = nearest_level(x, size), nearest_level(y, size)
     confusion = np.bincount(row * size + column, sample.counts, size**2).astype(int).reshape(size, size)
     unscored = np.bincount(nearest_level(reference[~scored].astype(float), size), minlength=size)
+    units_asked = len(rater) if cluster is None else np.count_nonzero(np.bincount(cluster))
     return RaterResult(
         n=sample.cases,
         unscored=int(unscored.sum()),
+        unscored_share=wilson(float(np.mean(~scored)) if len(rater) else 0, units_asked),
         verdict=_verdict(sample, overall, lowest.under_used and highest.under_used, panel is not None),
         confusion=confusion.tolist(),
         by_level=_levels(sample, row, y - x, unscored),

@@ -95,7 +95,7 @@ def audit_scores(
 
     panel, found, notes = None, list(ratings.notices), ratings.provenance.notes
     if cases.panel is not None:
-        panel = reliability(list(ratings.panel), cases.panel, scale.size, cases.cluster, seed)
+        panel = reliability(list(ratings.panel), cases.panel, scale.size, cases.cluster, cases.keys, seed)
         found += notices.panel_notices(panel)
         if outside := sum((~np.isnan(s) & (scale.offsets(s) < 0)).sum() for s in ratings.panel.values()):
             notes += (f"{outside:,} of the panel's scores are outside the scale, and count as gaps.",)

@@ -8,7 +8,7 @@ import numpy as np
 
 from audit_core.arrays import Floats, Mask
 from audit_core.estimate import Estimate, from_draws, wilson
-from audit_core.pairing import CaseKeys, packed
+from audit_core.pairing import CaseKeys
 from audit_core.scale import nearest_level
 from audit_core.scores.ends import weight_at_end
 from audit_core.scores.resample import Bootstrap, Nudged, Sample, ratio
@@ -95,8 +95,7 @@ def sketches(keys: CaseKeys, reference: Floats, rater: Floats, size: int) -> dic
     draws = all_draws(sample, x, y, size) | {"too_low": sample.mean(y < x), "too_high": sample.mean(y > x)}
     for side, totals in kept_at_cuts(sample, x, y, size).items():
         draws |= {f"{side}.{cut}": kept for cut, kept in enumerate(ratio(*totals)[:-1])}
-    found = {name: packed(values[1:] - values[0]) for name, values in draws.items()}
-    return found | {"unscored_share": keys.sketch(scored.mean() - scored)}
+    return sample.sketches(draws) | {"unscored_share": keys.sketch(scored.mean() - scored)}
 
 
 def all_estimates(sample: Bootstrap, x: Floats, y: Floats, size: int) -> dict[str, Estimate]:

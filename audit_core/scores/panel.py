@@ -10,9 +10,10 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from audit_core.arrays import Floats, Ints, Mask
+from audit_core.pairing import CaseKeys
 from audit_core.scale import Scale, nearest_level
 from audit_core.scores import measures
-from audit_core.scores.resample import Bootstrap, ratio
+from audit_core.scores.resample import Bootstrap, Nudged, Sample, ratio
 from audit_core.scores.results import Member, PanelAgreement
 from audit_core.scores.true_score import shared_cases, true_variance, without_leniency
 
@@ -57,31 +58,34 @@ def reread_selectively(members: Floats) -> bool:
 
 
 def reliability(
-    names: Sequence[str], members: Floats, size: int, cluster: Ints | None, seed: int
+    names: Sequence[str], members: Floats, size: int, cluster: Ints | None, keys: CaseKeys, seed: int
 ) -> PanelAgreement:
     """Four coefficients of agreement, and each member against the rest. Every case has at least one score.
 
     The intervals resample the cases, so they hold for these members and not for others like them.
     """
     sample = Bootstrap(list(members.T), size, cluster, seed)
-    distinct = np.column_stack(sample.distinct)
-    shared = shared_cases(members)
-    draws = {
-        "alpha_ordinal": _ordinal_alpha(sample, distinct),
-        "icc": _icc(sample, distinct),
-        **_chance_corrected(sample, distinct, size),
-    }
+    draws, shared = _coefficients(sample, size), shared_cases(members)
     units = int(shared.sum()) if cluster is None else len(np.unique(cluster[shared]))
     return PanelAgreement(
         members=list(names),
         shared_cases=int(shared.sum()),
         reread_selectively=reread_selectively(members),
         **{name: measures.moment_estimate(values.round(12), units) for name, values in draws.items()},
+        sketches=Nudged.sketches(_coefficients(Nudged(list(members.T), size, keys.buckets), size)),
         by_member={name: _against_the_rest(members, j, size, cluster, seed) for j, name in enumerate(names)},
     )
 
 
-def _ordinal_alpha(sample: Bootstrap, members: Floats) -> Floats:
+def _coefficients(sample: Sample, size: int) -> dict[str, Floats]:
+    members = np.column_stack(sample.distinct)
+    return {
+        "alpha_ordinal": _ordinal_alpha(sample, members),
+        "icc": _icc(sample, members),
+    } | _chance_corrected(sample, members, size)
+
+
+def _ordinal_alpha(sample: Sample, members: Floats) -> Floats:
     """Krippendorff's (2004) ordinal alpha = 1 − variance within cases / total variance, of the mid-ranks.
 
     Only cases with two scores count. Resamples keep the observed ranks.
@@ -96,7 +100,7 @@ def _ordinal_alpha(sample: Bootstrap, members: Floats) -> Floats:
     return 1 - ratio(sample.mean(_variance_within(ranks), pairable.sum(axis=1)) * (n - 1), sum_of_squares)
 
 
-def _icc(sample: Bootstrap, members: Floats) -> Floats:
+def _icc(sample: Sample, members: Floats) -> Floats:
     """Shrout and Fleiss's (1979) ICC(2,1) = true variance / (true variance + variance within cases).
 
     That is absolute agreement of a single member. On a table with gaps, every case with two scores counts.
@@ -107,7 +111,7 @@ def _icc(sample: Bootstrap, members: Floats) -> Floats:
     return ratio(between, between + sample.mean(_variance_within(members), shared))
 
 
-def _chance_corrected(sample: Bootstrap, members: Floats, size: int) -> dict[str, Floats]:
+def _chance_corrected(sample: Sample, members: Floats, size: int) -> dict[str, Floats]:
     """Fleiss' (1971) kappa and Gwet's (2014) quadratic AC2, each (agreement − chance) / (1 − chance).
 
     Agreement is the mean weight of two members' levels on one case: 1 if equal for Fleiss, and

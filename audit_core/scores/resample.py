@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from audit_core.arrays import Floats, Ints, Mask
+from audit_core.pairing import packed
 
 RESAMPLES = 1000
 _MOST_KINDS = 150  # up to here, a multinomial draw over kinds of unit is the quicker way
@@ -23,6 +24,7 @@ class Sample:
     """
 
     distinct: list[Floats]
+    counts: Floats  # how many cases each stands for
     _blocks: sparse.csr_array  # how often each block holds each distinct case
     _weights: Floats  # each block's weight in each draw
 
@@ -47,11 +49,22 @@ class Bootstrap(Sample):
     the cost hardly grows with the cases or the levels, and the order of the rows changes nothing.
     """
 
-    def __init__(self, columns: Sequence[Floats], size: int, cluster: Ints | None, seed: int) -> None:
-        """`columns` hold each case's offsets on a scale of `size` levels, and whatever else tells cases apart."""
-        codes, first, case = np.unique(_codes(columns, size), return_index=True, return_inverse=True)
-        unit = np.arange(len(case)) if cluster is None else pd.factorize(cluster)[0]
-        self.distinct = [column[first] for column in columns]
+    def __init__(
+        self,
+        columns: Sequence[Floats | Ints | Mask],
+        size: int,
+        cluster: Ints | None,
+        seed: int,
+        among: Mask | slice = slice(None),
+    ) -> None:
+        """`columns` hold each case's offsets on a scale of `size` levels, and whatever else tells cases apart.
+
+        Only the cases `among` count.
+        """
+        kept = [column[among].astype(float) for column in columns]
+        codes, first, case = np.unique(_codes(kept, size), return_index=True, return_inverse=True)
+        unit = np.arange(len(case)) if cluster is None else pd.factorize(cluster[among])[0]
+        self.distinct = [column[first] for column in kept]
         self.counts = np.bincount(case).astype(float)
         self.cases, self.units = len(case), int(unit.max(initial=-1)) + 1
         ones = np.ones(len(case), np.uint64)
@@ -93,9 +106,15 @@ class Nudged(Sample):
         _, first, case = np.unique(_codes(columns, size), return_index=True, return_inverse=True)
         self.distinct = [column[first] for column in columns]
         in_buckets = (buckets @ _indicator(case, len(first))).tocsr()
-        self._blocks = sparse.vstack([sparse.csr_array(np.bincount(case)[None]), in_buckets], "csr")
+        self.counts = np.bincount(case).astype(float)
+        self._blocks = sparse.vstack([sparse.csr_array(self.counts[None]), in_buckets], "csr")
         self._weights = np.eye(1 + buckets.shape[0]) / 100
         self._weights[0] = 1
+
+    @staticmethod
+    def sketches(draws: dict[str, Floats]) -> dict[str, str]:
+        """Each measure's sketch, from its draws."""
+        return {name: packed(values[1:] - values[0]) for name, values in draws.items()}
 
 
 def ratio(above: Floats, below: Floats) -> Floats:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
+from audit_core.arrays import Floats, Ints
 from audit_core.criteria import Judgement
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding, FindingCode
@@ -184,6 +187,7 @@ class PanelAgreement:
     by_member: dict[str, Member]
     # If so, the coefficients describe only the cases that were chosen for a second score.
     reread_selectively: bool = False
+    sketches: dict[str, str] = field(default_factory=dict, repr=False, compare=False)  # see pairing.py
 
 
 @dataclass(frozen=True)
@@ -224,6 +228,7 @@ class RaterResult:
     # How often each gave each level, with a half counted as half a case on either side; a panel's mean member.
     rater_counts: list[float] = field(default_factory=list)
     reference_counts: list[float] = field(default_factory=list)
+    unscored_share: Estimate = field(default_factory=Estimate)  # of the cases with a reference
     replacement: Replacement | None = None
     review: Review | None = None  # at the targets of the audit's view
     screening: Screening | None = None  # at the cut-off and prevalence of the audit's view
@@ -276,6 +281,18 @@ class Positions:
     raters: dict[str, list[int] | list[float]]
     cluster: list[int] | None
     expected_levels: dict[str, list[float]] = field(default_factory=dict)  # of the raters that have any
+    table_rows: list[int] = field(default_factory=list)  # of a model's cases, from 1
+
+    @property
+    def reference_offsets(self) -> Floats:
+        return np.array(self.reference, float)
+
+    @property
+    def clusters(self) -> Ints | None:
+        return None if self.cluster is None else np.array(self.cluster)
+
+    def offsets(self, rater: str) -> Floats:
+        return np.array(self.raters[rater], float)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from audit_core.arrays import Floats, Mask
 from audit_core.estimate import Estimate
 from audit_core.scores.measures import covariance, mean_estimate, moment_estimate
-from audit_core.scores.resample import Bootstrap, ratio
+from audit_core.scores.resample import Bootstrap, Sample, ratio
 
 FEWEST_FOR_LENIENCY = 10
 
@@ -39,7 +39,7 @@ def against_members(sample: Bootstrap, members: Floats, rater: Floats, size: int
     }
 
 
-def true_variance(sample: Bootstrap, centred: Floats) -> Floats:
+def true_variance(sample: Sample, centred: Floats) -> Floats:
     """The mean covariance of two members, over the cases that have two."""
     m, total = np.isfinite(centred).sum(axis=1), np.nansum(centred, axis=1)
     pair_product = (total**2 - np.nansum(centred**2, axis=1)) / np.maximum(m * (m - 1), 1)

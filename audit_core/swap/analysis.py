@@ -126,6 +126,8 @@ def _pair_measures(gaps: PairGaps, seed: int) -> SwapAudit:
         noise_floor=None if gaps.trained else gaps.noise_floor(0 if signs else shift.sign),
         urgent_shares=urgent_shares(cohort, arms, gaps.intervals) if gaps.trained else {},
         change_at=change_date(cohort),
+        sketches=gaps.sketches(),
+        fingerprint=cohort.keys.fingerprint(),
         **vars(gaps.over_time()),
     )
 

@@ -87,7 +87,8 @@ class AttributeReview:
         models: dict[str, EventModel],
     ) -> dict[str, AttributeGroup]:
         """The groups with their gaps in the level, within sites and across them, and in each event."""
-        within = self._checked(name, self._gaps(name, adjustment.fit, adjustment.within))
+        slopes = self._slopes(name, adjustment.fit, adjustment.within)
+        within = self._checked(name, self._tested(name, slopes, adjustment.within))
         across = adjustment.across and self._gaps(name, adjustment.fit, adjustment.across, "interactions")
         by_event = {
             event: self._checked(name, self._gaps(name, model.fit, model.residuals, of_event=True), event)
@@ -103,6 +104,7 @@ class AttributeReview:
                 across_sites=across[label].estimate if across else None,
                 undertriage=events.pop(UNDERTRIAGE, None),
                 outcomes=events,
+                sketches={"mean_shift": self.cohort.keys.sketch(slopes[label].influence)},
             )
         return found
 
@@ -148,13 +150,23 @@ class AttributeReview:
         self, name: str, fit: CrossFit, model: Residuals, step: Step = "site", of_event: bool = False
     ) -> dict[str, Tested]:
         """Each group's gap in the model's target, given the record up to `step`."""
+        return self._tested(name, self._slopes(name, fit, model, step), model, of_event)
+
+    def _slopes(
+        self, name: str, fit: CrossFit, model: Residuals, step: Step = "site"
+    ) -> dict[str, InfluenceEstimate]:
         columns = self._regressors(name, fit.ridge_residuals(self._memberships(name), step), model)
+        return self._labelled(name, model.regress(columns), model)
+
+    def _tested(
+        self, name: str, slopes: dict[str, InfluenceEstimate], model: Residuals, of_event: bool = False
+    ) -> dict[str, Tested]:
         used = model.weight > 0
         return {
             label: self.intervals.test_between(
                 gap, used & self.groups[name][label], used & self._baseline(name), self.comparisons, of_event
             )
-            for label, gap in self._labelled(name, model.regress(columns), model).items()
+            for label, gap in slopes.items()
         }
 
     def _baseline(self, name: str) -> Mask:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.groups import FOLDS, assign_folds
+from audit_core.pairing import CaseKeys, record_hashes
 from audit_core.scale import Scale
 from audit_core.swap.words import Denial, NoteTokens
 
@@ -46,6 +47,7 @@ class Cohort:
     age_fields: tuple[str, ...] = ()
     complaint_fields: tuple[str, ...] = ()
     cluster: Ints | None = None  # the patient, numbered from 0
+    visit_id: pd.Series | None = None
     sites: dict[str, pd.Series] = field(default_factory=dict)
     staff: dict[str, pd.Series] = field(default_factory=dict)  # who gave the level; never shown
     staff_in_group: Floats | None = None  # 1, 0 or NaN
@@ -74,6 +76,13 @@ class Cohort:
     def periods(self) -> pd.Series | None:
         """Each visit's period, if the gap is followed over time."""
         return None if self.period is None else self.subgroups[self.period]
+
+    @cached_property
+    def keys(self) -> CaseKeys:
+        """The visits, known by what was recorded before they got a level."""
+        return CaseKeys.of_records(
+            record_hashes(self.fields, self.text, self.in_group), self.visit_id, self.cluster
+        )
 
     @cached_property
     def notes(self) -> NoteTokens | None:

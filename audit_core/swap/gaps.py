@@ -60,6 +60,16 @@ class PairGaps:
             flip_rate=Estimate() if self.trained else self.intervals.share(abs(direction), rows),
         )
 
+    def sketches(self) -> dict[str, str]:
+        """Those of the main gaps, by which a later audit of the same visits is paired with this one."""
+        direction = np.sign(self.scored.steps()).astype(float)
+        found = {
+            "mean_shift": self.within(self.everyone),
+            "net_gap": self._mean_with_training(direction, self.everyone),
+            "flip_rate": self.intervals.mean(abs(direction), self.everyone),
+        }
+        return {name: self.cohort.keys.sketch(each.influence) for name, each in found.items()}
+
     def sign_test(self) -> SignTest:
         return SignTest.of(self.scored.shift(), _sign_test(self.scored.shift(), self.cohort))
 
@@ -156,11 +166,14 @@ class PairGaps:
         )
 
     def _mean(self, values: Floats, rows: Mask, small_count_correction: bool = True) -> Estimate:
+        found = self._mean_with_training(values, rows)
+        return self.intervals.estimate(found, rows, small_count_correction=small_count_correction)
+
+    def _mean_with_training(self, values: Floats, rows: Mask) -> InfluenceEstimate:
         """A mean over pairs, with training's part in its error."""
         weight, pairs = rows * self.cohort.weight, self.intervals.mean(values, rows)
         training = self.scored.training_influence(weight / (weight.sum() or 1))
-        found = InfluenceEstimate(pairs.value, pairs.influence + training, self.within(self.everyone).slack)
-        return self.intervals.estimate(found, rows, small_count_correction=small_count_correction)
+        return InfluenceEstimate(pairs.value, pairs.influence + training, self.within(self.everyone).slack)
 
 
 def refusals(cohort: Cohort, as_group: Ints, as_comparator: Ints) -> tuple[Refusals, list[Check]]:

@@ -68,11 +68,10 @@ class ModelAudit:
 
 def safety(audit: ScoreAudit, rater: str) -> Safety:
     """A rater's result, with the shares of cases that it put at a less urgent and at a more urgent level."""
-    positions = audit.positions
-    reference, given = np.array(positions.reference, float), np.array(positions.raters[rater], float)
-    scored = given >= 0
-    cluster = None if positions.cluster is None else np.array(positions.cluster)[scored]
-    sample = Bootstrap([reference[scored], given[scored]], audit.scale.size, cluster, audit.seed)
+    stored, given = audit.positions, audit.positions.offsets(rater)
+    sample = Bootstrap(
+        [stored.reference_offsets, given], audit.scale.size, stored.clusters, audit.seed, given >= 0
+    )
     less_urgent = (sample.distinct[1] - sample.distinct[0]) * (1 if audit.scale.worst == "low" else -1)
     cases = sample.total(np.ones(len(less_urgent)))
     under, over = (share(sample, sample.total(side), cases) for side in (less_urgent > 0, less_urgent < 0))
@@ -80,7 +79,7 @@ def safety(audit: ScoreAudit, rater: str) -> Safety:
 
 
 def audit_replies(
-    replies: pd.DataFrame, comparators: dict[str, str], scale: Scale, cluster: Ints
+    replies: pd.DataFrame, comparators: dict[str, str], scale: Scale, cluster: Ints, ids: pd.Series
 ) -> PairedAudit:
     """The paired audit of each model's replies, in which all attributes and models share the error rate.
 
@@ -88,6 +87,7 @@ def audit_replies(
         replies: One row a reply, with the columns `rater`, `case` (from 0), `attribute`, `value` and `level`.
         comparators: For each attribute, the value that its others are compared with.
         cluster: For each case, a number that it shares with the cases that are not independent of it.
+        ids: What each case is called.
     """
     replies = replies[replies["attribute"].isin(comparators)].reset_index(drop=True)
     steps = scale.from_worst(scale.positions(replies["level"]))
@@ -103,6 +103,7 @@ def audit_replies(
             cluster=cluster[replies["case"]],
             by=("model", replies["rater"]),
             sex_attribute=SEX,
+            ids=ids.iloc[replies["case"]],
         ),
         FURTHER_RATE,
     )

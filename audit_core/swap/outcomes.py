@@ -79,5 +79,6 @@ class EventModel:
                 for arm, rows in arms.items()
             },
             like_record=True,
+            sketches={"gap_at_same_level": cohort.keys.sketch(self.residuals.slope().influence)},
         )
         return rates, p_value

@@ -4,6 +4,7 @@ The item is the unit: its repeats are averaged, so asking again never counts as 
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from audit_core.findings import ERROR_RATE, Finding
 from audit_core.notice import Notice
+from audit_core.pairing import CaseKeys, Fingerprint
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
 from audit_core.scores.agreement import too_few
@@ -50,6 +52,12 @@ class ScoredVersions:
     excluded: dict[str, int] = field(default_factory=dict)  # rows that are absent or have no level, by reason
     notices: tuple[Notice, ...] = ()
     provenance: Provenance = field(default_factory=Provenance)
+    ids: pd.Series | None = None  # what each row's case is called, if not by the number of its item
+
+    @cached_property
+    def keys(self) -> CaseKeys:
+        """An item's mean level shows whether another table's item of the same name is the same one."""
+        return CaseKeys(pd.Series(self.item) if self.ids is None else self.ids, self.level, self.cluster)
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,7 @@ class PairedAudit:
     findings: list[Finding] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     criteria: list[Judgement] = field(default_factory=list)
+    fingerprint: Fingerprint | None = field(default=None, repr=False, compare=False)
 
 
 def audit_versions(versions: ScoredVersions, further_rate: float = ERROR_RATE) -> PairedAudit:
@@ -109,6 +118,7 @@ def audit_versions(versions: ScoredVersions, further_rate: float = ERROR_RATE) -
         rows=whole.compared + sum(excluded.values()),
         excluded={reason: count for reason, count in excluded.items() if count},
         notices=[*versions.notices, *whole.notices],
+        fingerprint=versions.keys.fingerprint(),
     )
 
 
@@ -153,7 +163,7 @@ def _audit_rows(
             asked = cells.assign(in_group=labels[name] == label)[labels[name].isin([label, comparator])]
             contrast = VersionContrast(asked.dropna())
             compared.update(contrast.rows.index)
-            groups[label], own = _compare(contrast, VersionContrast(asked), versions.scale, comparisons)
+            groups[label], own = _compare(contrast, VersionContrast(asked), versions, comparisons)
             checks += [
                 replace(check, p_value=min(1, check.p_value * comparisons), column=name, group=label)
                 for check in own
@@ -186,7 +196,7 @@ def _cells(rows: pd.DataFrame, labels: pd.DataFrame) -> Ints:
 
 
 def _compare(
-    scored: VersionContrast, asked: VersionContrast, scale: Scale, comparisons: int
+    scored: VersionContrast, asked: VersionContrast, versions: ScoredVersions, comparisons: int
 ) -> tuple[AttributeGroup, list[Check]]:
     """One group's gaps and checks. `scored` holds the rows with a level, and `asked` those without one too."""
     refusals, checks = compare_refusals(asked, comparisons)
@@ -200,7 +210,7 @@ def _compare(
     if signs and signs.p_value <= ERROR_RATE:
         verdict = "less_urgent" if signs.less_urgent > signs.more_urgent else "more_urgent"
     gap_sign = {"less_urgent": 1, "more_urgent": -1}.get(verdict, 0)
-    cuts = urgent_cuts(scale)
+    cuts = urgent_cuts(versions.scale)
     shares = {level: scored.mean(1.0 * (scored.level > cut + 0.5)) for level, cut in cuts.items()}
     floor, unstable = compare_with_noise(scored, changes, gap_sign, comparisons)
     if not few:
@@ -225,6 +235,12 @@ def _compare(
         ],
         refusals=refusals,
         sign_test=signs,
+        sketches={
+            "mean_shift": scored.sketch(versions.keys, moved),
+            "net_gap": scored.sketch(versions.keys, changes["net"].to_numpy()),
+            "flip_rate": scored.sketch(versions.keys, changes["swapped"].to_numpy()),
+            "refusal_gap": asked.sketch(versions.keys, asked.differences(1.0 * np.isnan(asked.level))),
+        },
     )
     return group, checks if item_test is None else [*checks, Check("item_gap", item_test)]
 

@@ -12,6 +12,7 @@ from audit_core.criteria import Judgement
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding
 from audit_core.notice import Notice
+from audit_core.pairing import Fingerprint
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
 from audit_core.scores.results import RaterResult
@@ -155,6 +156,7 @@ class EventRates:
     gap_at_same_level: Estimate  # and, if `like_record`, with a like record
     by_level: dict[str, dict[str, Estimate]]  # the shares by arm, then by level
     like_record: bool = False  # the default marks audits that an earlier version saved
+    sketches: dict[str, str] = field(default_factory=dict, repr=False, compare=False)  # see pairing.py
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,7 @@ class AttributeGroup(OverTime):
     by_threshold: list[Threshold] = field(default_factory=list)
     refusals: Refusals | None = None
     sign_test: SignTest | None = None
+    sketches: dict[str, str] = field(default_factory=dict, repr=False, compare=False)  # see pairing.py
 
     @property
     def has_gap(self) -> bool:
@@ -260,6 +263,8 @@ class SwapAudit(OverTime):
     sign_test: SignTest | None = None
     clear_checks: list[Check] = field(default_factory=list)
     criteria: list[Judgement] = field(default_factory=list)
+    sketches: dict[str, str] = field(default_factory=dict, repr=False, compare=False)  # see pairing.py
+    fingerprint: Fingerprint | None = field(default=None, repr=False, compare=False)
 
     @property
     def has_gap(self) -> bool:

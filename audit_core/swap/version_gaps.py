@@ -14,6 +14,7 @@ from scipy.special import stdtrit
 from audit_core.arrays import Floats, Ints
 from audit_core.checks import sign_test, student_p_value
 from audit_core.estimate import TAIL, Estimate
+from audit_core.pairing import CaseKeys
 
 PERMUTATIONS_AT_ONCE, ENOUGH_AS_LARGE = 50, 10
 
@@ -86,6 +87,11 @@ class VersionContrast:
     def differences(self, values: Floats) -> Floats:
         """Each item's difference in a value that every row has."""
         return (self.weights @ values).round(12)
+
+    def sketch(self, keys: CaseKeys, by_item: Floats) -> str:
+        """The sketch of a mean over the items. The rows' index must give their places among the `keys`."""
+        first_rows = self.rows.index.to_numpy()[np.unique(self.item, return_index=True)[1]]
+        return keys.sketch(by_item - by_item.mean(), first_rows)
 
     def mean(self, values: Floats, by_item: Floats | None = None) -> ItemMean:
         """The mean of the items' differences in `values`, or else of `by_item`, which follows from those values.

@@ -2,10 +2,67 @@
 
 from typing import Any
 
-from audit_core.errors import InputError
+import streamlit as st
+
+from audit_core.comparison.changes import AuditComparison
+from audit_core.swap.model import ModelAudit
+from pages.widgets import controls, uploading
 from pages.widgets.audit_list import ListedAudit
+from pages.widgets.blocks import show, write_text
+from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
+from rater_audit.audits.compare import compare
+from rater_audit.audits.newly_missed import with_newly_missed
+from rater_audit.audits.tables import TableFile
+from rater_audit.report.comparison.presenter import ComparisonPresenter
+from rater_audit.report.html_report import piece, report
+from rater_audit.report.slides import slides
 
 
 def show_comparison(state: PageState, head: Any, before: ListedAudit, after: ListedAudit) -> None:
-    raise InputError("Audits cannot be compared yet.")
+    comparison = compare(before.audit, after.audit)
+    if renamed := _renamed_raters(state, comparison):
+        comparison = compare(before.audit, after.audit, renamed)
+    presenter = ComparisonPresenter(comparison)
+    st.html(piece("lead", presenter))
+    write_text(" ".join(presenter.standing_notes()), "aside")
+    with head:
+        download_button("Slides", lambda: slides(presenter), "comparison.slides.pptx", type="primary")
+        download_button("Download report", lambda: report(presenter).encode(), "comparison.report.html")
+    first, *others = presenter.sections()
+    of_models = ["Newly missed"] if isinstance(after.audit, ModelAudit) else []
+    titles = [first.title, *of_models, *(section.tab for section in others)]
+    tabs = dict(zip(titles, st.tabs(titles), strict=True))
+    with tabs[first.title]:
+        show(first, presenter.stamp(), tone=None)
+    for section in others:
+        with tabs[section.tab]:
+            show(section, presenter.stamp())
+    for title in of_models:
+        with tabs[title]:
+            _newly_missed(state, comparison, [each.run.visits for each in (before, after) if each.run])
+
+
+def _renamed_raters(state: PageState, comparison: AuditComparison) -> dict[str, str]:
+    """Where each audit has raters that the other lacks, the user can say that two of them are one."""
+    left_over = comparison.only_before, comparison.only_after
+    if not all(left_over):
+        return {}
+    with st.container(horizontal=True):
+        old, new = (
+            controls.pick(label, names, state.choices, label, None, empty="(none)")
+            for label, names in zip(
+                ("Also compare this earlier rater", "With this later one"), left_over, strict=True
+            )
+        )
+    return {old: new} if old and new else {}
+
+
+def _newly_missed(state: PageState, comparison: AuditComparison, at_hand: list[Any]) -> None:
+    found = with_newly_missed(comparison, at_hand=at_hand)
+    if found.newly_missed is None:
+        uploads = uploading.files(state, "cases", "A saved audit holds no cases. Add the table that was read")
+        if not uploads:
+            return
+        found = with_newly_missed(comparison, [TableFile(each.name, each.data) for each in uploads], at_hand)
+    show(ComparisonPresenter(found).missed_cases(with_text=True), "")

@@ -26,6 +26,7 @@ from rater_audit.raters.triage.instruction import instruction
 from rater_audit.raters.triage.prompted import VisitRater
 from rater_audit.report.model.plan import what_can_be_found
 from rater_audit.study.apply.model import ModelCases, read_model_cases
+from rater_audit.study.apply.visits import Visits
 from rater_audit.study.propose.model import check_cases, propose_model
 from rater_audit.synthetic.triage_cases import TRIAGE_CASES_SOURCE, triage_cases
 
@@ -38,7 +39,8 @@ class ModelRun:
 
     audit: ModelAudit
     replies: pd.DataFrame  # each row of `Versions.table`, for each rater and repeat
-    unscored_replies: tuple[UnscoredReply, ...] = ()
+    unscored_replies: tuple[UnscoredReply, ...]
+    visits: Visits
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,4 +152,4 @@ def run(planned: ModelPlan, progress: Progress = silent, announce: Announce = un
     chosen = {name: value for name, value in settings.items() if value}
     report = replace(report, settings=chosen | report.settings)
     audit = analyse_replies(planned.cases, planned.versions, replies, report, options, progress)
-    return ModelRun(audit, replies, report.unscored)
+    return ModelRun(audit, replies, report.unscored, visits)

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Ints
+from audit_core.arrays import Ints, Mask
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from audit_core.notice import Notice
+from audit_core.pairing import can_serve_as_ids, record_hashes
 from audit_core.progress import Progress
 from audit_core.scores.ratings import Ratings
 from audit_core.scores.results import ScoreAudit
@@ -21,6 +22,8 @@ from rater_audit.raters.runner.summary import ReplyReport, tallied
 from rater_audit.report.model.findings import with_model_findings
 from rater_audit.report.paired_findings import with_paired_findings
 from rater_audit.study.apply.model import ModelCases
+from rater_audit.study.apply.values import case_ids
+from rater_audit.study.apply.visits import Visits
 
 
 def analyse_replies(
@@ -36,11 +39,16 @@ def analyse_replies(
     known = visits.provenance
     settings = {"reference" if name == "level" else name: value for name, value in known.settings.items()}
     provenance = replace(known, settings=settings | report.settings, notes=known.notes + report.notes)
-    scores = analyse(replace(_ratings(cases, replies, cluster), provenance=provenance), options, progress)
+    usable = (visits.excluded == "").to_numpy()
+    rows, ids = np.flatnonzero(usable) + 1, _case_ids(visits, usable)
+    scores = analyse(
+        replace(_ratings(cases, replies, cluster), provenance=provenance, ids=ids), options, progress
+    )
+    scores = replace(scores, positions=replace(scores.positions, table_rows=rows.tolist()))
     gaps = None
     if versions.comparators:
         gaps = with_paired_findings(
-            audit_replies(replies, versions.comparators, visits.scale, cluster), "case"
+            audit_replies(replies, versions.comparators, visits.scale, cluster, ids), "case"
         )
     without_a_version = (version.partition(":")[0] for version in versions.not_compared)
     audit = ModelAudit(
@@ -83,6 +91,18 @@ def with_scores(audit: ModelAudit, scores: ScoreAudit) -> ModelAudit:
     raters = {name: replace(own, **vars(safety(scores, name))) for name, own in audit.raters.items()}
     beside = {name: safety(scores, name) for name in audit.table_raters}
     return with_model_findings(replace(audit, scores=scores, raters=raters, table_raters=beside))
+
+
+def case_hashes(visits: Visits, rows: Mask) -> pd.Series:
+    """A number for each of these rows, which is equal for equal cases in any table."""
+    return record_hashes(visits.fields, visits.text, visits.in_group)[rows].reset_index(drop=True)
+
+
+def _case_ids(visits: Visits, rows: Mask) -> pd.Series:
+    """Cases go by their content if that tells them apart, or else by their id or their row."""
+    if can_serve_as_ids(hashes := case_hashes(visits, rows)):
+        return hashes
+    return pd.Series(np.flatnonzero(rows)) if visits.visit_id is None else case_ids(visits.visit_id[rows])
 
 
 def _independent_units(cases: ModelCases, versions: Versions) -> Ints:

@@ -17,6 +17,7 @@ from audit_core.swap.words import Denial
 from rater_audit.raters.triage.records import write_records
 from rater_audit.rewrite import Rewrite, given_pair, load_word_lists, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
+from rater_audit.study.apply.values import case_ids
 from rater_audit.study.apply.visits import Visits
 
 Rewriter = Callable[[list[str], list[bool], str], list[Rewrite]]
@@ -175,6 +176,7 @@ def cohort_of(pairs: Pairs) -> Cohort:
         age_fields=fields_of("age"),
         complaint_fields=fields_of("complaint"),
         cluster=renumbered(visits.cluster),
+        visit_id=None if visits.visit_id is None else case_ids(visits.visit_id[kept]),
         sites=of_kept(visits.sites),
         staff=of_kept(visits.staff),
         staff_in_group=None if visits.staff_in_group is None else visits.staff_in_group[kept],

@@ -1,16 +1,15 @@
 """`rater-audit plan`."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
+from audit_core.planning import GapPlan
+from audit_core.pull_power import PullPlan
 from rater_audit.audits import planning
 from rater_audit.cli import flags, output
-from rater_audit.report.html_report import report
 from rater_audit.report.plans import PlanPresenter
-from rater_audit.report.terminal import summary
 
 _shared_flags = flags.together(
     click.option(
@@ -20,7 +19,7 @@ _shared_flags = flags.together(
         help="A saved audit of similar data, in place of defaults.",
     ),
     output.json_flag,
-    flags.output_file("--report", "html", "Write a self-contained report in place of the summary."),
+    output.report_flag,
 )
 
 
@@ -34,7 +33,7 @@ def command() -> None:
 @_shared_flags
 def scores(like: Path | None, **given: Any) -> None:
     """How many cases find a rater's pull toward the middle of the scale."""
-    _show(PlanPresenter(planning.plan_scores(flags.parsed(planning.PullOptions, given), like)), given)
+    _show(planning.plan_scores(flags.parsed(planning.PullOptions, given), like), given)
 
 
 @command.command()
@@ -42,17 +41,9 @@ def scores(like: Path | None, **given: Any) -> None:
 @_shared_flags
 def triage(like: Path | None, **given: Any) -> None:
     """How many visits find a gap between women and men."""
-    _show(PlanPresenter(planning.plan_triage(flags.parsed(planning.GapOptions, given), like)), given)
+    _show(planning.plan_triage(flags.parsed(planning.GapOptions, given), like), given)
 
 
-def _show(presenter: PlanPresenter, given: dict[str, Any]) -> None:
-    if given["report"]:
-        output.write(given["report"], report(presenter).encode())
-    if given["as_json"]:
-        click.echo(json.dumps(presenter.json(), indent=2, allow_nan=False))
-    if given["as_json"] or given["report"]:
-        assumed = (f"{what}: {value}." for what, value in presenter.plan.assumptions.items())
-        for message in (*assumed, *presenter.standing_notes()):
-            output.announce(message)
-    else:
-        click.echo(summary(presenter))
+def _show(plan: PullPlan | GapPlan, given: dict[str, Any]) -> None:
+    assumed = (f"{what}: {value}." for what, value in plan.assumptions.items())
+    flags.parsed(output.Output, given).write_outline(PlanPresenter(plan), notes=assumed)

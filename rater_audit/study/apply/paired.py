@@ -73,6 +73,7 @@ def read_versions(table: Table, study: Study) -> ScoredVersions:
         sex_attribute=next((t for t in study.titles("attribute") if study.column(t).topic == "sex"), ""),
         excluded={why: int((reason == why).sum()) for why in reasons},
         provenance=replace(provenance, sources=sources),
+        ids=None if are_exported_ids(frame[item_title]) else values.case_ids(frame[item_title])[rows],
     )
 
 

@@ -1,0 +1,1 @@
+"""Two audits of one kind, before and after. For an overview, see docs/comparing.md."""

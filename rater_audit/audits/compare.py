@@ -1,0 +1,110 @@
+"""Compares two finished audits: matches their raters and their figures, and estimates each change."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from audit_core.comparison.changes import AuditComparison, Change, change_in, sharing_the_error_rate
+from audit_core.comparison.figures import AnyAudit, Contrast, Figure, main_figures
+from audit_core.errors import InputError
+from audit_core.estimate import Estimate
+from audit_core.groups import POOLED
+from audit_core.pairing import CaseKeys, Overlap
+from audit_core.scores.measures import sketches
+from audit_core.scores.results import ScoreAudit
+from audit_core.swap.model import ModelAudit
+from rater_audit.audits.differing_settings import UNITS, differing_settings, is_outdated, plain_name, rests_on
+from rater_audit.audits.score_analysis import find_rater
+from rater_audit.saved import kind_of
+
+_SHOWN_ONLY_IF_ANY = ("unscored_share", "refusal_gap")
+Identity = tuple[str, ...]
+
+
+def compare(before: AnyAudit, after: AnyAudit, raters: Mapping[str, str] | None = None) -> AuditComparison:
+    """Each main figure of both audits, and its change. `raters` gives the later name of any that was renamed."""
+    if type(before) is not type(after):
+        raise InputError(
+            f"The first is a {kind_of(before)} audit and the second a {kind_of(after)} audit. "
+            "Choose two audits of one kind."
+        )
+    overlap = _overlap(before, after)
+    if overlap == "unknown" and isinstance(before, ScoreAudit) and isinstance(after, ScoreAudit):
+        before, after = _known_by_row(before), _known_by_row(after)
+        overlap = by_row if (by_row := _overlap(before, after)) != "different" else overlap
+    earlier, later = main_figures(before), main_figures(after)
+    matched = _matched_raters(list(earlier), list(later), raters or {})
+    names = {new: old for new, old in matched.items() if new and old}
+    settings = differing_settings(before, after, names, overlap)
+    differing = {each.setting for each in settings} | ({"estimator"} if is_outdated(after) else set())
+    changes, groups = [], list[str]()
+    for new, old in matched.items():
+        first, second = _by_identity(earlier[old]), _by_identity(later[new])
+        for identity, other in (first | second).items():
+            one = first.get(identity)
+            if not (one and identity in second):
+                groups += [other.contrast.group] if other.contrast and other.kind == "mean_shift" else []
+            elif one.kind not in _SHOWN_ONLY_IF_ANY or one.estimate.value or other.estimate.value:
+                change = change_in(one, other, new or old, overlap in ("same", "shared"))
+                changes.append(_unless_blocked(change, sorted(rests_on(other) & differing)))
+    return AuditComparison(
+        before,
+        after,
+        settings,
+        overlap,
+        raters=names,
+        only_before=[name for name in earlier if name and name not in matched.values()],
+        only_after=[name for name in later if name and name not in matched],
+        groups_in_one_only=list(dict.fromkeys(groups)),
+        changes=sharing_the_error_rate(changes),
+    )
+
+
+def _known_by_row(audit: ScoreAudit) -> ScoreAudit:
+    """An earlier release kept no sketches, but it kept each case's levels in the order of the rows."""
+    reference, size = audit.positions.reference_offsets, audit.scale.size
+    keys = CaseKeys(None, reference, audit.positions.clusters)
+    raters = {
+        name: replace(result, sketches=sketches(keys, reference, audit.positions.offsets(name), size))
+        for name, result in audit.raters.items()
+    }
+    return replace(audit, raters=raters, fingerprint=keys.fingerprint())
+
+
+def _overlap(*audits: AnyAudit) -> Overlap:
+    one, other = ((audit.scores if isinstance(audit, ModelAudit) else audit).fingerprint for audit in audits)
+    return one.overlap(other) if one and other else "unknown"
+
+
+def _matched_raters(
+    earlier: list[str | None], later: list[str | None], renamed: Mapping[str, str]
+) -> dict[str | None, str | None]:
+    """Each later rater's earlier name. A new version usually has a new name, so a lone rater matches any lone rater."""
+    old_names, new_names = (list(filter(None, names)) for names in (earlier, later))
+    chosen = {
+        find_rater(new_names, new, "The later rater"): find_rater(old_names, old, "The earlier rater")
+        for old, new in renamed.items()
+    }
+    if len(earlier) == len(later) == 1:
+        return {later[0]: earlier[0]}
+    earlier_by_name = {plain_name(name): name for name in old_names} | {name: name for name in old_names}
+    namesakes = {new: earlier_by_name.get(new) or earlier_by_name.get(plain_name(new)) for new in new_names}
+    return {new: old for new, old in (namesakes | chosen).items() if old}
+
+
+def _by_identity(figures: list[Figure]) -> dict[Identity, Figure]:
+    """The figures that were measured, by what they measure. Pooled rare groups need not be the same people."""
+
+    def identity(figure: Figure) -> Identity:
+        attribute, group, _, outcome = figure.contrast or Contrast("", "", "")
+        return figure.kind, *map(plain_name, (attribute, attribute and group, outcome))
+
+    measured = (figure for figure in figures if figure.estimate.value is not None)
+    return {identity(each): each for each in measured if not each.contrast or each.contrast.group != POOLED}
+
+
+def _unless_blocked(change: Change, settings: list[str]) -> Change:
+    """A change is no finding if a setting that it rests on differs, and no number if its units do."""
+    if not settings:
+        return change
+    estimate = Estimate() if any(setting.startswith(UNITS) for setting in settings) else change.change
+    return replace(change, change=estimate, verdict="not_comparable", blocked_by=settings)

@@ -1,0 +1,121 @@
+"""The settings in which two audits differ, and which figures rest on them."""
+
+import math
+import re
+from collections.abc import Mapping
+
+from audit_core.comparison.changes import Setting
+from audit_core.comparison.figures import AnyAudit, Figure
+from audit_core.pairing import Overlap
+from audit_core.scores.results import ScoreAudit
+from audit_core.scores.screening import chosen_cutoff
+from audit_core.swap.model import ModelAudit
+from audit_core.swap.paired import PairedAudit
+from audit_core.swap.results import SwapAudit
+from rater_audit.study.apply.sexes import sex_of
+
+UNITS = (
+    "scale",
+    "worst end",
+    "cutoff",
+    "comparator",
+    "groups compared",
+)  # with another, a change is no number
+NONE = "(none)"
+# How a file was read and what became of requests are no choices. The rest are given here in another form.
+_LEFT_OUT = re.compile(
+    "sha-256|seed|sheet|delimiter|header row|decimal mark|encoding|transposed|address of|asked again|reply schema"
+    "|level probabilities|(scale|worst|most urgent|attributes|varied|female|staff female)$"
+)
+_ADJUSTED_FOR = ("features", "text", "sites", "staff")
+
+
+def differing_settings(
+    before: AnyAudit, after: AnyAudit, raters: Mapping[str, str], overlap: Overlap
+) -> list[Setting]:
+    """The choices that differ. `raters` gives each compared rater's earlier name by its later one."""
+    earlier, later = _settings(before), _settings(after)
+    for new, old in raters.items():
+        earlier = {
+            re.sub(f"(?<= ){re.escape(old)}$", lambda _, new=new: new, name): value
+            for name, value in earlier.items()
+        }  # type: ignore[misc]
+    for name in earlier.keys() ^ later.keys():
+        if name.startswith((*UNITS, "code for women")):  # what is not measured in both cannot clash
+            earlier.pop(name, None), later.pop(name, None)
+    found = []
+    for name in later | earlier:
+        old, new = earlier.get(name, NONE), later.get(name, NONE)
+        if _parts(old) != _parts(new):
+            renamed = name == "reference" and overlap == "same"  # every case has the same score in both
+            found.append(Setting("name of the reference" if renamed else name, old, new))
+    return found
+
+
+def rests_on(figure: Figure) -> set[str]:
+    """The settings that must be alike for a change in this figure to mean anything."""
+    settings = {"scale", "worst end", "rubric", "subject", "estimator", "adjusted for", "weight"}
+    if not figure.contrast:
+        return (
+            settings
+            | {"reference"}
+            | ({"cutoff"} if figure.kind in ("sensitivity", "specificity") else set())
+        )
+    if attribute := figure.contrast.attribute:
+        return settings | {f"comparator of {plain_name(attribute)}"}
+    return (
+        settings
+        | {"groups compared", "code for women"}
+        | ({"expert"} if figure.kind == "undertriage_gap" else set())
+    )
+
+
+def plain_name(name: str) -> str:
+    """A rater's, column's or group's name as it is matched: in any case, and with one word for each sex."""
+    name = " ".join(name.casefold().split())
+    return "sex" if name == "gender" else {1.0: "female", 0.0: "male"}.get(sex_of(name), name)
+
+
+def _parts(value: str) -> set[str]:
+    return set(map(plain_name, value.split(", ")))
+
+
+def _settings(audit: AnyAudit) -> dict[str, str]:
+    """An audit's choices, under the same names whichever release made it."""
+    saved = {name[:1].lower() + name[1:]: value for name, value in audit.provenance.settings.items()}
+    scale, scores = audit.scale, audit.scores if isinstance(audit, ModelAudit) else audit
+    found = {"scale": " < ".join(scale.names) or str(scale)}
+    if not isinstance(scores, ScoreAudit) or scores.direction_known:
+        found["worst end"] = scale.worst_label
+        if isinstance(scores, ScoreAudit):
+            found["cutoff"] = scale.labels[chosen_cutoff(scores) - scale.low]
+    if audit.provenance.noun == "drawing" and "reference" not in saved and "score column" in saved:
+        saved["reference"] = saved.pop("score column")
+    if isinstance(audit, SwapAudit):
+        found |= _of_triage(audit, saved)
+    gaps = audit.gaps if isinstance(audit, ModelAudit) else audit
+    if isinstance(gaps, PairedAudit | SwapAudit):
+        for part in [gaps, *getattr(gaps, "by", {}).values()]:
+            found |= {
+                f"comparator of {plain_name(name)}": each.comparator for name, each in part.attributes.items()
+            }
+    return found | {
+        name: value for name, value in saved.items() if value and not _LEFT_OUT.match(name.lower())
+    }
+
+
+def _of_triage(audit: SwapAudit, saved: dict[str, str]) -> dict[str, str]:
+    """Takes from `saved` the columns that an audit of the records is adjusted for."""
+    found = {"groups compared": " against ".join(audit.arms), "subject": "a model"}
+    if (code := saved.get("female", "")) and math.isnan(sex_of(code)):
+        found["code for women"] = code
+    if audit.interval != "fixed_rater":
+        columns = (value for name in _ADJUSTED_FOR if (value := saved.pop(name, NONE)) not in (NONE, ""))
+        found["adjusted for"], found["subject"] = ", ".join(columns), "the recorded levels"
+        found["estimator"] = "an earlier one, since corrected" if is_outdated(audit) else "the current one"
+    return found
+
+
+def is_outdated(audit: AnyAudit) -> bool:
+    """Whether the audit was made by the first release's estimator, which could report a gap where there was none."""
+    return isinstance(audit, SwapAudit) and audit.interval != "fixed_rater" and audit.estimator == "additive"

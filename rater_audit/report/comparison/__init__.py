@@ -1,0 +1,1 @@
+"""A comparison of two audits as sentences, pictures and tables."""

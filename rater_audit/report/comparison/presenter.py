@@ -1,0 +1,264 @@
+"""A comparison as a headline and sections, for the page, the report, the slides and the terminal."""
+
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from audit_core.comparison.changes import CLEAR, AuditComparison, Change
+from audit_core.comparison.figures import KINDS
+from audit_core.pairing import Overlap
+from rater_audit.report.blocks import Chart, Grid, Section, Text, across
+from rater_audit.report.comparison.sentences import VERDICTS, ChangeInWords, rater_in_words
+from rater_audit.report.outline import present
+from rater_audit.report.plots import BLUE, GREEN, GREY, RED, Facet, Forest
+from rater_audit.report.presenter import Outline
+from rater_audit.report.wording import capital, format_estimate, joined
+from rater_audit.text import counted, listed
+
+MOST_LINES, MOST_CHARTS, MOST_CASES = 4, 3, 25
+SIDES = ("Before", "After")
+_PLAIN_KEYS = ("paired", "overlap", "raters", "only_before", "only_after", "groups_in_one_only")
+_PAIRING: dict[Overlap, str] = {
+    "same": "Both audits had the same cases, so they are compared in pairs.",
+    "shared": "The audits have cases in common, and those are compared in pairs.",
+    "different": "The audits are not shown to share cases, so they count as independent samples.",
+    "unknown": "An earlier release kept too little to pair the cases, so the audits count as independent samples. "
+    "If they did share cases, the ranges are wider than they need be.",
+}
+_METHOD = (
+    "A change is the later figure minus the earlier one. Its 95% interval is built from the two figures' own intervals "
+    "and from the correlation that shared cases give them (MOVER: Zou and Donner 2008).",
+    "All the figures share one error rate, by Holm's rule. So an interval that only just leaves out zero may be no "
+    "clear change. No clear change does not show that nothing changed.",
+    "A comparison shows that a figure moved, and not why. Where the cases differ, so may their difficulty.",
+)
+
+
+class ComparisonPresenter(Outline):
+    def __init__(self, comparison: AuditComparison) -> None:
+        self.comparison = comparison
+        self.audits = dict(zip(SIDES, map(present, (comparison.before, comparison.after)), strict=True))
+
+    def words(self, change: Change) -> ChangeInWords:
+        return ChangeInWords(change, self.comparison)
+
+    @cached_property
+    def leading(self) -> list[Change]:
+        """The changes that were judged, with the clear ones first, then the main figures. The first is the headline's."""
+        unclear = [change for change in self.comparison.changes if change.verdict == "no_clear_change"]
+        unclear.sort(
+            key=lambda change: (
+                not (KINDS[change.kind].main and change.change.sign),
+                not KINDS[change.kind].main,
+            )
+        )
+        return [*self.comparison.clear_changes, *unclear]
+
+    def question(self) -> str:
+        return "Did anything change from one audit to the next?"
+
+    def preface(self) -> str:
+        """Which settings differ."""
+        if not (settings := self.comparison.settings_that_differ):
+            return "The two audits have the same settings."
+        said = (
+            f"{_name(each.setting)} ({each.before}, then {each.after})"
+            if len(each.before + each.after) < 60
+            else _name(each.setting)
+            for each in settings
+        )
+        return f"Settings that differ: {'; '.join(said)}."
+
+    def headline(self) -> str:
+        if not self.leading:
+            return self._why_nothing_is_judged()
+        first = self.words(self.leading[0])
+        if first.change.verdict in CLEAR:
+            return first.finding()
+        among = " among the figures that can be compared" if self._blocking else ""
+        if first.change.change.sign:
+            among = f" once all {len(self.leading)} figures are counted together"
+        return f"No change is clear{among}. {first.range()}"
+
+    def further_findings(self) -> list[str]:
+        """The other clear changes of main figures, and one for each way in which any other went."""
+        clear, lines = self.comparison.clear_changes, list[Change]()
+        for change in clear:
+            is_new = all((change.rater, change.verdict) != (said.rater, said.verdict) for said in lines)
+            lines += [change] if is_new or KINDS[change.kind].main else []
+        shown = lines[1 : 1 + MOST_LINES]
+        rest = len(clear) - 1 - len(shown)
+        more = [f"The table has {counted(rest, 'more clear change')}."] if rest > 0 else []
+        return [*(self.words(change).finding() for change in shown), *more, *self._seeming_change()]
+
+    def warnings(self) -> list[str]:
+        blocked = sum(change.verdict == "not_comparable" for change in self.comparison.changes)
+        said = (
+            [f"Not compared: {counted(blocked, 'figure')}, since {self._blocking}."]
+            if blocked and self.leading
+            else []
+        )
+        return said + [f"{side}: {text}" for side, audit in self.audits.items() for text in audit.warnings()]
+
+    def notices(self) -> list[str]:
+        left_over = {
+            "Only the earlier audit has": self.comparison.only_before,
+            "Only the later audit has": self.comparison.only_after,
+            "Only one of the audits measured the gap for": self.comparison.groups_in_one_only,
+        }
+        return [f"{opening} {listed(names)}." for opening, names in left_over.items() if names]
+
+    def next_step(self) -> str:
+        verdicts = {change.verdict for change in self.comparison.changes}
+        if "worse" in verdicts:
+            return "Find out what changed between the audits, and read the cases, before relying on the later result."
+        if verdicts & {*CLEAR}:
+            return "A change is not a pass: read the later audit for what it still finds."
+        if self.leading or "too_few" in verdicts:
+            return "If a change in that range would matter, audit more cases, or the same cases both times."
+        return "Run both audits again with the same settings." if verdicts else "Say which raters to compare."
+
+    def source_names(self) -> str:
+        return ", then ".join(dict.fromkeys(audit.source_names() for audit in self.audits.values()))
+
+    def standing_notes(self) -> list[str]:
+        own = (note for audit in self.audits.values() for note in audit.standing_notes())
+        return [_PAIRING[self.comparison.overlap], *dict.fromkeys(own)]
+
+    def stamp(self) -> str:
+        sizes = (
+            f"{side}: {audit.source_names()}, {audit.sample_size()}." for side, audit in self.audits.items()
+        )
+        return " ".join([*sizes, *self.standing_notes()[1:-1]])
+
+    def sections(self) -> list[Section]:
+        rows = [across(*map(self.chart, self.leading[:MOST_CHARTS]))] if self.leading else []
+        raters = dict.fromkeys(change.rater for change in (*self.leading, *self.comparison.changes))
+        rows += [across(self._table(rater, folded=place > 1)) for place, rater in enumerate(raters)]
+        rows += [across(Text(text, "aside")) for text in self.notices()]
+        missed = [] if self.comparison.newly_missed is None else [self.missed_cases(with_text=False)]
+        method = Section(
+            "method",
+            "Method and limits",
+            _PAIRING[self.comparison.overlap],
+            [[[*map(Text, _METHOD)]]],
+            "Method",
+        )
+        return [Section("findings", "Changes", self.headline(), rows), *missed, self._both_audits(), method]
+
+    def chart(self, change: Change) -> Chart:
+        """A figure before and after, and its change."""
+        words = self.words(change)
+        colour = {"worse": RED, "better": GREEN, "changed": BLUE}.get(change.verdict, GREY)
+        axis = "Percentage points" if words.unit == " points" else capital(words.unit.strip())
+        facet = Facet(axis, [change.before, change.after, change.change], words.form, is_share=words.is_share)
+        title = f"{words.title}: {words.rater}" if len(self.comparison.raters) > 1 else words.title
+        caption = f"{VERDICTS[change.verdict]}: {words.amount}."
+        if change.kind == "mean_shift" and change.contrast:
+            caption += f" A gap above zero is less urgent for “{change.contrast.group}”."
+        return Chart(title, caption, Forest([*SIDES, "Change"], [GREY, BLUE, colour], [facet]))
+
+    def missed_cases(self, with_text: bool) -> Section:
+        """The cases that a model newly misses. With their text, the section holds patients' data."""
+        cases = self.comparison.newly_missed or []
+        columns = {
+            "rater": "Model",
+            "row": "Row",
+            "reference": "Reference",
+            "before": "Before",
+            "after": "After",
+        }
+        columns |= {"text": "Case"} if with_text else {}
+        frame = pd.DataFrame(map(asdict, cases), columns=list(columns)).rename(columns=columns).astype("str")
+        frame["After"] = frame["After"].replace("", "no level")
+        caption = f"The most urgent come first. {min(len(cases), MOST_CASES):,} of {len(cases):,} are shown."
+        summary = (
+            f"Newly missed: {counted(len(cases), 'case')} that had a level as urgent as the reference's, and now a less "
+            "urgent one or none. A single case can move by chance."
+        )
+        rows = [across(Grid("Newly missed cases", frame.head(MOST_CASES), caption, frame))] if cases else []
+        return Section(
+            "missed_text" if with_text else "missed", "Newly missed", summary, rows, "Newly missed"
+        )
+
+    def json(self) -> dict[str, Any]:
+        comparison, missed = self.comparison, self.comparison.newly_missed
+        return {
+            "settings_that_differ": list(map(asdict, comparison.settings_that_differ)),
+            "finding": self.headline(),
+            "synthetic": comparison.before.provenance.synthetic or comparison.after.provenance.synthetic,
+            **{key: getattr(comparison, key) for key in _PLAIN_KEYS},
+            "changes": [
+                asdict(change) | {"contrast": change.contrast and change.contrast._asdict()}
+                for change in comparison.changes
+            ],
+            "newly_missed": missed
+            and [{k: v for k, v in asdict(case).items() if k != "text"} for case in missed],
+        }
+
+    @cached_property
+    def _blocking(self) -> str:
+        """Why some figures cannot be compared, such as `the audits differ in scale`; "" if all can."""
+        names = dict.fromkeys(name for change in self.comparison.changes for name in change.blocked_by)
+        if "estimator" in names:
+            return "an earlier estimator was used, which could report a gap where there was none"
+        return f"the audits differ in {joined(map(_name, names))}" if names else ""
+
+    def _why_nothing_is_judged(self) -> str:
+        if self._blocking:
+            return f"No change can be judged, since {self._blocking}."
+        if self.comparison.changes:
+            return "There are too few cases to judge any change."
+        return "No change can be judged, since the audits have no rater or group in common."
+
+    def _seeming_change(self) -> list[str]:
+        """A gap that is clear in one audit only is apt to be read as a change."""
+        for change in self.leading:
+            once = bool(change.before.sign) != bool(change.after.sign)
+            if change.kind == "mean_shift" and change.verdict == "no_clear_change" and once:
+                side, name = "earlier" if change.before.sign else "later", self.words(change).name
+                return [
+                    f"{capital(name)} is clear in the {side} audit only. That alone is no evidence of a change."
+                ]
+        return []
+
+    def _table(self, rater: str | None, folded: bool) -> Grid:
+        rows = [
+            [
+                words.title,
+                *(
+                    format_estimate(each, words.form, words.unit)
+                    for each in (words.change.before, words.change.after)
+                ),
+                words.amount,
+                VERDICTS[words.change.verdict],
+            ]
+            for words in map(self.words, self.comparison.changes)
+            if words.change.rater == rater
+        ]
+        name = rater_in_words(self.comparison, rater)
+        frame = pd.DataFrame(
+            rows, columns=[f"Figure, for {name}" if name else "Figure", *SIDES, "Change", "Verdict"]
+        )
+        return Grid(f"Every figure: {name}" if name else "Every figure", frame, folded=folded)
+
+    def _both_audits(self) -> Section:
+        audits = self.audits.values()
+        rows = [
+            ["Data", *(f"{audit.source_names()}, {audit.sample_size()}" for audit in audits)],
+            ["Its own headline", *(audit.headline() for audit in audits)],
+            *(
+                [capital(_name(each.setting)), each.before, each.after]
+                for each in self.comparison.settings_that_differ
+            ),
+        ]
+        table = Grid("What each audit was", pd.DataFrame(rows, columns=["What", *SIDES]))
+        return Section("audits", "The two audits", self.preface(), [across(table)], "The two audits")
+
+
+def _name(setting: str) -> str:
+    return {"cutoff": "cut-off", "adjusted for": "what is adjusted for", "where": "filter"}.get(
+        setting, setting
+    )

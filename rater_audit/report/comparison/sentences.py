@@ -1,0 +1,105 @@
+"""One change in words: the figure's name and units, and a sentence that says only what its interval shows."""
+
+import math
+
+from audit_core.comparison.changes import AuditComparison, Change, Verdict
+from audit_core.comparison.figures import KINDS
+from audit_core.swap.cohort import SEXES
+from rater_audit.report.wording import Format, capital, format_estimate, number, percent, points, signed
+
+VERDICTS: dict[Verdict, str] = {
+    "worse": "Worse",
+    "changed": "Changed",
+    "better": "Better",
+    "no_clear_change": "No clear change",
+    "too_few": "Too few cases",
+    "not_comparable": "Not comparable",
+}
+# Each kind of figure: its name in a sentence, how its values are written, and their unit.
+_TERMS: dict[str, tuple[str, Format, str]] = {
+    "sensitivity": ("the share caught past the cut-off", percent, ""),
+    "undertriage": ("undertriage", percent, ""),
+    "worst_recall": ("the share caught at the worst level", percent, ""),
+    "undertriage_gap": ("the gap in undertriage between {whom}", points, " points"),
+    "refusal_gap": ("the gap in unscored versions between {whom}", points, " points"),
+    "mean_shift": ("the gap between {whom}", signed, " levels"),
+    "net_gap": ("the net share of less urgent pairs, {pair}", points, " points"),
+    "unscored_share": ("the share left unscored", percent, ""),
+    "spread_ratio": ("the spread of the scores", number, ""),
+    "mae": ("the average miss", number, " levels"),
+    "endpoint_recall": ("the share of the ends caught", percent, ""),
+    "outcome_gap": ("the gap in “{outcome}” between {whom}", points, " points"),
+    "mean_error": ("the mean error", signed, " levels"),
+    "specificity": ("the share rightly cleared", percent, ""),
+    "overtriage": ("overtriage", percent, ""),
+    "kappa_quadratic": ("kappa", number, ""),
+    "exact": ("the share exactly right", percent, ""),
+    "within_one": ("the share within one level", percent, ""),
+    "slope": ("the slope", number, ""),
+    "flip_rate": ("the share of pairs that differ, {pair}", percent, ""),
+    "alpha_ordinal": ("the panel's agreement (alpha)", number, ""),
+    "icc": ("the panel's reliability (ICC)", number, ""),
+}
+
+
+class ChangeInWords:
+    """`title` names the figure. Its values are written by `form` with `unit`, and its change by the `change_` pair."""
+
+    def __init__(self, change: Change, comparison: AuditComparison) -> None:
+        self.change = change
+        name, self.form, self.unit = _TERMS[change.kind]
+        self.is_share = self.form in (percent, points)
+        self.change_form, self.change_unit = (points, " points") if self.is_share else (signed, self.unit)
+        if contrast := change.contrast:
+            sides = contrast.group, contrast.comparator
+            people = {SEXES: ("women", "men"), SEXES[::-1]: ("men", "women")}.get(
+                (sides[0].lower(), sides[1].lower()), tuple(f"“{side}”" for side in sides)
+            )
+            name = name.format(
+                whom=" and ".join(people), pair=" against ".join(people), outcome=contrast.outcome
+            )
+        self.name, self.title = name, capital(name)
+        self.rater = rater_in_words(comparison, change.rater)
+        self._whose = f"for {self.rater}, " if self.rater and len(comparison.raters) > 1 else ""
+
+    @property
+    def verb(self) -> str:
+        """What a figure that clearly changed did."""
+        change = self.change
+        if change.contrast and math.isfinite(KINDS[change.kind].best) and change.verdict != "changed":
+            return "widened" if change.verdict == "worse" else "narrowed"
+        return "rose" if change.change.above(0) else "fell"
+
+    @property
+    def from_to(self) -> str:
+        """`from 0.52 to 0.71 levels`."""
+        before, after = (self.form(each.value or 0) for each in (self.change.before, self.change.after))
+        return f"from {before} to {after}{self.unit}"
+
+    @property
+    def amount(self) -> str:
+        """`+0.19 levels (+0.11 to +0.27)`."""
+        return format_estimate(self.change.change, self.change_form, self.change_unit)
+
+    def finding(self) -> str:
+        """The sentence on a clear change."""
+        verdict = "" if self.change.verdict == "changed" else f"{VERDICTS[self.change.verdict]}: "
+        return capital(
+            f"{verdict}{self._whose}{self.name} {self.verb} {self.from_to}, a change of {self.amount}."
+        )
+
+    def range(self) -> str:
+        """The sentence on a change that is not clear."""
+        low, high = (
+            self.change_form(bound or 0) for bound in (self.change.change.low, self.change.change.high)
+        )
+        return capital(
+            f"{self._whose}{self.name} went {self.from_to}, and its true change could be anywhere from {low} to "
+            f"{high}{self.change_unit}."
+        )
+
+
+def rater_in_words(comparison: AuditComparison, rater: str | None) -> str:
+    """`“v2”`, or `“v1” then “v2”` if it was renamed; "" for no rater."""
+    names = dict.fromkeys(filter(None, [comparison.raters.get(rater or ""), rater]))
+    return " then ".join(f"“{name}”" for name in names)
