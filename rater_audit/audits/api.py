@@ -1,10 +1,12 @@
 """The public functions. Each fills in the options of one audit and runs it."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from audit_core.comparison.changes import AuditComparison
+from audit_core.comparison.figures import AnyAudit
 from audit_core.planning import GapPlan
 from audit_core.pull_power import PullPlan
 from audit_core.scores.results import ScoreAudit
@@ -13,13 +15,16 @@ from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit import saved
 from rater_audit.audits import clocks, dossier, model, paired, planning, scores, triage
+from rater_audit.audits.compare import compare
 from rater_audit.audits.criteria import A, CriteriaSource, load_criteria, with_criteria
 from rater_audit.audits.export_pairs import blinded_versions
 from rater_audit.audits.model_options import ModelOptions
+from rater_audit.audits.newly_missed import with_newly_missed
 from rater_audit.audits.options import Options, as_tuple
 from rater_audit.audits.settle import StudyOptions
 from rater_audit.audits.tables import TableSource
 from rater_audit.raters.protocols import Spec
+from rater_audit.report.comparison.presenter import ComparisonPresenter
 from rater_audit.report.dossier.contents import Dossier
 from rater_audit.report.dossier.documents import dossier_report
 from rater_audit.report.export import to_csv
@@ -27,7 +32,7 @@ from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
 from rater_audit.report.presenter import Audit
 from rater_audit.report.slides import slides
-from rater_audit.storage import check_output, read_file, write_file
+from rater_audit.storage import check_output, write_file
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Chosen = TypeVar("Chosen", bound=StudyOptions)
@@ -191,6 +196,32 @@ def apply_criteria(audit: A, criteria: CriteriaSource) -> A:
     return with_criteria(audit, load_criteria(criteria))
 
 
+def compare_audits(
+    before: AnyAudit | Path | str,
+    after: AnyAudit | Path | str,
+    *,
+    raters: Mapping[str, str] | None = None,
+    cases: TableSource | list[TableSource] | None = None,
+) -> AuditComparison:
+    """Estimate how each main figure changed between two audits of one kind. `write_report` and `write_slides` show it.
+
+    Args:
+        before: The earlier result, or its saved file.
+        after: The later one.
+        raters: Of several raters, the later name of each that was renamed, by its earlier name.
+        cases: The table that a model's audits read, or a list of both tables, to fill in `newly_missed`.
+
+    Returns:
+        The frozen comparison, with its `settings_that_differ` and its `changes`.
+
+    Raises:
+        InputError: The audits are of different kinds, or a file is at fault.
+    """
+    first, second = (open_audit(each) if isinstance(each, Path | str) else each for each in (before, after))
+    tables = cases if isinstance(cases, list) else [] if cases is None else [cases]
+    return with_newly_missed(compare(first, second, raters), tables)
+
+
 @_takes(dossier.DossierOptions)
 def make_dossier(audits: Sequence[Audit | Path | str], **options: Any) -> Dossier:
     """Put several audits in one document for a committee, which `write_report` and `write_slides` write.
@@ -264,7 +295,7 @@ def export_pairs(
     write_file(path, to_csv(blinded_versions(run.versions, chosen.seed)))
 
 
-def write_report(audit: Audit | Dossier, path: Path | str) -> None:
+def write_report(audit: Audit | AuditComparison | Dossier, path: Path | str) -> None:
     """Write the HTML report: one file that opens offline and holds no patient's data.
 
     Args:
@@ -276,11 +307,13 @@ def write_report(audit: Audit | Dossier, path: Path | str) -> None:
     """
     if isinstance(audit, Dossier):
         write_file(path, dossier_report(audit).encode(), audit.sources)
+    elif isinstance(audit, AuditComparison):
+        write_file(path, report(ComparisonPresenter(audit)).encode())
     else:
         write_file(path, report(present(audit)).encode(), audit.provenance.sources)
 
 
-def write_slides(audit: Audit, path: Path | str) -> None:
+def write_slides(audit: Audit | AuditComparison, path: Path | str) -> None:
     """Write five to ten PowerPoint slides, with editable charts and speaker's notes and no patient's data.
 
     Args:
@@ -290,7 +323,10 @@ def write_slides(audit: Audit, path: Path | str) -> None:
     Raises:
         InputError: The file cannot be written.
     """
-    write_file(path, slides(present(audit)), audit.provenance.sources)
+    if isinstance(audit, AuditComparison):
+        write_file(path, slides(ComparisonPresenter(audit)))
+    else:
+        write_file(path, slides(present(audit)), audit.provenance.sources)
 
 
 def save_audit(audit: Audit, path: Path | str) -> None:
@@ -318,4 +354,4 @@ def open_audit(path: Path | str) -> Any:
     Raises:
         InputError: The file cannot be read, is damaged, or comes from a later release.
     """
-    return saved.load_audit(read_file(path), Path(path).name)
+    return saved.read_audit(path)

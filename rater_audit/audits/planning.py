@@ -20,7 +20,6 @@ from audit_core.swap.results import FEWEST_FOR_AN_EMULATOR, SwapAudit
 from rater_audit import saved
 from rater_audit.audits.options import Flag, Options, WrittenScale
 from rater_audit.report.wording import percent
-from rater_audit.storage import read_file
 
 USUAL_NOISE = 0.73  # levels that the record leaves unexplained: gives the interval of NHAMCS 2019
 LONG_SCALE = 12  # levels, from which the mix may be given for equal bands
@@ -152,7 +151,7 @@ def _plan_like(audit: SwapAudit, options: GapOptions) -> GapPlan:
 
 
 def _opened(like: Like, kind: type[A], of: str) -> A | None:
-    audit = saved.load_audit(read_file(like), Path(like).name) if isinstance(like, Path | str) else like
+    audit = saved.read_audit(like) if isinstance(like, Path | str) else like
     if audit is not None and not isinstance(audit, kind):
         raise InputError(f"This plan needs a saved audit of {of}, and that one is of another kind.")
     return audit

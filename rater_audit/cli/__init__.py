@@ -21,6 +21,7 @@ COMMANDS = {
     "plan": "Say how many cases or visits a study needs.",
     "swap": "Rewrite notes for the other sex.",
     "open": "Show a saved audit, without its data.",
+    "compare": "Say what changed between two saved audits.",
     "dossier": "Put several saved audits in one document for a committee.",
     "apply-mapping": "Calibrate new scores with a saved mapping.",
     "clear-replies": "Delete the models' saved replies.",

@@ -131,7 +131,8 @@ class ComparisonPresenter(Outline):
         sizes = (
             f"{side}: {audit.source_names()}, {audit.sample_size()}." for side, audit in self.audits.items()
         )
-        return " ".join([*sizes, *self.standing_notes()[1:-1]])
+        stamps = " ".join(audit.stamp() for audit in self.audits.values())
+        return " ".join([*sizes, *(note for note in self.standing_notes() if note in stamps)])
 
     def sections(self) -> list[Section]:
         rows = [across(*map(self.chart, self.leading[:MOST_CHARTS]))] if self.leading else []
