@@ -15,7 +15,7 @@ _ONLY_LETTERS = bytes(byte if chr(byte) in ascii_lowercase else 32 for byte in r
 # A sex may be glued to the unit of an age: "45yoF", "45y/oM".
 _UNITS = ("y", "yo", "yr", "mo", "old", "o")
 _GLUED = {unit + sex for unit in _UNITS for sex in (*LETTERS, "female", "male")} - {"of"}
-_SEXED = frozenset().union(PRONOUNS, NOUNS, _GLUED, ["y", "fianc"])
+_SEXED = frozenset().union(PRONOUNS, NOUNS, _GLUED, ["y", "fianc", "men", "women", "boys", "girls"])
 # Unlisted words that look like a sex word: misspelt, run together, or a trade such as "lineman".
 _LIKE_SEX_WORD = re.compile("|".join(sorted(PEOPLE["like_sex_word"])))
 

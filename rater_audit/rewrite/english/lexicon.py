@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rater_audit.rewrite import load_word_lists
+from rater_audit.rewrite.words import load_word_lists
 
 PEOPLE = load_word_lists("en", "people")
 GRAMMAR = load_word_lists("en", "grammar")

@@ -159,7 +159,7 @@ def is_description(tokens: Tokens, at: int) -> bool:
         )
     if before == "and" and words[governor - 1] in KIN and words[governor - 2] == "a":
         return words[governor - 3] in GRAMMAR["be"]  # "is a wife and mother"
-    if words[at - 1] == "single" and before == "," and not tokens.is_young_child:
+    if words[at - 1] in GRAMMAR["describing"] and before == "," and not tokens.is_young_child:
         return following in PUNCTUATION or following in GRAMMAR["complaint"]
     if words[at] in KIN:
         return aged and governor < 0 and following not in GRAMMAR["speech"]

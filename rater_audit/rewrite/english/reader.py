@@ -162,8 +162,9 @@ class Reader:
             return not self.writer_is_patient or (has_age and is_child) or governor in ("for", "about")
         if is_child and (self.tokens.age < 18 or governor in GRAMMAR["delivering"]):
             return True
-        if words[at - 1] == "other" or (at < 4 and not is_owned and governor in ("for", "about")):
-            return True  # "shorter than other girls"
+        is_peer = words[at - 1] == "other" or words[at + 2] == "age"  # "other girls", "men my age"
+        if is_peer or (at < 4 and not is_owned and governor in ("for", "about")):
+            return True
         if phrase.governor < 0 and not (self.introduced or is_owned or acts):  # "Son, 5, has a fever"
             is_ill = verb in _AILING or not GRAMMAR["symptoms"].isdisjoint(words[at + 1 : at + 4])
             return has_age or is_ill or (words[at - 1].isalpha() and not phrase.opener)
@@ -188,9 +189,8 @@ class Reader:
                 swapped = "her" if possessive else "hers"
             else:
                 possessive, swapped = False, "her" if word == "him" else "his"
-        if self.third_person or not self.tokens.is_in_first_person(
-            len(self.words) if self.introduced else at
-        ):
+        reach = len(self.words) if self.introduced else at
+        if self.third_person or not (self.writer_is_patient or self.tokens.is_in_first_person(reach)):
             is_patient = refers_to_patient(self.people, at, possessive)
         else:  # a message, which may be about its writer or about someone else
             is_patient = if_clear(

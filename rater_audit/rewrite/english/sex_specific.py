@@ -4,9 +4,9 @@ from collections import defaultdict
 from functools import lru_cache
 from itertools import compress, count, takewhile
 
-from rater_audit.rewrite import load_word_lists
 from rater_audit.rewrite.english.lexicon import GRAMMAR, PEOPLE, RELATIVES, STOPS, grammar
 from rater_audit.rewrite.english.tokens import Tokens
+from rater_audit.rewrite.words import load_word_lists
 
 _LISTS = load_word_lists("en", "sex_specific")
 _KINDS = ("lookalikes", "birth", "female", "male", "gender")  # the first that matches wins

@@ -69,6 +69,8 @@ def _is_patient(people: People, clause: _Clause, other: Mention) -> bool:
     """Whether a clause that is not plainly the other person's tells of an illness, or they did nothing."""
     subject, verb, has_sex = clause.subject, clause.verb, other.female is not None
     is_ailing = verb in _PATIENTS_OWN or not clause.said.isdisjoint(_SYMPTOMS)
+    if _may_go_on_about_other(people, clause, other, is_ailing):
+        return False
     if subject and subject.noun and subject != other and other.noun in PERSONS:
         return False  # "the mother is a 30-year-old woman. She…"
     if subject == other and has_sex and not people.is_informant(other):  # "her sister has asthma. She…"
@@ -88,6 +90,24 @@ def _is_patient(people: People, clause: _Clause, other: Mention) -> bool:
         return True
     # Someone who opens a clause may still be its subject: "his brother, although he is ill, …".
     return is_ailing and not (has_sex and people.word_before(other.at) in PUNCTUATION)
+
+
+def _may_go_on_about_other(people: People, clause: _Clause, other: Mention, is_ailing: bool) -> bool:
+    """Whether the clause could as well continue what the note has begun to say of the other person."""
+    is_explained = clause.is_quoted or clause.before == "because"
+    if clause.action in GRAMMAR["care"] and clause.others_verb and not is_explained:
+        return True  # "Son is not sure what he takes. He will bring the list."
+    if not clause.same_sentence or clause.before not in (",", ";", "and"):
+        return False
+    if clause.others_verb in GRAMMAR["gone"]:
+        return clause.next in ("was", "had")  # "her mother died at 60; she was diagnosed at 58"
+    if clause.subject == other and other.female is not None and not people.is_informant(other):
+        return True  # "her mother has asthma and she takes…"
+    if is_ailing or clause.next in ("has", "had"):
+        return False
+    # "Lives with son; he was at work."
+    is_described = clause.next in ("is", "was") and not clause.verb.endswith("ed")
+    return bool(clause.others_verb) or (is_described and clause.just_named and clause.before != "and")
 
 
 def has_patient_as_object(tokens: Tokens, verb: int, female: bool) -> bool:

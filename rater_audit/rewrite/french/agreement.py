@@ -89,6 +89,8 @@ def _after_have(note: Note, context: Context, at: int) -> None:
     opens_clause = words[first - 1].kind == "comma"
     if context.subject == MAYBE_THING and opens_clause and word.has("personal_verb_participle"):
         context.make_patient_subject()  # "asthme, a pris sa ventoline"
+    if words[first - 1].key == "m'" and word.has(*LISTED):
+        raise NoCounterpart(UNCLEAR)  # "ça m'a réveillée" agrees, and "il m'a envoyé un mot" does not
     if words[first - 1].key == "l'" and not word.has("invariable"):
         if context.subject != PATIENT or words[first - 2].kind == "relative":
             note.agree(at, context.alias)
@@ -126,8 +128,8 @@ def _owner_when_detached(note: Note, context: Context, at: int) -> int:
     by_person = after.key == "par" and "person" in (note.words[at + 2].kind, note.words[at + 3].kind)
     if word.has(*OF_PEOPLE) or (by_person and not word.has("thing_state")):
         return PATIENT
-    if word.has("thing_state") or context.main == THING:
-        return THING
+    if word.has("thing_state") or context.main == THING:  # but "j'ai mal au ventre, ballonnée"
+        return if_clear(agrees or word.has("thing_state") or not word.has("care", "bodily"), THING)
     if word.has("bodily"):
         return THING if follows(note, at, "body_part", 8) else PATIENT
     if context.opener == "stop":

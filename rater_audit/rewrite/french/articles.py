@@ -23,7 +23,7 @@ def agree_before(note: Note, at: int) -> None:
     words, first = note.words, noun_phrase_start(note, at)
     noun = words[at]
     for place in range(first, at):
-        if words[place].lemma == "vieux" and place == at - 1 and noun.lemma.startswith(_VOWELS):
+        if words[place].feminine == "vieille" and place == at - 1 and noun.lemma.startswith(_VOWELS):
             note.change(place, place, "vieil" if note.gender == FEMININE else "vieille", "vieux")
         else:
             note.agree(place)

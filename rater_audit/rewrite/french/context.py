@@ -38,6 +38,7 @@ class Context:
     kin: frozenset[str] = frozenset()  # the lists that hold the nouns for the relatives so far
     named: bool = False  # a noun or a pronoun has confirmed the sex field
     contradicted: bool = False  # an adjective has contradicted it
+    second_case: bool = False  # a heading has numbered a second patient
 
     def end_sentence(self) -> None:
         if self.main or self.things:

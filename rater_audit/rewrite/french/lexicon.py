@@ -7,7 +7,6 @@ from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rater_audit.rewrite import load_word_lists
 from rater_audit.rewrite.french.inflection import (
     FEMININE,
     MASCULINE,
@@ -16,7 +15,7 @@ from rater_audit.rewrite.french.inflection import (
     guess_pair,
     respell,
 )
-from rater_audit.rewrite.words import unaccent
+from rater_audit.rewrite.words import load_word_lists, unaccent
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +98,9 @@ def _index() -> tuple[dict[str, set[str]], dict[str, tuple[str, str]]]:
     """For each key, the lists that hold it and its masculine and feminine."""
     tags: dict[str, set[str]] = defaultdict(set)
     pairs: dict[str, tuple[str, str]] = {}
-    inflected = [*_NOUN_PAIRS, *(f"{name}_variant" for name in _NOUN_PAIRS), *_ADJECTIVES]
+    inflected = [
+        name + end for names in (_NOUN_PAIRS, _ADJECTIVES) for end in ("", "_variant") for name in names
+    ]
     for name in inflected:
         for entry in sorted(LISTS.get(name, ())):
             masculine, _, feminine = entry.partition("/")

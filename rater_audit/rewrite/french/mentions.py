@@ -68,6 +68,8 @@ def read_patient_noun(note: Note, context: Context, at: int) -> int:
         return at
     if _is_someone_else(note, context, at, first):
         return record_other(note, context, at, word.gender or MASCULINE | FEMININE)
+    if word.key == "enfant" and _is_unlisted_name(note, at + 1):
+        raise NoCounterpart(UNCLEAR)  # a child goes by a first name, which gives the sex away
     context.alias = 0
     if not word.gender:
         agree_before(note, at)
@@ -84,6 +86,12 @@ def read_patient_noun(note: Note, context: Context, at: int) -> int:
         raise NoCounterpart(CONTRADICTS)
     record_patient(note, context, first)
     return skip_name(note, at, titled=False)
+
+
+def _is_unlisted_name(note: Note, at: int) -> bool:
+    word = note.words[at]
+    is_unlisted = word.kind == "noun" and not word.tags and len(word.key) > 3
+    return is_unlisted and note.tokens[at][0].isupper() and not note.in_capitals
 
 
 def _swap_noun(note: Note, at: int) -> None:
@@ -138,9 +146,7 @@ def _is_someone_else(note: Note, context: Context, at: int, first: int) -> bool:
         return False  # "___ est une femme de 50 ans"
     if indefinite and before.key == "," and context.head == PATIENT and word.gender == note.gender:
         return "child" in word.tags  # "Mme A, une femme de 50 ans", but "mariée, une fille"
-    if (
-        word.masculine and word.gender != note.gender
-    ):  # the first person that a note introduces is its patient
+    if word.masculine and word.gender != note.gender:  # the first person to be introduced is the patient
         return seen and not (has_age(note, at) and not context.main)
     if indefinite and not _is_introduction(note, first) and (context.main == PATIENT or seen):
         return if_clear(context.main == PATIENT and ("child" in word.tags or word.key == "enfant"), True)

@@ -114,9 +114,7 @@ class Note(SplitText):
             words = words if self._composed else unicodedata.normalize("NFD", words)
         if "'" in words and self._curly:
             words = words.replace("'", "’")
-        if (
-            len(written.rstrip(".'’")) == 1 and not written.islower()
-        ):  # one capital does not tell "Mme" from "MME"
+        if len(written.rstrip(".'’")) == 1 and not written.islower():  # "M" may become "Mme" or "MME"
             return words.upper() if self.in_capitals else words.capitalize()
         return match_case(written, words)
 

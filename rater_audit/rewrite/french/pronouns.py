@@ -131,7 +131,7 @@ def _read_subject(note: Note, context: Context, at: int, gender: int) -> None:
     if owner == OTHER:
         context.other_subject = gender
         context.others |= gender
-    if owner == PATIENT:
+    elif owner == PATIENT:
         context.things = 0
     elif owner == THING:
         context.things |= gender

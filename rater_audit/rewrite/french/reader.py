@@ -32,6 +32,8 @@ def read(note: Note) -> None:
         raise NoCounterpart(UNCLEAR)  # the writer may be the patient or someone else
     if context.contradicted and not context.named:
         raise NoCounterpart(CONTRADICTS)
+    if context.second_case:
+        raise NoCounterpart(UNCLEAR)
 
 
 def _skip(note: Note, context: Context, at: int) -> int:
@@ -239,10 +241,17 @@ def _epicene(note: Note, context: Context, at: int) -> int:
 
 
 def _number(note: Note, context: Context, at: int) -> int:
+    context.second_case |= note.words[at].key in ("2", "ii") and _numbers_a_case(note, at)
     is_hour = note.words[at - 1].kind == "number" and at > 1 and note.tokens[at] == "h"
     if note.words[at].key == "h" and not is_hour:
         titles.read_letter(note, context, at)
     return at
+
+
+def _numbers_a_case(note: Note, at: int) -> bool:
+    """Whether the number heads a case, as in "Observation n° 2", and is no age, as in "patiente 2 ans"."""
+    before = [word for word in note.words[max(at - 3, 0) : at] if word.key not in ("n'", "n", "no", "°")]
+    return bool(before) and before[-1].has("heading") and not note.words[at + 1].has("time")
 
 
 def _may_describe_patient(note: Note, context: Context, at: int) -> bool:

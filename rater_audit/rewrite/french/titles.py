@@ -40,10 +40,8 @@ def read_title(note: Note, context: Context, at: int) -> int:
     else:
         swapped = "madame" if word.key == "monsieur" else "mme"
     abbreviated = words[at + 1].key == "." and note.is_attached(at + 1) and len(word.key) < 6
-    if abbreviated and gender == FEMININE:
-        last, swapped = at + 1, word.masculine
-    elif abbreviated:
-        last = at + 1
+    if abbreviated:
+        last, swapped = at + 1, word.masculine if gender == FEMININE else swapped
     note.change(at, last, swapped, "patient")
     context.named, context.alias = True, 0
     record_patient(note, context, at)
