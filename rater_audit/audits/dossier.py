@@ -110,6 +110,7 @@ def _entry(number: int, audit: Audit, subjects: list[Subject], scorecard: list[S
         provenance.audited_on,
         provenance.data_span,
         next(line.status for line in scorecard if line.audit == number),
+        presenter.LIMIT,
         audit,
     )
 
@@ -133,7 +134,7 @@ def _whose(judgement: Judgement, labels: dict[str | None, str]) -> str:
     if column := re.match(
         r"table_raters\.(.+?)\.(accuracy|undertriage|overtriage|review)\b", judgement.measure
     ):
-        return f"“{column[1]}”"
+        return f"Rater “{column[1]}”"
     return "The panel" if judgement.measure.startswith("panel.") else "The whole audit"
 
 

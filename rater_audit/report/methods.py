@@ -36,6 +36,11 @@ def methods_paragraph(audit: object) -> str:
     return " ".join([*sentences, *_dates(audit.provenance)])
 
 
+def was_asked(provenance: Provenance, rater: str) -> bool:
+    """Whether the rater is a language model that the audit itself asked."""
+    return f"Replies of {rater}" in provenance.settings
+
+
 def model_version(provenance: Provenance, rater: str) -> str:
     """The name under which a model's service answered; "" if none was recorded."""
     return provenance.settings.get(_ANSWERED_AS + rater, "")

@@ -15,8 +15,8 @@ from audit_core.swap.cohort import SEXES
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import Attribute, SwapAudit
-from rater_audit.report.methods import model_version
-from rater_audit.report.wording import every, joined
+from rater_audit.report.methods import model_version, was_asked
+from rater_audit.report.wording import capital, every, joined
 
 _TOO_FEW = "too few cases"
 _ACCURACY, _STEADINESS = "accuracy against a reference", "whether it answers alike when asked again"
@@ -29,7 +29,7 @@ Topics = dict[str, str | None]
 class Subject:
     """A rater, a model or a set of records, and what was tested of it."""
 
-    label: str  # as a line names it: `“model”`, or `The records in “visits.csv”`
+    label: str  # as a line names it: `Model “openai:x”`, or `The records in “visits.csv”`
     identity: tuple[object, ...]  # equal in two audits only if both are about the same subject
     questions: Topics = field(default_factory=dict)  # the main ones, other than gaps
     attributes: Topics = field(default_factory=dict)  # by which a gap was looked for
@@ -41,8 +41,9 @@ class Subject:
 
     def tested(self) -> list[str]:
         """The main things that were tested, in a few words each."""
-        attributes = _tested(self.attributes)
-        return [*_tested(self.questions), *([_gaps_by(attributes)] if attributes else [])]
+        questions, attributes = _tested(self.questions), _tested(self.attributes)
+        gaps = [_gaps_by(attributes)] if attributes else []
+        return [*gaps, *questions] if self.is_records else [*questions, *gaps]
 
     def not_tested(self) -> list[str]:
         """A phrase for each thing that was not tested, with the reason if it was tried."""
@@ -78,7 +79,9 @@ def subjects_of(audit: object) -> list[Subject]:
         subjects = [_swapped_model(audit) if audit.interval == "fixed_rater" else _records(audit)]
     else:
         assert isinstance(audit, PairedAudit)
-        subjects = [_scorer(part, name) for name, part in audit.by.items()] or [_scorer(audit, None)]
+        subjects = [_scorer(part, audit.by_column, name) for name, part in audit.by.items()] or [
+            _scorer(audit)
+        ]
     real: Topics = {"real cases": "the data are synthetic" if audit.provenance.synthetic else None}
     return [replace(subject, details=real | subject.details) for subject in subjects]
 
@@ -94,9 +97,11 @@ def not_tested_in_phrases(subjects: Sequence[Subject]) -> list[str]:
     ]
 
 
-def _rater(audit: ScoreAudit, name: str) -> Subject:
+def _rater(audit: ScoreAudit, name: str, kind: str = "Rater") -> Subject:
     result = audit.raters[name]
-    subject = _with_accuracy(_by_name(audit.provenance, name, audit.scale, audit.triage), result, audit.scale)
+    subject = _with_accuracy(
+        _by_name(audit.provenance, name, "triage" if audit.triage else audit.scale, kind), result, audit.scale
+    )
     details = subject.details | {
         "missed cases": None if audit.direction_known else "the worse end is not known"
     }
@@ -116,7 +121,7 @@ def _panel(audit: ScoreAudit) -> Subject:
 
 
 def _model(audit: ModelAudit, name: str) -> Subject:
-    result, of_scores = audit.raters[name], _rater(audit.scores, name)
+    result, of_scores = audit.raters[name], _rater(audit.scores, name, "Model")
     details = of_scores.details | {
         "accuracy against clinicians": "the reference is model-labelled" if audit.model_labelled else None,
         _STEADINESS: _if_measured(result.repeat_flip_rate if audit.repeats > 1 else None),
@@ -135,7 +140,7 @@ def _model(audit: ModelAudit, name: str) -> Subject:
 def _swapped_model(audit: SwapAudit) -> Subject:
     """Whatever such an audit holds on attributes and outcomes is about the records, and does not count."""
     subject = _with_accuracy(
-        _by_name(audit.provenance, audit.rater, audit.scale), audit.emulator, audit.scale
+        _by_name(audit.provenance, audit.rater, "triage", "Model"), audit.emulator, audit.scale
     )
     steadiness = {_STEADINESS: _if_measured(audit.noise_floor.flip_rate if audit.noise_floor else None)}
     return replace(
@@ -156,7 +161,7 @@ def _records(audit: SwapAudit) -> Subject:
         "gaps in patients' outcomes": _unless(any(gap.low is not None for gap in outcomes))
         if outcomes
         else "",
-        "change over time": _if_measured(audit.trend.change if audit.trend else None),
+        "change of the gap over time": _if_measured(audit.trend.change if audit.trend else None),
     }
     if audit.verdict == "too_few":
         questions = {topic: _TOO_FEW if why_not is None else why_not for topic, why_not in questions.items()}
@@ -165,10 +170,12 @@ def _records(audit: SwapAudit) -> Subject:
     return _with_gaps(subject, {audit.name(name): found for name, found in audit.attributes.items()})
 
 
-def _scorer(audit: PairedAudit, name: str | None) -> Subject:
-    """Whoever scored a paired table, or the part of it that has this name."""
+def _scorer(audit: PairedAudit, column: str = "", name: str = "") -> Subject:
+    """Whoever scored a paired table, or the part of it in which `column` holds `name`."""
     subject = (
-        _by_name(audit.provenance, name, audit.scale) if name else _of_a_table(audit.provenance, "The scorer")
+        _by_name(audit.provenance, name, "triage", capital(column))
+        if name
+        else _of_a_table(audit.provenance, "The scorer")
     )
     details = {_STEADINESS: _if_measured(audit.repeat_flip_rate if audit.most_repeats > 1 else None)}
     subject = replace(subject, questions={_ACCURACY: ""}, details=details, findings=audit.findings)
@@ -178,14 +185,16 @@ def _scorer(audit: PairedAudit, name: str | None) -> Subject:
     )
 
 
-def _by_name(provenance: Provenance, name: str, scale: Scale, triage: bool = True) -> Subject:
-    """A rater is the same in two audits if it has one name, version and task."""
+def _by_name(provenance: Provenance, name: str, task: object, kind: str) -> Subject:
+    """A model that was asked is the same in two audits if it has one name, version and task."""
+    if not was_asked(provenance, name):
+        return replace(_of_a_table(provenance, name), label=f"{kind} “{name}”", rater=name)
     version = model_version(provenance, name)
-    return Subject(f"“{name}”", (name, version, triage, scale.levels), rater=name, version=version)
+    return Subject(f"Model “{name}”", (name, version, task), rater=name, version=version)
 
 
 def _of_a_table(provenance: Provenance, who: str, questions: Topics | None = None) -> Subject:
-    """A subject with no name is the same in two audits only if both read the same rows of the same files."""
+    """Any other subject is the same in two audits only if both read the same rows of the same files."""
     where, sources = provenance.settings.get("where", ""), provenance.sources
     label = f"{who} in “{sources[0].name}”" if sources else who
     identity = who, where, provenance.settings.get("level"), *(source.sha256 for source in sources)

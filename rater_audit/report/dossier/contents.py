@@ -25,6 +25,7 @@ class Entry:
     audited_on: str  # "" if it was not recorded
     data_span: tuple[str, ...]  # the first and last; empty if they were not recorded
     status: Result
+    limit: str  # what such an audit does not show, if that needs saying wherever its findings go
     audit: Audit = field(repr=False)
 
 
@@ -98,7 +99,7 @@ class Dossier:
         tally = f"{statuses.count('fail')} failed, {statuses.count('undecided')} undecided, {statuses.count('pass')} passed"
         said = [f"Criteria: {tally}." if statuses else "No criteria were set, so nothing has passed."]
         if statuses and (unjudged := [line.audit for line in self.scorecard if line.status == "no_criteria"]):
-            said.append(f"Criteria are missing in {_audits(unjudged)}.")
+            said.append(f"Criteria are missing in {audits_numbered(unjudged)}.")
         warnings = sum(concern.code == "warning" for concern in self.concerns)
         kinds = {"clear finding": len(self.concerns) - warnings, "warning": warnings}
         if found := [counted(count, noun) for noun, count in kinds.items() if count]:
@@ -108,7 +109,7 @@ class Dossier:
     def synthetic_warning(self) -> str:
         """Which audits rest on synthetic data; "" if none does."""
         numbers = [entry.number for entry in self.audits if entry.synthetic]
-        return SYNTHETIC.replace(":", f" in {_audits(numbers)}:") if numbers else ""
+        return SYNTHETIC.replace(":", f" in {audits_numbered(numbers)}:") if numbers else ""
 
     def json(self) -> dict[str, Any]:
         """The output of `--json`. Each audit has its entry's keys, and its own under `result`."""
@@ -122,7 +123,7 @@ class Dossier:
         return summary | asdict(replace(self, audits=[])) | {"audits": audits}
 
 
-def _audits(numbers: list[int]) -> str:
+def audits_numbered(numbers: list[int]) -> str:
     """`audit 2`, `audits 1 and 3`."""
     distinct = sorted(set(numbers))
     return f"audit{'s' * (len(distinct) > 1)} {every(map(str, distinct))}"

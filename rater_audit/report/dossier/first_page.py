@@ -7,7 +7,14 @@ import pandas as pd
 
 from rater_audit.report.blocks import Grid
 from rater_audit.report.decision import RULE
-from rater_audit.report.dossier.contents import Concern, Dossier, Entry, Result, ScorecardLine
+from rater_audit.report.dossier.contents import (
+    Concern,
+    Dossier,
+    Entry,
+    Result,
+    ScorecardLine,
+    audits_numbered,
+)
 from rater_audit.report.wording import NOTHING, capital, every, joined
 
 NOT_RECORDED = "not recorded"
@@ -77,7 +84,7 @@ def _audits(dossier: Dossier) -> Grid:
             joined(entry.subjects),
             capital("; ".join(entry.tested)) or "Nothing could be judged",
             entry.data + " (synthetic)" * entry.synthetic,
-            " to ".join(dict.fromkeys(entry.data_span)) or NOT_RECORDED,
+            " to\n".join(dict.fromkeys(entry.data_span)) or NOT_RECORDED,
             entry.audited_on or NOT_RECORDED,
         ]
 
@@ -98,6 +105,8 @@ def _scorecard(dossier: Dossier) -> Grid:
     groups = next((form for form in forms if len(form) <= _MOST_LINES), forms[-1])
     columns = ["Result", "About", "Criterion and limit", "Found", "Audit"]
     caption = f"Brackets give the likely range (95% interval). {RULE} Otherwise it is undecided."
+    if any(line.measure.endswith("mean_shift") for line in dossier.scorecard):
+        caption += " A gap in level above zero means that the group named first was rated less urgent."
     return _grid("Scorecard", columns, map(_scorecard_row, groups), caption)
 
 
@@ -123,9 +132,13 @@ def _concerns(dossier: Dossier) -> Grid:
     rows = [_concern_row(group) for group in groups] or [
         ["", "No audit has a clear finding or a warning.", ""]
     ]
-    return _grid(
-        "Clear findings and warnings, whatever the criteria say", ["About", "Finding", "Audit"], rows
-    )
+    limits = [
+        f"{capital(audits_numbered([entry.number for entry in group]))}: {group[0].limit}"
+        for group in _grouped(dossier.audits, lambda entry: entry.limit)
+        if group[0].limit
+    ]
+    title = "Clear findings and warnings, whatever the criteria say"
+    return _grid(title, ["About", "Finding", "Audit"], rows, " ".join(limits))
 
 
 def _concern_row(concerns: Sequence[Concern]) -> list[str]:
