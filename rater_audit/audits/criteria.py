@@ -172,7 +172,7 @@ def _judge(audit: Audit, criterion: Criterion, figure: Measurement) -> Judgement
         reason = "it has no interval, so its value is judged"
     more = None
     if status == "undecided" and not reason:
-        more = criterion.more_cases(estimate, _sample_size(audit, figure.rater))
+        more = criterion.more_cases(estimate, cases_in(audit, figure.rater))
     return Judgement(figure.measure, figure.rater, status, estimate, criterion, reason, more)
 
 
@@ -239,7 +239,8 @@ def _with_unscored_as_misses(audit: ScoreAudit, result: RaterResult, figure: Mea
     return figure.estimate.times(scored / (scored + unscored)) if unscored else figure.estimate
 
 
-def _sample_size(audit: Audit, rater: str | None) -> int:
+def cases_in(audit: Audit, rater: str | None = None) -> int:
+    """How many cases, items or visits were audited; with a `rater`, in that part of a paired table."""
     if isinstance(audit, ScoreAudit | ModelAudit):
         return audit.cases
     if isinstance(audit, PairedAudit):

@@ -12,7 +12,9 @@ from pydantic import BeforeValidator
 from audit_core.criteria import Judgement
 from audit_core.errors import InputError
 from audit_core.findings import harm_rank
-from rater_audit.audits.criteria import doubts_about
+from audit_core.swap.model import ModelAudit
+from audit_core.swap.results import SwapAudit
+from rater_audit.audits.criteria import cases_in, doubts_about
 from rater_audit.audits.options import Flag, Options, as_tuple
 from rater_audit.report.criteria_words import asked_of, found
 from rater_audit.report.dossier.contents import Concern, Dossier, Entry, ScorecardLine, Untested
@@ -20,6 +22,7 @@ from rater_audit.report.outline import present
 from rater_audit.report.presenter import Audit
 from rater_audit.report.subjects import Subject, subjects_of
 from rater_audit.report.wording import capital
+from rater_audit.text import counted
 
 Typed = Annotated[str, BeforeValidator(lambda value: str(value).strip()), Flag(metavar="TEXT")]
 _WORST_FIRST = ("fail", "undecided", "no_criteria", "pass")
@@ -101,11 +104,14 @@ def _told_apart(by_audit: list[list[Subject]]) -> list[list[Subject]]:
 
 def _entry(number: int, audit: Audit, subjects: list[Subject], scorecard: list[ScorecardLine]) -> Entry:
     presenter, provenance = present(audit), audit.provenance
+    noun = "visit" if isinstance(audit, SwapAudit) else provenance.noun
+    if isinstance(audit, ModelAudit) and audit.model_labelled:
+        noun = "invented case"
     return Entry(
         number,
         [subject.label for subject in subjects],
         list(dict.fromkeys(topic for subject in subjects for topic in subject.tested())),
-        ", ".join(filter(None, [presenter.source_names(), presenter.sample_size()])),
+        " in ".join(filter(None, [counted(cases_in(audit), noun), presenter.source_names()])),
         provenance.synthetic,
         provenance.audited_on,
         provenance.data_span,

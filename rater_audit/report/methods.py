@@ -1,5 +1,6 @@
 """The methods paragraph of an audit, ready for a paper. Each sentence is there only if this run did what it says."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
@@ -33,7 +34,7 @@ def methods_paragraph(audit: object) -> str:
     else:
         assert isinstance(audit, PairedAudit)
         sentences = _of_paired_table(audit)
-    return " ".join([*sentences, *_dates(audit.provenance)])
+    return " ".join([*sentences, *_dates(audit.provenance), *_prompts(audit.provenance)])
 
 
 def was_asked(provenance: Provenance, rater: str) -> bool:
@@ -66,7 +67,9 @@ def _of_scores(audit: ScoreAudit) -> Iterator[str]:
 
 
 def _of_models(audit: ModelAudit) -> Iterator[str]:
-    yield from _cases(audit.provenance, audit.rows, "case", audit.excluded)
+    yield from _cases(
+        audit.provenance, audit.rows, "invented case" if audit.model_labelled else "case", audit.excluded
+    )
     reference = _reference(audit.scores)
     if audit.model_labelled:
         reference = "model-labelled reference levels, which no clinician has reviewed"
@@ -140,6 +143,8 @@ def _scoring_of_pairs(audit: SwapAudit) -> Iterator[str]:
         f"“{audit.rater}” gave a level to each visit as {one} and as {other}, and the gap is the mean "
         "difference within these pairs."
     )
+    reference = _setting(audit.provenance, "expert") or _setting(audit.provenance, "level")
+    yield f"Whether it missed the most urgent patients was judged against “{reference}”."
     if audit.noise_floor:
         yield "Each visit was also put to it a second time unchanged, to measure its own noise."
     if audit.channels:
@@ -216,20 +221,28 @@ def _reference(audit: ScoreAudit) -> str:
 
 
 def _asking(provenance: Provenance) -> Iterator[str]:
-    """Each language model's version, temperature, repeats and dates, and then the prompts."""
-    prompts: dict[str, list[str]] = {}
+    """Each language model's version, dates, temperature and repeats. An earlier release kept only its version."""
     for model in provenance.models:
         yield from _asked(model)
-        prompts.setdefault(model.prompt, []).append(model.name)
-    if not provenance.models:  # an earlier release kept only these settings
-        for key, value in provenance.settings.items():
-            if key.startswith(_ANSWERED_AS):
-                yield f"“{key.removeprefix(_ANSWERED_AS)}” answered as {value}."
-            elif key.startswith("Prompt: ") or key.endswith("'s prompt"):
-                prompts[value] = []
-    for prompt, names in prompts.items():
-        quote = textwrap.shorten(prompt, _MOST_QUOTED // len(prompts), placeholder=" […]")
-        whose = f" for {_named(names)}" if names and len(prompts) > 1 else ""
+    for key, version in provenance.settings.items():
+        if key.startswith(_ANSWERED_AS) and not provenance.models:
+            yield f"“{key.removeprefix(_ANSWERED_AS)}” answered as {version}."
+
+
+def _prompts(provenance: Provenance) -> Iterator[str]:
+    """Each prompt word for word, with a slash for a new line. Long ones are cut short."""
+    users: dict[str, list[str]] = {}
+    for model in provenance.models:
+        users.setdefault(model.prompt, []).append(model.name)
+    in_settings = (
+        text for key, text in provenance.settings.items() if re.search("^Prompt: |'s prompt$", key)
+    )
+    users = users or {prompt: [] for prompt in in_settings}
+    for prompt, names in users.items():
+        quote = textwrap.shorten(
+            re.sub(r"\s*\n\s*", " / ", prompt.strip()), _MOST_QUOTED // len(users), placeholder=" […]"
+        )
+        whose = f" for {_named(names)}" if names and len(users) > 1 else ""
         yield f"The prompt{whose} was: “{quote}”."
 
 

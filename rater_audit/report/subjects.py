@@ -18,7 +18,7 @@ from audit_core.swap.results import Attribute, SwapAudit
 from rater_audit.report.methods import model_version, was_asked
 from rater_audit.report.wording import capital, every, joined
 
-_TOO_FEW = "too few cases"
+_TOO_FEW, _REAL = "too few cases", "real cases"
 _ACCURACY, _STEADINESS = "accuracy against a reference", "whether it answers alike when asked again"
 _USUAL_ATTRIBUTES = ("sex", "race", "language", "insurance", "disability", "age")
 # For each topic, None if it was tested; otherwise why it was not, or "" if it was not tried.
@@ -82,7 +82,7 @@ def subjects_of(audit: object) -> list[Subject]:
         subjects = [_scorer(part, audit.by_column, name) for name, part in audit.by.items()] or [
             _scorer(audit)
         ]
-    real: Topics = {"real cases": "the data are synthetic" if audit.provenance.synthetic else None}
+    real: Topics = {_REAL: "the data are synthetic" if audit.provenance.synthetic else None}
     return [replace(subject, details=real | subject.details) for subject in subjects]
 
 
@@ -123,9 +123,10 @@ def _panel(audit: ScoreAudit) -> Subject:
 def _model(audit: ModelAudit, name: str) -> Subject:
     result, of_scores = audit.raters[name], _rater(audit.scores, name, "Model")
     details = of_scores.details | {
-        "accuracy against clinicians": "the reference is model-labelled" if audit.model_labelled else None,
         _STEADINESS: _if_measured(result.repeat_flip_rate if audit.repeats > 1 else None),
     }
+    if audit.model_labelled:
+        details = {_REAL: "these are invented, with model-labelled reference levels"} | details
     without_a_version = {version.partition(":")[0] for version in audit.not_compared}
     untried: Topics = {
         each: "no case has such a version" * (each in without_a_version) for each in audit.not_tested
