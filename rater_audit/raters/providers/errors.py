@@ -62,9 +62,9 @@ def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str
     response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
     if not isinstance(response, httpx2.Response):
         raise _without_response(error, endpoint)
-    host, body, wait = endpoint.host, response.text, _retry_after(response)
+    host, body, reason, wait = endpoint.host, response.text, _reason(response), _retry_after(response)
     status = _status_in_body(response) if response.is_success else response.status_code
-    said = f"HTTP {response.status_code}: {one_line(_without_case(without_keys(_reason(response), secrets), request))}"
+    said = f"HTTP {response.status_code}: {one_line(_without_case(without_keys(reason, secrets), request))}"
     if 300 <= status < 400:
         raise InputError(
             f"{endpoint.url} redirects elsewhere, which is not followed. Give the final address."
@@ -85,7 +85,7 @@ def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str
         )
     if status in (400, 403, 404, 422, 500, 501) and not _BLOCKED.search(body):
         for setting, names in _SETTING_NAMES.items():
-            if setting in request.settings and re.search(names, _reason(response), re.I):
+            if setting in request.settings and re.search(names, reason, re.I):
                 raise SettingRejected(setting)
     if status == 404 or (status <= 400 and _UNKNOWN_MODEL.search(body)):
         remedy = "Check its name" if endpoint.official else f"Check its name and the address {endpoint.url}"
@@ -96,13 +96,12 @@ def classify(error: Exception, model: str, endpoint: Endpoint, secrets: list[str
         return Reply(said, "refused")
     if status == 403:
         raise InputError(f"{host} denied access to “{model}” ({said}). Check your account's permissions.")
+    answered = f"{host} answered {said}"
     if status == 429 and not _NEVER_FITS.search(body):
-        raise RateLimited(f"{host} answered {said}", wait=wait)
+        raise RateLimited(answered, wait=wait)
     if status in (400, 422):
-        raise Invalid(f"{host} answered {said}", transient=False)
-    raise RequestFailed(
-        f"{host} answered {said}", transient=status in (200, 408, 409) or status >= 500, wait=wait
-    )
+        raise Invalid(answered, transient=False)
+    raise RequestFailed(answered, transient=status in (200, 408, 409) or status >= 500, wait=wait)
 
 
 def _without_response(error: Exception, endpoint: Endpoint) -> RequestFailed:

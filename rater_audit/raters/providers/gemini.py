@@ -4,7 +4,7 @@ from typing import Any
 
 import httpx2
 
-from rater_audit.raters.protocols import Ask, Outcome, Reply, Request, RequestFailed
+from rater_audit.raters.protocols import Outcome, Reply, Request, RequestFailed
 from rater_audit.raters.providers import clouds
 from rater_audit.raters.providers.service import NO_KEY, Endpoint, Service
 from rater_audit.raters.replies.levels import Token, alternatives_wanted, level_probabilities
@@ -33,19 +33,15 @@ def _client(endpoint: Endpoint, http: httpx2.Client, api_version: str, **account
     return genai.Client(**account, http_options=options)
 
 
-def _config(request: Request) -> Any:
-    """It sets no limit on tokens: thinking could use it up and leave an empty reply."""
-    from google.genai import types
+def _gemini_client(endpoint: Endpoint, http: httpx2.Client) -> Any:
+    # Preview models are served only under v1beta.
+    return _client(endpoint, http, "v1beta", vertexai=False, api_key=endpoint.key or NO_KEY)
 
-    wanted = alternatives_wanted(request.levels)
-    return types.GenerateContentConfig(
-        automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
-        temperature=request.temperature,
-        response_mime_type="application/json" if request.schema else None,
-        response_json_schema=request.schema,
-        response_logprobs=True if wanted else None,
-        logprobs=wanted or None,
-    )
+
+def _vertex_client(endpoint: Endpoint, http: httpx2.Client) -> Any:
+    credentials = clouds.google_credentials(endpoint.key)
+    account = {"project": endpoint.project, "location": endpoint.region, "credentials": credentials}
+    return _client(endpoint, http, "v1", vertexai=True, **account)
 
 
 def _probabilities(result: Any, levels: tuple[int, ...]) -> tuple[float, ...]:
@@ -62,62 +58,55 @@ def _probabilities(result: Any, levels: tuple[int, ...]) -> tuple[float, ...]:
     return level_probabilities(tokens, levels)
 
 
-def _ask_with(client: Any, model: str, endpoint: Endpoint) -> Ask:
-    from google.genai import types
+def _send(client: Any, endpoint: Endpoint, model: str, request: Request) -> Reply:
+    """No limit is set on tokens: thinking could use it up and leave an empty reply."""
+    from google.genai.types import AutomaticFunctionCallingConfig, Content, GenerateContentConfig, Part
 
-    def ask(request: Request) -> Reply:
-        parts = [
-            types.Part(text=part)
-            if isinstance(part, str)
-            else types.Part.from_bytes(data=part, mime_type="image/png")
-            for part in request.parts
-        ]
-        response = client.models.generate_content(
-            model=model, contents=types.Content(role="user", parts=parts), config=_config(request)
-        )
-        if response.prompt_feedback and response.prompt_feedback.block_reason:
-            return Reply(f"Blocked: {response.prompt_feedback.block_reason.value}", "refused")
-        candidate = (response.candidates or [])[0]
-        reason = candidate.finish_reason
-        if reason and reason in _FAULTS:
-            raise RequestFailed(f"{endpoint.host} broke off its reply ({reason.value}).")
-        text = "".join(part.text for part in response.parts or [] if part.text and not part.thought)
-        probabilities = _probabilities(candidate.logprobs_result, request.levels)
-        return Reply(text, _OUTCOMES.get(reason, "refused"), probabilities, response.model_version or "")
-
-    return ask
-
-
-def _gemini_client(endpoint: Endpoint, http: httpx2.Client) -> Any:
-    # Preview models are served only under v1beta.
-    return _client(endpoint, http, "v1beta", vertexai=False, api_key=endpoint.key or NO_KEY)
-
-
-def _gemini_models(endpoint: Endpoint, http: httpx2.Client) -> list[str]:
-    client = _gemini_client(endpoint, http)
-    answering = (
-        model for model in client.models.list() if "generateContent" in (model.supported_actions or ())
+    parts = [
+        Part(text=part) if isinstance(part, str) else Part.from_bytes(data=part, mime_type="image/png")
+        for part in request.parts
+    ]
+    wanted = alternatives_wanted(request.levels)
+    config = GenerateContentConfig(
+        automatic_function_calling=AutomaticFunctionCallingConfig(disable=True),
+        temperature=request.temperature,
+        response_mime_type="application/json" if request.schema else None,
+        response_json_schema=request.schema,
+        response_logprobs=True if wanted else None,
+        logprobs=wanted or None,
     )
-    return [model.name.removeprefix("models/") for model in answering]
+    message = Content(role="user", parts=parts)
+    response = client.models.generate_content(model=model, contents=message, config=config)
+    if response.prompt_feedback and response.prompt_feedback.block_reason:
+        return Reply(f"Blocked: {response.prompt_feedback.block_reason.value}", "refused")
+    candidate = (response.candidates or [])[0]
+    reason = candidate.finish_reason
+    if reason in _FAULTS:
+        raise RequestFailed(f"{endpoint.host} broke off its reply ({reason.value}).")
+    text = "".join(part.text for part in response.parts or [] if part.text and not part.thought)
+    probabilities = _probabilities(candidate.logprobs_result, request.levels)
+    return Reply(text, _OUTCOMES.get(reason, "refused"), probabilities, response.model_version or "")
 
 
-def _vertex(model: str, endpoint: Endpoint, http: httpx2.Client) -> Ask:
-    account = {"project": endpoint.project, "location": endpoint.region}
-    client = _client(
-        endpoint, http, "v1", vertexai=True, credentials=clouds.google_credentials(endpoint.key), **account
-    )
-    return _ask_with(client, model, endpoint)
+def _answering_models(client: Any) -> list[str]:
+    models = (model for model in client.models.list() if "generateContent" in (model.supported_actions or ()))
+    return [model.name.removeprefix("models/") for model in models]
 
 
 GEMINI = Service(
-    lambda model, endpoint, http: _ask_with(_gemini_client(endpoint, http), model, endpoint),
+    _gemini_client,
+    _send,
     url="https://generativelanguage.googleapis.com",
     hosts=r"generativelanguage\.googleapis\.com",
     url_variable="GOOGLE_GEMINI_BASE_URL",
     key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     key_header=("x-goog-api-key", ""),
-    list_models=_gemini_models,
+    list_models=_answering_models,
 )
 VERTEX = Service(
-    _vertex, cloud=clouds.GOOGLE, hosts=clouds.VERTEX_HOSTS, url_variable="GOOGLE_VERTEX_BASE_URL"
+    _vertex_client,
+    _send,
+    cloud=clouds.GOOGLE,
+    hosts=clouds.VERTEX_HOSTS,
+    url_variable="GOOGLE_VERTEX_BASE_URL",
 )

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
+from math import inf
 from threading import Event
+from typing import Any
 
 import httpx2
 
@@ -57,14 +60,14 @@ class HostedModel:
 
     @contextmanager
     def connect(self, cancel: Event) -> Iterator[Ask]:
-        with self._http_client(self._settings.timeout) as http:
-            ask = WithoutRejected(self._signed_in(http))
+        with self._client() as client:
+            ask = WithoutRejected(partial(self._ask, client))
             yield ask if self._endpoint.official else ollama.ContextCheck(ask)
 
     def is_up(self) -> bool:
         try:
-            with self._http_client(min(self._settings.timeout, SHORT_TIMEOUT)) as http:
-                self._signed_in(http)(GREETING)
+            with self._client(SHORT_TIMEOUT) as client:
+                self._ask(client, GREETING)
         except (RequestFailed, InputError) as failure:
             return isinstance(failure, RateLimited)
         return True
@@ -73,20 +76,28 @@ class HostedModel:
         """The names of the models that the service offers, or none if it gives no list."""
         if self._service.list_models:
             # Compatible servers fail in many ways here, and the user can still type a name.
-            with suppress(Exception), self._http_client(min(self._settings.timeout, SHORT_TIMEOUT)) as http:
-                return sorted(set(map(errors.one_line, self._service.list_models(self._endpoint, http))))
+            with suppress(Exception), self._client(SHORT_TIMEOUT) as client:
+                return sorted(set(map(errors.one_line, self._service.list_models(client))))
         return []
 
-    def _http_client(self, timeout: float) -> httpx2.Client:
-        """A client that follows no redirect, and uses no proxy for data that are to stay on this machine."""
+    @contextmanager
+    def _client(self, longest_wait: float = inf) -> Iterator[Any]:
+        """The SDK's client, signed in. It follows no redirect, and uses no proxy for data that are to stay here."""
         self.require_ready()
-        return httpx2.Client(
+        timeout = min(self._settings.timeout, longest_wait)
+        with httpx2.Client(
             timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
             limits=httpx2.Limits(max_keepalive_connections=MAX_WORKERS),
             follow_redirects=False,
             trust_env=self._settings.use_environment and self._endpoint.remote,
             event_hooks={"request": [self._check_headers], "response": [errors.raise_for_error_in_body]},
-        )
+        ) as http:
+            try:
+                client = self._service.client(self._endpoint, http)
+            except Exception as error:
+                self._raise_if_signed_out(error)
+                raise
+            yield client
 
     def _check_headers(self, request: httpx2.Request) -> None:
         """Keep what an SDK took from the environment away from an address that the user typed."""
@@ -100,29 +111,20 @@ class HostedModel:
         for name in filter(_CREDENTIAL_HEADERS.fullmatch, headers):
             self._secrets[name] = headers[name].removeprefix("Bearer ")
 
-    def _signed_in(self, http: httpx2.Client) -> Ask:
-        """A function that asks through the SDK, and raises only RequestFailed and InputError."""
+    def _ask(self, client: Any, request: Request) -> Reply:
+        """Ask through the SDK, raising only RequestFailed and InputError."""
         try:
-            send = self._service.client(self.name, self._endpoint, http)
-        except Exception as error:
-            self._raise_if_signed_out(error)
+            reply = self._service.send(client, self._endpoint, self.name, request)
+            secrets = list(self._secrets.values())
+            model = errors.one_line(errors.without_keys(str(reply.model or ""), secrets))
+            return replace(reply, text=errors.without_keys(reply.text, secrets), model=model)
+        except RequestFailed:
             raise
-
-        def ask(request: Request) -> Reply:
-            try:
-                reply = send(request)
-                secrets = list(self._secrets.values())
-                model = errors.one_line(errors.without_keys(str(reply.model or ""), secrets))
-                return replace(reply, text=errors.without_keys(reply.text, secrets), model=model)
-            except RequestFailed:
-                raise
-            except Exception as error:  # each SDK has its own classes, and none for a malformed reply
-                failure = error
-            # Outside the handler, so that no traceback carries an SDK's message, which may quote the key.
-            self._raise_if_signed_out(failure)
-            return errors.classify(failure, self.name, self._endpoint, list(self._secrets.values()), request)
-
-        return ask
+        except Exception as error:  # each SDK has its own classes, and none for a malformed reply
+            failure = error
+        # Outside the handler, so that no traceback carries an SDK's message, which may quote the key.
+        self._raise_if_signed_out(failure)
+        return errors.classify(failure, self.name, self._endpoint, list(self._secrets.values()), request)
 
     def _raise_if_signed_out(self, error: Exception) -> None:
         """Raise InputError if the error, or its cause, came from the cloud's credentials."""

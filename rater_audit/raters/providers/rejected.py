@@ -4,15 +4,7 @@ import threading
 from dataclasses import replace
 from typing import Any
 
-from rater_audit.raters.protocols import (
-    GREETING,
-    Ask,
-    Invalid,
-    Reply,
-    Request,
-    Setting,
-    SettingRejected,
-)
+from rater_audit.raters.protocols import GREETING, Ask, Invalid, Reply, Request, Setting, SettingRejected
 
 _UNSET: dict[Setting, Any] = {"levels": (), "schema": None, "temperature": None}
 
@@ -52,9 +44,7 @@ class WithoutRejected:
         with self._lock:
             if used and not self._tested:
                 if self._rejects(greeting) and not self._rejects(GREETING):
-                    self._rejected.update(
-                        [one for one in used if self._rejects(_without(greeting, used - {one}))]
-                    )
+                    self._rejected |= {one for one in used if self._rejects(_without(greeting, used - {one}))}
                 self._tested = True
         return self._rejected & used
 

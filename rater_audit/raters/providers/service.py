@@ -15,7 +15,7 @@ from typing import Any
 import httpx2
 
 from audit_core.errors import InputError
-from rater_audit.raters.protocols import Ask
+from rater_audit.raters.protocols import Reply, Request
 from rater_audit.raters.providers.clouds import Cloud, Location
 from rater_audit.raters.settings import Settings
 
@@ -51,14 +51,15 @@ class Endpoint:
 class Service:
     """A provider's wire format, and where its address and key are found."""
 
-    client: Callable[[str, Endpoint, httpx2.Client], Ask]  # wraps the SDK around the given HTTP client
+    client: Callable[[Endpoint, httpx2.Client], Any]  # makes the SDK's client around the given HTTP client
+    send: Callable[[Any, Endpoint, str, Request], Reply]  # asks the named model through that client
     hosts: str  # a pattern for all the provider's own hosts
     url_variable: str
     key_variables: tuple[str, ...] = ()
     key_header: tuple[str, str] = ("authorization", "Bearer ")  # its name, and what precedes the key
     url: str = ""  # the provider's own address, unless it depends on the user's `cloud` account
     cloud: Cloud | None = None
-    list_models: Callable[[Endpoint, httpx2.Client], list[str]] | None = None
+    list_models: Callable[[Any], list[str]] | None = None  # through that client
 
     def endpoint(self, kind: str, settings: Settings) -> Endpoint:
         """The address and key for a rater of this kind. Nothing is sent, and no cloud credential is read."""
