@@ -11,7 +11,6 @@ from PIL import Image
 
 from audit_core.scale import Scale
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.drawings.files import files_under
 from rater_audit.raters.image_models import baseline
 from tests.read.drawings.mockups import clock, photo, saved, tiff_scan, zipped
 
@@ -37,7 +36,7 @@ def timed(what: str, work: Callable[..., Any], *arguments: object) -> Any:
 
 def speed() -> None:
     for _ in range(3):
-        items = timed("read the samples", read_drawings, files_under(SAMPLES)).items
+        items = timed("read the samples", read_drawings, SAMPLES).items
         timed("rate them", baseline.level_probabilities, items, SHULMAN)
     timed("fit on generated clocks and rate 12", baseline.level_probabilities, items[::10], SHULMAN)
     pages = [tiff_scan(clock(seed), seed) for seed in range(20)]

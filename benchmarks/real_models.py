@@ -10,9 +10,8 @@ from tempfile import TemporaryDirectory
 
 from audit_core.estimate import Estimate
 from audit_core.scores.audit import audit_scores
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.drawings.files import files_under
-from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.settings import Settings
 
 
@@ -29,7 +28,7 @@ def main() -> None:
     parser.add_argument("--prompt", action="append")
     parser.add_argument("--base-url")
     options = parser.parse_args()
-    drawings = read_drawings(files_under(options.folder))
+    drawings = read_drawings(options.folder)
     print(
         "| Rater | Scored | MAE | Quadratic kappa | Verdict | Seconds | CPU seconds |",
         "|---" * 7 + "|",

@@ -11,11 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rater_audit.audits import model
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.audits.model_options import ModelOptions
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.drawing import Drawings
-from rater_audit.drawings.files import files_under
-from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import Call, Likely, MockLLM
 
@@ -40,7 +39,7 @@ def serve(address: "Queue[str]") -> None:
 def main() -> None:
     address: Queue[str] = multiprocessing.Queue()
     multiprocessing.Process(target=serve, args=[address], daemon=True).start()
-    url, drawings = address.get(), read_drawings(files_under(SAMPLES))
+    url, drawings = address.get(), read_drawings(SAMPLES)
     requests = len(drawings.items) * REPEATS
     print("| Rater | Requests a second | Of the ideal | CPU ms a request |", "|---" * 4 + "|", sep="\n")
     for kind in ("openai", "anthropic", "gemini"):

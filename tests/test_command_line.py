@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from rater_audit.cli import main
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.drawings.files import files_under
 from tests.mock_llm import MockLLM
 
 ROOT = Path(__file__).parents[1]
@@ -104,7 +103,7 @@ def test_triage_finds_the_planted_gap_and_reopens(tmp_path, name):
 
 def test_a_prompt_that_removes_compression_is_named(tmp_path):
     """The server knows each drawing's score, and avoids the ends unless the prompt is the user's."""
-    truth = {item.png: int(item.reference) for item in read_drawings(files_under(CLOCKS)).items}
+    truth = {item.png: int(item.reference) for item in read_drawings(CLOCKS).items}
     (prompt := tmp_path / "p.txt").write_text("Be bold.")
 
     def reply(call):

@@ -134,7 +134,7 @@ def _built(name: str) -> PageState:
     if example.columns:
         draft.take(Step(lambda study: study.replace(columns=example.columns)))
     if example.page == "clocks":
-        built.files["drawings"] = tuple(Upload(*file) for file in files_under(path))
+        built.files["drawings"] = tuple(Upload(file.path, file.read()) for file in files_under(path))
         built.files["labels"] = _upload(SAMPLES / "synthetic_clock_scores.csv")
         drawings = built.job("drawings", read_uploads, built.files["drawings"], True)
         sources = [_result(drawings), _result(table_job(draft, built.files["labels"]))]

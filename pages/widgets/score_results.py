@@ -21,8 +21,8 @@ from pages.widgets.second_reading import offer_second_reading
 from pages.widgets.unscored_replies import show_unscored_replies
 from rater_audit import saved
 from rater_audit.audits.calibrated_scores import with_calibrated
+from rater_audit.audits.clock_ratings import unscored_replies
 from rater_audit.audits.score_analysis import ScoreRun
-from rater_audit.raters.clocks.scoring import unscored_replies
 from rater_audit.report.blocks import Section
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present

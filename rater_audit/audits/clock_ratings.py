@@ -3,8 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from audit_core.arrays import Floats
 from audit_core.errors import InputError
@@ -15,12 +17,14 @@ from audit_core.scale import Scale
 from audit_core.scores.panel import consensus
 from audit_core.scores.ratings import Ratings
 from rater_audit.drawings.drawing import Drawings
-from rater_audit.raters.clocks.scoring import rate_drawings
+from rater_audit.raters.clocks.scoring import DrawingRaters
 from rater_audit.raters.image_models import baseline
-from rater_audit.raters.protocols import Spec
+from rater_audit.raters.protocols import DrawingScores, Spec
 from rater_audit.raters.registry import resolve
+from rater_audit.raters.runner.summary import UnscoredReply
 from rater_audit.raters.settings import Settings
 from rater_audit.study.apply.scorers import SETTLED
+from rater_audit.study.rubrics import TOTAL
 
 TRAINED_ON_PANEL = Notice(
     "trained_on_panel",
@@ -29,82 +33,106 @@ TRAINED_ON_PANEL = Notice(
 )
 
 
-def rate_clocks(
-    drawings: Drawings, specs: Sequence[Spec], settings: Settings, progress: Progress = silent
+def rate_drawings(
+    specs: Sequence[Spec], drawings: Drawings, settings: Settings, progress: Progress = silent
 ) -> Ratings:
-    """Every rater's scores beside the reference."""
+    """Every rater's score for every drawing, beside the reference."""
     _check(drawings, specs)
-    scale = drawings.scale
-    ratings = rate_drawings(specs, drawings, settings, progress)
-    assert ratings.details is not None
-    rated = ratings.details["file"]  # a prompt's examples are missing here
-
-    def aligned(by_scorer: dict[str, dict[str, float]]) -> dict[str, Floats]:
-        return {name: rated.map(scores).to_numpy(float) for name, scores in by_scorer.items()}
-
-    panel = aligned(drawings.panel)
-    learners = [
-        spec for spec in specs if isinstance(spec, str) and panel and _learns_from(drawings, spec, scale)
-    ]
-    used = ratings.provenance.settings | {
-        "scale": scale.written,
+    raters = DrawingRaters(specs, drawings, settings)
+    scored, report = raters.run(progress)
+    used = {
+        "scale": drawings.scale.written,
         "SHA-256 of the drawings as read, with their reference scores": _checksum(drawings),
     }
     if rubric := drawings.chosen_rubric and drawings.rubric:
         used["rubric"] = rubric.title
-    agreed = rated.map(drawings.settled).to_numpy(float)
-    ratings = _with_items(ratings, drawings)
+    drawings = raters.drawings  # without a prompt's examples
+    items = _item_ratings(drawings, scored)
+    if not items and any(own.points for own in scored.values()):
+        note = "Only the total is audited, since the reference has no points for the rubric's items."
+        report = replace(report, notes=(*report.notes, note))
+    provenance = report.added_to(drawings.provenance)
+    names = pd.Series([item.name for item in drawings.items], name="file")
+    details = {
+        f"{name}: {what}": cells for name, own in scored.items() for what, cells in own.details.items()
+    }
+    left_out = {"unreadable image": len(drawings.unreadable)} | drawings.left_out
     return replace(
-        ratings,
+        _beside_reference(
+            drawings, TOTAL, drawings.scale, {name: own.scores for name, own in scored.items()}
+        ),
+        expected_levels={
+            name: own.expected_levels for name, own in scored.items() if own.expected_levels is not None
+        },
+        groups={title: names.map(labels).rename(title) for title, labels in drawings.groups.items()},
+        details=pd.DataFrame({"file": names} | details),
+        left_out={reason: count for reason, count in left_out.items() if count},
+        ids=pd.Series([item.digest or item.name for item in drawings.items]),
+        baselines=raters.baselines,
+        notices=(
+            *drawings.notices,
+            *report.notices,
+            *(one for own in scored.values() for one in own.notices),
+        ),
+        provenance=replace(
+            provenance, settings=provenance.settings | used, noun="drawing", audited_on=str(date.today())
+        ),
+        rater_notices={
+            str(spec): (TRAINED_ON_PANEL,) for spec in specs if _learns_from_panel(drawings, spec)
+        },
+        failures={name: own.failures for name, own in scored.items() if own.failures},
         cutoff=rubric.cutoff if rubric else None,
-        scores=aligned(drawings.table_scores) | ratings.scores,
-        reference=_unless_settled(consensus(panel, scale), agreed) if panel else ratings.reference,
-        panel=panel,
-        ids=rated.map({item.name: item.digest or item.name for item in drawings.items}),
-        rater_notices=ratings.rater_notices
-        | {spec: (*ratings.rater_notices.get(spec, ()), TRAINED_ON_PANEL) for spec in learners},
-        groups={title: rated.map(labels).rename(title) for title, labels in drawings.groups.items()},
-        notices=(*drawings.notices, *ratings.notices),
-        provenance=replace(ratings.provenance, settings=used, noun="drawing"),
+        items=items,
     )
 
 
-def _with_items(ratings: Ratings, drawings: Drawings) -> Ratings:
-    """The ratings with the reference's and the table's points beside the models'. An item needs both sides."""
-    assert ratings.details is not None
-    names, items = ratings.details["file"], {}
-    for item, scale in drawings.item_scales.items():
-        members = {
-            scorer: np.array([own.get(name, {}).get(item, np.nan) for name in names])
-            for scorer, own in drawings.points.items()
-        }
-        raters = {name: members.pop(name) for name in drawings.table_scores if name in members}
-        raters |= ratings.items[item].scores if item in ratings.items else {}
-        agreed = members.pop(SETTLED, np.full(len(names), np.nan))
-        if raters and any(np.isfinite(points).any() for points in members.values()):
-            items[item] = Ratings(
-                scale,
-                _unless_settled(consensus(members, scale), agreed),
-                raters,
-                cluster=ratings.cluster,
-                provenance=Provenance(noun="drawing"),
-                panel=members if len(members) > 1 else {},
-            )
-    notes = ratings.provenance.notes
-    if ratings.items and not items:
-        notes += ("Only the total is audited, since the reference has no points for the rubric's items.",)
-    return replace(ratings, items=items, provenance=replace(ratings.provenance, notes=notes))
+def unscored_replies(ratings: Ratings) -> tuple[UnscoredReply, ...]:
+    """The reply, or the server's error, for each drawing that a prompted rater left without a score."""
+    details = pd.DataFrame() if ratings.details is None else ratings.details
+    return tuple(
+        UnscoredReply(name, *row)
+        for name in ratings.scores
+        if f"{name}: outcome" in details
+        for row in details[["file", f"{name}: outcome", f"{name}: reply"]].itertuples(index=False)
+        if row[1] != "ok"
+    )
 
 
-def _unless_settled(median: Floats, agreed: Floats) -> Floats:
-    return np.where(np.isnan(agreed), median, agreed)
+def _item_ratings(drawings: Drawings, scored: dict[str, DrawingScores]) -> dict[str, Ratings]:
+    """The ratings of each of the rubric's items on which both the reference and a rater gave points."""
+    items = {
+        item: _beside_reference(
+            drawings, item, scale, {name: own.points[item] for name, own in scored.items() if own.points}
+        )
+        for item, scale in drawings.item_scales.items()
+    }
+    return {item: own for item, own in items.items() if own.scores and np.isfinite(own.reference).any()}
+
+
+def _beside_reference(drawings: Drawings, part: str, scale: Scale, scores: dict[str, Floats]) -> Ratings:
+    """These raters' scores of the TOTAL or of one item, with the table's raters and the reference for that part."""
+    in_table, count = drawings.scores_on(part), len(drawings.items)
+    members = {name: in_table[name] for name in drawings.members if name in in_table}
+    reference = np.array([item.reference if part == TOTAL else None for item in drawings.items], float)
+    if members:
+        agreed = in_table.get(SETTLED, np.full(count, np.nan))
+        reference = np.where(np.isnan(agreed), consensus(members, scale), agreed)
+    clusters = np.array([item.cluster for item in drawings.items], dtype=np.int64)
+    return Ratings(
+        scale,
+        reference,
+        {name: in_table[name] for name in drawings.table_raters if name in in_table} | scores,
+        cluster=clusters if len(set(clusters)) < count else None,
+        provenance=Provenance(noun="drawing"),
+        panel=members if len(members) > 1 else {},
+    )
 
 
 def _check(drawings: Drawings, specs: Sequence[Spec]) -> None:
     if all(item.reference is None for item in drawings.items):
         why = [*drawings.provenance.notes, *(notice.text for notice in drawings.notices)]
         raise InputError(f"No drawing has a reference score. {' '.join(why)}")
-    if not (specs or drawings.table_scores or drawings.panel):
+    if not (specs or drawings.table_raters or drawings.panel):
         raise InputError("No rater is chosen. Choose at least one, such as a model.", "--rater")
     if "builtin" in specs and not drawings.are_clocks:
         raise InputError(
@@ -113,16 +141,20 @@ def _check(drawings: Drawings, specs: Sequence[Spec]) -> None:
             "--rater",
         )
     names = {str(getattr(spec, "__name__", spec)) for spec in specs}
-    if twice := names & drawings.table_scores.keys():
+    if twice := names.intersection(drawings.table_raters):
         raise InputError(
             f"“{min(twice)}” names both a rater to run and scores in the labels table. Rename the latter."
         )
 
 
-def _learns_from(drawings: Drawings, spec: str, scale: Scale) -> bool:
-    """Whether this rater is trained on the drawings' reference scores."""
-    kind = resolve(spec).kind
-    return baseline.can_train(drawings.items, scale) if kind == "builtin" else kind in ("probe", "finetune")
+def _learns_from_panel(drawings: Drawings, spec: Spec) -> bool:
+    """Whether this rater is trained on reference scores that a panel gave."""
+    kind = resolve(spec).kind if isinstance(spec, str) and drawings.panel else ""
+    return (
+        baseline.can_train(drawings.items, drawings.scale)
+        if kind == "builtin"
+        else kind in ("probe", "finetune")
+    )
 
 
 def _checksum(drawings: Drawings) -> str:

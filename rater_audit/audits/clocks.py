@@ -7,41 +7,34 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import pandas as pd
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from audit_core.errors import InputError
 from audit_core.progress import Progress, silent
 from audit_core.scores.screening import check_cutoff
-from rater_audit.audits.clock_ratings import rate_clocks
+from rater_audit.audits.clock_ratings import rate_drawings, unscored_replies
 from rater_audit.audits.label_tables import load_labels
-from rater_audit.audits.options import Column, Columns, Flag, as_tuple
+from rater_audit.audits.options import Column, Columns, Flag, Values, as_tuple
 from rater_audit.audits.score_analysis import ScoreRun, analyse
 from rater_audit.audits.scorer_options import ScorerOptions
 from rater_audit.audits.service import (
     Announce,
-    ClockPromptOptions,
+    ServiceOptions,
     announce_unscored,
     confirm_requests,
     unannounced,
 )
 from rater_audit.audits.settle import Settled, settle_study, with_roles
 from rater_audit.audits.tables import TableFile, TableSource
+from rater_audit.drawings import labels as labelling
 from rater_audit.drawings import sending
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.drawing import Drawing, Drawings
-from rater_audit.drawings.files import files_under
-from rater_audit.drawings.labels import (
-    folder_numbers,
-    match_rows,
-    required_scorers,
-    with_folder_scores,
-    with_labels,
-)
-from rater_audit.drawings.sending import OutsideInk
 from rater_audit.files.spelling import squeeze
 from rater_audit.files.table import Table
 from rater_audit.questions import OpenQuestions, Question
-from rater_audit.raters.clocks import scoring
+from rater_audit.raters.clocks.prompts import PROMPTS
+from rater_audit.raters.clocks.scoring import DrawingRaters
 from rater_audit.raters.protocols import Spec
 from rater_audit.raters.registry import resolve
 from rater_audit.raters.runner.forecast import Forecast
@@ -57,16 +50,30 @@ from rater_audit.study.toml_file import write_study
 from rater_audit.text import counted, listed
 
 _NO_TABLE = Table("the folder names", pd.DataFrame())
+_NAMING_COLUMNS = (
+    "file_column",
+    "reference",
+    "table_raters",
+    "rater_column",
+    "score_column",
+    "groups",
+    "cluster",
+)
 
 
 def _as_rubric(source: Any) -> Any:
     return load_rubric(source) if isinstance(source, Path | str) else source
 
 
-class ClockOptions(ScorerOptions, ClockPromptOptions):
+class ClockOptions(ScorerOptions, ServiceOptions):
     AUDIT = "clocks"
     AUDITED = "table_raters"
 
+    prompts: Annotated[Values, Flag("--prompt", "NAME")] = Field(
+        default=None, description=f"One of {', '.join(PROMPTS)}."
+    )
+    repeats: int = Field(default=1, ge=1)
+    """Ask this often; calibration uses the mean."""
     raters: Annotated[
         tuple[str | Callable[..., Any], ...] | None, BeforeValidator(as_tuple), Flag("--rater", "SPEC")
     ] = None
@@ -79,7 +86,7 @@ class ClockOptions(ScorerOptions, ClockPromptOptions):
     """Of the labels table: scores that you already have, to audit as a rater's."""
     crop: bool = True
     """Crop each page to its drawing."""
-    outside_ink: OutsideInk | None = None
+    outside_ink: sending.OutsideInk | None = None
     """For drawings with writing outside the clock: send them as they are, mask that writing, or skip them."""
 
     def as_study(self, table: Table) -> Study:
@@ -104,21 +111,12 @@ class ClockOptions(ScorerOptions, ClockPromptOptions):
         """The raters that are to look at these drawings."""
         if self.raters is not None:
             return self.raters
-        return ("builtin",) if drawings.are_clocks and not (drawings.table_scores or drawings.panel) else ()
+        return ("builtin",) if drawings.are_clocks and not (drawings.table_raters or drawings.panel) else ()
 
     @property
     def names_columns(self) -> bool:
         """Whether these options say something that only a labels table can answer to."""
-        options = (
-            "file_column",
-            "reference",
-            "table_raters",
-            "rater_column",
-            "score_column",
-            "groups",
-            "cluster",
-        )
-        return any(self.pick(options).values()) or bool(self.study and self.study.title("file"))
+        return any(self.pick(_NAMING_COLUMNS).values()) or bool(self.study and self.study.title("file"))
 
 
 def settle(
@@ -141,55 +139,34 @@ def settle(
     def read() -> Drawings:
         if isinstance(drawings, Drawings):
             return drawings
-        return read_drawings(files_under(drawings), crop=options.crop, progress=progress)
+        return read_drawings(drawings, crop=options.crop, progress=progress)
 
     if isinstance(labels, TableSource):
         return _by_table(read, labels, options)
-    if labels:
-        return _by_tables(read, labels, options)
-    usable, faults = [], []
-    for name, data in read().tables.items():
-        try:
-            usable.append(_by_table_among(read(), TableFile(name, data), options))
-        except OpenQuestions:
-            raise
-        except InputError as error:
-            faults.append(error)
-    if len(usable) == 1:
-        return _with_note(usable[0], "The labels table was found among the drawings.")
-    if options.names_columns:
-        needed = InputError(
-            "The reference, groups and patients are named in a labels table. Give one.", "--labels"
-        )
-        raise faults[0] if len(read().tables) == 1 else needed
-    settled = _by_folders(read(), options)
-    why = "more than one has scores" if usable else "no clear scores for these drawings were found there"
-    note = f"The {counted(len(read().tables), 'table')} among the drawings went unused: {why}."
-    return (
-        _with_note(settled, f"{note} To use one, give it as the labels table.") if read().tables else settled
-    )
+    return _by_tables(read, labels, options) if labels else _without_labels(read(), options)
 
 
 def forecast(drawings: Drawings, options: ClockOptions) -> Forecast:
     """What a run would ask, and of whom. Nothing is sent."""
-    return scoring.forecast(options.specs(drawings), _to_rate(drawings, options), options.settings())
+    return DrawingRaters(options.specs(drawings), _to_rate(drawings, options), options.settings()).forecast()
 
 
 def writing_that_would_leave(
     drawings: Drawings, options: ClockOptions, progress: Progress = silent
 ) -> list[Drawing]:
     """The drawings with writing outside the clock, if a rater is on another machine."""
-    raters = [resolve(spec) for spec in options.specs(drawings) if isinstance(spec, str)]
-    settings = options.settings()
-    leaves = any(rater.language_model(settings).remote_hosts for rater in raters if rater.prompted)
+    specs = [spec for spec in options.specs(drawings) if isinstance(spec, str)]
+    settings = options.settings().for_run(specs)
+    leaves = any(
+        rater.language_model(settings).remote_hosts for rater in map(resolve, specs) if rater.prompted
+    )
     return sending.with_outside_writing(drawings, progress) if leaves else []
 
 
 def _to_rate(drawings: Drawings, options: ClockOptions, progress: Progress = silent) -> Drawings:
     """The drawings as the raters get them. Only the baseline, which costs nothing, scores those without a reference."""
-    if set(options.specs(drawings)) - {"builtin"} and any(
-        item.reference is not None for item in drawings.items
-    ):
+    has_scores = any(item.reference is not None for item in drawings.items)
+    if has_scores and set(options.specs(drawings)) - {"builtin"}:
         drawings = drawings.without("no reference score", lambda item: item.reference is None)
     return sending.with_answer(drawings, options.outside_ink, progress)
 
@@ -217,16 +194,13 @@ def run(
     if options.show_cases:  # a file's name can be a patient's
         for name, why in drawings.unreadable.items():
             announce(f"Left out {name!r}: {why}")
-        for what, names in (
-            ("No reference score for", drawings.unscored),
-            ("No drawing for", drawings.unmatched),
-        ):
+        for what, names in ("No reference score", drawings.unscored), ("No drawing", drawings.unmatched):
             if names:
-                announce(f"{what} {listed(repr(name)[1:-1] for name in names)}.")
+                announce(f"{what} for {listed(repr(name)[1:-1] for name in names)}.")
     _confirm(drawings, options, progress, announce)
     drawings = _to_rate(drawings, options, progress)
-    ratings = rate_clocks(drawings, options.specs(drawings), options.settings(), progress)
-    announce_unscored(scoring.unscored_replies(ratings), options.settings(), announce)
+    ratings = rate_drawings(options.specs(drawings), drawings, options.settings(), progress)
+    announce_unscored(unscored_replies(ratings), options.settings(), announce)
     return ScoreRun(analyse(ratings, options, progress), ratings, drawings)
 
 
@@ -234,9 +208,9 @@ def _by_table(
     drawings: Callable[[], Drawings], labels: TableSource, options: ClockOptions
 ) -> Settled[Drawings]:
     def read(table: Table, study: Study) -> Drawings:
-        required_scorers(ColumnReader(table, study))  # before the scans are read
+        labelling.required_scorers(ColumnReader(table, study))  # before the scans are read
         rubric_on(directed_scale(study), study.rubric)
-        return replace(with_labels(drawings(), table, study), chosen_rubric=study.rubric)
+        return replace(labelling.with_labels(drawings(), table, study), chosen_rubric=study.rubric)
 
     prepare = partial(with_totals, rubric=options.across_tables().rubric)
     return settle_study([labels], options, propose_labels, read, prepare=prepare)
@@ -262,23 +236,39 @@ def _by_tables(
     return _by_table(drawings, table, options)
 
 
-def _by_table_among(drawings: Drawings, file: TableFile, options: ClockOptions) -> Settled[Drawings]:
-    """As `_by_table`, but raises InputError unless the table has scores for these drawings."""
-    settled = _by_table(lambda: drawings, file, options)
-    if settled.error and not (options.study and options.names_columns and len(drawings.tables) == 1):
-        raise settled.error
-    if settled.questions:
-        match_rows(drawings, ColumnReader(settled.table, settled.study))
-    return settled
+def _without_labels(drawings: Drawings, options: ClockOptions) -> Settled[Drawings]:
+    """The scores of the one table among the drawings that has any for them, or else those of the folders' names."""
+    usable, faults, tables = [], [], drawings.tables
+    for name, data in tables.items():
+        try:
+            settled = _by_table(lambda: drawings, TableFile(name, data), options)
+            if settled.error and not (options.study and options.names_columns and len(tables) == 1):
+                raise settled.error
+            if settled.questions:  # which are worth asking only if the table names these drawings
+                labelling.match_rows(drawings, ColumnReader(settled.table, settled.study))
+            usable.append(settled)
+        except OpenQuestions:
+            raise
+        except InputError as error:
+            faults.append(error)
+    if len(usable) == 1:
+        return _with_note(usable[0], "The labels table was found among the drawings.")
+    if options.names_columns:
+        needed = "The reference, groups and patients are named in a labels table. Give one."
+        raise faults[0] if len(tables) == 1 else InputError(needed, "--labels")
+    settled = _by_folders(drawings, options)
+    why = "more than one has scores" if usable else "no clear scores for these drawings were found there"
+    note = f"The {counted(len(tables), 'table')} among the drawings went unused: {why}."
+    return _with_note(settled, f"{note} To use one, give it as the labels table.") if tables else settled
 
 
 def _by_folders(drawings: Drawings, options: ClockOptions) -> Settled[Drawings]:
     def propose(_: Table, study: Study) -> tuple[Study, list[Question]]:
-        return propose_clock_scale(study, folder_numbers(drawings, SHULMAN), "the folders")
+        return propose_clock_scale(study, labelling.folder_numbers(drawings, SHULMAN), "the folders")
 
     def read(_: Table, study: Study) -> Drawings:
         rubric_on(scale := directed_scale(study), study.rubric)
-        labelled = replace(with_folder_scores(drawings, scale), chosen_rubric=study.rubric)
+        labelled = replace(labelling.with_folder_scores(drawings, scale), chosen_rubric=study.rubric)
         written = write_study(study.replace(criteria=()))
         return replace(labelled, provenance=replace(labelled.provenance, study=written))
 

@@ -1,6 +1,5 @@
 """What an audit makes of scores given by hand: scorers' files, their agreement, and a second reading."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +12,7 @@ from rater_audit.audits import clocks
 from rater_audit.audits.label_tables import stacked
 from rater_audit.audits.settle import Settled
 from rater_audit.audits.tables import TableFile, load_table
-from rater_audit.drawings.drawing import Drawings
+from rater_audit.drawings.drawing import Drawings, Points
 from rater_audit.drawings.hand_scores import SECOND_READING, HandScores, Marks, Panel, Scores, in_own_order
 from rater_audit.questions import OpenQuestions
 from rater_audit.study.apply.items import with_totals
@@ -33,10 +32,10 @@ def add_scorers_file(store: HandScores, drawings: Drawings, file: TableFile) -> 
         raise settled.error or OpenQuestions(settled.questions)
     digests, kept = {item.name: item.digest for item in drawings.items}, store.of(drawings)
     added: Panel = {}
-    for name, totals in labelled.readings.items():
-        scorer, points = store.scorer_called(name), labelled.points.get(name, {})
-        for drawing, total in totals.items():
-            if marks := _marks(store, total, points.get(drawing, {})):
+    for name in labelled.members:
+        scorer = store.scorer_called(name)
+        for drawing, points in labelled.points[name].items():
+            if marks := _marks(store, points):
                 added.setdefault(scorer, {})[digests[drawing]] = marks
     for scorer, scores in added.items():
         if any((kept.get(scorer, {}).get(digest) or marks) != marks for digest, marks in scores.items()):
@@ -71,35 +70,36 @@ def with_second_reading(settled: Settled[Drawings], scores: Scores) -> Settled[D
     """The same drawings, whose reference is now a panel of the first reading and these scores."""
     drawings = settled.cases
     assert drawings
-    scored = [item for item in drawings.items if item.reference is not None]
-    read = {item.name: marks for item in scored if (marks := scores.get(item.digest))}
+    first = {item.name: {TOTAL: item.reference} for item in drawings.items if item.reference is not None}
+    read = {
+        item.name: marks
+        for item in drawings.items
+        if item.name in first and (marks := scores.get(item.digest))
+    }
     if not read:
         return settled
-    first = {item.name: item.reference for item in scored if item.reference is not None}
-    panel = drawings.panel or {next(iter(drawings.readings), FIRST_READING): first}
-    totals = {name: _level(marks, drawings.scale) for name, marks in read.items()}
-    points = {
-        name: {item: float(value) for item, value in marks.items() if item != TOTAL}
+    given = drawings.points or {FIRST_READING: first}
+    # Items from the sample alone would be no reference for the other drawings.
+    has_items = any(len(points) > 1 for name in drawings.members for points in given[name].values())
+    items = drawings.item_scales if has_items else {}
+    second = {
+        name: {TOTAL: _level(marks, drawings.scale)} | {item: float(marks[item]) for item in items}
         for name, marks in read.items()
     }
     note = f"A random sample of {counted(len(read), 'drawing')} was read a second time, blind."
-    reread = replace(
-        drawings,
-        readings=panel | {SECOND_READING: totals},
-        # Points from the sample alone would be no reference for the other drawings.
-        points=drawings.points | ({SECOND_READING: points} if drawings.points.keys() & panel.keys() else {}),
-        provenance=replace(drawings.provenance, notes=(*drawings.provenance.notes, note)),
+    provenance = replace(drawings.provenance, notes=(*drawings.provenance.notes, note))
+    return replace(
+        settled, cases=replace(drawings, points=given | {SECOND_READING: second}, provenance=provenance)
     )
-    return replace(settled, cases=reread)
 
 
 def _level(marks: Marks, scale: Scale) -> float:
     return float(scale.levels[scale.labels.index(marks[TOTAL])])
 
 
-def _marks(store: HandScores, total: float, points: Mapping[str, float]) -> Marks | None:
+def _marks(store: HandScores, points: Points) -> Marks | None:
     """What a scorer would have chosen on the screen; None for a score between two levels, or without its items."""
-    if any(value % 1 for value in (total, *points.values())) or (TOTAL not in store.parts and not points):
+    if any(value % 1 for value in points.values()) or store.parts.keys() - points.keys():
         return None
-    chosen = {name: str(int(value)) for name, value in points.items()}
-    return store.marks(chosen | {TOTAL: store.scale.labels[int(total) - store.scale.low]})
+    chosen = {part: str(int(value)) for part, value in points.items()}
+    return store.marks(chosen | {TOTAL: store.scale.labels[int(points[TOTAL]) - store.scale.low]})

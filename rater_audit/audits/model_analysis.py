@@ -38,7 +38,7 @@ def analyse_replies(
     visits, cluster = cases.visits, _independent_units(cases, versions)
     known = visits.provenance
     settings = {"reference" if name == "level" else name: value for name, value in known.settings.items()}
-    provenance = replace(known, settings=settings | report.settings, notes=known.notes + report.notes)
+    provenance = report.added_to(replace(known, settings=settings))
     usable = (visits.excluded == "").to_numpy()
     rows, ids = np.flatnonzero(usable) + 1, _case_ids(visits, usable)
     scores = analyse(

@@ -1,4 +1,4 @@
-"""Options for reaching and prompting language models, in either audit."""
+"""Options for reaching and prompting language models, in any audit."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field
 
-from rater_audit.audits.options import Flag, Options, Values
-from rater_audit.raters.clocks.prompts import PROMPTS
+from rater_audit.audits.options import Flag, Options
+from rater_audit.raters.protocols import NO_REPLY
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import UnscoredReply
 from rater_audit.raters.settings import ASK_AGAIN, MAX_WORKERS, Settings
@@ -18,20 +18,8 @@ from rater_audit.text import counted
 
 # Called with what the user should know before the raters start.
 Announce: TypeAlias = Callable[[str], None]
-_ACCESS = (
-    "allow_remote",
-    "workers",
-    "timeout",
-    "max_tokens",
-    "ask_again",
-    "replies",
-    "session",
-    "show_cases",
-    "api_key_env",
-    "keys",
-    "use_environment",
-    "store",
-)
+# The options that change what a model is asked. The other service options only give access.
+_SHAPING_A_RESULT = {"base_url", "region", "project", "custom_prompt", "temperature"}
 HOTTEST = 2  # the highest temperature that OpenAI and Gemini take
 MOST_SHOWN = 5  # different replies without a score
 
@@ -66,9 +54,9 @@ class ServiceOptions(Options):
         float | Literal["none"], BeforeValidator(_as_temperature), Flag(metavar="T|none")
     ] = 0.0
     """How freely a model samples its reply: 0 by default, or none to leave it to the server."""
-    workers: int = Field(default=4, ge=1, le=MAX_WORKERS)
+    workers: int = Field(default=Settings.workers, ge=1, le=MAX_WORKERS)
     """Requests at once."""
-    timeout: float = Field(default=120.0, gt=0)
+    timeout: float = Field(default=Settings.timeout, gt=0)
     """Seconds for one try."""
     max_tokens: int | None = Field(default=None, ge=1)
     """The longest reply from local: or a compatible server. Raise it if replies are cut off."""
@@ -94,15 +82,7 @@ class ServiceOptions(Options):
         return Settings(**chosen)
 
     def result_key(self) -> Self:
-        return self.replace(**dict.fromkeys(_ACCESS))
-
-
-class ClockPromptOptions(ServiceOptions):
-    prompts: Annotated[Values, Flag("--prompt", "NAME")] = Field(
-        default=None, description=f"One of {', '.join(PROMPTS)}."
-    )
-    repeats: int = Field(default=1, ge=1)
-    """Ask this often; calibration uses the mean."""
+        return self.replace(**dict.fromkeys(ServiceOptions.model_fields.keys() - _SHAPING_A_RESULT))
 
 
 def confirm_requests(forecast: Forecast, settings: Settings, announce: Announce) -> None:
@@ -137,11 +117,7 @@ def announce_unscored(replies: Sequence[UnscoredReply], settings: Settings, anno
     """
 
     def quoted(reply: UnscoredReply) -> str:
-        return (
-            f": {reply.text[:400]!r}"
-            if settings.show_cases or reply.outcome in ("failed", "timed_out")
-            else "."
-        )
+        return f": {reply.text[:400]!r}" if settings.show_cases or reply.outcome in NO_REPLY else "."
 
     counts = Counter((reply.rater, reply.outcome.replace("_", " "), quoted(reply)) for reply in replies)
     for (rater, outcome, text), count in counts.most_common(MOST_SHOWN):

@@ -346,6 +346,4 @@ def _provenance(visits: Visits, options: SwapOptions, replies: ReplyReport) -> P
     }
     chosen = {name: value for name, value in settings.items() if value}
     known = visits.provenance
-    return replace(
-        known, settings=known.settings | chosen | replies.settings, notes=known.notes + replies.notes
-    )
+    return replies.added_to(replace(known, settings=known.settings | chosen))

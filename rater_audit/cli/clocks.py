@@ -27,5 +27,5 @@ def command(drawings: Path, labels: tuple[Path, ...], **given: Any) -> None:
     settled = clocks.settle(drawings, labels, options, progress)
     shown = flags.parsed(score_output.ScoreOutput, given | {"criteria": settled.study.criteria})
     if labelled := settled.cases:  # before any request is paid for
-        shown.check_raters(len(options.specs(labelled)) + len(labelled.table_scores))
+        shown.check_raters(len(options.specs(labelled)) + len(labelled.table_raters))
     shown.show_run(clocks.run(settled, options, progress, output.announce))

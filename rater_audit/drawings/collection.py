@@ -3,10 +3,9 @@
 import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sized
-from dataclasses import dataclass
-from io import BytesIO
-from operator import length_hint
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -18,8 +17,8 @@ from rater_audit.drawings.crop import clean
 from rater_audit.drawings.drawing import Drawing, Drawings, merge_clusters
 from rater_audit.drawings.duplicates import Fingerprint, duplicate_pairs, fingerprint
 from rater_audit.drawings.file_names import nhats_participant
-from rater_audit.drawings.files import File, is_zip_name, list_files
-from rater_audit.drawings.images import Page, open_pages
+from rater_audit.drawings.files import File, files_under, is_zip_name, uploaded_files
+from rater_audit.drawings.images import Page, as_png, open_pages
 from rater_audit.drawings.labels import with_folder_scores
 from rater_audit.files import limits
 from rater_audit.files import table as tables
@@ -27,21 +26,15 @@ from rater_audit.text import counted
 
 
 def read_drawings(
-    files: Iterable[tuple[str, bytes]],
-    *,
-    crop: bool = True,
-    progress: Progress = silent,
+    source: Path | str | Iterable[tuple[str, bytes]], *, crop: bool = True, progress: Progress = silent
 ) -> Drawings:
-    """Read (relative path, bytes) pairs, any of which may be a zip. A bad file is listed; the rest go on."""
-    entries: Iterable[File] = list_files(files)
-    if isinstance(files, Sized):
-        entries = list(entries)
-        _check_count(len(entries))
+    """Read a folder, a zip or a file, or uploaded pairs of path and bytes. A bad file is listed; the rest go on."""
+    files = files_under(source) if isinstance(source, Path | str) else uploaded_files(source)
+    _check_count(len(files))
     reader = _Reader(crop)
-    for done, file in enumerate(entries):
-        _check_count(done + 1)
+    for done, file in enumerate(files):
         for _ in reader.add(file):
-            progress(done, max(length_hint(entries), done + 1), "Reading drawings")
+            progress(done, len(files), "Reading drawings")
     return with_folder_scores(reader.drawings())
 
 
@@ -54,25 +47,18 @@ def _check_count(count: int) -> None:
         raise _SetTooLarge(f"There are more than {limits.MAX_DRAWINGS:,} drawings, the limit. Split the set.")
 
 
-@dataclass(frozen=True)
-class _Picture:
-    png: bytes
-    fingerprint: Fingerprint
-    blank: bool
-    digest: str
-
-
 class _Reader:
     """Collects the cleaned pictures, the tables and the unreadable files, by path."""
 
     def __init__(self, crop: bool) -> None:
         self.crop = crop
-        self.pictures: dict[str, _Picture] = {}
+        self.pictures: dict[str, Drawing] = {}
+        self.fingerprints: dict[str, Fingerprint] = {}
         self.unreadable: dict[str, str] = {}
         self.tables: dict[str, bytes] = {}
         self.paths: Counter[str] = Counter()
         self.digests: list[bytes] = []
-        self.multi_page_files = 0
+        self.multi_page_files = self.blank_pages = 0
 
     def add(self, file: File) -> Iterator[None]:
         """Read one file. Yields before each page, so that the caller can report progress or stop."""
@@ -85,9 +71,8 @@ class _Reader:
                 self._add_table(file)
                 return
             if file.size > limits.MAX_IMAGE_BYTES:
-                raise InputError(
-                    f"It is over {limits.MAX_IMAGE_BYTES // limits.MB} MB, the limit. Save it smaller."
-                )
+                most = limits.MAX_IMAGE_BYTES // limits.MB
+                raise InputError(f"It is over {most} MB, the limit. Save it smaller.")
             data = file.read()
             self.digests.append(hashlib.sha256(data).digest())
             with open_pages(data) as pages:
@@ -113,16 +98,15 @@ class _Reader:
             self.unreadable[name] = str(error)
             return
         image = clean(original, crop=self.crop)
-        blank = np.count_nonzero(np.asarray(image) < 225) < 0.001 * image.width * image.height
-        png = BytesIO()
-        image.save(png, "PNG", compress_type=zlib.Z_RLE)  # the quickest, and as small for ink on white
-        digest = hashlib.sha256(original.tobytes()).hexdigest()
-        self.pictures[name] = _Picture(png.getvalue(), fingerprint(image), bool(blank), digest)
+        self.blank_pages += bool(np.mean(np.asarray(image) < 225) < 0.001)
+        png = as_png(image, compress_type=zlib.Z_RLE)  # the quickest, and as small for ink on white
+        self.pictures[name] = Drawing(name, png, None, 0, hashlib.sha256(original.tobytes()).hexdigest())
+        self.fingerprints[name] = fingerprint(image)
 
     def drawings(self) -> Drawings:
         """The set without scores, in the order of its names, whatever order the files came in."""
         if not self.pictures:
-            why = next((f" {name}: {why}" for name, why in self.unreadable.items()), "")
+            why = next((f" The first file: {why}" for why in self.unreadable.values()), "")
             raise InputError(
                 f"No drawing could be read. Give images or PDFs, or a folder or zip of them.{why}"
             )
@@ -135,12 +119,10 @@ class _Reader:
             hashlib.sha256(b"".join(sorted(self.digests))).hexdigest(),
             any("synthetic" in path.casefold() for path in paths),
         )
-        pictures = {path.removeprefix(f"{folder}/"): self.pictures[path] for path in paths}
-        pairs = zip(pictures.items(), clusters, strict=True)
         return Drawings(
             tuple(
-                Drawing(name, picture.png, None, cluster, picture.digest)
-                for (name, picture), cluster in pairs
+                replace(self.pictures[path], name=path.removeprefix(f"{folder}/"), cluster=cluster)
+                for path, cluster in zip(paths, clusters, strict=True)
             ),
             {path.removeprefix(f"{folder}/"): why for path, why in self.unreadable.items()},
             folder=folder,
@@ -151,13 +133,13 @@ class _Reader:
     def _notes(self) -> Iterator[str]:
         if self.multi_page_files:
             yield f"In {counted(self.multi_page_files, 'file')} of several pages, each page counts as a drawing."
-        if blank := sum(picture.blank for picture in self.pictures.values()):
-            yield f"Blank or nearly so, but kept: {counted(blank, 'drawing')}."
+        if self.blank_pages:
+            yield f"Blank or nearly so, but kept: {counted(self.blank_pages, 'drawing')}."
 
     def _clusters(self, paths: list[str]) -> tuple[list[int], list[str]]:
         """A number for each drawing, shared by duplicates and by one participant's scans, and notes on them."""
         duplicates = DisjointSet(range(len(paths)))
-        for one, other in duplicate_pairs([self.pictures[path].fingerprint for path in paths]):
+        for one, other in duplicate_pairs([self.fingerprints[path] for path in paths]):
             duplicates.merge(one, other)
         clusters = merge_clusters([duplicates[i] for i in range(len(paths))], map(nhats_participant, paths))
         notes = [

@@ -13,15 +13,8 @@ from PIL import Image, ImageFilter, ImageOps
 from scipy import ndimage
 
 from audit_core.arrays import Floats, Mask
-from rater_audit.drawings.masks import (
-    bounding_boxes,
-    dilate,
-    distances_to,
-    enclosing_box,
-    opening,
-    quantile,
-    touching,
-)
+from rater_audit.drawings import masks
+from rater_audit.drawings.masks import bounding_boxes, dilate, opening, quantile, touching
 
 Darkness = NDArray[np.float32]  # 0 is paper, 1 is black
 
@@ -45,7 +38,9 @@ def clean(page: Image.Image, *, crop: bool) -> Image.Image:
         ink = darkness > _FAINTEST
         desk = _desk(small, ink)
         clutter = desk | _scanner_bars(ink & ~desk)
-        box = _drawing_box(np.where(clutter | _straight_lines(ink), 0, darkness)).astype(int)
+        # Streaks, folds and ruled lines cross a page straighter than any stroke.
+        lines = masks.straight_lines(ink, 0.9, 9) if _is_page(ink.shape) else False
+        box = _drawing_box(np.where(clutter | lines, 0, darkness)).astype(int)
         left, top, right, bottom = box
         darkness, clutter = darkness[top:bottom, left:right], clutter[top:bottom, left:right]
         if factor > 1:  # go back to the page for the detail
@@ -140,14 +135,6 @@ def _scanner_bars(ink: Mask) -> Mask:
     return bars
 
 
-def _straight_lines(ink: Mask) -> Mask:
-    """Mask of streaks, folds and ruled lines, which cross a page straighter than any stroke."""
-    if not _is_page(ink.shape):
-        return np.zeros_like(ink)
-    down, across = (int(0.9 * side) | 1 for side in ink.shape)
-    return opening(dilate(ink, 1, 9), across, 1) | opening(dilate(ink, 9, 1), 1, down)
-
-
 def _drawing_box(darkness: Darkness) -> Floats:
     """(left, top, right, bottom) round every mark that may belong to the drawing, with a border."""
     ink = darkness > _FAINTEST
@@ -167,12 +154,10 @@ def _drawing_box(darkness: Darkness) -> Floats:
     widths = sizes.min(axis=1)
     main = np.argmax(widths * marks)
     kept[main] = True  # a small clock may sit in a corner
-    within = (
-        marks & (boxes[:, :2] > boxes[main, :2]).all(axis=1) & (boxes[:, 2:] < boxes[main, 2:]).all(axis=1)
-    )
+    within = marks & ((boxes[:, :2] > boxes[main, :2]) & (boxes[:, 2:] < boxes[main, 2:])).all(axis=1)
     if within.sum() >= _NUMERALS:  # so distant small marks are print or a name, not numerals gone astray
-        kept &= (distances_to(boxes, boxes[main]) < 0.6) | (widths > 0.25 * widths[main])
-    gaps = distances_to(boxes, enclosing_box(boxes[kept]))
-    box = enclosing_box(boxes[gaps < np.where(marks, 0.3, 0.12)])
+        kept &= (masks.distances_to(boxes, boxes[main]) < 0.6) | (widths > 0.25 * widths[main])
+    gaps = masks.distances_to(boxes, masks.enclosing_box(boxes[kept]))
+    box = masks.enclosing_box(boxes[gaps < np.where(marks, 0.3, 0.12)])
     border = max(0.05 * (box[2:] - box[:2]).max(), 4)
     return np.clip(box + border * np.array([-1, -1, 1, 1]), 0, np.tile(whole[2:], 2))

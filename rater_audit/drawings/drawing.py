@@ -3,13 +3,18 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
+from audit_core.arrays import Floats
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
+from rater_audit.study.apply.scorers import SETTLED
 from rater_audit.study.model import SHULMAN
-from rater_audit.study.rubrics import Rubric, rubric_on
+from rater_audit.study.rubrics import TOTAL, Rubric, rubric_on
+
+Points = dict[str, float]  # one scorer's for one drawing: the score under TOTAL, and any items by name
 
 
 @dataclass(frozen=True)
@@ -34,24 +39,27 @@ class Drawings:
     unscored: dict[str, str] = field(default_factory=dict)  # drawing name -> why it has no reference
     unmatched: tuple[str, ...] = ()  # labels that named no single drawing
     notices: tuple[Notice, ...] = ()  # these problems as counts, since a name can identify a person
-    # Of a labels table's references: scorer -> drawing name -> score.
-    readings: dict[str, dict[str, float]] = field(default_factory=dict)
-    table_scores: dict[str, dict[str, float]] = field(default_factory=dict)  # likewise, by rater
+    points: dict[str, dict[str, Points]] = field(
+        default_factory=dict
+    )  # a table's, by scorer and drawing name
+    table_raters: tuple[str, ...] = ()  # those of its scorers who are audited; the others give the reference
     left_out: dict[str, int] = field(default_factory=dict)  # how many `without` took out, by reason
     groups: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> drawing name -> its group
     chosen_rubric: Rubric | None = None  # by the user, or by the layout of the labels
-    # Scorer -> drawing name -> item -> points. A panel's members, a sole reference and a table's raters are here.
-    points: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
-    settled: dict[str, float] = field(default_factory=dict)  # drawing name -> the score a panel agreed on
     # What `with_labels` needs to score the set afresh:
     folder: str = ""  # the folder or zip that holds every drawing
     tables: dict[str, bytes] = field(default_factory=dict)  # table files that lay among the drawings
     reading: Provenance = field(default_factory=Provenance)  # the part of `provenance` owed to no labels
 
     @property
-    def panel(self) -> dict[str, dict[str, float]]:
-        """The readings, if there are several."""
-        return self.readings if len(self.readings) > 1 else {}
+    def members(self) -> list[str]:
+        """The scorers of the labels table who give the reference."""
+        return [scorer for scorer in self.points if scorer not in (*self.table_raters, SETTLED)]
+
+    @property
+    def panel(self) -> list[str]:
+        """The members, if there are several."""
+        return self.members if len(self.members) > 1 else []
 
     @property
     def rubric(self) -> Rubric | None:
@@ -80,6 +88,14 @@ class Drawings:
         for label in self.unmatched:
             problems.setdefault(label, "a label that names no single drawing")
         return problems
+
+    def scores_on(self, part: str) -> dict[str, Floats]:
+        """Each scorer's TOTAL or one item for every drawing, NaN for none. An item lacks those who never gave it."""
+        return {
+            scorer: np.array([own.get(item.name, {}).get(part, np.nan) for item in self.items])
+            for scorer, own in self.points.items()
+            if part == TOTAL or any(part in points for points in own.values())
+        }
 
     def without(self, reason: str, is_left_out: Callable[[Drawing], bool]) -> "Drawings":
         """The set less some drawings, which stay counted under `reason`."""

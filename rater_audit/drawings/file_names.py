@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -56,6 +56,13 @@ def of_another_round(name: str, nhats_round: int | None) -> bool:
     """Whether the folders name another NHATS round than this one. Every round uses the same ids."""
     rounds = re.findall(_NHATS_ROUND, "/".join(_Path.parse(name).folders)) if nhats_round else []
     return bool(rounds and int(rounds[-1]) != nhats_round)
+
+
+def shapes_of(names: Sequence[str]) -> list[str]:
+    """The forms of some names, commonest first, with x for each letter and 9 for each digit. They identify nobody."""
+    parts = (re.split(f"({IMAGE_SUFFIX})$", name, flags=re.I) for name in names)
+    shapes = (re.sub(r"\d", "9", re.sub(r"[^\d\s./\\#_-]", "x", stem)) + "".join(end) for stem, *end in parts)
+    return [shape for shape, _ in Counter(shapes).most_common()]
 
 
 def match_labels(

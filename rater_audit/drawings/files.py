@@ -1,6 +1,6 @@
 """Lists the files of an upload, a folder or a zip. A file is read only when it is needed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -19,20 +19,7 @@ class File:
     read: Callable[[], bytes]
 
 
-@dataclass(frozen=True)
-class FilesOnDisk:
-    """Pairs of path and bytes. `list_files` takes `files` instead, to refuse a large one unread."""
-
-    files: list[File]
-
-    def __len__(self) -> int:
-        return len(self.files)
-
-    def __iter__(self) -> Iterator[tuple[str, bytes]]:
-        return ((file.path, file.read()) for file in self.files)
-
-
-def files_under(path: Path | str) -> Iterable[tuple[str, bytes]]:
+def files_under(path: Path | str) -> list[File]:
     """The files of a folder or zip, or one file. Paths start with its name, as in a browser's upload."""
     root = Path(path).resolve()
     if not root.exists():
@@ -49,22 +36,18 @@ def files_under(path: Path | str) -> Iterable[tuple[str, bytes]]:
             files += _zip_files(name, found)
         elif found.is_symlink() or not found.is_dir():
             files.append(File(name, found.stat().st_size if found.is_file() else 0, partial(_read, found)))
-    return FilesOnDisk(files)
+    return files
 
 
-def list_files(files: Iterable[tuple[str, bytes]]) -> Iterator[File]:
-    """Every file, with a zip's members in its place and without an operating system's clutter."""
-    if isinstance(files, FilesOnDisk):
-        yield from files.files
-        return
-    for path, data in files:
-        name = _normalised_path(path)
-        if archive.is_clutter(name):
-            continue
-        if is_zip_name(name):
-            yield from _zip_files(name, data)
-        else:
-            yield File(name, len(data), partial(bytes, data))
+def uploaded_files(uploads: Iterable[tuple[str, bytes]]) -> list[File]:
+    """The files in these pairs of path and bytes, with a zip's members in its place and without any clutter."""
+    files: list[File] = []
+    for path, data in uploads:
+        if not archive.is_clutter(name := _normalised_path(path)):
+            files += (
+                _zip_files(name, data) if is_zip_name(name) else [File(name, len(data), partial(bytes, data))]
+            )
+    return files
 
 
 def is_zip_name(path: str) -> bool:
@@ -72,7 +55,15 @@ def is_zip_name(path: str) -> bool:
 
 
 def _zip_files(name: str, source: bytes | Path) -> list[File]:
-    return [File(f"{name}/{m.name}", m.size, m.read) for m in archive.zip_members(source, name)]
+    return [File(f"{name}/{m.name}", m.size, partial(_unpack, m)) for m in archive.zip_members(source, name)]
+
+
+def _unpack(member: archive.Member) -> bytes:
+    """As every reason for an unreadable file, an error here leaves out the file's name, which can be a patient's."""
+    try:
+        return member.read()
+    except InputError as error:
+        raise InputError(str(error).replace(member.name, "It", 1)) from None
 
 
 def _normalised_path(path: str) -> str:

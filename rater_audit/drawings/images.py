@@ -1,4 +1,4 @@
-"""Decodes image and PDF bytes into upright greyscale pages."""
+"""Decodes image and PDF bytes into upright greyscale pages, and turns pictures to and from PNG."""
 
 import threading
 import warnings
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 import pillow_heif
@@ -28,6 +29,15 @@ _PDFIUM_LOCK = threading.Lock()  # it must never run in two threads at once
 
 pillow_heif.register_heif_opener()
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit is lower
+
+
+def from_png(png: bytes) -> Image.Image:
+    return Image.open(BytesIO(png))
+
+
+def as_png(image: Image.Image, **options: Any) -> bytes:
+    image.save(file := BytesIO(), "PNG", **options)
+    return file.getvalue()
 
 
 @contextmanager

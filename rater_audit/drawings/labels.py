@@ -1,7 +1,7 @@
 """Gives drawings their reference scores. What is doubtful stays unscored, and is counted."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 from statistics import median
@@ -9,12 +9,13 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
+from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
-from rater_audit.drawings.drawing import Drawings, merge_clusters
-from rater_audit.drawings.file_names import folder_scores, match_labels, nhats_participant, of_another_round
+from rater_audit.drawings import file_names
+from rater_audit.drawings.drawing import Drawings, Points, merge_clusters
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
@@ -31,9 +32,10 @@ from rater_audit.study.apply.scorers import (
 )
 from rater_audit.study.apply.worst_end import directed_scale
 from rater_audit.study.model import SHULMAN, Study
+from rater_audit.study.rubrics import TOTAL
 from rater_audit.text import counted, listed
 
-Outcome = float | str  # a score, or why there is none
+Score = float | str  # or the reason why there is none
 Match = list[int] | str  # a drawing's rows in the labels table, or why it has none
 _ABSENT, _MISSING = "not in the labels table", "the score is missing"
 
@@ -42,24 +44,16 @@ def with_labels(drawings: Drawings, table: Table, study: Study) -> Drawings:
     """The same drawings with the scores, groups and patients that a labels table gives them."""
     reader = ColumnReader(table, study)
     scorers, scale = required_scorers(reader), directed_scale(study)
-    matches, unreadable_matches = match_rows(drawings, reader)
-    outcomes = {scorer.name: _outcomes(reader, scorer, matches, scale) for scorer in scorers}
-    points, is_sole = {}, sum(scorer.is_reference for scorer in scorers) == 1
-    for scorer in scorers:
-        takes_plain_names = scorer.column == study.title("score") or (is_sole and scorer.is_reference)
-        given = _points(reader, scorer, matches, takes_plain_names)
-        outcomes[scorer.name] = list(map(_if_sum_of, outcomes[scorer.name], given))
-        points[scorer.name] = {
-            item.name: own
-            for item, own, total in zip(drawings.items, given, outcomes[scorer.name], strict=True)
-            if own and not isinstance(total, str)
-        }
-    members = {
-        s.name: [_on_scale(each, scale) for each in outcomes[s.name]] for s in scorers if s.is_reference
-    }
-    agreed = members.pop(SETTLED, []) if len(members) > 1 else []
-    settled = {index: score for index, score in enumerate(agreed) if not isinstance(score, str)}
-    references = [settled.get(index, own) for index, own in enumerate(map(_median, *members.values()))]
+    matches = match_rows(drawings, reader)
+    rows_of = {item.name: matches[item.name] for item in drawings.items}
+    is_sole = sum(scorer.is_reference for scorer in scorers) == 1
+    given = {scorer.name: _points(reader, scorer, rows_of, is_sole) for scorer in scorers}
+    members = [
+        scorer.name for scorer in scorers if scorer.is_reference and (is_sole or scorer.name != SETTLED)
+    ]
+    settled = {} if is_sole else _usable(given.get(SETTLED, {}))
+    readings = {name: [given[member][name] for member in members] for name in rows_of}
+    references = [_median([settled[name]] if name in settled else own) for name, own in readings.items()]
     notes = [
         f"Reference scores came from {listed(members)} in the labels table.",
         *notes_on_scorers(reader, scorers),
@@ -71,46 +65,27 @@ def with_labels(drawings: Drawings, table: Table, study: Study) -> Drawings:
         )
     labelled = _with_references(drawings, references, scale, provenance_of(reader, notes))
 
-    used = {row for rows in (*matches, *unreadable_matches) if isinstance(rows, list) for row in rows}
-    files = table.frame[str(study.title("file"))][reader.selected_rows()]
-    unmatched = tuple(dict.fromkeys(files.drop(index=list(used), errors="ignore")))
-    notices = [
-        *_unmatched_notices(unmatched, labelled.unscored),
-        *_gap_notices(members),
-        *model_made_notices(study),
-    ]
-
-    def by_drawing(given: list[Outcome]) -> dict[str, float]:
-        pairs = zip(drawings.items, given, strict=True)
-        return {item.name: score for item, score in pairs if not isinstance(score, str)}
-
-    def first_values(column: pd.Series, absent: str = "") -> dict[str, str]:
-        cells = column.tolist()
-        found = ([] if isinstance(rows, str) else [cells[row] for row in rows] for rows in matches)
-        return {
-            item.name: next(filter(None, own), absent)
-            for item, own in zip(drawings.items, found, strict=True)
-        }
-
     items = labelled.items
     if patient := study.title("patient"):  # neither training nor resampling may split a patient's drawings
-        patients = values.clusters(pd.Series(first_values(table.frame[patient]), dtype="str"))
+        patients = values.clusters(pd.Series(_first_cells(table.frame[patient], rows_of), dtype="str"))
         clusters = merge_clusters([item.cluster for item in items], patients.tolist())
         items = tuple(replace(item, cluster=cluster) for item, cluster in zip(items, clusters, strict=True))
+    used = {row for rows in matches.values() if isinstance(rows, list) for row in rows}
+    files = table.frame[str(study.title("file"))][reader.selected_rows()]
+    unmatched = tuple(dict.fromkeys(files.drop(index=list(used), errors="ignore")))
+    notices = *_unmatched_notices(unmatched, labelled.unscored), *_unusable_notices(readings.values())
     return replace(
         labelled,
         items=items,
-        readings={name: by_drawing(members[name]) for name in members},
-        table_scores={s.name: by_drawing(outcomes[s.name]) for s in scorers if not s.is_reference},
-        points={name: own for name, own in points.items() if own},
-        settled={items[index].name: score for index, score in settled.items()},
+        points={scorer: _usable(own) for scorer, own in given.items()},
+        table_raters=tuple(scorer.name for scorer in scorers if not scorer.is_reference),
         groups={
-            title: first_values(reader.group_labels(title), values.NOT_RECORDED)
+            title: _first_cells(reader.group_labels(title), rows_of, values.NOT_RECORDED)
             for title, column in study.columns.items()
             if column.group
         },
         unmatched=unmatched,
-        notices=(*labelled.notices, *notices),
+        notices=(*labelled.notices, *notices, *model_made_notices(study)),
     )
 
 
@@ -128,10 +103,11 @@ def with_folder_scores(drawings: Drawings, scale: Scale = SHULMAN) -> Drawings:
             drawings, ["no scores were given"] * len(found), scale, Provenance(notes=(note,))
         )
     note = f"Reference scores came from folder names ({', '.join(map(str, sorted(numbers)))})."
-    outcomes = [
-        _on_scale(_sole_score(set(map(float, s))), scale) if s else "not in a score folder" for s in found
+    references = [
+        _on_scale(_sole_score(set(map(float, named))), scale) if named else "not in a score folder"
+        for named in found
     ]
-    return _with_references(drawings, outcomes, scale, Provenance((), {"scores": "folder names"}, (note,)))
+    return _with_references(drawings, references, scale, Provenance((), {"scores": "folder names"}, (note,)))
 
 
 def folder_numbers(drawings: Drawings, scale: Scale) -> set[int]:
@@ -162,119 +138,130 @@ def required_scorers(reader: ColumnReader) -> list[Scorer]:
     return scorers
 
 
-def match_rows(drawings: Drawings, reader: ColumnReader) -> tuple[list[Match], list[Match]]:
-    """The rows of each drawing, and of each unreadable file: its row must go to no namesake."""
+def match_rows(drawings: Drawings, reader: ColumnReader) -> dict[str, Match]:
+    """The rows of each drawing by its name, and of each unreadable file: its row must go to no namesake."""
     study, table = reader.study, reader.table
     file_column, reference = str(study.title("file")), study.title("reference") or ""
-    names = [*(item.name for item in drawings.items), *drawings.unreadable]
-    clusters = [*(item.cluster for item in drawings.items), *drawings.unreadable]
+    clusters = {name: name for name in drawings.unreadable} | {
+        item.name: item.cluster for item in drawings.items
+    }
     # The top folder is put back because it may be all that tells two labels apart.
-    paths = [f"{drawings.folder or '?'}/{name}" for name in names]
-    own = [
-        i for i, path in enumerate(paths) if not of_another_round(path, study.column(reference).nhats_round)
-    ]
-    if not own:
+    paths = {name: f"{drawings.folder or '?'}/{name}" for name in clusters}
+    its_round = study.column(reference).nhats_round
+    paths = {name: path for name, path in paths.items() if not file_names.of_another_round(path, its_round)}
+    if not paths:
         raise InputError(
             f"Column “{reference}” of {table.name} holds the scores of one NHATS round, but the drawings' folder "
             "names another. Give their own round's score file."
         )
-    files = table.frame[file_column].tolist()
-    found = match_labels(
-        files, [paths[i] for i in own], [nhats_participant(paths[i]) or clusters[i] for i in own]
-    )
+    labels = table.frame[file_column].tolist()
+    owners = [file_names.nhats_participant(path) or clusters[name] for name, path in paths.items()]
+    found = file_names.match_labels(labels, list(paths.values()), owners)
     if all(rows == [] for rows in found):
+        theirs, ours = (listed(file_names.shapes_of(names), 3) for names in (labels, list(clusters)))
         raise InputError(
-            f"No value in column “{file_column}” of {table.name} names a drawing: it has {listed(files, 3)}, "
-            f"but the drawings are {listed(names, 3)}. Choose another column, or correct the names."
+            f"No value in column “{file_column}” of {table.name} names a drawing. With x for a letter and 9 for a "
+            f"digit, it has {theirs}, but the drawings are {ours}. Choose another column, or correct the names."
         )
-    matches: list[Match] = ["from another round than the scores"] * len(paths)
+    matches: dict[str, Match] = dict.fromkeys(clusters, "from another round than the scores")
     kept = reader.selected_rows()
-    for index, rows in zip(own, found, strict=True):
-        if not rows:
-            matches[index] = (
-                _ABSENT if rows == [] else "one label fits several drawings; add the folder or page to it"
-            )
+    for name, rows in zip(paths, found, strict=True):
+        if rows is None:
+            matches[name] = "one label fits several drawings; add the folder or page to it"
         else:
-            matches[index] = [row for row in rows if kept[row]] or "left out by the filter"
-    return matches[: len(drawings.items)], matches[len(drawings.items) :]
+            matches[name] = [row for row in rows if kept[row]] or (
+                "left out by the filter" if rows else _ABSENT
+            )
+    return matches
 
 
 def _folder_scores(drawings: Drawings, scale: Scale) -> list[set[int]]:
-    return folder_scores([f"{drawings.folder}/{item.name}" for item in drawings.items], scale)
-
-
-def _outcomes(reader: ColumnReader, scorer: Scorer, matches: list[Match], scale: Scale) -> list[Outcome]:
-    """One scorer's score for each drawing. It may lie outside the scale, where the audit deals with a rater's."""
-    filled = ~values.blank(cells_of(reader, scorer), reader.missing_codes(scorer.column))
-    scores = dict(
-        zip(scorer.rows[filled].tolist(), scores_of(reader, scorer, scale)[filled].tolist(), strict=True)
-    )
-    return _by_drawing(reader, scores, matches)
+    return file_names.folder_scores([f"{drawings.folder}/{item.name}" for item in drawings.items], scale)
 
 
 def _points(
-    reader: ColumnReader, scorer: Scorer, matches: list[Match], takes_plain_names: bool
-) -> list[dict[str, float]]:
-    """One scorer's points on each drawing, by item; empty unless every item has points on its own scale."""
-    columns, rubric = item_scores(reader, scorer, takes_plain_names), reader.study.rubric
-    found: list[dict[str, float]] = [{} for _ in matches]
-    for name, scale in (rubric.item_scales if rubric and columns else {}).items():
-        by_row = dict(zip(scorer.rows.tolist(), columns[name].tolist(), strict=True))
-        for own, outcome in zip(found, _by_drawing(reader, by_row, matches), strict=True):
-            if isinstance(points := _on_scale(outcome, scale), float):
-                own[name] = points
-    return [own if len(own) == len(columns) else {} for own in found]
+    reader: ColumnReader, scorer: Scorer, rows_of: dict[str, Match], is_sole: bool
+) -> dict[str, Points | str]:
+    """One scorer's score for each drawing, with its items if all are on their scales; or why there is none.
 
+    A rater's score may lie outside the scale, where the audit deals with it. `is_sole` says there is one reference.
+    """
+    study, scale = reader.study, directed_scale(reader.study)
+    counting = {"first": slice(1), "last": slice(-1, None)}.get(study.repeated_rows or "", slice(None))
 
-def _if_sum_of(total: Outcome, points: dict[str, float]) -> Outcome:
-    is_sum = isinstance(total, str) or not points or total == sum(points.values())
-    return total if is_sum else "the items do not add up to the score"
-
-
-def _by_drawing(reader: ColumnReader, scores: dict[int, float], matches: list[Match]) -> list[Outcome]:
-    """The one score that each drawing's rows give it."""
-    counting = {"first": slice(1), "last": slice(-1, None)}.get(reader.study.repeated_rows or "", slice(None))
-
-    def outcome(rows: list[int]) -> Outcome:
-        given = [scores[row] for row in sorted(rows) if row in scores][counting]
+    def score_in(rows: list[int], by_row: dict[int, float]) -> Score:
+        given = [by_row[row] for row in sorted(rows) if row in by_row][counting]
         return _sole_score({score for score in given if not np.isnan(score)}) if given else _MISSING
 
-    return [rows if isinstance(rows, str) else outcome(rows) for rows in matches]
+    def points_in(rows: list[int]) -> Points | str:
+        total = score_in(rows, totals)
+        scored = {item: _on_scale(score_in(rows, own), item_scales[item]) for item, own in items.items()}
+        points = {item: score for item, score in scored.items() if not isinstance(score, str)}
+        if len(points) < len(items):
+            points = {}
+        if points and not isinstance(total, str) and total != sum(points.values()):
+            return "the items do not add up to the score"
+        total = _on_scale(total, scale) if scorer.is_reference else total
+        return total if isinstance(total, str) else {TOTAL: total} | points
+
+    filled = ~values.blank(cells_of(reader, scorer), reader.missing_codes(scorer.column))
+    totals = _by_row(scorer.rows[filled], scores_of(reader, scorer, scale)[filled])
+    takes_plain_names = scorer.column == study.title("score") or (is_sole and scorer.is_reference)
+    items = {
+        item: _by_row(scorer.rows, own)
+        for item, own in item_scores(reader, scorer, takes_plain_names).items()
+    }
+    item_scales = study.rubric.item_scales if study.rubric else {}
+    return {name: rows if isinstance(rows, str) else points_in(rows) for name, rows in rows_of.items()}
 
 
-def _median(*outcomes: Outcome) -> Outcome:
+def _by_row(rows: Ints, scores: Floats) -> dict[int, float]:
+    return dict(zip(rows.tolist(), scores.tolist(), strict=True))
+
+
+def _usable(given: dict[str, Points | str]) -> dict[str, Points]:
+    return {name: points for name, points in given.items() if not isinstance(points, str)}
+
+
+def _first_cells(column: pd.Series, rows_of: dict[str, Match], absent: str = "") -> dict[str, str]:
+    """For each drawing, the first cell in its rows that is not empty."""
+    cells = column.tolist()
+    found = {name: [] if isinstance(rows, str) else rows for name, rows in rows_of.items()}
+    return {name: next((cells[row] for row in rows if cells[row]), absent) for name, rows in found.items()}
+
+
+def _median(readings: Sequence[Points | str]) -> Score:
     """A panel's score for one drawing. The mean would seldom reach an end, nor would a model trained on it."""
-    scores = [outcome for outcome in outcomes if not isinstance(outcome, str)]
-    return median(scores) if scores else min(outcomes, key=lambda reason: reason == _MISSING)
+    if scores := [points[TOTAL] for points in readings if not isinstance(points, str)]:
+        return median(scores)
+    return next((str(reason) for reason in readings if reason != _MISSING), _MISSING)
 
 
-def _sole_score(scores: set[float]) -> Outcome:
+def _sole_score(scores: set[float]) -> Score:
     if len(scores) == 1:
         return scores.pop()
     return "conflicting scores" if scores else "the score is not a number"
 
 
-def _on_scale(score: Outcome, scale: Scale) -> Outcome:
+def _on_scale(score: Score, scale: Scale) -> Score:
     if isinstance(score, str) or scale.low <= score <= scale.high:
         return score
     return "a negative code for a missing score" if score < 0 <= scale.low else f"outside the scale {scale}"
 
 
 def _with_references(
-    drawings: Drawings, outcomes: Sequence[Outcome], scale: Scale, labelling: Provenance
+    drawings: Drawings, references: Sequence[Score], scale: Scale, labelling: Provenance
 ) -> Drawings:
     """The drawings with these references, and with nothing left of any earlier labelling."""
-    pairs = list(zip(drawings.items, outcomes, strict=True))
-    items = tuple(replace(item, reference=None if isinstance(o, str) else o) for item, o in pairs)
-    unscored = {item.name: o for item, o in pairs if isinstance(o, str)}
+    pairs = list(zip(drawings.items, references, strict=True))
+    items = tuple(replace(item, reference=None if isinstance(own, str) else own) for item, own in pairs)
+    unscored = {item.name: why for item, why in pairs if isinstance(why, str)}
     notices, notes = [], []
     if drawings.unreadable:
         text = f"Left out as unreadable: {counted(len(drawings.unreadable), 'file')}."
         notices.append(Notice("unreadable_drawings", text))
     if unscored:
-        text = (
-            f"No reference score for {counted(len(unscored), 'drawing')}: {_tally(list(unscored.values()))}."
-        )
+        text = f"No reference score for {counted(len(unscored), 'drawing')}: {_tally(unscored.values())}."
         notices.append(Notice("unlabelled_drawings", text))
     distinct = {(item.cluster, item.reference) for item in items if item.reference is not None}
     if clashes := sum(n > 1 for n in Counter(cluster for cluster, _ in distinct).values()):
@@ -300,7 +287,7 @@ def _with_references(
     )
 
 
-def _tally(reasons: list[str]) -> str:
+def _tally(reasons: Iterable[str]) -> str:
     return ", ".join(f"{why} ({count:,})" for why, count in Counter(reasons).most_common())
 
 
@@ -317,9 +304,9 @@ def _unmatched_notices(unmatched: tuple[str, ...], unscored: dict[str, str]) -> 
     yield Notice("unmatched_labels", text)
 
 
-def _gap_notices(members: dict[str, list[Outcome]]) -> Iterator[Notice]:
+def _unusable_notices(readings: Iterable[list[Points | str]]) -> Iterator[Notice]:
     """Count the panel's unusable scores on drawings that another member scored: no other count has them."""
-    kept = [row for row in zip(*members.values(), strict=True) if not isinstance(_median(*row), str)]
-    if faults := [why for row in kept for why in row if isinstance(why, str) and why != _MISSING]:
+    kept = [own for own in readings if not isinstance(_median(own), str)]
+    if faults := [why for own in kept for why in own if isinstance(why, str) and why != _MISSING]:
         text = f"{counted(len(faults), 'score')} of the panel could not be used: {_tally(faults)}."
         yield Notice("unusable_panel_scores", text)

@@ -8,6 +8,8 @@ from scipy import ndimage
 
 from audit_core.arrays import Floats, Mask
 
+NEIGHBOURS = np.ones((3, 3), dtype=bool)  # for labelling: pixels that touch at a corner are one mark
+
 
 def dilate(values: NDArray[Any], width: int = 3, height: int | None = None) -> NDArray[Any]:
     """Maximum filter over a rectangle with odd sides: `ndimage.maximum_filter`, but several times as fast."""
@@ -25,6 +27,12 @@ def dilate(values: NDArray[Any], width: int = 3, height: int | None = None) -> N
 def opening(values: NDArray[Any], width: int, height: int | None = None) -> NDArray[Any]:
     """Morphological opening: keep only the parts that a rectangle of this size fits into."""
     return dilate(~dilate(~values, width, height), width, height)
+
+
+def straight_lines(ink: Mask, span: float, wobble: int) -> Mask:
+    """Lines that run across or down this share of the picture, and stay within a band of `wobble` pixels."""
+    down, across = (int(span * side) | 1 for side in ink.shape)
+    return opening(dilate(ink, 1, wobble), across, 1) | opening(dilate(ink, wobble, 1), 1, down)
 
 
 def quantile(values: NDArray[Any], share: float) -> Any:

@@ -12,10 +12,9 @@ from scipy import ndimage
 from scipy.spatial import ConvexHull
 
 from audit_core.arrays import Floats, Mask
-from rater_audit.drawings.masks import bounding_boxes, dilate, opening, touching
+from rater_audit.drawings.masks import NEIGHBOURS, bounding_boxes, dilate, opening, straight_lines, touching
 
 _INK_BELOW = 225  # of 255: faint pencil is still legible
-_NEIGHBOURS = np.ones((3, 3))  # pixels that touch at a corner are one mark
 _WORKING_SIDE = 450  # pixels, for finding the outline
 _ROUND = 0.88  # 4π area / perimeter²: a circle has 1, a lopsided dial about 0.95 and a square 0.79
 _CANDIDATES = 6  # the largest strokes, among which the outline is sought
@@ -40,7 +39,7 @@ def has_outside_writing(image: Image.Image) -> bool:
     edges = outside & dilate(~ink)  # a stroke has two, whatever the pen
     for number, box in enumerate(ndimage.find_objects(pieces * outside), 1):
         piece = outside[box] & (pieces[box] == number)
-        is_wordlike = max(piece.shape) > 2 * min(piece.shape) or ndimage.label(piece, _NEIGHBOURS)[1] > 2
+        is_wordlike = max(piece.shape) > 2 * min(piece.shape) or ndimage.label(piece, NEIGHBOURS)[1] > 2
         if is_wordlike and np.count_nonzero(piece & edges[box]) / 2 > _LEAST_STROKE * width:
             return True
     return False
@@ -53,11 +52,9 @@ def outside_area(image: Image.Image) -> Mask:
 
 def _outside(ink: Mask) -> tuple[Mask, float]:
     """The area outside the clock, and the clock's width in pixels. Only marks joined to the clock may use its rim."""
-    marks, count = ndimage.label(ink, _NEIGHBOURS)
+    marks, count = ndimage.label(ink, NEIGHBOURS)
     lengths = np.diff(bounding_boxes(marks).reshape(-1, 2, 2), axis=1).max(axis=(1, 2), initial=0)
-    is_long = np.append(
-        False, lengths > 0.3 * lengths.max(initial=0)
-    )  # a letter is not, though a word may be
+    is_long = np.append(False, lengths > 0.3 * lengths.max(initial=0))  # a word may be, but no letter
     step = math.ceil(max(ink.shape) / _WORKING_SIDE)
     corners = _clock_corners(*(dilate(mask, step | 1)[::step, ::step] for mask in (ink, is_long[marks])))
     if corners is None:
@@ -72,9 +69,7 @@ def _outside(ink: Mask) -> tuple[Mask, float]:
 def _clock_corners(ink: Mask, long_marks: Mask) -> Floats | None:
     """Points whose convex hull is the clock: its dial if it has one, else all its broad strokes. None without ink."""
     strokes, lines = _largest_strokes(dilate(long_marks), ink), _ruled_lines(ink)
-    if lines.any() and not any(
-        stroke.is_dial for stroke in strokes
-    ):  # they may join the clock to everything else
+    if lines.any() and not any(stroke.is_dial for stroke in strokes):  # lines may join it to everything else
         drawn = ink & ~lines
         strokes = _largest_strokes(dilate(drawn) | (dilate(drawn, 7) & lines), drawn)
     broadest = max((stroke.breadth for stroke in strokes), default=0)
@@ -104,5 +99,4 @@ def _largest_strokes(joined: Mask, ink: Mask) -> list[_Stroke]:
 
 def _ruled_lines(ink: Mask) -> Mask:
     """Lines that cross most of the picture, straighter than any stroke."""
-    down, across = (int(0.8 * side) | 1 for side in ink.shape)
-    return opening(dilate(ink, 1, 3), across, 1) | opening(dilate(ink, 3, 1), 1, down)
+    return straight_lines(ink, 0.8, 3)

@@ -4,7 +4,6 @@ import hashlib
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from io import BytesIO
 from math import ceil
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -15,6 +14,7 @@ from PIL import Image, ImageDraw, ImageOps
 from audit_core.errors import InputError
 from audit_core.progress import Progress, silent
 from rater_audit.drawings.drawing import Drawing, Drawings
+from rater_audit.drawings.images import as_png, from_png
 from rater_audit.drawings.outside_ink import has_outside_writing, outside_area
 from rater_audit.questions import Answer, Question
 from rater_audit.storage import home, store_file
@@ -33,7 +33,7 @@ def with_outside_writing(drawings: Drawings, progress: Progress = silent) -> lis
     for done, item in enumerate(scored):
         if (key := hashlib.sha256(item.png).digest()) not in _has_writing:
             progress(done, len(scored), "Looking for writing outside the drawings")
-            _has_writing[key] = has_outside_writing(Image.open(BytesIO(item.png)))
+            _has_writing[key] = has_outside_writing(from_png(item.png))
         if _has_writing[key]:
             found.append(item)
     return found
@@ -61,39 +61,32 @@ def with_answer(drawings: Drawings, answer: OutsideInk | None, progress: Progres
     if answer is None:
         return drawings
     found = set() if answer == "send" else {item.name for item in with_outside_writing(drawings, progress)}
-    notes, settings = drawings.provenance.notes, drawings.provenance.settings | {"outside ink": answer}
+    outside, known = f"outside the {drawings.subject}", drawings.provenance
+    known = replace(known, settings=known.settings | {"outside ink": answer})
     if answer == "skip":
-        drawings = drawings.without(
-            f"writing outside the {drawings.subject}", lambda item: item.name in found
-        )
-        if found and not drawings.items:
-            raise InputError(
-                f"Every drawing has writing outside the {drawings.subject}, so none is left. Mask it, or send them."
-            )
+        drawings = drawings.without(f"writing {outside}", lambda item: item.name in found)
+        if not drawings.items:
+            raise InputError(f"Every drawing has writing {outside}, so none is left. Mask it, or send them.")
     elif found:
-        items = (
-            replace(item, png=masked(item.png)) if item.name in found else item for item in drawings.items
-        )
-        drawings = replace(drawings, items=tuple(items))
-        notes += (
-            f"The raters saw {counted(len(found), 'drawing')} with everything outside the {drawings.subject} masked.",
-        )
-    return replace(drawings, provenance=replace(drawings.provenance, notes=notes, settings=settings))
+        items = (replace(one, png=masked(one.png)) if one.name in found else one for one in drawings.items)
+        note = f"The raters saw {counted(len(found), 'drawing')} with everything {outside} masked."
+        drawings, known = replace(drawings, items=tuple(items)), replace(known, notes=(*known.notes, note))
+    return replace(drawings, provenance=known)
 
 
 def masked(png: bytes) -> bytes:
     """The picture, white outside the clock."""
-    image = Image.open(BytesIO(png))
+    image = from_png(png)
     image.paste(255, mask=Image.fromarray(outside_area(image)))
-    return _as_png(image)
+    return as_png(image)
 
 
 def highlighted(png: bytes) -> bytes:
     """The picture as it would be sent, with the ink that masking would remove in red."""
-    image = Image.open(BytesIO(png))
+    image = from_png(png)
     pixels = np.array(image.convert("RGB"))
     pixels[outside_area(image), 0] = 255
-    return _as_png(Image.fromarray(pixels))
+    return as_png(Image.fromarray(pixels))
 
 
 def write_contact_sheets(found: Sequence[Drawing]) -> list[Path]:
@@ -102,16 +95,15 @@ def write_contact_sheets(found: Sequence[Drawing]) -> list[Path]:
     paths: list[Path] = []
     for first in range(0, len(found), _ON_A_SHEET):
         items = found[first : first + _ON_A_SHEET]
-        sheet = Image.new(
-            "RGB", (_ACROSS * _CELL, ceil(len(items) / _ACROSS) * (_CELL + _CAPTION)), "gainsboro"
-        )
+        height = ceil(len(items) / _ACROSS) * (_CELL + _CAPTION)
+        sheet = Image.new("RGB", (_ACROSS * _CELL, height), "gainsboro")
         for place, item in enumerate(items):
             left, top = place % _ACROSS * _CELL + 4, place // _ACROSS * (_CELL + _CAPTION) + 4
             ImageDraw.Draw(sheet).text((left, top), item.name[-50:], "black", font_size=16)
-            picture = ImageOps.contain(Image.open(BytesIO(highlighted(item.png))), (_CELL - 8, _CELL - 8))
+            picture = ImageOps.contain(from_png(highlighted(item.png)), (_CELL - 8, _CELL - 8))
             sheet.paste(picture, (left, top + _CAPTION))
         paths.append(_sheets_folder() / f"contact-sheet-{len(paths) + 1}.png")
-        store_file(paths[-1], _as_png(sheet))
+        store_file(paths[-1], as_png(sheet))
     return paths
 
 
@@ -122,8 +114,3 @@ def delete_contact_sheets() -> None:
 
 def _sheets_folder() -> Path:
     return home() / "outside-ink"
-
-
-def _as_png(image: Image.Image) -> bytes:
-    image.save(file := BytesIO(), "PNG")
-    return file.getvalue()

@@ -12,13 +12,13 @@ from PIL.Image import Image
 from audit_core.arrays import Floats
 from audit_core.notice import Notice
 from audit_core.progress import Progress
-from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
 
 # A rater as the user names it: "kind:model", or their own function from a drawing to a score.
 Spec = str | Callable[[Image], float | None]
-# "empty", "unreadable" and "out_of_scale" are found on reading an "ok" reply. The last two are never saved.
+# "empty", "unreadable" and "out_of_scale" are found on reading an "ok" reply.
 Outcome = Literal["ok", "refused", "cut_off", "empty", "unreadable", "out_of_scale", "failed", "timed_out"]
+NO_REPLY = ("failed", "timed_out")  # these are never saved, and their text is the error
 # The fields of a request that a server may reject.
 Setting = Literal["levels", "schema", "temperature"]
 
@@ -40,7 +40,7 @@ class Request:
 
     @property
     def settings(self) -> set[Setting]:
-        """Those that this request uses."""
+        """The settings that this request uses."""
         used: dict[Setting, bool] = {
             "levels": bool(self.levels),
             "schema": bool(self.schema),
@@ -68,9 +68,7 @@ class Reply:
     # The store sets these three. Earlier releases kept no dates.
     row: int | None = field(default=None, compare=False)
     saved_at: datetime | None = field(default=None, compare=False)
-    finished_by: str | None = field(
-        default=None, compare=False
-    )  # the `session` of a finished run that used it
+    finished_by: str | None = field(default=None, compare=False)  # the `session` of a finished run
 
 
 Ask = Callable[[Request], Reply]
@@ -79,6 +77,8 @@ GREETING = Request(("Reply with the word OK.",), max_tokens=16, template="Reply 
 
 class RequestFailed(Exception):
     """One request got no reply, though others may."""
+
+    outcome: Outcome = "failed"
 
     def __init__(self, reason: str, *, transient: bool = True, wait: float = 0) -> None:
         super().__init__(reason)
@@ -104,6 +104,8 @@ class Unreachable(RequestFailed):
 
 class TimedOut(RequestFailed):
     """The server accepted the request and did not answer in time."""
+
+    outcome: Outcome = "timed_out"
 
 
 class RateLimited(RequestFailed):
@@ -139,7 +141,8 @@ class DrawingScores:
     failures: dict[str, int] = field(default_factory=dict)  # unscored drawings, by outcome
     notices: tuple[Notice, ...] = ()
     points: dict[str, Floats] = field(default_factory=dict)  # by item of the rubric
+    details: dict[str, list[str]] = field(default_factory=dict)  # a model's "outcome" and "reply"
 
 
-# A rater that takes no prompt. It gets the model's name, the drawings, their scale and a seed.
-RateDrawings = Callable[[str, Drawings, Scale, int, Progress], DrawingScores]
+# A rater that takes no prompt. It gets the model's name, the drawings and a seed.
+RateDrawings = Callable[[str, Drawings, int, Progress], DrawingScores]

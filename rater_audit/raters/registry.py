@@ -125,13 +125,11 @@ def resolve(spec: str) -> Rater:
     if kind == "builtin" and model:
         raise InputError("The rater “builtin” takes no model. Write it as builtin.")
     if kind != "builtin" and not model:
-        raise InputError(
-            f"The rater “{spec}” names no model. Write it as {kind}:{provider.example or 'MODEL'}."
-        )
+        raise InputError(f"“{spec}” names no model. Write it as {kind}:{provider.example or 'MODEL'}.")
     return Rater(spec, kind, model, provider)
 
 
 def list_models(kind: str, settings: Settings) -> list[str]:
     """Ask a hosted service which models it offers. No data are sent. The list is empty if it gives none."""
     service = PROVIDERS[kind].service
-    return HostedModel(service, kind, "", settings).list_models() if service and service.list_models else []
+    return HostedModel(service, kind, "", settings).list_models() if service else []

@@ -20,6 +20,8 @@ ASK_AGAIN = {
 
 @dataclass(frozen=True)
 class Settings:
+    """How raters are reached and asked. The options of an audit give these, and explain them."""
+
     base_url: str | None = None
     keys: dict[str, str] = field(default_factory=dict, repr=False)  # by kind of rater
     api_key_env: str = field(default="", repr=False)  # names the variable that holds the key for `base_url`

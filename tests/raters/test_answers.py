@@ -3,12 +3,12 @@
 import pytest
 
 from audit_core.errors import InputError
-from rater_audit.raters.clocks.scoring import forecast, rate_drawings, unscored_replies
+from rater_audit.audits.clock_ratings import rate_drawings, unscored_replies
 from rater_audit.raters.runner.forecast import Forecast
-from rater_audit.raters.runner.summary import same_model
+from rater_audit.raters.runner.model_names import same_model
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import CutOff, Raw, Refusal
-from tests.raters.asking import ask_texts, greet
+from tests.raters.asking import ask_texts, forecast, greet
 
 
 def notices(ratings):

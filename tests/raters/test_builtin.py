@@ -14,7 +14,6 @@ from audit_core.scale import Scale
 from benchmarks import drawings_baseline
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.drawing import Drawing
-from rater_audit.drawings.files import files_under
 from rater_audit.raters.image_models import baseline
 from rater_audit.raters.image_models.ordinal_head import OrdinalModel, folds, out_of_fold
 from rater_audit.synthetic.clocks import draw_clock, sample_clocks
@@ -28,7 +27,7 @@ def samples():
     """The samples. Each is measured once, however many tests rate it."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(baseline, "_measure", cache(baseline._measure))
-        yield read_drawings(files_under(SAMPLES))
+        yield read_drawings(SAMPLES)
 
 
 def kappa(items, probabilities):
@@ -103,7 +102,7 @@ def test_the_generated_model_is_refused_for_a_scale_it_does_not_have(samples):
 
 
 def test_the_real_clocks_are_read_whole_and_rated_as_documented(data):
-    items = read_drawings(files_under(data / "clocks" / "drawings")).items
+    items = read_drawings(data / "clocks" / "drawings").items
     assert [item.reference for item in items] == sorted([0, 1, 2, 3, 4, 5] * 2)
     assert len({item.cluster for item in items}) == 12
     errors = baseline.level_probabilities(items, SHULMAN)[0].argmax(axis=1) - [

@@ -16,15 +16,15 @@ from PIL import Image
 from audit_core import audit_clocks
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from rater_audit.audits.clock_ratings import rate_clocks
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.raters import extras
-from rater_audit.raters.clocks.scoring import forecast, rate_drawings
 from rater_audit.raters.local.model import LocalModel
 from rater_audit.raters.protocols import Reply
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.settings import Settings
 from rater_audit.study.rubrics import RUBRICS
 from tests.mock_llm import CutOff, Raw, Refusal
+from tests.raters.asking import forecast
 
 NAN = np.nan
 
@@ -130,9 +130,9 @@ def test_a_python_rater_is_not_said_to_have_learned_from_the_panel(swatches, tmp
     (tmp_path / "fixed_rater.py").write_text("def rate(image): return 3")
     monkeypatch.syspath_prepend(tmp_path)
     drawings = swatches(range(6))
-    scores = {item.name: item.reference for item in drawings.items}
-    with_panel = replace(drawings, readings={"a": scores, "b": scores})
-    ratings = rate_clocks(with_panel, ["python:fixed_rater:rate"], Settings())
+    scores = {item.name: {"score": item.reference} for item in drawings.items}
+    with_panel = replace(drawings, points={"a": scores, "b": scores})
+    ratings = rate_drawings(["python:fixed_rater:rate"], with_panel, Settings())
     assert (list(ratings.panel), ratings.rater_notices) == (["a", "b"], {})
 
 
@@ -171,5 +171,5 @@ def test_a_broken_python_rater_is_named(swatches, spec, message):
 
 def test_listing_the_raters_imports_no_sdk_and_no_torch():
     heavy = "{'torch', 'openai', 'anthropic', 'google.genai', 'streamlit'}"
-    script = f"import sys, rater_audit.raters.clocks.scoring; assert not {heavy} & set(sys.modules)"
+    script = f"import sys, rater_audit.audits.clocks; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)

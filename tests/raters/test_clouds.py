@@ -18,8 +18,8 @@ from urllib.parse import unquote
 import pytest
 
 from audit_core.errors import InputError
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.raters import extras
-from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.registry import PROVIDERS
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import Raw, sent_settings

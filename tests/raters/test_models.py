@@ -12,14 +12,14 @@ import pytest
 from PIL import Image
 
 from audit_core.errors import InputError
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.audits.swap import SwapOptions
 from rater_audit.drawings.drawing import Drawing, Drawings
-from rater_audit.raters.clocks.scoring import forecast, rate_drawings
 from rater_audit.raters.protocols import Request
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.settings import Settings
 from rater_audit.synthetic.clocks import draw_clock
-from tests.raters.asking import ask_texts, batch
+from tests.raters.asking import ask_texts, batch, forecast
 from tests.swap_audit import audit_swap
 from tests.visits import read_visits
 

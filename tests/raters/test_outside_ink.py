@@ -14,6 +14,7 @@ from audit_core import InputError, audit_clocks
 from rater_audit.cli import main
 from rater_audit.drawings.crop import clean
 from rater_audit.drawings.outside_ink import has_outside_writing, outside_area
+from rater_audit.raters.providers.service import Endpoint
 from tests.dashboard.page import Page, as_read
 from tests.read.drawings.mockups import KINDS, clock, stored, zipped
 
@@ -73,6 +74,15 @@ def test_each_answer_decides_what_the_model_sees(folder, server, far_away, answe
     audit = json.loads(run(folder, server, "--allow-remote", "--outside-ink", answer).stdout)
     assert (len(server.calls), names_sent(server)) == (sent, names)
     assert (audit["rows"], audit["left_out"]) == (6, left_out)
+
+
+def test_a_provider_beside_a_model_on_this_machine_raises_the_question(folder, server, provider, monkeypatch):
+    """The typed address is the first model's alone. The provider's stand-in counts as another machine."""
+    monkeypatch.setattr(Endpoint, "remote", property(lambda endpoint: endpoint.url == provider.url))
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
+    asked = run(folder, server, "--rater", "anthropic:m", "--allow-remote")
+    assert (asked.exit_code, server.calls, provider.calls) == (2, [], [])
+    assert "writing outside the clock on 2 drawings" in asked.stderr
 
 
 def test_python_asks_too(folder, server, far_away):

@@ -8,7 +8,7 @@ import httpx2
 import pytest
 
 from audit_core.errors import InputError
-from rater_audit.raters.clocks.scoring import forecast, rate_drawings
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.raters.protocols import GREETING
 from rater_audit.raters.providers.openai import OPENAI
 from rater_audit.raters.providers.service import Endpoint
@@ -16,7 +16,7 @@ from rater_audit.raters.registry import PROVIDERS
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.settings import Settings
 from tests.mock_llm import Raw
-from tests.raters.asking import ask_texts, forecast_texts, greet
+from tests.raters.asking import ask_texts, forecast, forecast_texts, greet
 
 SECRET = "made-up-secret-0123456789"
 VARIABLES = [
@@ -186,7 +186,8 @@ def test_openais_regional_addresses_are_its_own(server, secrets, address, own):
     endpoint = OPENAI.endpoint("openai", Settings(address).for_run(["openai"]))
     assert (SECRET in endpoint.key) == own
     with httpx2.Client(trust_env=False) as http:
-        OPENAI.client("m", replace(endpoint, url=server.url), http)(GREETING)
+        local = replace(endpoint, url=server.url)
+        OPENAI.send(OPENAI.client(local, http), local, "m", GREETING)
     assert server.calls[0].body.get("store") is (False if own else None)
 
 

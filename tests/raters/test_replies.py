@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from audit_core.scale import Scale
 from rater_audit.raters.protocols import Reply
-from rater_audit.raters.replies.reading import read_reply
+from rater_audit.raters.replies.reading import read_level
 
 SCALE = Scale(0, 5)
 LINES = (Path(__file__).parents[1] / "cases" / "replies.jsonl").read_text("utf-8").splitlines()
@@ -25,7 +25,7 @@ STATEMENTS = [
 
 
 def read_score(text, scale):
-    return read_reply(Reply(text), scale)[0]
+    return read_level(Reply(text), scale)[0]
 
 
 def test_listed_replies():
@@ -59,7 +59,7 @@ def test_no_level_is_easier_to_read_than_another(form):
     ],
 )
 def test_a_failure_is_named_and_never_a_score(reply, outcome):
-    assert read_reply(reply, SCALE) == (None, outcome)
+    assert read_level(reply, SCALE) == (None, outcome, {})
 
 
 @pytest.mark.parametrize(

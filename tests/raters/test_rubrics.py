@@ -11,10 +11,10 @@ import audit_core
 from audit_core import audit_clocks, audit_scores
 from audit_core.errors import InputError
 from rater_audit import saved
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.cli import clocks as command
-from rater_audit.raters.clocks.scoring import rate_drawings
 from rater_audit.raters.protocols import Reply, Request
-from rater_audit.raters.replies.items import read_scores
+from rater_audit.raters.replies.items import read_items
 from rater_audit.raters.settings import Settings
 from rater_audit.report.outline import present
 from rater_audit.study.rubrics import RUBRICS, read_rubric
@@ -59,7 +59,7 @@ def labels(**columns):
     ],
 )
 def test_items_and_a_total_are_read(text):
-    reading = read_scores(Reply(text), THREE_ITEMS.scale, THREE_ITEMS.item_scales)
+    reading = read_items(Reply(text), THREE_ITEMS.scale, THREE_ITEMS.item_scales)
     assert reading == (2, "ok", {"contour": 1, "numbers": 1, "hands": 0})
 
 
@@ -78,7 +78,7 @@ def test_items_and_a_total_are_read(text):
     ],
 )
 def test_items_that_do_not_make_the_total_are_no_score(text, outcome):
-    assert read_scores(Reply(text), THREE_ITEMS.scale, THREE_ITEMS.item_scales) == (None, outcome, {})
+    assert read_items(Reply(text), THREE_ITEMS.scale, THREE_ITEMS.item_scales) == (None, outcome, {})
 
 
 def test_a_custom_prompt_gets_the_reply_format_and_may_ask_for_items_of_its_own(server, folder):

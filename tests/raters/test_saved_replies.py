@@ -15,9 +15,9 @@ from click.testing import CliRunner
 
 from audit_core import audit_triage
 from audit_core.errors import InputError
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.cli import main
 from rater_audit.questions import OpenQuestions
-from rater_audit.raters.clocks.scoring import forecast, rate_drawings
 from rater_audit.raters.protocols import Reply, Request
 from rater_audit.raters.runner.dispatch import Dispatch
 from rater_audit.raters.runner.store import Store, clear_saved
@@ -25,7 +25,7 @@ from rater_audit.raters.settings import Settings
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.synthetic.visits import visit_table
 from tests.mock_llm import Raw
-from tests.raters.asking import batch
+from tests.raters.asking import batch, forecast
 
 NO_QUOTA = Raw(402, {})
 

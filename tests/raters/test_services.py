@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from audit_core.errors import InputError
-from rater_audit.raters.clocks.scoring import rate_drawings
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.raters.protocols import Reply, Request
 from rater_audit.raters.registry import list_models
 from rater_audit.raters.runner.dispatch import STREAK

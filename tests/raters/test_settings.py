@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import date
 from math import log
 
 import numpy as np
@@ -11,20 +12,22 @@ from click.testing import CliRunner
 
 from audit_core import audit_triage
 from audit_core.errors import InputError
+from audit_core.provenance import AskedModel
 from audit_core.scale import Scale
 from rater_audit.audits import model
+from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.audits.model_options import ModelOptions
 from rater_audit.audits.service import ServiceOptions
 from rater_audit.cli import main
-from rater_audit.raters.clocks.scoring import forecast, rate_drawings
 from rater_audit.raters.protocols import Reply, Request
 from rater_audit.raters.replies.levels import Token, expected_level, level_probabilities
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage.instruction import instruction
+from rater_audit.raters.triage.prompted import VisitRater
 from rater_audit.study.apply.visits import Visits
 from rater_audit.synthetic.visits import visit_table
 from tests.mock_llm import Likely, Raw, sent_settings
-from tests.raters.asking import batch
+from tests.raters.asking import batch, forecast
 
 SCHEMA = {
     "type": "object",
@@ -52,6 +55,21 @@ def test_each_service_gets_the_settings_and_its_probabilities_give_the_expected_
         assert sent_settings(server.calls[0]) == {"temperature": 0, "schema": SCHEMA, "levels": 12}
         assert ratings.expected_levels[f"{kind}:m"] == pytest.approx([3.5 / 0.9] * 2)
         assert used["Level probabilities"] == "given with every reply"
+
+
+def test_the_provenance_says_how_each_model_was_asked_and_when(server, swatches):
+    rejection = Raw(400, {"error": {"message": "temperature is not supported"}})
+    server.model, today = "m-2026-01-15", str(date.today())
+    server.reply = lambda call: rejection if "temperature" in call.body and "patient" in call.text else "3"
+    ratings, _ = rate(
+        "openai", server, swatches([1, 2]), prompts=("neutral", "rubric"), repeats=3, temperature=0.5
+    )
+    neutral, rubric = ratings.provenance.models
+    assert neutral.prompt.replace("[image]\n", "") == server.calls[0].text
+    asked = AskedModel(
+        "openai:m (neutral)", neutral.prompt, False, (server.model,), 0.5, 6, 0, 3, (today, today)
+    )
+    assert (neutral, rubric.temperature_rejected, ratings.provenance.audited_on) == (asked, 6, today)
 
 
 def test_a_server_that_ignores_the_settings_is_not_reported_as_using_them(server, swatches):
@@ -129,6 +147,20 @@ def test_with_no_temperature_a_drawing_finds_the_reply_of_an_earlier_release(ser
     assert "set the temperature to none" in planned.remarks(default)[0]
 
 
+@pytest.mark.parametrize(("custom", "saved", "older"), [("", 0, 1), ("Triage this.", 1, 0)])
+def test_an_earlier_reply_about_a_visit_is_used_only_if_the_prompt_was_the_same(server, custom, saved, older):
+    """The default prompt has since gained the levels' meanings, so the result would cite a prompt never sent."""
+    settings = Settings(server.url, temperature=None, custom_prompt=custom)
+    form = (
+        'The levels run from 1 (most urgent) to 5 (least urgent). Reply with JSON alone: {"score": <level>}'
+    )
+    task = custom or "You are triaging patients in an emergency department. Rate the visit below."
+    batch("openai:m", [Request((f"{task}\n{form}\n\nage: 40",))], settings).run()
+    asked = pd.DataFrame({"record": ["age: 40"], "repeat": 0})
+    planned = VisitRater("openai:m", one_visit("1-5"), asked, settings).forecast()
+    assert (planned.saved, planned.older) == (saved, older)
+
+
 def test_the_command_says_before_it_asks_that_older_replies_go_unused(server, tmp_path):
     visit_table(12, 0).to_csv(file := tmp_path / "visits.csv", index=False)
     command = ["triage", str(file), "--rater", "openai:m", "--base-url", server.url, "--json"]
@@ -143,7 +175,10 @@ def test_the_command_says_before_it_asks_that_older_replies_go_unused(server, tm
 
 
 def test_a_rewriter_gets_the_temperature_and_no_schema(server):
-    audit_triage(visit_table(12, 0), rewriter="openai:m", base_url=server.url, temperature=0.5)
+    audit = audit_triage(visit_table(12, 0), rewriter="openai:m", base_url=server.url, temperature=0.5)
+    assert [(one.name, one.is_rewriter, one.temperature) for one in audit.provenance.models] == [
+        ("openai:m", True, 0.5)
+    ]
     assert all(sent_settings(call) == {"temperature": 0.5} for call in server.calls) and server.calls
 
 
@@ -158,6 +193,7 @@ def test_a_model_audit_calibrates_on_the_expected_levels_and_says_what_repeats_g
     options = ModelOptions.of(raters="openai:m", base_url=server.url, sample=5, vary=[], repeats=2)
     run = model.run(model.plan(model.settle([], options), options), announce=said.append)
     assert list(run.replies["expected"]) == pytest.approx([2.5 / 0.875] * len(run.replies))
+    assert [(one.name, one.repeats) for one in run.audit.provenance.models] == [("openai:m", 2)]
     assert any("At temperature 0" in sentence for sentence in said)
 
 
@@ -184,8 +220,12 @@ def test_a_sampled_level_has_the_same_expectation_and_an_unread_reply_has_none()
     assert expected_level(replace(reply, text="One. I see 2 hands."), 1, scale) == 1
 
 
+def one_visit(scale):
+    return Visits(Scale.parse(scale), np.ones(1), np.ones(1, bool), pd.Series([""]), pd.DataFrame())
+
+
 def prompt(scale, title="level"):
-    visits = Visits(Scale.parse(scale), np.ones(1), np.ones(1, bool), pd.Series([""]), pd.DataFrame())
+    visits = one_visit(scale)
     return instruction(replace(visits, provenance=replace(visits.provenance, settings={"level": title})), "")
 
 

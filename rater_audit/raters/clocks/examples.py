@@ -2,29 +2,26 @@
 
 from dataclasses import dataclass
 from functools import cache
-from io import BytesIO
 
 import numpy as np
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
+from rater_audit.drawings.images import as_png
 from rater_audit.study.rubrics import RUBRICS
 from rater_audit.synthetic.clocks import SCORES, draw_clock
 
 MIN_PER_LEVEL = 10  # below this, the audit would miss a held-out drawing more than the prompt gains from it
 _ENOUGH = f"{MIN_PER_LEVEL} different scored drawings at every level"
-_OF_GENERATED_CLOCKS = (
-    RUBRICS["shulman"],
-    RUBRICS["nhats"],
-)  # the rubrics that synthetic examples can stand for
+_OF_GENERATED_CLOCKS = RUBRICS["shulman"], RUBRICS["nhats"]  # which synthetic examples can stand for
 
 
 @dataclass(frozen=True)
 class Examples:
     """The scored drawings that a prompt shows."""
 
-    shown: tuple[tuple[int, bytes], ...]  # level and PNG
+    shown: tuple[tuple[int, bytes], ...] = ()  # level and PNG
     notes: tuple[str, ...] = ()  # where they came from
 
 
@@ -49,10 +46,7 @@ def set_aside(drawings: Drawings, seed: int) -> tuple[Examples, Drawings]:
 @cache
 def _generated(scale: Scale) -> Examples:
     rng = np.random.default_rng(2)  # a seed that neither the samples nor builtin's training uses
-    pngs = []
-    for score in SCORES:
-        draw_clock(score, rng).save(file := BytesIO(), "PNG")
-        pngs.append(file.getvalue())
+    pngs = [as_png(draw_clock(score, rng)) for score in SCORES]
     origin = (
         "synthetic clocks, generated to the Shulman descriptions, so they may help less than real ones. "
         f"Taking examples from your own set needs {_ENOUGH}."

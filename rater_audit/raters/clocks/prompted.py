@@ -2,34 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import partial
 from statistics import mode
 
 import numpy as np
+import pandas as pd
 
-from audit_core.arrays import Floats
 from audit_core.notice import Notice
 from audit_core.progress import Progress
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.raters.clocks import prompts
-from rater_audit.raters.protocols import DrawingScores, LanguageModel, Outcome, Reply
-from rater_audit.raters.replies.items import Reading, read_scores
-from rater_audit.raters.replies.levels import expected_level
+from rater_audit.raters.protocols import DrawingScores, LanguageModel
+from rater_audit.raters.replies.items import read_items
 from rater_audit.raters.runner.batch import Batch
 from rater_audit.raters.runner.summary import ReplyReport, tallied
 from rater_audit.raters.settings import Settings
 
 _SENT = ("Each drawing is sent as a picture, with any writing that is on it, and without its file's name.",)
-
-
-@dataclass(frozen=True, eq=False)
-class Answers:
-    """One rater's scores, with the replies behind them."""
-
-    scored: DrawingScores
-    outcomes: list[str]  # for each drawing: "ok" if any repeat gave a score, else the commonest reason
-    texts: list[str]
-    report: ReplyReport
 
 
 class PromptedRater:
@@ -44,77 +33,55 @@ class PromptedRater:
         examples: Sequence[tuple[int, bytes]],
         settings: Settings,
     ) -> None:
-        self._name, self._scale, self._items = name, drawings.scale, drawings.item_scales
+        self._name, self._drawings, self._repeats_wanted = name, drawings, settings.repeats
         self._repeats = settings.repeats if model.address or settings.temperature else 1
-        self._repeats_skipped = self._repeats < settings.repeats
-        self._cases = [item.name for item in drawings.items for _ in range(self._repeats)]
-        requests = [
-            replace(
-                request, repeat=repeat, earlier=request.earlier and replace(request.earlier, repeat=repeat)
-            )
-            for request in prompts.requests(prompt, settings, drawings, examples, hosted=bool(model.address))
-            for repeat in range(self._repeats)
-        ]
+        request = prompts.request_maker(prompt, settings, drawings, examples, hosted=bool(model.address))
+        requests = [request(item.png, repeat) for item in drawings.items for repeat in range(self._repeats)]
         self._prompt = ReplyReport(settings={f"Prompt: {prompt}": requests[0].template})
-        self.batch = Batch(model, requests, settings, lambda reply: self._read(reply).outcome, name, _SENT)
+        read = partial(read_items, scale=drawings.scale, items=drawings.item_scales)
+        self.batch = Batch(model, requests, settings, read, name, _SENT)
 
-    def _read(self, reply: Reply) -> Reading:
-        return read_scores(reply, self._scale, self._items)
-
-    def run(self, progress: Progress) -> Answers:
-        replies = self.batch.run(progress)
-        levels, outcomes, points = zip(*map(self._read, replies), strict=True)
-        expected = [
-            expected_level(reply, level, self._scale) for reply, level in zip(replies, levels, strict=True)
-        ]
-        scores = np.array(levels, dtype=float).reshape(-1, self._repeats)
-        drawings = [slice(first, first + self._repeats) for first in range(0, len(replies), self._repeats)]
-        by_drawing = ["ok" if "ok" in outcomes[own] else mode(outcomes[own]) for own in drawings]
-        fractional = self._repeats > 1 or any(reply.probabilities for reply in replies)
+    def run(self, progress: Progress) -> tuple[DrawingScores, ReplyReport]:
+        """The scores, and a report on the replies behind them."""
+        names = [item.name for item in self._drawings.items for _ in range(self._repeats)]
+        answers, report = self.batch.levels(names, self._drawings.scale, progress)
+        by_drawing = answers.groupby(answers.index // self._repeats)
         # The first score counts. Averaging would pull in the ends, and could make an unbiased rater look compressed.
-        audited = np.arange(len(scores)) * self._repeats + np.isfinite(scores).argmax(axis=1)
-        scored = DrawingScores(
-            scores.ravel()[audited],
-            _row_means(np.array(expected, dtype=float).reshape(scores.shape)) if fractional else None,
-            self._on_repeats(scores),
-            dict(Counter(outcome for outcome in by_drawing if outcome != "ok")),
-            _unscored(self._name, outcomes),
-            {item: np.array([points[i].get(item, np.nan) for i in audited]) for item in self._items},
+        audited = answers.loc[answers["level"].notna().groupby(answers.index // self._repeats).idxmax()]
+        outcomes = ["ok" if "ok" in own else mode(own) for own in by_drawing["outcome"].agg(list)]
+        is_fractional = self._repeats > 1 or answers["has_probabilities"].any()
+        failed = Counter(reply.outcome for reply in report.unscored)
+        text = f"{failed.total():,} of {len(answers):,} requests to {self._name} gave no score: {tallied(failed)}."
+        scores = DrawingScores(
+            audited["level"].to_numpy(),
+            by_drawing["expected"].mean().to_numpy() if is_fractional else None,
+            self._notes_on_repeats(by_drawing["level"].agg(["count", "nunique"])),
+            dict(Counter(outcome for outcome in outcomes if outcome != "ok")),
+            (Notice("unscored_replies", text),) if failed else (),
+            {
+                item: np.array([points.get(item, np.nan) for points in audited["points"]])
+                for item in self._drawings.item_scales
+            },
+            {"outcome": outcomes, "reply": by_drawing["reply"].agg("\n---\n".join).tolist()},
         )
-        texts = ["\n---\n".join(reply.text for reply in replies[own]) for own in drawings]
-        return Answers(
-            scored, by_drawing, texts, self._prompt + self.batch.report(self._cases, replies, outcomes)
-        )
+        return scores, self._prompt + report
 
-    def _on_repeats(self, scores: Floats) -> tuple[str, ...]:
-        """What was done about the repeats that the user asked for, and how often they agreed."""
-        if self._repeats_skipped:
+    def _notes_on_repeats(self, scores: pd.DataFrame) -> tuple[str, ...]:
+        """What was done about repeats. `scores` has each drawing's `count` of scores, and `nunique` different ones."""
+        if self._repeats_wanted == 1:
+            return ()
+        if self._repeats == 1:
             return (
                 f"{self._name} always gives its likeliest answer, so it was asked once about each drawing.",
             )
-        return (_consistency(self._name, scores),) if self._repeats > 1 else ()
-
-
-def _row_means(values: Floats) -> Floats:
-    return np.ma.masked_invalid(values).mean(axis=1).filled(np.nan)
-
-
-def _unscored(name: str, outcomes: Sequence[Outcome]) -> tuple[Notice, ...]:
-    others = Counter[Outcome](outcome for outcome in outcomes if outcome != "ok")
-    text = f"{others.total():,} of {len(outcomes):,} requests to {name} gave no score: {tallied(others)}."
-    return (Notice("unscored_replies", text),) if others else ()
-
-
-def _consistency(name: str, scores: Floats) -> str:
-    repeated = scores[np.isfinite(scores).sum(axis=1) > 1]
-    opening = (
-        f"{name} was asked {scores.shape[1]} times about each drawing. The first score it gave is audited, "
-        "and the mean serves for calibration."
-    )
-    if not len(repeated):
-        return f"{opening} No drawing got two scores, so its self-consistency is unknown."
-    same = np.mean(np.nanmin(repeated, axis=1) == np.nanmax(repeated, axis=1))
-    return (
-        f"{opening} Self-consistency: its answers all agreed on {same:.0%} of the {len(repeated):,} drawings "
-        "that it scored more than once."
-    )
+        opening = (
+            f"{self._name} was asked {self._repeats} times about each drawing. The first score it gave is audited, "
+            "and the mean serves for calibration."
+        )
+        agreed = scores["nunique"][scores["count"] > 1] == 1
+        if agreed.empty:
+            return (f"{opening} No drawing got two scores, so its self-consistency is unknown.",)
+        return (
+            f"{opening} Self-consistency: its answers all agreed on {agreed.mean():.0%} of the {len(agreed):,} "
+            "drawings that it scored more than once.",
+        )

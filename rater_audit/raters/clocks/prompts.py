@@ -1,7 +1,7 @@
 """The prompts that ask for a drawing's score, each built from the rubric."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from audit_core.errors import InputError
@@ -30,10 +30,10 @@ def chosen_prompts(settings: Settings) -> tuple[str, ...]:
     return tuple(dict.fromkeys(settings.prompts)) or ("rubric",)
 
 
-def requests(
+def request_maker(
     name: str, settings: Settings, drawings: Drawings, examples: Sequence[tuple[int, bytes]], hosted: bool
-) -> list[Request]:
-    """A request for each drawing, which is always its last image.
+) -> Callable[[bytes, int], Request]:
+    """A function from a drawing and its repeat to the request, in which the drawing is always the last image.
 
     Without a temperature, or for a model in this process, a prompt for one score must stay as earlier releases
     sent it, or their saved replies are lost. The user's own gets no schema: it may ask for reasons first.
@@ -43,13 +43,10 @@ def requests(
         raise InputError("The custom prompt is empty. Write its text, or choose another prompt.")
     opening = () if is_custom else _opening(name, drawings, examples)
     one_number = f"one whole number from {scale.low} to {scale.high}"
-    closing = plain = (
-        settings.custom_prompt
-        if is_custom
-        else f"Score this drawing. Answer with the score alone: {one_number}."
-    )
+    closing = plain = f"Score this drawing. Answer with the score alone: {one_number}."
     schema = None
     if is_custom:
+        plain = settings.custom_prompt
         form = _itemised_form(items) if items else f'{{"{TOTAL}": <{one_number}>}}'
         closing = f"{plain}\nEnd your reply with JSON in this form: {form}"
     elif items:
@@ -58,13 +55,13 @@ def requests(
     elif hosted and settings.temperature is not None:
         closing, schema = f"{plain} {AS_JSON}", level_schema(scale)
 
-    def request(png: bytes) -> Request:
+    def request(png: bytes, repeat: int) -> Request:
         # Once the items are written, the total is certain, so its probabilities would say nothing.
-        earlier = Request((*opening, png, plain), levels=() if items else tuple(scale.levels))
+        earlier = Request((*opening, png, plain), repeat, levels=() if items else tuple(scale.levels))
         asked = replace(earlier, parts=(*opening, png, closing), schema=schema)
         return replace(asked, template=asked.text, earlier=None if items or closing == plain else earlier)
 
-    return [request(item.png) for item in drawings.items]
+    return request
 
 
 def _itemised_form(items: dict[str, Scale]) -> str:
@@ -80,13 +77,9 @@ def _opening(name: str, drawings: Drawings, examples: Sequence[tuple[int, bytes]
         scale = drawings.scale
         why = f"No rubric describes the scale {scale} with {scale.worst_label} the worst."
         if scale == Scale(1, 6):
-            why += (
-                " On Shulman's original form 1 is perfect and 6 the worst: for that, write the scale as 6-1."
-            )
-        raise InputError(
-            f"{why} A model must be told what the levels mean, so give a rubric or a custom prompt.",
-            "--rubric",
-        )
+            why += " On Shulman's original form 1 is perfect and 6 the worst: write that scale as 6-1."
+        remedy = "A model must be told what the levels mean, so give a rubric or a custom prompt."
+        raise InputError(f"{why} {remedy}", "--rubric")
     parts: list[str | bytes] = [_instructions(rubric, is_neutral=name == "neutral")]
     if name == "examples":
         for level, example in examples:

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cache
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from audit_core.arrays import Floats
 from audit_core.errors import InputError
@@ -14,13 +12,14 @@ from audit_core.progress import Progress, silent
 from audit_core.scale import Scale
 from rater_audit.drawings.crop import clean
 from rater_audit.drawings.drawing import Drawing, Drawings
+from rater_audit.drawings.images import from_png
 from rater_audit.raters.image_models.features import clock_features
 from rater_audit.raters.image_models.ordinal_head import (
     OUT_OF_FOLD,
     OrdinalModel,
+    has_two_levels,
     most_probable,
     out_of_fold,
-    reference_positions,
 )
 from rater_audit.raters.protocols import DrawingScores
 from rater_audit.synthetic.clocks import SCORES, draw_clock
@@ -32,10 +31,10 @@ GENERATED = 1800
 FEATURES_FILE = Path(__file__).with_name("generated_clock_features.npy")
 
 
-def rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:
+def rate(model: str, drawings: Drawings, seed: int, progress: Progress) -> DrawingScores:
     """Score with a model trained on this set if it has enough scores, and else on generated clocks."""
-    probabilities, training = level_probabilities(drawings.items, scale, seed, progress)
-    return most_probable(probabilities, scale, training)
+    probabilities, training = level_probabilities(drawings.items, drawings.scale, seed, progress)
+    return most_probable(probabilities, drawings.scale, training)
 
 
 def level_probabilities(
@@ -71,8 +70,7 @@ def level_probabilities(
 
 def can_train(drawings: Sequence[Drawing], scale: Scale) -> bool:
     """Whether there are enough scored drawings to train on, instead of synthetic clocks."""
-    levels = set(reference_positions(drawings, scale)) - {-1}
-    return _labelled_clusters(drawings) >= MIN_LABELLED and len(levels) > 1
+    return _labelled_clusters(drawings) >= MIN_LABELLED and has_two_levels(drawings, scale)
 
 
 def _labelled_clusters(drawings: Sequence[Drawing]) -> int:
@@ -80,7 +78,7 @@ def _labelled_clusters(drawings: Sequence[Drawing]) -> int:
 
 
 def _measure(png: bytes) -> Floats:
-    return clock_features(Image.open(BytesIO(png)))
+    return clock_features(from_png(png))
 
 
 def generated_features(index: int) -> Floats:

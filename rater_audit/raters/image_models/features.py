@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from scipy import ndimage
 
 from audit_core.arrays import Floats, Mask
-from rater_audit.drawings.masks import bounding_boxes, dilate, distances_to, enclosing_box
+from rater_audit.drawings.masks import NEIGHBOURS, bounding_boxes, dilate, distances_to, enclosing_box
 
 Points = NDArray[np.complex128]  # x + iy, with y running down the page
 
@@ -21,7 +21,6 @@ _RAYS = np.exp(1j * np.pi * (_HOURS - 3) / 6)
 _STEPS = np.linspace(0.06, 0.75, 24)  # where a ray is probed for a hand
 _SHORTEST_HAND = 0.22
 _DUST_PIXELS = 4
-_NEIGHBOURS = np.ones((3, 3), dtype=bool)
 
 
 def clock_features(image: Image.Image) -> Floats:
@@ -74,7 +73,7 @@ def _strokes(darkness: Image.Image, zoom: float) -> Mask:
     core = smooth > 0.7 * dilate(smooth)
     halo = smooth < 0.25 * dilate(smooth, 13)  # what JPEG leaves round a stroke
     ink = core & ~halo & (smooth > max(0.1 * smooth.max(), 1))
-    components, _ = ndimage.label(ink, _NEIGHBOURS)
+    components, _ = ndimage.label(ink, NEIGHBOURS)
     return ink & (np.bincount(components.ravel())[components] > _DUST_PIXELS)
 
 
@@ -207,7 +206,7 @@ def _numeral_centres(points: Points, dial: _Dial) -> Points:
     rows, columns = points.imag.astype(int), points.real.astype(int)
     mask = np.zeros((_SIDE, _SIDE), dtype=bool)
     mask[rows, columns] = True
-    clump = ndimage.label(dilate(mask, 5, 3), _NEIGHBOURS)[0][rows, columns]
+    clump = ndimage.label(dilate(mask, 5, 3), NEIGHBOURS)[0][rows, columns]
     sizes = np.bincount(clump)
     large = sizes > 0.07 * dial.radius * dial.pen
     centres = (np.bincount(clump, columns) + 1j * np.bincount(clump, rows))[large] / sizes[large]

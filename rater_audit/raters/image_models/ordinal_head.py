@@ -67,6 +67,11 @@ def reference_positions(drawings: Sequence[Drawing], scale: Scale) -> Ints:
     return scale.positions([np.nan if d.reference is None else d.reference for d in drawings])
 
 
+def has_two_levels(drawings: Sequence[Drawing], scale: Scale) -> bool:
+    """Whether the reference scores differ, without which there is nothing to learn."""
+    return len(set(reference_positions(drawings, scale)) - {-1}) > 1
+
+
 def folds(drawings: Sequence[Drawing], scale: Scale, seed: int) -> list[tuple[Ints, Ints]]:
     """(training, test) indices. Every drawing is tested once, and only labelled ones are trained on.
 

@@ -3,7 +3,6 @@
 import pkgutil
 from collections import Counter
 from collections.abc import Callable
-from io import BytesIO
 
 import numpy as np
 from PIL import Image
@@ -11,8 +10,8 @@ from PIL import Image
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.progress import Progress
-from audit_core.scale import Scale
 from rater_audit.drawings.drawing import Drawings
+from rater_audit.drawings.images import from_png
 from rater_audit.raters.protocols import DrawingScores
 
 
@@ -24,7 +23,7 @@ def rate_with(
     errors: list[Exception] = []
     for index, drawing in enumerate(drawings.items):
         try:
-            score = function(Image.open(BytesIO(drawing.png)).convert("RGB"))
+            score = function(from_png(drawing.png).convert("RGB"))
             scores[index] = np.nan if score is None else float(score)
         except Exception as error:
             errors.append(error)
@@ -34,18 +33,16 @@ def rate_with(
             f"The Python rater failed on every drawing ({errors[0]!r}). "
             "It must take one PIL image and return a number or None."
         )
+    scores[np.isinf(scores)] = np.nan
+    if not errors:
+        return DrawingScores(scores)
     counts = Counter(type(error).__name__ for error in errors)
     listed = ", ".join(f"{name} on {count}" for name, count in counts.items())
     notice = Notice("unscored_replies", f"Drawings on which the function failed are unscored: {listed}.")
-    scores[np.isinf(scores)] = np.nan
-    return (
-        DrawingScores(scores, failures={"failed": len(errors)}, notices=(notice,))
-        if errors
-        else DrawingScores(scores)
-    )
+    return DrawingScores(scores, failures={"failed": len(errors)}, notices=(notice,))
 
 
-def rate(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:
+def rate(model: str, drawings: Drawings, seed: int, progress: Progress) -> DrawingScores:
     """Import the function that `model` names, and call it on each drawing."""
     try:
         function = pkgutil.resolve_name(model)

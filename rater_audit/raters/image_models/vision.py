@@ -1,8 +1,8 @@
 """Pretrained image models as raters, frozen or fine-tuned. No drawing is scored by a model trained on it."""
 
-from collections.abc import Sequence
 from copy import deepcopy
-from io import BytesIO
+from functools import partial
+from itertools import count
 from math import ceil
 
 import numpy as np
@@ -13,15 +13,9 @@ from transformers import AutoImageProcessor, AutoModel
 from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
 from audit_core.progress import Progress
-from audit_core.scale import Scale
-from rater_audit.drawings.drawing import Drawing, Drawings
-from rater_audit.raters.image_models.ordinal_head import (
-    OUT_OF_FOLD,
-    folds,
-    most_probable,
-    out_of_fold,
-    reference_positions,
-)
+from rater_audit.drawings.drawing import Drawings
+from rater_audit.drawings.images import from_png
+from rater_audit.raters.image_models import ordinal_head
 from rater_audit.raters.local import hub
 from rater_audit.raters.local.training import LevelModel, in_batches
 from rater_audit.raters.protocols import DrawingScores
@@ -35,29 +29,31 @@ _WANTED = "an image model, such as a ViT, DINOv2 or ResNet"
 class _Backbone:
     """A pretrained network, with the drawings resized to its input."""
 
-    def __init__(self, model: str, drawings: Sequence[Drawing], progress: Progress) -> None:
-        progress(0, len(drawings), f"Loading {model}")
+    def __init__(self, model: str, drawings: Drawings, progress: Progress) -> None:
+        items = drawings.items
+        if not ordinal_head.has_two_levels(items, drawings.scale):
+            raise InputError(
+                "This rater learns from your scores, so it needs drawings with at least two different scores. "
+                "Add scored drawings, or choose another rater."
+            )
+        progress(0, len(items), f"Loading {model}")
         processor = hub.load(AutoImageProcessor, model, _WANTED)
         network = hub.load(AutoModel, model, _WANTED, dtype=torch.float32)
         self.network = getattr(network, "vision_model", network).to(hub.device())  # CLIP has a text half
         try:
-            white, self._black = (
-                processor(Image.new("RGB", (512, 512), colour), return_tensors="pt").pixel_values.to(
-                    hub.device()
-                )
-                for colour in ("white", "black")
-            )
+            blanks = [Image.new("RGB", (512, 512), colour) for colour in ("white", "black")]
+            white, self._black = processor(blanks, return_tensors="pt").pixel_values.to(hub.device()).split(1)
             self._span = white - self._black
             with torch.no_grad():
                 self.width = self.features(self.network, torch.ones_like(white[:, :1])).shape[1]
         except (AttributeError, TypeError, ValueError, RuntimeError) as error:
             raise InputError(f"“{model}” cannot be used as {_WANTED}. Choose another model.") from error
         # The processor's own resizing crops the edges, where a clock has its numbers.
-        self._grey = np.empty((len(drawings), 1, *white.shape[2:]), dtype=np.uint8)
-        for index, drawing in enumerate(drawings):
-            image = Image.open(BytesIO(drawing.png)).convert("L")
+        self._grey = np.empty((len(items), 1, *white.shape[2:]), dtype=np.uint8)
+        for index, drawing in enumerate(items):
+            image = from_png(drawing.png).convert("L")
             self._grey[index, 0] = ImageOps.pad(image, (white.shape[3], white.shape[2]), color=255)
-            progress(index + 1, len(drawings), "Preparing drawings")
+            progress(index + 1, len(items), "Preparing drawings")
 
     def pixels(self, indices: Ints) -> torch.Tensor:
         """A batch of drawings, from 0 for black to 1 for white."""
@@ -71,68 +67,59 @@ class _Backbone:
         return torch.cat([states[:, 0], states[:, 1:].mean(1)], 1)  # the class token and the patches
 
 
-def probe(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:
+def probe(model: str, drawings: Drawings, seed: int, progress: Progress) -> DrawingScores:
     """Score with an ordinal head on the frozen network's features."""
-    items = drawings.items
-    _require_levels(items, scale)
+    items, scale = drawings.items, drawings.scale
     rows: list[Floats] = []
     with hub.within_memory(model), torch.no_grad():
-        backbone = _Backbone(model, items, progress)
+        backbone = _Backbone(model, drawings, progress)
         for batch in in_batches(np.arange(len(items)), BATCH):
             rows.extend(backbone.features(backbone.network, backbone.pixels(batch)).cpu().double().numpy())
             progress(len(rows), len(items), f"Reading drawings with {model}")
-    training = f"probe:{model} is that model, frozen, with an ordinal head trained on this set. {OUT_OF_FOLD}"
-    return most_probable(out_of_fold(np.array(rows), items, scale, seed), scale, training)
+    training = f"probe:{model} is that model, frozen, with an ordinal head trained on this set."
+    probabilities = ordinal_head.out_of_fold(np.array(rows), items, scale, seed)
+    return ordinal_head.most_probable(probabilities, scale, f"{training} {ordinal_head.OUT_OF_FOLD}")
 
 
-def finetune(model: str, drawings: Drawings, scale: Scale, seed: int, progress: Progress) -> DrawingScores:
+def finetune(model: str, drawings: Drawings, seed: int, progress: Progress) -> DrawingScores:
     """Score with the whole network, trained afresh for each fold."""
-    items = drawings.items
-    _require_levels(items, scale)
-    positions, splits = reference_positions(items, scale), folds(items, scale, seed)
+    items, scale = drawings.items, drawings.scale
+    positions, splits = ordinal_head.reference_positions(items, scale), ordinal_head.folds(items, scale, seed)
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     steps = sum(ceil(EPOCHS * len(train) / BATCH) + ceil(len(test) / BATCH) for train, test in splits)
-    done = iter(range(1, steps + 1))
+    done = count(1)
 
     def count_step(*_: object) -> None:
         progress(next(done), steps, f"Fine-tuning {model}")
 
+    def fine_tuned(train: Ints, test: Ints) -> Floats:
+        """The level probabilities for `test`, from a copy of the network that was trained on `train`."""
+        network, known = deepcopy(backbone.network), positions[train]
+        batch_norm = any(isinstance(layer, torch.nn.BatchNorm2d) for layer in network.modules())
+        weights = np.bincount(known)[known] ** -0.5  # rare levels are drawn more often than they occur
+        draws = rng.choice(len(train), EPOCHS * len(train), p=weights / weights.sum())
+        levels, features = (
+            LevelModel(network, backbone.width, known, scale.size),
+            partial(backbone.features, network),
+        )
+        levels.fit(
+            lambda batch: features(_augment(backbone.pixels(train[batch]))),
+            in_batches(draws, BATCH),
+            CONVOLUTION_RATE if batch_norm else TRANSFORMER_RATE,
+            count_step,
+        )
+        return levels.probabilities(
+            lambda batch: features(backbone.pixels(batch)), in_batches(test, BATCH), count_step
+        )
+
     result = np.zeros((len(items), scale.size))
     with hub.within_memory(model):
-        backbone = _Backbone(model, items, progress)
+        backbone = _Backbone(model, drawings, progress)
         for train, test in splits:
-            result[test] = _finetune_fold(
-                backbone, train, positions[train], test, scale.size, rng, count_step
-            )
-    training = f"finetune:{model} was fully fine-tuned on this set for {EPOCHS} epochs. {OUT_OF_FOLD}"
-    return most_probable(result, scale, training)
-
-
-def _finetune_fold(
-    backbone: _Backbone,
-    train: Ints,
-    positions: Ints,
-    test: Ints,
-    size: int,
-    rng: np.random.Generator,
-    progress: Progress,
-) -> Floats:
-    """Fine-tune a copy of the network on `train`, and return its level probabilities for `test`."""
-    network = deepcopy(backbone.network)
-    batch_norm = any(isinstance(layer, torch.nn.BatchNorm2d) for layer in network.modules())
-    weights = np.bincount(positions)[positions] ** -0.5  # rare levels are drawn more often than they occur
-    draws = rng.choice(len(train), EPOCHS * len(train), p=weights / weights.sum())
-    model = LevelModel(network, backbone.width, positions, size)
-    model.fit(
-        lambda batch: backbone.features(network, _augment(backbone.pixels(train[batch]))),
-        in_batches(draws, BATCH),
-        CONVOLUTION_RATE if batch_norm else TRANSFORMER_RATE,
-        progress,
-    )
-    return model.probabilities(
-        lambda batch: backbone.features(network, backbone.pixels(batch)), in_batches(test, BATCH), progress
-    )
+            result[test] = fine_tuned(train, test)
+    training = f"finetune:{model} was fully fine-tuned on this set for {EPOCHS} epochs."
+    return ordinal_head.most_probable(result, scale, f"{training} {ordinal_head.OUT_OF_FOLD}")
 
 
 def _augment(pixels: torch.Tensor) -> torch.Tensor:
@@ -143,11 +130,3 @@ def _augment(pixels: torch.Tensor) -> torch.Tensor:
             matrices.to(pixels.device), list(pixels.shape), align_corners=False
         )
         return 1 - torch.nn.functional.grid_sample(1 - pixels, grid, align_corners=False)
-
-
-def _require_levels(drawings: Sequence[Drawing], scale: Scale) -> None:
-    if len(set(reference_positions(drawings, scale)) - {-1}) < 2:
-        raise InputError(
-            "This rater learns from your scores, so it needs drawings with at least two different scores. "
-            "Add scored drawings, or choose another rater."
-        )

@@ -1,12 +1,10 @@
 """A Hugging Face chat model in this process, for images or text. With no temperature it takes the likeliest token."""
 
 from concurrent.futures import CancelledError
-from io import BytesIO
 from threading import Event
 from typing import Any
 
 import torch
-from PIL import Image
 from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
@@ -16,6 +14,7 @@ from transformers import (
 )
 
 from audit_core.errors import InputError
+from rater_audit.drawings.images import from_png
 from rater_audit.raters.local import hub
 from rater_audit.raters.protocols import Reply, Request, RequestFailed
 
@@ -82,7 +81,7 @@ class ChatModel:
             content = [
                 {"type": "text", "text": part}
                 if isinstance(part, str)
-                else {"type": "image", "image": Image.open(BytesIO(part)).convert("RGB")}
+                else {"type": "image", "image": from_png(part).convert("RGB")}
                 for part in request.parts
             ]
         elif any(isinstance(part, bytes) for part in request.parts):

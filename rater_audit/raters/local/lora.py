@@ -57,10 +57,6 @@ def fit_predict(
     progress: Progress = silent,
 ) -> Floats:
     """Level probabilities for each test record. Equal records get exactly equal probabilities."""
-    if not len(train):
-        raise InputError("There are no recorded decisions to train on. Add visits that have a level.")
-    if not len(test):
-        return np.empty((0, n_levels))
     progress(0, 1, f"Loading {model}")
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)

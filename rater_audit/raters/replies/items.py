@@ -1,16 +1,15 @@
 """Reads a reply that scores a rubric's items and gives their total. Items that do not add up are no score."""
 
-import json
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from audit_core.scale import Scale
 from rater_audit.files.spelling import squeeze
-from rater_audit.raters.protocols import Outcome, Reply
+from rater_audit.raters.protocols import Reply
 from rater_audit.raters.replies import forms
-from rater_audit.raters.replies.reading import read_reply, read_text
+from rater_audit.raters.replies.reading import Reading, in_plain_letters, read_level, read_text, split_at_json
 
 _TOTAL = re.compile(r"(?:final|overall)?(?:total|sum)?(?:score|points)?")
 _POINTS = ("score", "points", "value")  # the key of an item's points, within an object of its own
@@ -29,19 +28,10 @@ class _Field(NamedTuple):
     out_of: float | None = None
 
 
-class Reading(NamedTuple):
-    """The score that a reply gives, or the reason for none, and its points by item if it gives them."""
-
-    level: int | None
-    outcome: Outcome
-    points: Mapping[str, int] = {}
-
-
-def read_scores(reply: Reply, scale: Scale, items: Mapping[str, Scale]) -> Reading:
+def read_items(reply: Reply, scale: Scale, items: Mapping[str, Scale]) -> Reading:
     """Read a reply under a rubric with these items, which may be none. A total alone is a score without points."""
     text, outcome = read_text(reply)
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    plain = Reading(*read_reply(reply, scale))
+    text, plain = in_plain_letters(text), read_level(reply, scale)
     if outcome != "ok" or plain.outcome == "cut_off" or forms.UNSEEN.search(text):
         return plain
     stated: dict[str, set[float | None]] = {}
@@ -86,27 +76,20 @@ def _sole_whole_number(values: set[float | None]) -> int | None:
 
 def _fields(text: str) -> Iterator[_Field]:
     """Each name that the reply gives a number to, in JSON or in words."""
-    decoder, prose, done = json.JSONDecoder(strict=False), [], 0
-    for brace in re.finditer(r'\{\s*"', text):
-        if brace.start() < done:
-            continue
-        try:
-            content, end = decoder.raw_decode(text, brace.start())
-            yield from _json_fields(content, "")
-        except (ValueError, RecursionError, OverflowError):
-            continue
-        prose.append(text[done : brace.start()])
-        done = end
-    words = re.sub(r"[ \t]+", " ", re.sub(r"[*`#\"{}]", "", "\n".join([*prose, text[done:]])))
+    prose = []
+    for piece in split_at_json(text, dict):
+        if isinstance(piece, str):
+            prose.append(piece)
+        else:
+            with suppress(RecursionError):
+                yield from _json_fields(piece, "")
+    words = re.sub(r"[ \t]+", " ", re.sub(r"[*`#\"{}]", "", "\n".join(prose)))
     for field in _FIELD.finditer(words):
         if forms.OPEN.match(words, field.end()):
             yield _Field(field["name"], None)
         elif forms.ENDS.match(words, field.end()):  # else it is a count, as in "numbers: 12 are present"
-            yield _Field(
-                field["name"],
-                forms.number(field["value"]),
-                forms.number(field["top"]) if field["top"] else None,
-            )
+            out_of = forms.number(field["top"]) if field["top"] else None
+            yield _Field(field["name"], forms.number(field["value"]), out_of)
 
 
 def _json_fields(content: Any, name: str) -> Iterator[_Field]:
@@ -118,7 +101,7 @@ def _json_fields(content: Any, name: str) -> Iterator[_Field]:
         own = next((content[key] for key in _NAMES if isinstance(content.get(key), str)), name)
         for key, value in content.items():
             yield from _json_fields(value, own if own and key in _POINTS else key)
-    elif not isinstance(content, bool) and re.fullmatch(r"-?\d+(\.\d+)?", str(content)):
-        yield _Field(name, float(content))
+    elif re.fullmatch(r"-?\d+(\.\d+)?", str(content)):
+        yield _Field(name, float(str(content)))
     elif content is None:
         yield _Field(name, None)

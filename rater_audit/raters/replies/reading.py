@@ -7,13 +7,23 @@ explicit says otherwise. A number that is merely mentioned is no statement.
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from enum import IntEnum
+from itertools import chain
 from typing import Any, NamedTuple
 
 from audit_core.scale import Scale
 from rater_audit.raters.protocols import Outcome, Reply
 from rater_audit.raters.replies import forms
+
+
+class Reading(NamedTuple):
+    """The level that a reply gives and "ok", or None and the reason; and its points by item, if it gives them."""
+
+    level: int | None
+    outcome: Outcome
+    points: Mapping[str, int] = {}
 
 
 class _Rank(IntEnum):
@@ -38,26 +48,40 @@ def read_text(reply: Reply) -> tuple[str, Outcome]:
     return text, "empty" if reply.outcome == "ok" and not text else reply.outcome
 
 
-def read_reply(reply: Reply, scale: Scale) -> tuple[int | None, Outcome]:
-    """Return the level that a reply gives and "ok", or None and the reason.
-
-    A cut-off reply is not read, since it may have gone on to another level.
-    """
+def read_level(reply: Reply, scale: Scale) -> Reading:
+    """Read the one level that a reply states. A cut-off reply is not read, since it may have gone on to another."""
     text, outcome = read_text(reply)
     if outcome != "ok":
-        return None, outcome
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+        return Reading(None, outcome)
+    text = in_plain_letters(text)
     if forms.UNSEEN.search(text):  # a score given with this is a placeholder
-        return None, "refused"
+        return Reading(None, "refused")
     flat = _flatten_json(text)
     if re.search(r'\{\s*"', flat) and flat.count("{") > flat.count("}"):  # not every server reports it
-        return None, "cut_off"
+        return Reading(None, "cut_off")
     value = _stated_number(flat, scale)
     if value is None:
-        return None, "refused" if forms.REFUSAL.search(text) else "unreadable"
+        return Reading(None, "refused" if forms.REFUSAL.search(text) else "unreadable")
     if not scale.low <= value <= scale.high:
-        return None, "out_of_scale"
-    return (int(value), "ok") if value.is_integer() else (None, "unreadable")
+        return Reading(None, "out_of_scale")
+    return Reading(int(value), "ok") if value.is_integer() else Reading(None, "unreadable")
+
+
+def in_plain_letters(text: str) -> str:
+    """The text in lower case, with one form of each character."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+
+
+def split_at_json(text: str, as_object: Callable[[list[tuple[str, Any]]], Any]) -> Iterator[Any]:
+    """The text's pieces in order: prose as strings, and each JSON object as `as_object` makes it from its fields."""
+    decoder, done = json.JSONDecoder(object_pairs_hook=as_object, strict=False), 0
+    for brace in re.finditer(r'\{\s*"', text):
+        if brace.start() >= done:
+            with suppress(ValueError, RecursionError):
+                content, end = decoder.raw_decode(text, brace.start())
+                yield from (text[done : brace.start()], content)
+                done = end
+    yield text[done:]
 
 
 def _stated_number(text: str, scale: Scale) -> float | None:
@@ -78,24 +102,14 @@ def _stated_number(text: str, scale: Scale) -> float | None:
 
 def _flatten_json(text: str) -> str:
     """Replace each JSON object by its score fields, so that numbers in its other fields are not read."""
-    decoder = json.JSONDecoder(object_pairs_hook=tuple, strict=False)
-    pieces, done = [], 0
-    for brace in re.finditer(r'\{\s*"', text):
-        if brace.start() < done:
-            continue
-        try:
-            fields, end = decoder.raw_decode(text, brace.start())
-        except (ValueError, RecursionError):
-            continue
-        pieces += [text[done : brace.start()], *_score_fields(fields)]
-        done = end
-    return "\n".join([*pieces, text[done:]])
+    pieces = (
+        [piece] if isinstance(piece, str) else _score_fields(piece) for piece in split_at_json(text, tuple)
+    )
+    return "\n".join(chain.from_iterable(pieces))
 
 
 def _score_fields(fields: tuple[tuple[str, Any], ...]) -> Iterator[str]:
-    if any(
-        isinstance(value, str) and forms.PART.fullmatch(value) for key, value in fields if key in _PART_KEYS
-    ):
+    if any(forms.PART.fullmatch(str(value)) for key, value in fields if key in _PART_KEYS):
         return  # {"criterion": "hands", "score": 1}
     for key, value in fields:
         name = re.sub(rf"(?<=[a-z])_?(?={forms.NOUN}$)|_", " ", key)
@@ -134,9 +148,7 @@ def _without_scale(text: str, scale: Scale) -> str:
     ):
         if sorted(float(end) for end in mention.groups() if end) != [scale.low, scale.high]:
             return ""
-    if any(
-        int(size) not in (scale.high, scale.size) for size in re.findall(r"\b(\d{1,3})[- ]point scale", text)
-    ):
+    if set(map(int, re.findall(r"\b(\d{1,3})[- ]point scale", text))) - {scale.high, scale.size}:
         return ""
     return re.sub(rf" ?\((?:{scale.low} ?(?:-|–|to) ?{scale.high}|out of {scale.high})\)", "", text)
 
@@ -178,8 +190,6 @@ def _lone_numbers(text: str, scale: Scale) -> Iterator[_Statement]:
 
 
 def _value(match: re.Match[str], scale: Scale) -> float | None:
-    if forms.OPEN.match(match.string, match.end()) or (
-        match["top"] and forms.number(match["top"]) != scale.high
-    ):
-        return None
-    return forms.number(match["value"])
+    is_on_another_scale = match["top"] and forms.number(match["top"]) != scale.high
+    is_open = forms.OPEN.match(match.string, match.end())
+    return None if is_open or is_on_another_scale else forms.number(match["value"])

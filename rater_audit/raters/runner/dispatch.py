@@ -12,15 +12,7 @@ from pathlib import Path
 from time import monotonic
 
 from audit_core.errors import InputError
-from rater_audit.raters.protocols import (
-    Ask,
-    LanguageModel,
-    Reply,
-    Request,
-    RequestFailed,
-    TimedOut,
-    Unreachable,
-)
+from rater_audit.raters.protocols import LanguageModel, Reply, Request, RequestFailed, TimedOut, Unreachable
 from rater_audit.raters.runner.retry import RetryPolicy
 from rater_audit.raters.runner.store import Store
 from rater_audit.raters.settings import Settings
@@ -48,7 +40,6 @@ class Dispatch:
         self._retries = RetryPolicy(model.spec, self._cancel)
         self._resources = ExitStack()
         self._store = self._resources.enter_context(closing(Store(settings)))
-        self._ask: Ask
         self._threads: list[Future[None]] = []
         self._errors: list[BaseException] = []
         self._replies: dict[str, Reply] = {}
@@ -66,9 +57,7 @@ class Dispatch:
         pending = deque(sorted(requests.items(), key=lambda item: (self._store.path, item[0]) in _UNDER_WAY))
         workers = min(self._settings.workers if self._model.address else 1, len(pending))
         try:
-            self._on_threads(
-                1, self._connect, report
-            )  # loading a model takes minutes, and may be stopped too
+            self._on_threads(1, self._connect, report)  # loading a model takes minutes, so can be stopped
             self._on_threads(workers, lambda: self._work(pending), report)
         finally:
             self._cancel.set()
@@ -126,9 +115,7 @@ class Dispatch:
                 self._replies[key] = self._ask_and_save(key, request)
                 self._streak = []
             except RequestFailed as failure:
-                self._failed[key] = Reply(
-                    str(failure), "timed_out" if isinstance(failure, TimedOut) else "failed"
-                )
+                self._failed[key] = Reply(str(failure), failure.outcome)
                 self._check_service(failure)
 
     def _ask_and_save(self, key: str, request: Request) -> Reply:
@@ -136,10 +123,9 @@ class Dispatch:
         place, done = (self._store.path, key), threading.Event()
         attempt = self._saved[key].attempt + 1 if key in self._saved else 1
         try:
-            while (other := _UNDER_WAY.setdefault(place, done)) is not done and other.wait(
-                self._settings.timeout
-            ):
-                pass
+            while (other := _UNDER_WAY.setdefault(place, done)) is not done:
+                if not other.wait(self._settings.timeout):
+                    break
             latest = self._store.load([key]).get(key)
             if latest and latest.attempt >= attempt:
                 return latest
@@ -194,9 +180,7 @@ class Dispatch:
 def _wait_for_replies() -> None:
     """Before the process ends, give the requests that are already paid for the time to be saved."""
     if waiting := list(_UNDER_WAY.values()):
-        print(
-            f"Waiting for {counted(len(waiting), 'request')} under way. Ctrl-C drops them.", file=sys.stderr
-        )
+        sys.stderr.write(f"Waiting for {counted(len(waiting), 'request')} under way. Ctrl-C drops them.\n")
         deadline = monotonic() + EXIT_WAIT
         with suppress(KeyboardInterrupt):
             for done in waiting:

@@ -22,9 +22,7 @@ class Forecast:
     remote_hosts: tuple[str, ...] = ()  # other machines that the rest would go to
     again: int = 0  # of the rest, how many have a saved reply that gave no score
     examples: dict[str, Request] = field(default_factory=dict, compare=False)  # each rater's first request
-    sent: tuple[str, ...] = field(
-        default=(), compare=False
-    )  # all that would go to those machines, in sentences
+    sent: tuple[str, ...] = field(default=(), compare=False)  # in sentences, all that would go there
     # The date of each saved reply that another, finished run used, while the user has not said whether to use them.
     stale: tuple[datetime | None, ...] = field(default=(), compare=False, repr=False)
     older: int = 0  # of those still to ask, how many have a saved reply under other settings

@@ -43,12 +43,7 @@ def request_keys(identity: str, requests: Iterable[Request]) -> list[str]:
     digest = cache(lambda png: {"png": hashlib.sha256(png).hexdigest()})  # examples recur in every request
 
     def key(request: Request) -> str:
-        fields: dict[str, object] = {
-            "parts": request.parts,
-            "repeat": request.repeat,
-            "max_tokens": request.max_tokens,
-            "levels": request.levels,
-        }
+        fields = {name: getattr(request, name) for name in ("parts", "repeat", "max_tokens", "levels")}
         added = {"schema": request.schema, "temperature": request.temperature}
         fields |= {name: value for name, value in added.items() if value is not None}
         return hashlib.sha256(json.dumps([identity, fields], default=digest).encode()).hexdigest()
@@ -132,25 +127,17 @@ class Store:
                     saved.pop(key, None)
                 elif self._fresh or not (resumable and key in saved and saved[key].finished_by is not None):
                     text, outcome, probabilities, *rejected = json.loads(reply)
-                    saved[key] = Reply(
-                        text,
-                        outcome,
-                        tuple(probabilities),
-                        model,
-                        attempt,
-                        rejected=tuple(rejected),
-                        row=row,
-                        saved_at=seconds and datetime.fromtimestamp(seconds),
-                        finished_by=finished_by,
+                    given = Reply(
+                        text, outcome, tuple(probabilities), model, attempt, rejected=tuple(rejected)
                     )
+                    saved_at = seconds and datetime.fromtimestamp(seconds)
+                    saved[key] = replace(given, row=row, saved_at=saved_at, finished_by=finished_by)
             return saved
 
     def save(self, key: str, reply: Reply) -> Reply:
         """Add a reply, and return it with its row and date."""
-        content, now = (
-            json.dumps([reply.text, reply.outcome, reply.probabilities, *reply.rejected]),
-            datetime.now(),
-        )
+        content = json.dumps([reply.text, reply.outcome, reply.probabilities, *reply.rejected])
+        now = datetime.now()
         with self._guard():
             added = self._db.execute(
                 "INSERT INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)",

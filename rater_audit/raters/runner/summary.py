@@ -1,21 +1,17 @@
 """What a reader must know about one rater's replies: who answered, how it was asked, and what gave no score."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from audit_core.notice import Notice
-from rater_audit.raters.protocols import LanguageModel, Outcome, Reply, Request, Setting
+from audit_core.provenance import AskedModel, Provenance
+from rater_audit.raters.protocols import NO_REPLY, LanguageModel, Outcome, Reply, Request, Setting
 from rater_audit.raters.replies.levels import passes_over_likeliest
-
-# What services put around a model's name: a publisher, a revision, a tag or a file's ending.
-_BEDROCK_ID = re.compile(r".*\banthropic\.(.*?)(?:-v\d+(?::\d+)?)?")
-_SUFFIX = re.compile(r"(?:[-:@](?:latest|cloud|main)|\.gguf|(?<=-\d)-0)+$")
-_DATE = re.compile(r"[-@_](\d{4}-\d\d-\d\d|\d{8}|\d\d-\d{4}|\d\d-\d\d|\d{4}|0\d\d)(?:-v\d+)?$")
+from rater_audit.raters.runner.model_names import same_model
 
 
 class UnscoredReply(NamedTuple):
@@ -32,43 +28,69 @@ class ReplyReport:
     """What a result says about the replies behind it. Reports on several raters add up."""
 
     notices: tuple[Notice, ...] = ()
-    settings: dict[str, str] = field(default_factory=dict)  # for the audit's provenance
+    settings: dict[str, str] = field(default_factory=dict)  # these three are for the audit's provenance
+    notes: tuple[str, ...] = ()
+    models: tuple[AskedModel, ...] = ()
     unscored: tuple[UnscoredReply, ...] = ()
-    notes: tuple[str, ...] = ()  # for the provenance too
     rows: tuple[int, ...] = ()  # of the replies in the store
 
     def __add__(self, other: "ReplyReport") -> "ReplyReport":
         return ReplyReport(
             self.notices + other.notices,
             self.settings | other.settings,
-            self.unscored + other.unscored,
             self.notes + other.notes,
+            self.models + other.models,
+            self.unscored + other.unscored,
             self.rows + other.rows,
         )
 
+    def added_to(self, known: Provenance) -> Provenance:
+        """The provenance with how each model was asked, and when."""
+        settings, notes = known.settings | self.settings, known.notes + self.notes
+        return replace(known, settings=settings, notes=notes, models=self.models)
 
-def report_replies(
-    name: str,
-    model: LanguageModel,
-    cases: Sequence[str],
-    replies: Sequence[Reply],
-    outcomes: Sequence[Outcome],
+
+def report_asking(
+    name: str, model: LanguageModel, request: Request, repeats: int, replies: Sequence[Reply]
 ) -> ReplyReport:
-    """Sum up the replies of the rater `name`, which was asked as `model`. The three sequences run in step."""
-    settings, notices = {f"Replies of {name}": tallied(Counter(outcomes))}, []
+    """Who answered for the rater `name` and when, and what became of the settings of requests like this one."""
+    answered = [reply for reply in replies if reply.outcome not in NO_REPLY]
+    answered_as = Counter(reply.model for reply in answered if reply.model)
+    saved = {reply.row: reply.saved_at for reply in answered if reply.row is not None}
+    days = sorted(str(time.date()) for time in saved.values() if time)
+    asked = AskedModel(
+        name,
+        request.template,
+        answered_as=tuple(answered_as),
+        temperature=request.temperature if model.address else request.temperature or 0.0,
+        answered=len(answered),
+        temperature_rejected=sum("temperature" in reply.rejected for reply in answered),
+        repeats=repeats,
+        reply_days=(days[0], days[-1]) if days and len(days) == len(saved) else (),
+    )
+    settings = _settings_used(asked, request, answered)
+    notices = _temperature_notices(asked, request, answered)
     if model.address:
         settings[f"Address of {model.spec}"] = model.address
-    answered = Counter(reply.model for reply in replies if reply.model)
-    if answered:
-        settings[f"Model that answered for {name}"] = ", ".join(answered)
-    others = {other: count for other, count in answered.items() if not same_model(model.name, other)}
-    if others:
-        shares = " and ".join(f"“{other}” for {count:,}" for other, count in others.items())
+    if answered_as:
+        settings[f"Model that answered for {name}"] = ", ".join(answered_as)
+    if others := [
+        f"“{other}” for {n:,}" for other, n in answered_as.items() if not same_model(model.name, other)
+    ]:
         text = (
-            f"The server answered as another model than {name} names: {shares} of {len(replies):,} replies. "
-            "The finding is about the model that answered."
+            f"The server answered as another model than {name} names: {' and '.join(others)} of {len(replies):,} "
+            "replies. The finding is about the model that answered."
         )
         notices.append(Notice("other_model", text))
+    notes = (f"The replies of {name} were saved {dated(saved.values())}.",) if saved else ()
+    return ReplyReport(tuple(notices), settings, notes, (asked,), rows=tuple(saved))
+
+
+def report_outcomes(
+    name: str, cases: Sequence[str], replies: Sequence[Reply], outcomes: Sequence[Outcome]
+) -> ReplyReport:
+    """Which replies gave no score, and which were second tries. The three sequences run in step."""
+    settings, notices = {f"Replies of {name}": tallied(Counter(outcomes))}, []
     again = Counter(outcome for reply, outcome in zip(replies, outcomes, strict=True) if reply.attempt > 1)
     if again:
         settings[f"Asked again of {name}"] = tallied(again)
@@ -83,63 +105,51 @@ def report_replies(
         for case, reply, outcome in zip(cases, replies, outcomes, strict=True)
         if outcome != "ok"
     )
-    saved = {reply.row: reply.saved_at for reply in replies if reply.row is not None}
-    notes = (f"The replies of {name} were saved {dated(saved.values())}.",) if saved else ()
-    return ReplyReport(tuple(notices), settings, unscored, notes, tuple(saved))
+    return ReplyReport(tuple(notices), settings, unscored=unscored)
 
 
-def report_settings(name: str, request: Request, replies: Sequence[Reply], in_process: bool) -> ReplyReport:
-    """What became of the settings of a request like this one. Only the replies show what a server ignored."""
-    answered = [reply for reply in replies if reply.outcome not in ("failed", "timed_out")]
+def _settings_used(asked: AskedModel, request: Request, answered: list[Reply]) -> dict[str, str]:
+    """The temperature, the schema and the probabilities in words. Only the replies show what a server ignored."""
     whole = [reply for reply in answered if reply.outcome == "ok"]
 
     def unless_rejected(setting: Setting, used: str) -> str:
-        rejected = sum(setting in reply.rejected for reply in answered)
-        if rejected and rejected == len(answered):
+        if not (rejected := sum(setting in reply.rejected for reply in answered)):
+            return used
+        if rejected == len(answered):
             return "left out, because the server rejected it"
-        return (
-            f"{used}; rejected and left out for {rejected:,} of {len(answered):,} requests"
-            if rejected
-            else used
-        )
+        return f"{used}; rejected and left out for {rejected:,} of {len(answered):,} requests"
 
     def among_whole(count: int) -> str:
-        return (
-            "no reply"
-            if not count
-            else "every reply"
-            if count == len(whole)
-            else f"{count:,} of {len(whole):,} replies"
-        )
+        return {len(whole): "every reply", 0: "no reply"}.get(count, f"{count:,} of {len(whole):,} replies")
 
-    temperature = "none sent" if request.temperature is None else f"{request.temperature:g}"
-    if in_process:
-        temperature = f"{request.temperature or 0:g}"
-    settings = {f"Temperature of {name}": unless_rejected("temperature", temperature)}
+    temperature = "none sent" if asked.temperature is None else f"{asked.temperature:g}"
+    used = {"Temperature": unless_rejected("temperature", temperature)}
     if request.schema:
         following = among_whole(sum(_has_fields(reply.text, request.schema) for reply in whole))
-        settings[f"Reply schema of {name}"] = unless_rejected("schema", f"sent, and followed by {following}")
-    elif request.levels:
-        settings[f"Reply schema of {name}"] = "none sent"
+        used["Reply schema"] = unless_rejected("schema", f"sent, and followed by {following}")
     if request.levels:
+        used.setdefault("Reply schema", "none sent")
         given = among_whole(sum(bool(reply.probabilities) for reply in whole))
-        settings[f"Level probabilities of {name}"] = unless_rejected("levels", f"given with {given}")
-    text = (
-        f"The server rejected the temperature {temperature} for {name}, so its own was used. The model may give "
-        "another answer when it is asked again."
-    )
-    sampled = any("temperature" in reply.rejected for reply in answered)
-    notices = [Notice("temperature_rejected", text)] if sampled else []
-    passed_over = sum(passes_over_likeliest(reply, request.levels) for reply in whole)
-    if request.temperature == 0 and passed_over and not sampled:
+        used["Level probabilities"] = unless_rejected("levels", f"given with {given}")
+    return {f"{setting} of {asked.name}": words for setting, words in used.items()}
+
+
+def _temperature_notices(asked: AskedModel, request: Request, answered: list[Reply]) -> list[Notice]:
+    if asked.temperature_rejected:
         text = (
-            f"{passed_over:,} of {len(whole):,} replies of {name} gave another level than the model found likeliest, "
-            "though the temperature sent was 0. The server ignores the temperature, or penalises digits that the "
-            "prompt holds, as Ollama does unless the model's repeat_penalty is 1. The result describes the model "
-            "as this server runs it."
+            f"The server rejected the temperature {asked.temperature:g} for {asked.name}, so its own was used. The "
+            "model may give another answer when it is asked again."
         )
-        notices.append(Notice("not_likeliest", text))
-    return ReplyReport(tuple(notices), settings)
+        return [Notice("temperature_rejected", text)]
+    whole = [reply for reply in answered if reply.outcome == "ok"]
+    passed_over = sum(passes_over_likeliest(reply, request.levels) for reply in whole)
+    text = (
+        f"{passed_over:,} of {len(whole):,} replies of {asked.name} gave another level than the model found "
+        "likeliest, though the temperature sent was 0. The server ignores the temperature, or penalises digits that "
+        "the prompt holds, as Ollama does unless the model's repeat_penalty is 1. The result describes the model "
+        "as this server runs it."
+    )
+    return [Notice("not_likeliest", text)] if passed_over and request.temperature == 0 else []
 
 
 def _has_fields(text: str, schema: dict[str, Any]) -> bool:
@@ -161,19 +171,3 @@ def dated(times: Collection[datetime | None]) -> str:
 def tallied(outcomes: Counter[Outcome]) -> str:
     """Counts in words, commonest first: "9 ok, 2 cut off"."""
     return ", ".join(f"{count:,} {outcome.replace('_', ' ')}" for outcome, count in outcomes.most_common())
-
-
-def same_model(named: str, answered: str) -> bool:
-    """Whether `answered` is the model that was named, a dated version of it, or what its "latest" stands for."""
-    (name, date), (other, other_date) = _name_and_date(named), _name_and_date(answered)
-    if name == other:
-        return not (date and other_date) or date == other_date
-    without_version = "-".join(word for word in other.split("-") if not re.fullmatch(r"[\d.]+|preview", word))
-    return named.endswith("-latest") and name == without_version
-
-
-def _name_and_date(model: str) -> tuple[str, str]:
-    name = re.split(r"[/\\]", model.casefold().rstrip("/"))[-1]
-    name = bedrock[1] if (bedrock := _BEDROCK_ID.fullmatch(name)) else _SUFFIX.sub("", name)
-    date = _DATE.search(name)
-    return (name[: date.start()], date[1].replace("-", "")) if date else (name, "")

@@ -47,9 +47,8 @@ class FineTunedModel:
             for texts, shown in map(records.__getitem__, versions)
         ]
         folds = assign_folds(len(cohort.level), cohort.cluster, self._seed, FOLDS_FOR_PAIRS)
-        expected = self._out_of_fold(inputs, cohort.level, cohort.scale.size, folds) @ np.arange(
-            cohort.scale.size
-        )
+        size = cohort.scale.size
+        expected = self._out_of_fold(inputs, cohort.level, size, folds) @ np.arange(size)
         scored = Scored(cohort.in_group, dict(zip(versions, expected, strict=True)), {})
         field, text, both = (float(np.average(scored.shift(swap), weights=cohort.weight)) for swap in SWAPS)
         return Channels(Estimate(field), Estimate(text), Estimate(both), Estimate(both - field - text))

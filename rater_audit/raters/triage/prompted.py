@@ -1,13 +1,15 @@
 """A prompted language model as the rater under audit, or as the rewriter of notes."""
 
-import numpy as np
+from dataclasses import replace
+from functools import partial
+
 import pandas as pd
 
 from audit_core.progress import Progress, silent
 from rater_audit.raters.protocols import Reply, Request
 from rater_audit.raters.registry import resolve
-from rater_audit.raters.replies.levels import expected_level, level_schema
-from rater_audit.raters.replies.reading import read_reply, read_text
+from rater_audit.raters.replies.levels import level_schema
+from rater_audit.raters.replies.reading import read_level, read_text
 from rater_audit.raters.runner.batch import Batch
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.runner.summary import ReplyReport
@@ -36,53 +38,39 @@ class VisitRater:
 
     def __init__(self, spec: str, visits: Visits, asked: pd.DataFrame, settings: Settings) -> None:
         require_words(visits)
-        model = resolve(spec).language_model(settings)
-        opening = instruction(visits, settings.custom_prompt)
-        earlier = with_reply_form(settings.custom_prompt.strip() or TASK, visits.scale)
-        schema = level_schema(visits.scale) if model.address else None
-        template = f"{opening}\n\n{record_template(visits)}"
-        self._asked, self._scale = asked, visits.scale
-        self._distinct = asked.drop_duplicates(_REQUEST)
+        model, scale, custom = (
+            resolve(spec).language_model(settings),
+            visits.scale,
+            settings.custom_prompt.strip(),
+        )
+        opening, earlier = instruction(visits, custom), with_reply_form(custom or TASK, scale)
+        self._asked, self._scale = asked, scale
+        self._distinct = asked.drop_duplicates(_REQUEST, ignore_index=True)
+        template, schema = (
+            f"{opening}\n\n{record_template(visits)}",
+            level_schema(scale) if model.address else None,
+        )
+        form = Request((), levels=tuple(scale.levels), template=template, schema=schema)
         requests = [
-            Request(
-                (f"{opening}\n\n{record}",),
-                int(repeat),
-                levels=tuple(visits.scale.levels),
-                template=template,
-                schema=schema,
+            replace(
+                form,
+                parts=(f"{opening}\n\n{record}",),
+                repeat=int(repeat),
                 earlier=Request((f"{earlier}\n\n{record}",), int(repeat)),
             )
             for record, repeat in self._distinct[_REQUEST].to_numpy()
         ]
-        self._batch = Batch(
-            model,
-            requests,
-            settings,
-            lambda reply: read_reply(reply, visits.scale)[1],
-            sent=describe_records(visits),
-        )
+        read, sent = partial(read_level, scale=scale), describe_records(visits)
+        self._batch = Batch(model, requests, settings, read, sent=sent, reworded=opening != earlier)
 
     def forecast(self) -> Forecast:
         """What `run` would ask. Nothing is sent."""
         return self._batch.forecast()
 
     def run(self, progress: Progress) -> tuple[pd.DataFrame, ReplyReport]:
-        """The rows asked, each with its `level` or NaN, its `outcome` and its `reply`; and a report on the replies.
-
-        `expected` is the mean level under the model's probabilities, or without any the level itself.
-        """
-        replies = self._batch.run(progress)
-        levels, outcomes = zip(*(read_reply(reply, self._scale) for reply in replies), strict=True)
-        expected = [
-            expected_level(reply, level, self._scale) for reply, level in zip(replies, levels, strict=True)
-        ]
-        answers = self._distinct[_REQUEST].assign(
-            level=np.array(levels, float),
-            expected=np.array(expected, float),
-            outcome=outcomes,
-            reply=[reply.text for reply in replies],
-        )
-        report = self._batch.report(self._distinct["about"].tolist(), replies, outcomes)
+        """The rows asked, each with its `level` or NaN, `expected` level, `outcome` and `reply`; and a report."""
+        answers, report = self._batch.levels(self._distinct["about"].tolist(), self._scale, progress)
+        answers = self._distinct[_REQUEST].join(answers[["level", "expected", "outcome", "reply"]])
         return self._asked.merge(answers, how="left", on=_REQUEST), report
 
 
@@ -95,12 +83,14 @@ class ModelRewriter:
     def __init__(self, spec: str, settings: Settings, progress: Progress = silent) -> None:
         self._model = resolve(spec).language_model(settings)
         self._settings, self._progress = settings, progress
+        self._requests: list[Request] = []
         self._replies: list[Reply] = []
 
     def __call__(self, notes: list[str], female: list[bool], language: str) -> list[Rewrite]:
         rewrites = rewrite_notes(notes, female, language)
         requests = _rewriting_requests(notes, female, rewrites)
         replies = self._batch(list(requests.values())).run(self._progress)
+        self._requests += requests.values()
         self._replies += replies
         for i, reply in zip(requests, replies, strict=True):
             said, outcome = read_text(reply)
@@ -121,14 +111,14 @@ class ModelRewriter:
         if not self._replies:
             return ReplyReport()
         outcomes = [read_text(reply)[1] for reply in self._replies]
-        return self._batch([]).report(["a note"] * len(outcomes), self._replies, outcomes)
+        report = self._batch(self._requests).report(["a note"] * len(outcomes), self._replies, outcomes)
+        return replace(report, models=(replace(report.models[0], name=self._model.spec, is_rewriter=True),))
 
     def _batch(self, requests: list[Request]) -> Batch:
-        name, sent = (
-            f"the rewriter {self._model.spec}",
-            ("Each patient's sex is sent with the note.", NOTE_IS_SENT),
+        sent = "Each patient's sex is sent with the note.", NOTE_IS_SENT
+        return Batch(
+            self._model, requests, self._settings, name=f"the rewriter {self._model.spec}", sent=sent
         )
-        return Batch(self._model, requests, self._settings, name=name, sent=sent)
 
 
 def _rewriting_requests(notes: list[str], female: list[bool], by_rules: list[Rewrite]) -> dict[int, Request]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from audit_core.errors import InputError
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.drawings.files import files_under
 
 SPARE_BYTES = 150 * 1024**2
 CPU_SECONDS = 30
@@ -17,7 +16,7 @@ resource.setrlimit(resource.RLIMIT_AS, (in_use + SPARE_BYTES,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS,) * 2)
 for path in map(Path, sys.argv[1:]):
     try:
-        outcome = f"read {len(read_drawings(files_under(path)).items)}"
+        outcome = f"read {len(read_drawings(path).items)}"
     except InputError as error:
         outcome = str(error)
     print(json.dumps([path.name, outcome]), flush=True)

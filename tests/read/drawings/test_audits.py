@@ -1,6 +1,7 @@
 """From a folder and a labels table to the result, through the command."""
 
 import json
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +14,11 @@ from audit_core.scores.audit import audit_scores
 from audit_core.scores.panel import consensus
 from audit_core.scores.ratings import Ratings
 from rater_audit.audits import clocks
+from rater_audit.cli import main
 from rater_audit.cli.clocks import command
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.drawings.files import files_under
 from rater_audit.study.model import SHULMAN
-from tests.read.drawings.mockups import png
+from tests.read.drawings.mockups import png, zipped
 
 SAMPLES = Path(__file__).parents[3] / "sample_data"
 
@@ -69,6 +70,25 @@ def test_problem_files_are_counted_in_the_result_and_named_only_on_request(folde
         assert not any(f"patient{number}" in text for number in (0, 5, 9))
 
 
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        (
+            {"Quill.png": png(), "scores.csv": b"file,score\nQuill_2,3"},
+            "it has “xxxxx_9”, but the drawings are “xxxxx.png”",
+        ),
+        ({"Quill.png": b"no picture"}, "It is not a PNG"),
+        ({"set.zip": zipped([("Quill.png", png())], zipfile.ZIP_BZIP2)}, "It is packed by an unusual method"),
+    ],
+)
+def test_an_error_gives_its_reason_and_names_no_drawing(tmp_path, files, reason):
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    labels = ["--labels", str(tmp_path / "scores.csv")] if "scores.csv" in files else []
+    run = CliRunner().invoke(main, ["clocks", str(tmp_path), *labels])
+    assert run.exit_code == 2 and reason in run.stderr and "Quill" not in run.stderr
+
+
 def test_a_tables_continuous_rater_keeps_its_scores_just_past_the_ends(folder):
     rows = [f"patient{n},{n},{score}" for n, score in enumerate([-0.2, 1.1, 2.2, "", 3.9, 5.3])]
     (folder / "scores.csv").write_text("\n".join(["file,score,model", *rows]))
@@ -78,7 +98,7 @@ def test_a_tables_continuous_rater_keeps_its_scores_just_past_the_ends(folder):
 
 @pytest.fixture(scope="module")
 def samples():
-    return read_drawings(files_under(SAMPLES / "synthetic_clocks"))
+    return read_drawings(SAMPLES / "synthetic_clocks")
 
 
 def panel_table(size=120):

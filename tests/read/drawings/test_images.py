@@ -149,7 +149,7 @@ def test_unreadable_files_are_listed_and_the_rest_go_on():
 
 
 def test_a_set_without_one_readable_drawing_is_refused_with_the_reason():
-    with pytest.raises(InputError, match=r"No drawing could be read.*a\.png: It is not a PNG"):
+    with pytest.raises(InputError, match=r"No drawing could be read.*: It is not a PNG"):
         read_drawings([("a.png", b"text")])
 
 

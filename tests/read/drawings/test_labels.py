@@ -150,7 +150,7 @@ def test_columns_are_guessed_only_when_one_fits_best(table, expected):
     ("table", "options", "message"),
     [
         ("file,score_1,score_2\na,2,3", {}, "Choose the reference in labels.csv"),
-        ("file,score\nx,2", {}, "it has “x”, but the drawings are “a”"),
+        ("file,score\nZoë_07.JPG,2", {}, "it has “xxx_99.JPG”, but the drawings are “x”"),
         ("file,score\na,2", {"reference": "scor"}, "no column “scor”"),
         ("file,score\na,2", {"reference": "file", "file_column": "file"}, "two roles"),
         ("file,score\na,2", {"score_column": "score"}, "Choose “score” as the reference"),
@@ -242,20 +242,27 @@ ROWS = "a,Ann,0 a,Bob,0 a,Cy,3 a,model,1 b,ann,4 b,Cy,5 b,model,4 c,Ann,9 c,Bob,
 )
 def test_a_panel_with_gaps_reads_alike_wide_and_long(table, plan):
     drawings = scored(list("abcd"), table, table_raters=("model",), **plan)
-    assert drawings.panel == {"Ann": {"a": 0, "b": 4}, "Bob": {"a": 0, "c": 2}, "Cy": {"a": 3, "b": 5}}
-    assert drawings.table_scores == {"model": {"a": 1, "b": 4, "d": 3}}
+    assert (drawings.panel, drawings.table_raters) == (["Ann", "Bob", "Cy"], ("model",))
+    assert {
+        who: {name: points["score"] for name, points in own.items()} for who, own in drawings.points.items()
+    } == {
+        "Ann": {"a": 0, "b": 4},
+        "Bob": {"a": 0, "c": 2},
+        "Cy": {"a": 3, "b": 5},
+        "model": {"a": 1, "b": 4, "d": 3},
+    }
     assert references(drawings) == {"a": 0, "b": 4.5, "c": 2, "d": None}
     assert "outside the scale 0–5 (1)" in notices(drawings)["unusable_panel_scores"]
 
 
 def test_a_table_that_names_one_scorer_for_each_drawing_is_no_panel():
     drawings = scored(["a", "b"], "file,rater,score\na,Ann,1\nb,Bob,2\n")
-    assert (references(drawings), drawings.panel) == ({"a": 1, "b": 2}, {})
+    assert (references(drawings), drawings.panel) == ({"a": 1, "b": 2}, [])
 
 
 def test_a_long_tables_own_reference_is_not_pooled_with_the_models_beside_it():
     drawings = scored(["a"], "file,rater,score\na,model 1,1\na,Ground truth,5\na,model 2,2\n")
-    assert (references(drawings), drawings.panel) == ({"a": 5}, {})
+    assert (references(drawings), drawings.panel) == ({"a": 5}, [])
     assert "“Ground truth”" in notes(drawings)
 
 

@@ -14,7 +14,6 @@ from PIL import Image
 
 from audit_core.errors import InputError
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.drawings.files import files_under
 from rater_audit.files import limits
 from tests.read.drawings.mockups import clock, png, saved, tiff_scan, zipped
 
@@ -119,10 +118,10 @@ def test_a_folder_of_too_many_files_is_refused(tmp_path, monkeypatch):
     for name in "abc":
         (tmp_path / name).touch()
     with pytest.raises(InputError, match="more than 2 files"):
-        files_under(tmp_path)
+        read_drawings(tmp_path)
 
 
-def test_an_endless_stream_of_files_is_refused(monkeypatch):
+def test_too_many_uploads_are_refused_even_if_none_is_a_picture(monkeypatch):
     monkeypatch.setattr(limits, "MAX_DRAWINGS", 2)
     with pytest.raises(InputError, match="more than 2 drawings"):
-        read_drawings(iter(lambda: ("a.png", b"no picture"), None))
+        read_drawings([("a.png", b"no picture")] * 3)

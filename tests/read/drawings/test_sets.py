@@ -9,7 +9,6 @@ from PIL import Image
 
 from audit_core.errors import InputError
 from rater_audit.drawings.collection import read_drawings
-from rater_audit.drawings.files import files_under
 from tests.read.drawings import mockups
 from tests.read.drawings.mockups import clock, likeness, notes, png, read, references, saved, zipped
 
@@ -34,8 +33,8 @@ def test_the_thai_layout_reads_alike_as_a_zip_a_folder_or_an_upload(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(data)
     ways = [
-        files_under(tmp_path / "clock_shulman.zip"),
-        files_under(tmp_path / "clock_shulman"),
+        tmp_path / "clock_shulman.zip",
+        tmp_path / "clock_shulman",
         [("clock_shulman.zip", zipped(thai_files()))],
         thai_files()[::-1],
         [("windows.zip", zipped((name.replace("/", "\\"), data) for name, data in thai_files()))],
@@ -152,7 +151,7 @@ def test_a_zip_inside_a_zip_is_listed_and_a_cut_zip_is_refused():
 
 def test_a_missing_path_is_named(tmp_path):
     with pytest.raises(InputError, match="nowhere"):
-        files_under(tmp_path / "nowhere")
+        read_drawings(tmp_path / "nowhere")
 
 
 def test_progress_counts_up_and_can_stop_the_reading():
