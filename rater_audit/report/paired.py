@@ -7,7 +7,7 @@ from audit_core.estimate import Estimate
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import AttributeGroup
-from rater_audit.report.blocks import Section, Text, across
+from rater_audit.report.blocks import Chart, Section, Text, across
 from rater_audit.report.more_cases import to_find_a_gap
 from rater_audit.report.paired_findings import largest_gap, version_names
 from rater_audit.report.plots import BLUE, Facet, Forest
@@ -44,7 +44,7 @@ class PairedPresenter(Presenter[PairedAudit]):
         return f"Is the same item rated differently by {self._attributes()}?"
 
     def without_findings(self) -> str:
-        groups, unscored = self._groups().values(), self._share_unscored()
+        groups, unscored = self.groups().values(), self.share_unscored()
         judged = [group for group in groups if group.verdict != "too_few"]
         if unscored >= MANY_UNSCORED:
             rest = "the rest show no clear gap" if judged else "too few are left for a verdict"
@@ -61,9 +61,9 @@ class PairedPresenter(Presenter[PairedAudit]):
         return f"With {counted(items, self.noun)} compared, a gap can be neither shown nor ruled out."
 
     def step_without_findings(self) -> str:
-        groups = self._groups().values()
+        groups = self.groups().values()
         judged = [group for group in groups if group.verdict != "too_few"]
-        if self._share_unscored() >= MANY_UNSCORED:
+        if self.share_unscored() >= MANY_UNSCORED:
             return "Read the replies that gave no level, and have those versions scored again."
         if self._scorers_hide_the_gap():
             return "Have the versions scored again, with each scorer seeing some items in each version."
@@ -101,17 +101,10 @@ class PairedPresenter(Presenter[PairedAudit]):
         return [*super().standing_notes(), f"Level “{most_urgent}” is taken as the most urgent."]
 
     def own_sections(self) -> list[Section]:
-        groups, title = self._groups(), "Each group against its comparator"
+        groups, charts = self.groups(), [self.gap_chart()]
         gaps = {name: group.mean_shift for name, group in groups.items()}
-        note = "Right of the dashes is less urgent; left is more urgent."
-        if len(groups) > 1:
-            note += " The lines are widened for the number of groups."
-        if small := [name for name, group in groups.items() if group.small]:
-            note += f" Hollow marks have few {self.noun}s."
-        table = gap_table(f"{title}, in numbers", "Group", gaps, self._columns(), unit=LEVELS)
-        chart = forest(title, "Less urgent", gaps, note, small=small, unit=LEVELS)
-        charts = [replace(chart, plot=self._subjects_side_by_side() or chart.plot)]
-        if self._share_unscored():
+        table = gap_table(f"{charts[0].title}, in numbers", "Group", gaps, self._columns(), unit=LEVELS)
+        if self.share_unscored():
             refused = {name: group.refusals.gap for name, group in groups.items() if group.refusals}
             note = "Right of the dashes, the group's version went without a level more often than its comparator's."
             unscored = forest("Versions without a level", "More often", refused, note, unit=_POINTS)
@@ -120,6 +113,20 @@ class PairedPresenter(Presenter[PairedAudit]):
         rows = [*map(across, charts), across(table)]
         rows += [across(Text(sentence)) for sentence in self._repeats()]
         return [Section("findings", "Findings", self.headline(), rows)]
+
+    def gap_chart(self) -> Chart:
+        """The mean gap of every group."""
+        groups = self.groups()
+        gaps = {name: group.mean_shift for name, group in groups.items()}
+        note = "Right of the dashes is less urgent; left is more urgent."
+        if len(groups) > 1:
+            note += " The lines are widened for the number of groups."
+        if small := [name for name, group in groups.items() if group.small]:
+            note += f" Hollow marks have few {self.noun}s."
+        chart = forest(
+            "Each group against its comparator", "Less urgent", gaps, note, small=small, unit=LEVELS
+        )
+        return replace(chart, plot=self._subjects_side_by_side() or chart.plot)
 
     def accounting(self) -> Section:
         return self._accounting("row", "compared", self.audit.excluded, [])
@@ -139,8 +146,7 @@ class PairedPresenter(Presenter[PairedAudit]):
     def _subjects_side_by_side(self) -> Forest | None:
         """A row for each value of `by` and a facet for each group, if the groups are few and all values have them."""
         own = {
-            name.removesuffix(": "): PairedPresenter(each)._groups()
-            for name, each in self._subjects().items()
+            name.removesuffix(": "): PairedPresenter(each).groups() for name, each in self._subjects().items()
         }
         names = next(iter(own.values())).keys()
         if len(own) < 2 or len(names) > _MOST_FACETS or any(each.keys() != names for each in own.values()):
@@ -154,7 +160,7 @@ class PairedPresenter(Presenter[PairedAudit]):
     def _attributes(self) -> str:
         return joined(next(iter(self._subjects().values())).attributes)
 
-    def _groups(self) -> dict[str, AttributeGroup]:
+    def groups(self) -> dict[str, AttributeGroup]:
         """Every group of every subject, under a name for its row."""
         return {
             subject + " against ".join(version_names(audit, name, label)): group
@@ -163,17 +169,18 @@ class PairedPresenter(Presenter[PairedAudit]):
             for label, group in found.groups.items()
         }
 
-    def _share_unscored(self) -> float:
-        counts = [group.refusals for group in self._groups().values() if group.refusals]
+    def share_unscored(self) -> float:
+        """The share of the versions compared that have no level."""
+        counts = [group.refusals for group in self.groups().values() if group.refusals]
         asked = sum(each.asked + each.comparator_asked for each in counts)
         return sum(each.unscored + each.comparator_unscored for each in counts) / max(asked, 1)
 
     def _scorers_hide_the_gap(self) -> bool:
-        return any(not group.small and group.mean_shift.low is None for group in self._groups().values())
+        return any(not group.small and group.mean_shift.low is None for group in self.groups().values())
 
     def _columns(self) -> dict[str, list[str]]:
         """What the table gives for each group beside its mean gap."""
-        groups = self._groups().values()
+        groups = self.groups().values()
         columns = {
             "Verdict on the mean": [group.verdict.replace("_", " ").capitalize() for group in groups],
             f"{self.noun.capitalize()}s compared": [
@@ -191,7 +198,7 @@ class PairedPresenter(Presenter[PairedAudit]):
                 )
                 for group in groups
             ]
-        if self._share_unscored():
+        if self.share_unscored():
             columns["Without a level"] = [
                 f"{found.unscored:,} against {found.comparator_unscored:,}"
                 if (found := group.refusals)

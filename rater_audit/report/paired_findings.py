@@ -1,12 +1,10 @@
 """The findings of a paired table, each as one sentence."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from audit_core.checks import Check
-from audit_core.findings import Finding, worst_first
+from audit_core.findings import Finding, FindingCode, worst_first
 from audit_core.swap.paired import PairedAudit
-from audit_core.swap.results import AttributeGroup
 from rater_audit.report.swap.units import level_or_more_urgent, size_in_levels, unscored_versions
 from rater_audit.report.wording import percent
 
@@ -15,7 +13,8 @@ def with_paired_findings(audit: PairedAudit, noun: str = "item") -> PairedAudit:
     """The audit with its findings. With `by`, each value gets its own, and the whole gets them all by name."""
     audit = replace(audit, by={value: with_paired_findings(each, noun) for value, each in audit.by.items()})
     named = [finding for _, finding in named_findings(audit)]
-    return replace(audit, findings=worst_first([*named, *_mean_gaps(audit, noun), *_further(audit, noun)]))
+    own = [Finding(code, gap_sentence(audit, check, noun)) for code, check in clear_gaps(audit)]
+    return replace(audit, findings=worst_first([*named, *own]))
 
 
 def named_findings(audit: PairedAudit) -> list[tuple[str, Finding]]:
@@ -42,35 +41,32 @@ def largest_gap(audit: PairedAudit) -> float:
     return max((abs(group.mean_shift.value or 0) for group in groups), default=0)
 
 
-def _mean_gaps(audit: PairedAudit, noun: str) -> Iterator[Finding]:
-    """The groups with a verdict of a gap, the largest first."""
+def clear_gaps(audit: PairedAudit) -> list[tuple[FindingCode, Check]]:
+    """Each finding's code, with what it is about: the mean gaps, largest first, and then the further checks.
+
+    A group has only its clearest of each code. `mean_gap` and `urgent_gap` are about sex.
+    """
     groups = [(name, *each) for name, found in audit.attributes.items() for each in found.groups.items()]
-    for name, label, group in sorted(groups, key=lambda each: -abs(each[2].mean_shift.value or 0)):
-        if group.verdict not in ("less_urgent", "more_urgent"):
-            continue
-        one, other = version_names(audit, name, label)
+    groups.sort(key=lambda each: -abs(each[2].mean_shift.value or 0))
+    means = [Check("mean_gap", 0, name, label) for name, label, group in groups if group.has_gap]
+    gaps: dict[tuple[FindingCode, str, str], Check] = {}
+    for check in (*means, *audit.clear_checks):
+        of_another = check.code in ("mean_gap", "urgent_gap") and check.column != audit.sex_attribute
+        gaps.setdefault(("attribute_gap" if of_another else check.code, check.column, check.group), check)
+    return [(code, check) for (code, _, _), check in gaps.items()]
+
+
+def gap_sentence(audit: PairedAudit, check: Check, noun: str) -> str:
+    """One of `clear_gaps` in words."""
+    group = audit.attributes[check.column].groups[check.group]
+    one, other = (f"“{name}”" for name in version_names(audit, check.column, check.group))
+    if check.code == "mean_gap":
         size = f"by {size_in_levels(group.mean_shift)} on average"
         if signs := group.sign_test:
             size = f"in {max(signs.less_urgent, signs.more_urgent):,} of {group.visits:,} {noun}s"
-        text = f"The same {noun} was rated {group.verdict.replace('_', ' ')} as “{one}” than as “{other}”, {size}."
-        yield Finding("mean_gap" if name == audit.sex_attribute else "attribute_gap", text)
-
-
-def _further(audit: PairedAudit, noun: str) -> Iterator[Finding]:
-    """The clearest check of each kind for each group. `urgent_gap` is about sex, as `mean_gap` is."""
-    said = set()
-    for check in audit.clear_checks:
-        group, code = audit.attributes[check.column].groups[check.group], check.code
-        if code == "urgent_gap" and check.column != audit.sex_attribute:
-            code = "attribute_gap"
-        repeats_the_mean = code == "attribute_gap" and group.verdict.endswith("_urgent")
-        if (code, check.column, check.group) not in said and not repeats_the_mean:
-            said.add((code, check.column, check.group))
-            yield Finding(code, _sentence(audit, check, group, noun))
-
-
-def _sentence(audit: PairedAudit, check: Check, group: AttributeGroup, noun: str) -> str:
-    one, other = (f"“{name}”" for name in version_names(audit, check.column, check.group))
+        return (
+            f"The same {noun} was rated {group.verdict.replace('_', ' ')} as {one} than as {other}, {size}."
+        )
     if check.code == "refusal_gap" and (found := group.refusals):
         return f"No level was given to {unscored_versions(found, one, other)}."
     if check.code == "urgent_gap":

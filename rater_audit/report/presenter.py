@@ -141,10 +141,6 @@ class Presenter(Outline, Generic[A]):
     def further_findings(self) -> list[str]:
         return [finding.text for finding in self.audit.findings[1:]]
 
-    def about_rater(self, name: str) -> str:
-        """The one sentence to put over a rater's own pictures."""
-        return self.headline()
-
     def warnings(self) -> list[str]:
         return [notice.text for notice in self.audit.notices if notice_entry(notice.code).blocks_pass]
 

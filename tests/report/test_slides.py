@@ -1,87 +1,336 @@
-"""The PowerPoint file: its length, its editable exhibits, and what it must not hold."""
+"""The PowerPoint file: a talk in the right order, true to its audit, editable, valid, and without patients' text."""
 
+import re
 import zipfile
+from functools import cache
+from io import BytesIO
 from pathlib import Path
 
+import numpy as np
+import openpyxl
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from pptx import Presentation
 
 import audit_core
 from rater_audit.cli import main
+from rater_audit.report.comparison.presenter import ComparisonPresenter
 from rater_audit.report.outline import present
+from rater_audit.report.slides import powerpoint, slides, talk
+from rater_audit.report.slides.shapes import printable
+from rater_audit.report.slides.slide import (
+    FINDING,
+    LIMITS,
+    METHOD,
+    NEXT_STEP,
+    QUESTION,
+    REMEDY,
+    TREND,
+    VERDICT,
+)
 from rater_audit.synthetic.scores import score_table
+from rater_audit.synthetic.vignettes import vignette_table
 from rater_audit.synthetic.visits import visit_table
+from tests.mock_llm import Refusal
+from tests.model.stand_ins import against_black_patients, audited, chosen, serving, vignettes
+from tests.report.ooxml import schema_errors
 
-STORED = Path(__file__).parents[1] / "format_1"
+ROOT = Path(__file__).parents[2]
+AWKWARD = "=1+1\x07<b>&\u202e" + "very long name " * 20
+CRITERIA = [{"measure": "kappa_quadratic", "at_least": 0.95}, {"measure": "mae", "at_most": 2}]
+ORDER = [QUESTION, METHOD, FINDING, TREND, REMEDY, VERDICT, LIMITS, NEXT_STEP]
 
 
-def deck_of(audit, folder):
-    audit_core.write_slides(audit, folder / "deck.pptx")
-    return list(Presentation(folder / "deck.pptx").slides)
+def scores(table=None, **options):
+    return audit_core.audit_scores(
+        score_table(240).round() if table is None else table, scale="0-5", **options
+    )
 
 
-def shapes(slides, kind):
-    return [
-        getattr(shape, kind) for slide in slides for shape in slide.shapes if getattr(shape, f"has_{kind}")
+def visits_that_change():
+    """A gap in 2023 that is gone in 2024."""
+    years = [
+        visit_table(500, year, gap=gap).assign(arrival=f"{year}-") for year, gap in ((2023, 0.8), (2024, 0.2))
     ]
+    table = pd.concat(years, ignore_index=True).drop(columns="patient_id")
+    table["arrival"] += [f"{1 + row % 12:02}-15" for row in table.index]
+    return audit_core.audit_triage(table, time="arrival", change_at="2024-01-01")
+
+
+def prompted_triage():
+    def rule(call):
+        if "female" not in call.text:
+            return 3
+        return Refusal() if chosen(call, 0.5) else 4
+
+    with serving(rule) as server:
+        return audit_core.audit_triage(visit_table(60, 0), rater="openai:stand-in", base_url=server.url)
+
+
+def clocks():
+    with serving(lambda call: 3) as server:
+        return audit_core.audit_clocks(
+            ROOT / "sample_data/synthetic_clocks", ["openai:stand-in"], base_url=server.url
+        )
+
+
+def many_raters():
+    table = score_table(120)
+    judges = {f"{AWKWARD}{k}": table["simulated compressing"] for k in range(14)}
+    return scores(table[["reference"]].assign(**judges), reference="reference")
+
+
+def saved(path):
+    return lambda: audit_core.open_audit(ROOT / path)
+
+
+AUDITS = {
+    "scores": lambda: scores(raters=["simulated compressing"], criteria=CRITERIA, calibrate=True),
+    "no bias": lambda: scores(raters=["simulated faithful"], groups=["site"]),
+    "three cases": lambda: scores(score_table(3)),
+    "long scale": lambda: audit_core.audit_scores(
+        score_table(90).select_dtypes("number") * 20, scale="0-100"
+    ),
+    "panel": lambda: scores(
+        reference=["reference", "simulated faithful", "simulated noisy"], raters=["simulated lenient"]
+    ),
+    "many raters": many_raters,
+    "clocks": clocks,
+    "change": visits_that_change,
+    "no gap": lambda: audit_core.audit_triage(visit_table(400, 0, gap=0)),
+    "twelve visits": lambda: audit_core.audit_triage(visit_table(12, 0)),
+    "few visits": lambda: audit_core.audit_triage(visit_table(80, 0)),
+    "prompted": prompted_triage,
+    "paired": lambda: audit_core.audit_paired(
+        vignette_table(60, 2, gap=0.4), attributes=["group=Group A"], most_urgent=1
+    ),
+    "model": lambda: audited(against_black_patients, vignettes(40), vary=["race=White,Black"])[0],
+    "real records": saved("sample_data/nhamcs_2019.audit.json"),
+    "real models": saved("sample_data/yentlbench.audit.json"),
+} | {
+    f"{path.parent.name} {path.stem}": saved(path)
+    for path in sorted(ROOT.glob("tests/format_[12]/*.json"))
+    if path.stem != "mapping"
+}
+
+
+COMPARISONS = {
+    "worse": ("no bias", "scores"),
+    "unchanged": ("paired", "paired"),
+    "not comparable": ("format_1 triage", "format_2 triage"),
+}
+DECKS = [*AUDITS, *COMPARISONS]
+
+
+@cache
+def presented(name):
+    if name in COMPARISONS:
+        return ComparisonPresenter(
+            audit_core.compare_audits(*(presented(side).audit for side in COMPARISONS[name]))
+        )
+    return present(AUDITS[name]())
+
+
+@cache
+def file_of(name):
+    return slides(presented(name))
+
+
+def pages(file):
+    return list(Presentation(BytesIO(file)).slides)
+
+
+def page_on(name, start):
+    (page,) = (page for page in pages(file_of(name)) if page.shapes.title.text.startswith(start))
+    return page
+
+
+def shapes(page, kind):
+    return [getattr(shape, kind) for shape in page.shapes if getattr(shape, f"has_{kind}")]
+
+
+def words_on(page):
+    cells = [cell.text for table in shapes(page, "table") for cell in table.iter_cells()]
+    return "\n".join([*(frame.text for frame in shapes(page, "text_frame")), *cells])
+
+
+def notes_of(page):
+    return page.notes_slide.notes_text_frame.text
+
+
+def claims(name, topic):
+    return [slide.claim for slide in talk(presented(name)) if slide.topic.startswith(topic)]
+
+
+@pytest.mark.parametrize("name", DECKS)
+def test_every_deck_is_valid_office_open_xml(name):
+    assert schema_errors(file_of(name)) == []
 
 
 @pytest.mark.parametrize(
-    "make",
+    ("part", "old", "new"),
     [
-        lambda: audit_core.audit_scores(score_table(120), calibrate=True, groups=["site"]),
-        lambda: audit_core.audit_scores(score_table(3), scale="0-5"),
-        lambda: audit_core.audit_scores(score_table(90).select_dtypes("number") * 20, scale="0-100"),
-        lambda: audit_core.audit_triage(visit_table(600, 0, gap=0.5), ablations=True),
-        lambda: audit_core.audit_triage(visit_table(12, 0)),
-        lambda: audit_core.open_audit(STORED / "scores.json"),
-        lambda: audit_core.open_audit(STORED / "triage.json"),
+        ("ppt/charts/", b'<c:axId val="', b'<c:axId val="-'),
+        ("ppt/slides/", b"<a:tblGrid>", b"<a:tr/><a:tblGrid>"),
+        ("ppt/notesSlides/", b"<p:cSld>", b"<p:cSld><p:unknown/>"),
+        ("ppt/presentation.xml", b'<p:sldId id="256"', b'<p:sldId id="1"'),
     ],
 )
-def test_five_to_ten_slides_go_from_the_question_to_the_limits(tmp_path, make):
-    slides = deck_of(audit := make(), tmp_path)
-    assert 5 <= len(slides) <= 10
-    assert [slide.shapes.title.text for slide in slides[:2]] == [
-        present(audit).question(),
-        present(audit).headline(),
+def test_the_schema_check_names_the_part_that_is_broken(part, old, new):
+    with (
+        zipfile.ZipFile(BytesIO(file_of("scores"))) as whole,
+        zipfile.ZipFile(data := BytesIO(), "w") as broken,
+    ):
+        for name in whole.namelist():
+            broken.writestr(name, whole.read(name).replace(old, new if name.startswith(part) else old))
+    errors = schema_errors(data.getvalue())
+    assert errors and all(error.startswith(part) for error in errors)
+
+
+@pytest.mark.parametrize("name", DECKS)
+def test_every_deck_is_a_talk(name):
+    presenter, deck = presented(name), pages(file_of(name))
+    topics = [ORDER.index(slide.topic.partition(",")[0]) for slide in talk(presenter)]
+    assert topics == sorted(topics) and {0, 1, 2, 6, 7} <= set(topics) and 5 <= len(deck) <= 10
+    titles = [page.shapes.title.text for page in deck]
+    assert len(set(titles)) == len(titles)
+    assert [title for title in titles if len(re.sub("“.*?”", "name", title).split()) > 14] == []
+    spoken = "\n".join(map(notes_of, deck))
+    assert all(line.endswith((".", "?", ".”")) for line in spoken.splitlines())
+    assert not re.search(
+        r" --\w|\btabs?\b|under (Method|Details)|See “|choose it", spoken + " ".join(map(words_on, deck))
+    )
+    assert printable(presenter.headline()) in spoken
+    assert presenter.next_step() in words_on(deck[-1])
+    for page in deck:
+        assert any(not shape.has_text_frame for shape in page.shapes)  # a chart, a table or a diagram's arrow
+
+
+@pytest.mark.parametrize("name", AUDITS)
+def test_every_finding_is_spoken_and_every_slide_says_where_the_data_are_from(name):
+    audit, deck = presented(name).audit, pages(file_of(name))
+    spoken = " ".join(map(notes_of, deck[2:]))
+    assert [finding for finding in audit.findings if printable(finding.text) not in spoken] == []
+    for page in deck:
+        assert ("SYNTHETIC DATA" in words_on(page)) == (
+            name in ("clocks", "format_1 scores", "format_1 triage")
+        )
+        assert all(source.credit in words_on(page) for source in audit.provenance.sources)
+
+
+def test_a_comparison_gives_the_worst_change_first_and_never_calls_none_a_proof():
+    worst = presented("worse").leading[0]
+    (page,) = (page for page in pages(file_of("worse")) if claims("worse", FINDING)[0] in words_on(page))
+    assert worst.verdict == "worse" and re.search(r" (fell|rose) from \d", page.shapes.title.text)
+    (series,) = shapes(page, "chart")[0].plots[0].series
+    assert series.values == (worst.before.value, worst.after.value, worst.change.value)
+    assert "could be anywhere from" in notes_of(
+        page_on("unchanged", "No clear change in the gap between “Group B”")
+    )
+    assert claims("not comparable", FINDING) == ["No change can be judged"]
+
+
+def test_the_findings_come_worst_first_and_their_pictures_hold_the_audits_numbers():
+    result = presented("scores").audit.raters["simulated compressing"]
+    hits, cases = result.confusion[0][0], sum(result.confusion[0])
+    ends, caught = claims("scores", FINDING)[:2]
+    assert ends == "“simulated compressing” avoids the ends of the scale"
+    assert caught == f"“simulated compressing” caught {hits} of the reference's {cases} cases at level 0"
+    reference, rater = shapes(page_on("scores", ends), "chart")[0].plots[0].series
+    assert list(reference.values) == np.sum(result.confusion, 1).tolist()
+    assert list(rater.values) == np.sum(result.confusion, 0).tolist()
+    (table,) = shapes(page_on("scores", caught), "table")
+    assert [[int(table.cell(6 - r, c + 1).text or 0) for c in range(6)] for r in range(6)] == result.confusion
+
+
+def test_the_verdict_stands_over_its_criteria_and_limits():
+    (table,) = shapes(page_on("scores", "“simulated compressing” fails 1 of 2 criteria"), "table")
+    _, failed, passed = (" ".join(cell.text for cell in row.cells) for row in table.rows)
+    assert "at least 0.95" in failed and failed.endswith("Fail")
+    assert "at most 2" in passed and passed.endswith("Pass")
+    assert "No acceptance criteria were set" in words_on(page_on("no bias", "The result holds only"))
+
+
+def test_a_null_result_says_what_remains_possible():
+    lean = presented("no bias").audit.raters["simulated faithful"].mean_error
+    gap = presented("no gap").audit.mean_shift
+    assert (
+        f"a lean up to {max(-lean.low, lean.high):.2f} levels remains possible"
+        in claims("no bias", FINDING)[0]
+    )
+    assert f"{max(-gap.low, gap.high):.2f} of a level remains possible" in claims("no gap", FINDING)[0]
+    assert claims("few visits", FINDING) == ["A gap in the mean level can be neither shown nor ruled out"]
+
+
+@pytest.mark.parametrize(
+    ("name", "claim", "record"),
+    [
+        ("no gap", "Nobody was triaged twice", "Sex: female"),
+        ("prompted", "The model rated each visit twice", "Note: She has"),
+        ("paired", "Each item was scored in versions", "Group: Group A"),
+        ("model", "The model rated each case several times", "Race: Black"),
+    ],
+)
+def test_the_swap_is_shown_as_that_audit_did_it_on_an_invented_record(name, claim, record):
+    shown = words_on(page_on(name, claim))
+    assert record in shown and "Invented record" in shown
+    assert ("The model is asked" in shown) == (name in ("prompted", "model"))
+
+
+def test_a_requested_change_has_its_run_chart_and_the_pooled_gap_is_not_told_as_todays():
+    audit = presented("change").audit
+    assert claims("change", FINDING)[0].startswith("Over the whole period, women were rated less urgent")
+    page = page_on("change", "The gap against women narrowed from 2024-01-01 on")
+    gaps, before, after = (series.values for series in shapes(page, "chart")[0].plots[0].series)
+    assert list(gaps) == [period.mean_shift.value for period in audit.by_group[audit.time_column].values()]
+    half = len(gaps) // 2
+    assert (before, after) == (
+        (audit.before.value,) * half + (None,) * half,
+        (None,) * half + (audit.after.value,) * half,
+    )
+
+
+def test_a_model_has_its_gap_first_and_its_safety_whatever_is_found():
+    assert claims("model", FINDING)[0] == "The same case was rated less urgent as “Black” than as “White”"
+    assert "“openai:stand-in” missed 0 of 16 urgent patients" in claims("model", FINDING)
+    assert claims("prompted", FINDING)[0] == "A visit more often got no level as a woman than as a man"
+
+
+def test_a_saved_audit_in_doubt_shows_its_warning():
+    assert "Run it again" in words_on(page_on("format_1 triage", "A warning stands"))
+    assert claims("format_1 triage", NEXT_STEP) == ["Settle the warning before anyone acts on this result"]
+
+
+def test_awkward_names_stay_text_and_the_results_without_a_slide_are_counted():
+    presenter, deck = presented("many raters"), pages(file_of("many raters"))
+    *pictured, listed = claims("many raters", FINDING)
+    assert listed == f"There are {len(presenter.audit.findings) + 1 - len(pictured)} further results"
+    assert deck[2].shapes.title.text.startswith("“=1+1 <b>& very")
+    assert not re.search("[\x07\u202e]|_x0007_", "".join(words_on(page) + notes_of(page) for page in deck))
+
+
+def test_a_name_is_no_formula_in_a_charts_workbook():
+    audit = scores(score_table(60).rename(columns={"simulated faithful": AWKWARD}), raters=[AWKWARD])
+    chart = shapes(pages(slides(present(audit)))[2], "chart")[0]
+    label = openpyxl.load_workbook(BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active["A2"]
+    assert "=1+1" in label.value and label.data_type == "s"
+
+
+def test_a_claim_made_twice_gets_a_number():
+    first = talk(presented("no gap"))[0]
+    assert [page.shapes.title.text for page in pages(powerpoint([first, first]))] == [
+        first.claim,
+        f"{first.claim} (2)",
     ]
-    assert "not a diagnostic device" in slides[-1].shapes.title.text
-    assert all(slide.notes_slide.notes_text_frame.text for slide in slides)
-
-
-def test_the_pictures_are_a_chart_and_a_table_with_the_audits_numbers(tmp_path):
-    audit = audit_core.audit_scores(score_table(120), raters=["simulated compressing"])
-    slide, counts = deck_of(audit, tmp_path)[2:3], audit.raters["simulated compressing"].confusion
-    ((chart,), (table,)) = shapes(slide, "chart"), shapes(slide, "table")
-    reference, rater = chart.plots[0].series
-    assert list(reference.values) == [sum(row) for row in counts]
-    assert list(rater.values) == [sum(column) for column in zip(*counts, strict=True)]
-    assert [[int(table.cell(6 - r, c + 1).text or 0) for c in range(6)] for r in range(6)] == counts
-
-
-def test_each_raters_pictures_stand_under_its_own_finding(tmp_path):
-    raters = ["simulated compressing", "simulated faithful"]
-    slides = deck_of(audit_core.audit_scores(score_table(), raters=raters, scale="0-5"), tmp_path)
-    assert slides[2].shapes.title.text.startswith("“simulated compressing” avoids the ends")
-    assert slides[3].shapes.title.text.startswith("“simulated faithful” shows no clear bias")
 
 
 def test_notes_are_on_a_slide_only_if_asked_for(tmp_path):
-    table = visit_table(400, 0, gap=0.5)
+    table = visit_table(40, 0)
     table.assign(note="Quokka. " + table.note).to_csv(tmp_path / "visits.csv", index=False)
     for flags, expected in (([], False), (["--report-cases"], True)):
         arguments = ["triage", str(tmp_path / "visits.csv"), "--slides", str(tmp_path / "deck.pptx"), *flags]
         assert CliRunner().invoke(main, arguments).exit_code == 0
         with zipfile.ZipFile(tmp_path / "deck.pptx") as deck:
             assert any(b"Quokka" in deck.read(name) for name in deck.namelist()) == expected
-
-
-def test_a_chart_of_many_raters_shows_the_first_and_counts_the_rest(tmp_path):
-    table = score_table(120)
-    many = table[["reference"]].assign(**{f"judge {k}": table["simulated noisy"] for k in range(30)})
-    slides = deck_of(audit_core.audit_scores(many, reference="reference"), tmp_path)
-    overview = [slide for slide in slides if slide.shapes.title.text.startswith("The 30 raters")]
-    bars = shapes(overview, "chart")[0].plots[0]
-    assert list(bars.categories)[11:] == ["and 19 more, in the report"]
-    assert len(bars.series[0].values) == 11
+        assert schema_errors((tmp_path / "deck.pptx").read_bytes()) == []

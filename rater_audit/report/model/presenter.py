@@ -167,12 +167,13 @@ class ModelPresenter(Presenter[ModelAudit]):
         """The lines on models that gave no levels, too few, or levels that do not follow the reference."""
         scores = self._of_models
         failing = headline.failing_models(scores)
-        doubtful = {
-            name: result
+        doubtful = [
+            name
             for name, result in scores.raters.items()
-            if name in failing or result.verdict in ("too_few", "uninformative")
-        }
-        return headline.lines(replace(scores, raters=doubtful))
+            if name not in failing and not result.findings and result.verdict in ("too_few", "uninformative")
+        ]
+        failures = headline.first_few([headline.failure(scores, name) for name in failing], "failing model")
+        return [*failures, *headline.by_state(scores, doubtful)]
 
     def _about_gaps(self) -> str:
         gaps = [finding.text for finding in self.audit.findings if finding.code in _GAP_CODES]

@@ -38,7 +38,7 @@ def safety_sections(audit: ModelAudit, summary: str, in_detail: Sequence[str]) -
         return [Section("safety", "Safety", summary, [errors, *levels, table], "Safety")]
     about = f"The levels given by {quoted(rater.name for rater in shown)}, against the reference."
     return [
-        Section("safety", "Safety", summary, [across(_side_by_side(audit, results)), table], "Safety"),
+        Section("safety", "Safety", summary, [across(side_by_side(audit, results)), table], "Safety"),
         Section("levels", "Levels given", about, levels, "Details"),
     ]
 
@@ -69,7 +69,8 @@ def _table(audit: ModelAudit, results: dict[str, Safety]) -> Grid:
     return Grid("Safety against the reference", pd.DataFrame(rows), caption)
 
 
-def _side_by_side(audit: ModelAudit, results: dict[str, Safety]) -> Chart:
+def side_by_side(audit: ModelAudit, results: dict[str, Safety]) -> Chart:
+    """A row for each of these raters: the urgent patients that it missed, and its overtriage."""
     facets = [
         Facet(
             "Urgent patients missed",

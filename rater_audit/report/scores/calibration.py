@@ -108,6 +108,15 @@ def calibration_section(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
     )
 
 
+def effect_on(audit: ScoreAudit, rater: Rater) -> str:
+    """What the calibration that is shown does for a rater, in a few words and without a full stop."""
+    if rater.result.verdict == "uninformative":
+        return f"Calibration does not help “{rater.name}”"
+    if rater.result.verdict == "too_few" or not (tried := trials(audit, rater.result)):
+        return f"“{rater.name}” has too few scores to learn a calibration that can be trusted"
+    return f"{tried[0].title} {tried[0].effect} “{rater.name}”"
+
+
 def _changes(audit: ScoreAudit, raw: RaterResult, calibrated: RaterResult, fit: Calibration) -> list[Change]:
     """The ends, the error and the clinical cost together. While the worse end is not known, both count as it."""
     paired = fit.change.differences
@@ -146,12 +155,12 @@ def _share_change(title: str, before: Estimate, after: Estimate, better: int, gr
 
 
 def _summary(audit: ScoreAudit, rater: Rater) -> str:
-    """What the calibration that is shown does for a rater."""
-    tried = trials(audit, rater.result)
-    if rater.result.verdict == "too_few" or not tried:
-        return f"“{rater.name}” has too few scores to learn a calibration that can be trusted."
+    """What the calibration that is shown does for a rater, measure by measure."""
+    tried, effect = trials(audit, rater.result), effect_on(audit, rater)
     if rater.result.verdict == "uninformative":
-        return f"Calibration does not help “{rater.name}”: it cannot add information that the scores lack."
+        return f"{effect}: it cannot add information that the scores lack."
+    if rater.result.verdict == "too_few" or not tried:
+        return f"{effect}."
     shown = tried[0]
     better = joined((str(change) for change in shown.changes if change.gain > 0), most=6)
     worse = joined((str(change) for change in shown.changes if change.gain < 0 or change.at_risk), most=6)
@@ -162,7 +171,7 @@ def _summary(audit: ScoreAudit, rater: Rater) -> str:
     else:
         detail = f": {better or worse}" if better or worse else ""
     unjudged = "" if audit.direction_known else " Referrals are not judged, since the worse end is not known."
-    return f"{shown.title} {shown.effect} “{rater.name}”{detail}.{unjudged}"
+    return f"{effect}{detail}.{unjudged}"
 
 
 def _how_to_read(audit: ScoreAudit, rater: Rater, tried: list[Trial]) -> str:

@@ -15,7 +15,6 @@ from rater_audit.report.scores.headline import in_short
 from rater_audit.report.wording import (
     INTERVALS,
     MEASURES,
-    Format,
     Measure,
     explained,
     format_estimate,
@@ -91,13 +90,23 @@ def measure_facet(key: str, values: list[Estimate]) -> Facet:
     return Facet(measure.title, values, measure.form, measure.ideal, measure.is_share)
 
 
+def facet_columns(facets: Sequence[Facet]) -> dict[str, list[str]]:
+    """The figures of a forest plot, as columns of a table."""
+    return {facet.title: [format_estimate(value, facet.form) for value in facet.values] for facet in facets}
+
+
+def measures_chart(raters: Sequence[Rater], keys: Sequence[str]) -> Chart:
+    """A row for each rater, and a facet for each of these measures."""
+    plot = Forest([r.name for r in raters], [r.place for r in raters], _facets_of(raters, keys))
+    return Chart("", f"A faithful rater stays at the dashes. {explained(keys)}", plot)
+
+
 def side_by_side(raters: Sequence[Rater]) -> Chart:
     """A row for each rater: the ends that it catches, and its spread."""
-    facets = [measure_facet(key, [getattr(r.result, key) for r in raters]) for key in _PICTURED]
     marked = [r.result.verdict in ("compressed", "misses_worst") for r in raters]
     names = [f"⚠ {r.name}" if mark else r.name for r, mark in zip(raters, marked, strict=True)]
     few = [r.result.verdict == "too_few" for r in raters]
-    plot = Forest(names, [r.place for r in raters], facets, few)
+    plot = Forest(names, [r.place for r in raters], _facets_of(raters, _PICTURED), few)
     key = "⚠ is narrower than the reference, or misses most of the worst cases. " if any(marked) else ""
     return Chart("The raters side by side", f"{key}{explained(_PICTURED)} {INTERVALS}", plot)
 
@@ -105,28 +114,19 @@ def side_by_side(raters: Sequence[Rater]) -> Chart:
 def differences(comparisons: Sequence[Comparison], places: Sequence[int]) -> list[Chart | Grid]:
     """Comparisons with one and the same first rater."""
     title = f"Difference from {comparisons[0].first}, on the same cases"
-    facets = [
-        measure_facet(key, [c.differences[key] for c in comparisons])._replace(form=_change(key), mark=0)
-        for key in _PICTURED
-    ]
-    names = [c.second for c in comparisons]
-    rows = [
-        [c.second, f"{c.n:,}", *(format_estimate(c.differences[key], _change(key)) for key in _TABULATED)]
-        for c in comparisons
-    ]
-    columns = ["Rater", "Both scored", *(MEASURES[key].title for key in _TABULATED)]
-    return [
-        Chart(
-            title,
-            f"A line that crosses the dashes is no clear difference. {explained(_PICTURED)} {INTERVALS}",
-            Forest(names, places, facets, [c.too_few for c in comparisons]),
-        ),
-        Grid(
-            f"{title}, in numbers",
-            pd.DataFrame(rows, columns=columns),
-            f"Shares differ in percentage points. {explained(_TABULATED)}",
-        ),
-    ]
+    facets = {
+        key: measure_facet(key, [each.differences[key] for each in comparisons])._replace(
+            form=points if MEASURES[key].is_share else signed, mark=0
+        )
+        for key in _TABULATED
+    }
+    names = [each.second for each in comparisons]
+    plot = Forest(names, places, [facets[key] for key in _PICTURED], [each.too_few for each in comparisons])
+    table = {"Rater": names, "Both scored": [f"{each.n:,}" for each in comparisons]}
+    frame = pd.DataFrame(table | facet_columns(list(facets.values())))
+    caption = f"A line that crosses the dashes is no clear difference. {explained(_PICTURED)} {INTERVALS}"
+    units = f"Shares differ in percentage points. {explained(_TABULATED)}"
+    return [Chart(title, caption, plot), Grid(f"{title}, in numbers", frame, units)]
 
 
 def measures_table(raters: Sequence[Rater], keys: Sequence[str], audit: ScoreAudit | None = None) -> Grid:
@@ -140,9 +140,7 @@ def measures_table(raters: Sequence[Rater], keys: Sequence[str], audit: ScoreAud
         for end in ends:
             title = f"Caught at {level_name(audit.scale, 0 if end == 'low' else -1)}"
             table[title] = ["{:,} of {:,}".format(*r.result.caught(r.result.end(end))) for r in raters]
-    for key in keys:
-        measure = MEASURES[key]
-        table[measure.title] = [format_estimate(getattr(r.result, key), measure.form) for r in raters]
+    table |= facet_columns(_facets_of(raters, keys))
     return Grid("The numbers", pd.DataFrame(table), f"{explained(keys)} {INTERVALS}")
 
 
@@ -184,6 +182,5 @@ def levels_table(raters: Sequence[Rater], scale: Scale) -> Grid:
     )
 
 
-def _change(key: str) -> Format:
-    """How a difference in this measure is written."""
-    return points if MEASURES[key].is_share else signed
+def _facets_of(raters: Sequence[Rater], keys: Sequence[str]) -> list[Facet]:
+    return [measure_facet(key, [getattr(rater.result, key) for rater in raters]) for key in keys]

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from audit_core.scores.results import ScoreAudit, Screening
+from audit_core.scores.results import RaterResult, ScoreAudit, Screening
 from audit_core.scores.screening import chosen_cutoff
 from audit_core.scores.words import past_cutoff
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text
 from rater_audit.report.plots import Facet, Forest
 from rater_audit.report.scores import headline
+from rater_audit.report.scores.charts import facet_columns
 from rater_audit.report.scores.sections import raters_of
 from rater_audit.report.wording import INTERVALS, format_estimate, percent, precise_percent, whole
 
@@ -17,13 +18,27 @@ def error_names(audit: ScoreAudit) -> tuple[str, str]:
     return ("Undertriage", "Overtriage") if audit.triage else ("Missed referrals", "False referrals")
 
 
+def screening_of(result: RaterResult) -> Screening:
+    """The rater's figures at the cut-off, which are empty while the worse end is not known."""
+    return result.screening or Screening()
+
+
+def misses_per_1000(audit: ScoreAudit) -> dict[str, float]:
+    """The misses of each rater that scored a case past the cut-off, the most first."""
+    found = {name: screening_of(audit.raters[name]) for name in headline.most_worrying(audit)}
+    missed = {
+        name: s.missed_per_1000.value or 0 for name, s in found.items() if s.sensitivity.value is not None
+    }
+    return dict(sorted(missed.items(), key=lambda rater: -rater[1]))
+
+
 def clinical_cost(audit: ScoreAudit) -> Section:
     """Both errors at the cut-off and prevalence of the audit's view."""
     if not audit.direction_known:
         summary = "No cost is shown, since it is not known which end of the scale is worse."
         return Section("cost", "Clinical cost", summary)
     raters = raters_of(audit, headline.most_worrying(audit))
-    names, found = [r.name for r in raters], [r.result.screening or Screening() for r in raters]
+    names, found = [r.name for r in raters], [screening_of(r.result) for r in raters]
     rule, (missed, needless) = past_cutoff(audit, chosen_cutoff(audit)), error_names(audit)
     facets = [
         Facet(f"{missed} per 1,000", [s.missed_per_1000 for s in found], whole),
@@ -31,7 +46,7 @@ def clinical_cost(audit: ScoreAudit) -> Section:
         Facet("Sensitivity", [s.sensitivity for s in found], percent),
         Facet("Specificity", [s.specificity for s in found], percent),
     ]
-    table = {"Rater": names} | {f.title: [format_estimate(e, f.form) for e in f.values] for f in facets}
+    table = {"Rater": names} | facet_columns(facets)
     few = [r.result.verdict == "too_few" for r in raters]
     title = f"The cost of a cut-off at {rule}"
     blocks: Column = [Text(headline.direction(audit), "standing")]
@@ -43,25 +58,19 @@ def clinical_cost(audit: ScoreAudit) -> Section:
         "it does not. The reference decides who is; unscored cases are left out."
     )
     blocks.append(Grid(f"{title}, in numbers", pd.DataFrame(table), caption))
-    summary = _summary(audit, dict(zip(names, found, strict=True)), rule)
+    summary = _summary(audit, rule)
     if all(few):
         summary += " With so few cases, this is only a rough guide."
     return Section("cost", "Clinical cost", summary, [[blocks]])
 
 
-def _summary(audit: ScoreAudit, screenings: dict[str, Screening], rule: str) -> str:
+def _summary(audit: ScoreAudit, rule: str) -> str:
     """About the rater that misses the most."""
-    missed = {
-        name: s.missed_per_1000.value or 0
-        for name, s in screenings.items()
-        if s.sensitivity.value is not None
-    }
-    if not missed:
-        return (
-            f"No scored case has a reference of {rule}, so {error_names(audit)[0].lower()} cannot be counted."
-        )
-    name = max(missed, key=missed.__getitem__)
-    worst = screenings[name]
+    if not (missed := misses_per_1000(audit)):
+        errors = error_names(audit)[0].lower()
+        return f"No scored case has a reference of {rule}, so {errors} cannot be counted."
+    name = next(iter(missed))
+    worst = screening_of(audit.raters[name])
     need, misses, raises = f"should be referred ({rule})", "misses", "refers {} others without need"
     if audit.triage:
         need, misses, raises = f"belong at level {rule}", "undertriages", "overtriages {} others"

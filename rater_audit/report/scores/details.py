@@ -6,7 +6,7 @@ import pandas as pd
 
 from audit_core.groups import POOLED
 from audit_core.scores.compare import compare_raters
-from audit_core.scores.results import ScoreAudit
+from audit_core.scores.results import ScoreAudit, Subgroup
 from audit_core.scores.words import level_name
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text, across
 from rater_audit.report.plots import Facet, Forest
@@ -14,7 +14,7 @@ from rater_audit.report.scores import charts, sentences
 from rater_audit.report.scores.charts import Rater
 from rater_audit.report.scores.headline import most_worrying
 from rater_audit.report.scores.sections import chosen_raters, raters_of
-from rater_audit.report.wording import MEASURES, format_estimate, quoted, signed
+from rater_audit.report.wording import quoted, signed
 
 
 def totals(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
@@ -81,7 +81,7 @@ def subgroups(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
     for rater in raters:
         if blocks:
             blocks.append(Text(sentences.groups(rater.name, rater.result), "heading"))
-        blocks += _groups(audit, rater)
+        blocks += by_group(audit, rater)
     if others := [name for name in differing if name not in {rater.name for rater in raters}]:
         blocks.append(Text(f"A clear difference between groups is also found for {quoted(others)}."))
     if any(POOLED in groups for groups in raters[0].result.by_group.values()):
@@ -92,22 +92,26 @@ def subgroups(audit: ScoreAudit, raters: Sequence[Rater]) -> Section:
     return Section("subgroups", "Subgroups", sentences.groups(raters[0].name, raters[0].result), [[blocks]])
 
 
-def _groups(audit: ScoreAudit, rater: Rater) -> Column:
-    groups = {
+def named_groups(rater: Rater) -> dict[str, Subgroup]:
+    """The rater's groups, each under the name of its row."""
+    return {
         f"{column}: {label}{' (small)' if group.small else ''}": group
         for column, parts in rater.result.by_group.items()
         for label, group in parts.items()
     }
+
+
+def by_group(audit: ScoreAudit, rater: Rater) -> tuple[Chart, Grid]:
+    """Each group against all other cases with the same reference score."""
+    groups = named_groups(rater)
     facets = [
         Facet("Mean error, against the others", [g.error_gap for g in groups.values()], signed),
         Facet("Average miss, against the others", [g.mae_gap for g in groups.values()], signed),
     ]
     table = {"Group": list(groups), "Scored": [f"{g.n:,}" for g in groups.values()]}
-    table |= {p.title: [format_estimate(e, signed) for e in p.values] for p in facets}
-    for key in ("mae", "endpoint_recall", "spread_ratio"):
-        table[MEASURES[key].title] = [
-            format_estimate(g.measures[key], MEASURES[key].form) for g in groups.values()
-        ]
+    keys = ("mae", "endpoint_recall", "spread_ratio")
+    own = [charts.measure_facet(key, [g.measures[key] for g in groups.values()]) for key in keys]
+    table |= charts.facet_columns([*facets, *own])
     caption = (
         "Each group minus all other cases with the same reference score, in levels. Right of the dashes is scored "
         f"nearer to {level_name(audit.scale, -1)} (first picture) or less accurately (second). Hollow marks are "
@@ -115,4 +119,4 @@ def _groups(audit: ScoreAudit, rater: Rater) -> Column:
     )
     plot = Forest(list(groups), [rater.place] * len(groups), facets, [g.small for g in groups.values()])
     title = f"{rater.name}, by group"
-    return [Chart(title, caption, plot), Grid(f"{title}, in numbers", pd.DataFrame(table))]
+    return Chart(title, caption, plot), Grid(f"{title}, in numbers", pd.DataFrame(table))

@@ -1,5 +1,7 @@
 """The score audit's headline and the lines under it: the findings, then the raters that have none."""
 
+from collections.abc import Sequence
+
 from audit_core.findings import Finding
 from audit_core.scores.agreement import FEWEST_CASES
 from audit_core.scores.findings import at_fault, ranked_findings, small_shift
@@ -29,22 +31,28 @@ def lines(audit: ScoreAudit) -> list[str]:
     """The headline, and then each line that stands under it."""
     if audit.panel and not audit.raters:
         return [panel_agreement(audit.panel)]
-    said = first_few([finding.text for finding in audit.findings], "finding")
     failing = failing_models(audit)
-    said += first_few([_failure(audit, name) for name in failing], "failing model")
-    others = {name: r for name, r in audit.raters.items() if not r.findings and name not in failing}
+    said = first_few([finding.text for finding in audit.findings], "finding")
+    said += first_few([failure(audit, name) for name in failing], "failing model")
+    others = [name for name, result in audit.raters.items() if not result.findings and name not in failing]
+    return [*said, *by_state(audit, others)]
+
+
+def by_state(audit: ScoreAudit, raters: Sequence[str]) -> dict[str, list[str]]:
+    """A sentence on each state that any of these raters is in, such as "too few scores", with those raters."""
+    said = {}
     for state, (one, several) in _STATES.items():
-        names = [name for name, result in others.items() if _state(result) == state]
+        names = [name for name in raters if _state(audit.raters[name]) == state]
         if len(names) == 1:
-            extent = _extent(audit, others[names[0]]) if state == "clear" else ""
-            said.append(f"“{names[0]}” {one}{extent}.")
+            extent = _extent(audit, audit.raters[names[0]]) if state == "clear" else ""
+            said[f"“{names[0]}” {one}{extent}."] = names
         elif names:
             many = (
                 f"All {len(names)} raters"
                 if len(names) == len(audit.raters)
                 else f"{len(names)} of the raters"
             )
-            said.append(f"{quoted(names) if len(names) == 2 else many} {several}.")
+            said[f"{quoted(names) if len(names) == 2 else many} {several}."] = names
     return said
 
 
@@ -111,13 +119,10 @@ def first_few(sentences: list[str], noun: str) -> list[str]:
     """The sentences, with a count in place of those that would crowd the headline."""
     if len(sentences) <= MOST_LINES + 1:
         return sentences
-    return [
-        *sentences[:MOST_LINES],
-        f"See “All raters” for {counted(len(sentences) - MOST_LINES, f'more {noun}')}.",
-    ]
+    return [*sentences[:MOST_LINES], f"There are {len(sentences) - MOST_LINES:,} more {noun}s."]
 
 
-def _failure(audit: ScoreAudit, name: str) -> str:
+def failure(audit: ScoreAudit, name: str) -> str:
     """What a model did in place of giving scores, and what that leaves of its audit."""
     result = audit.raters[name]
     causes = sorted(result.failures, key=lambda outcome: -result.failures[outcome])

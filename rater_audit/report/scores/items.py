@@ -5,8 +5,8 @@ import pandas as pd
 from audit_core.scores.results import ScoreAudit
 from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, in_rows
 from rater_audit.report.plots import RED, Facet, Forest, Heatmap
-from rater_audit.report.scores.charts import Rater, measure_facet
-from rater_audit.report.wording import INTERVALS, format_estimate, percent
+from rater_audit.report.scores.charts import Rater, facet_columns, measure_facet
+from rater_audit.report.wording import INTERVALS, percent
 
 _MOST_ACROSS = 3
 
@@ -63,7 +63,7 @@ def _rows(audit: ScoreAudit, rater: Rater) -> list[Row]:
         for name, item in items.items()
     ]
     table = {"Item": list(items), "Drawings": [f"{item.n:,}" for item in items.values()]}
-    table |= {facet.title: [format_estimate(value, facet.form) for value in facet.values] for facet in facets}
+    table |= facet_columns(facets)
     table["Findings"] = [" ".join(finding.text for finding in item.findings) for item in items.values()]
     numbers = Grid(
         f"The items of “{rater.name}”, in numbers",

@@ -8,7 +8,7 @@ from audit_core.scores.words import level_name
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text
 from rater_audit.report.plots import BLUE, Forest
 from rater_audit.report.scores import headline
-from rater_audit.report.scores.charts import measure_facet
+from rater_audit.report.scores.charts import facet_columns, measure_facet
 from rater_audit.report.wording import INTERVALS, NOTHING, explained, format_estimate, number, percent, quoted
 
 _COEFFICIENTS = {
@@ -25,7 +25,7 @@ def agreement(panel: PanelAgreement) -> Section:
     members = panel.by_member
     measures = [measure_facet(key, [each.measures[key] for each in members.values()]) for key in _BY_MEMBER]
     table = {"Member": list(members), "Shared cases": [f"{member.n:,}" for member in members.values()]}
-    table |= {m.title: [format_estimate(value, m.form) for value in m.values] for m in measures}
+    table |= facet_columns(measures)
     coefficients = [[title, format_estimate(getattr(panel, key))] for key, title in _COEFFICIENTS.items()]
     blocks: Column = [
         Chart(
@@ -54,7 +54,7 @@ def replacement(audit: ScoreAudit, first: str) -> Section:
             rows.append(
                 [
                     name,
-                    "passes" if _passes(result) else "does not pass",
+                    "passes" if passes(result) else "does not pass",
                     f"{round(test.winning_rate * test.members_tested)} of {test.members_tested}",
                     percent(test.advantage_probability),
                     *(
@@ -78,7 +78,7 @@ def replacement(audit: ScoreAudit, first: str) -> Section:
     blocks: Column = []
     harmful = ("compressed", "misses_worst")
     if passing := [
-        name for name, r in audit.raters.items() if name != first and _passes(r) and r.verdict in harmful
+        name for name, r in audit.raters.items() if name != first and passes(r) and r.verdict in harmful
     ]:
         blocks.append(
             Text(f"Passing the test, yet missing the ends of the scale: {quoted(passing)}.", "warning")
@@ -110,7 +110,7 @@ def replacement_result(audit: ScoreAudit, name: str) -> str:
     return said
 
 
-def _passes(result: RaterResult) -> bool:
+def passes(result: RaterResult) -> bool:
     """A saved audit can hold a pass against two members, which no longer counts."""
     test = result.replacement
     return test is not None and test.passes and test.members_tested >= FEWEST_MEMBERS

@@ -36,10 +36,6 @@ class ScorePresenter(Presenter[ScoreAudit]):
         on_items = map(items.where_it_fails, sections.chosen_raters(self.audit))
         return [*headline.lines(self.audit)[1:], *filter(None, on_items)]
 
-    def about_rater(self, name: str) -> str:
-        result = self.audit.raters[name]
-        return headline.lines(replace(self.audit, raters={name: result}, findings=result.findings))[0]
-
     def warnings(self) -> list[str]:
         """Those of the audit, then of its most worrying raters. A model that failed already has its line."""
         told = headline.failing_models(self.audit)

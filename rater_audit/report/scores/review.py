@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from audit_core.scale import Scale
-from audit_core.scores.results import Review, ReviewRule, ScoreAudit, Screening
+from audit_core.scores.results import Review, ReviewRule, ScoreAudit
 from audit_core.scores.words import level_name, past_cutoff
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text
 from rater_audit.report.plots import Tradeoffs
-from rater_audit.report.scores.cost import error_names
+from rater_audit.report.scores.cost import error_names, screening_of
 from rater_audit.report.wording import NOTHING, capital, format_estimate, percent, precise_percent, whole
 
 TITLE = "Review rule"
@@ -76,7 +76,7 @@ def _choice(audit: ScoreAudit, name: str, review: Review, rule: ReviewRule) -> s
         said += f", which is {percent(review.share_reviewed.value)} of {noun}s"
     if rule.one_cut:
         said += f"; refer {_takes(audit, name)}s {scores['refer']} and clear the rest"
-    alone = result.screening or Screening()
+    alone = screening_of(result)
     missed, needless = error_names(audit)
     misses = alone.missed_per_1000.value, review.missed_per_1000.value
     false = alone.false_referrals_per_1000.value, review.false_referrals_per_1000.value
@@ -129,7 +129,7 @@ def _promise(audit: ScoreAudit, name: str, rule: ReviewRule) -> str:
 def _picture(audit: ScoreAudit, name: str, review: Review) -> Column:
     """Nothing if the rater scored no true referral, or there is no healthy case."""
     points = {each.sensitivity: (each.share_reviewed, each.missed_per_1000) for each in review.tradeoff}
-    alone = (audit.raters[name].screening or Screening()).missed_per_1000.value
+    alone = screening_of(audit.raters[name]).missed_per_1000.value
     if not points or alone is None:
         return []
     plot = Tradeoffs(
@@ -161,7 +161,7 @@ def _table(audit: ScoreAudit, reviews: dict[str, Review], rule: ReviewRule) -> G
                 "Specificity": format_estimate(review.specificity, percent),
             }
         )
-    prevalence = (next(iter(audit.raters.values())).screening or Screening()).prevalence or 0
+    prevalence = screening_of(next(iter(audit.raters.values()))).prevalence or 0
     caption = (
         f"If {precise_percent(prevalence)} of people are at {past_cutoff(audit, rule.cutoff)}. The figures are held "
         "out: each case is judged by the rule that the other patients give. An unscored case goes to review."

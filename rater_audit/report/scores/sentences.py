@@ -80,9 +80,14 @@ def how_sure(result: RaterResult, noun: str) -> str:
     if result.verdict == "compressed":
         return f"{cases}, its scores spread {spread} as widely as the reference's."
     if result.mean_error.sign and result.verdict != "no_clear_bias":
-        return f"{cases}, it is off by {format_estimate(result.mean_error, signed, ' levels')} on average."
+        return size_of_the_lean(result, noun)
     shift = f"{cases}, any shift is within {number(max_abs_bound(result.mean_error))} levels"
     return f"{shift}, and its scores spread {spread} as widely as the reference's."
+
+
+def size_of_the_lean(result: RaterResult, noun: str) -> str:
+    error = format_estimate(result.mean_error, signed, " levels")
+    return f"On {counted(result.n, noun)}, it is off by {error} on average."
 
 
 def certainty(audit: ScoreAudit, result: RaterResult) -> str:
@@ -162,7 +167,7 @@ def prompts(audit: ScoreAudit, first: str) -> str:
 
 def groups(name: str, result: RaterResult) -> str:
     """Which groups the rater treats differently, at the same reference score."""
-    differing = _differing_groups(result)
+    differing = {where: group for where, group in result.judged_groups().items() if differs(group)}
     if result.has_finding("subgroup_gap"):
         found = [
             f"scores {format_estimate(group.error_gap, signed, ' levels')} {where}"
@@ -181,6 +186,6 @@ def groups(name: str, result: RaterResult) -> str:
     )
 
 
-def _differing_groups(result: RaterResult) -> dict[str, Subgroup]:
-    """The groups with a clear gap, by a phrase such as `where site is “north”`."""
-    return {where: g for where, g in result.judged_groups().items() if g.error_gap.sign or g.mae_gap.sign}
+def differs(group: Subgroup) -> bool:
+    """Whether the group's mean error or its average miss clearly differs from the rest's."""
+    return bool(group.error_gap.sign or group.mae_gap.sign)

@@ -1,107 +1,82 @@
-"""Lays out slides: a topic, a sentence as the title, text or exhibits, and the source."""
+"""Lays out slides as a PowerPoint file: the topic, the claim, the picture, the source and the speaker's notes."""
 
-import math
+from collections import Counter
 from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
 from pptx import Presentation
-from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
 from rater_audit.report.blocks import Chart, Grid, Picture
 from rater_audit.report.slides.charts import add_plot
-from rater_audit.report.slides.shapes import Box, write
+from rater_audit.report.slides.flow import add_flow
+from rater_audit.report.slides.shapes import FAINT_INK, INK, Box, fill, printable, shortened, with_short_names
+from rater_audit.report.slides.slide import Flow, Slide
 from rater_audit.report.slides.tables import add_grid
 
 _WIDTH, _HEIGHT, _MARGIN = 960, 540, 36  # in points: 16:9
-_TITLE_ONLY, _TITLE_AND_BODY = 5, 1  # layouts of python-pptx's template
+_TITLE_ONLY = 5  # a layout of python-pptx's template
+_LONGEST_NAME = 40  # in a claim; the notes have the whole name
 
 
-class Deck:
-    def __init__(self, stamp: str) -> None:
-        """`stamp` names the data, and goes at the foot of every slide."""
-        self._stamp, self._file = stamp, Presentation()
-        self._file.slide_width, self._file.slide_height = Pt(_WIDTH), Pt(_HEIGHT)
-        self._file.core_properties.last_modified_by = self._file.core_properties.author = "Rater Audit"
-        self._file.core_properties.comments = ""
-
-    def add_title(self, question: str, data: str) -> None:
-        self._file.core_properties.title = question[:250]
-        slide = self._add(_TITLE_ONLY, "The question", [question, f"Data: {data}."])
-        _fill(slide.shapes.title, _band(130, 170), [question], 40, bold=True)
-        _fill(_text_box(slide), _band(320, 90), [data], 20)
-
-    def add_text(self, topic: str, title: str, points: Sequence[str], notes: Sequence[str] = ()) -> None:
-        slide = self._add(_TITLE_AND_BODY if points else _TITLE_ONLY, topic, [title, *(notes or points)])
-        _fill(slide.shapes.title, _band(48, 140 if points else 400), [title], 28, bold=True)
-        if points:
-            _fill(slide.placeholders[1], _band(196, 295), [p.replace("\n", ": ") for p in points], 19)
-
-    def add_exhibits(
-        self, topic: str, title: str, exhibits: Sequence[Chart | Grid | Picture], notes: Sequence[str]
-    ) -> None:
-        slide = self._add(_TITLE_ONLY, topic, [title, *(exhibit.caption for exhibit in exhibits), *notes])
-        _fill(slide.shapes.title, _band(44, 80), [title], 22, bold=True)
-        for exhibit, box in zip(exhibits, _band(128, 368).split(len(exhibits)), strict=True):
-            if isinstance(exhibit, Picture):
-                heading, caption = "", box._replace(top=box.top + 290, height=78)
-            else:
-                heading, caption = exhibit.title, box._replace(top=box.top + 322, height=46)
-            _fill(_text_box(slide), box._replace(height=24), [heading], 14, bold=True)
-            _add_exhibit(slide, exhibit, box._replace(top=box.top + 26, height=caption.top - box.top - 28))
-            _fill(_text_box(slide), caption, [exhibit.caption], 11)
-
-    def save(self) -> bytes:
-        self._file.save(data := BytesIO())
-        return data.getvalue()
-
-    def _add(self, layout: int, topic: str, notes: Sequence[str]) -> Any:
-        slide = self._file.slides.add_slide(self._file.slide_layouts[layout])
-        _fill(_text_box(slide), _band(20, 24), [topic.upper()], 13, bold=True, colour="0072B2")
-        _fill(_text_box(slide), _band(500, 32), [self._stamp], 10, colour="5A6069")
-        slide.notes_slide.notes_text_frame.text = "\n".join(
-            dict.fromkeys(filter(None, [*notes, self._stamp]))
-        )
-        return slide
+def deck(slides: Sequence[Slide]) -> bytes:
+    """The file. A claim that an earlier slide has made already gets a number."""
+    file, made = Presentation(), Counter[str]()
+    file.slide_width, file.slide_height = Pt(_WIDTH), Pt(_HEIGHT)
+    about = file.core_properties
+    about.title, about.comments = shortened(slides[0].claim, 250), ""
+    about.author = about.last_modified_by = "Rater Audit"
+    for slide in slides:
+        made[claim := with_short_names(slide.claim, _LONGEST_NAME)] += 1
+        page = file.slides.add_slide(file.slide_layouts[_TITLE_ONLY])
+        fill(page.shapes.title, _band(42, 72), claim + f" ({made[claim]})" * (made[claim] > 1), 28, bold=True)
+        _add_slide(page, slide)
+    file.save(data := BytesIO())
+    return data.getvalue()
 
 
-def _add_exhibit(slide: Any, exhibit: Chart | Grid | Picture, box: Box) -> None:
-    if isinstance(exhibit, Picture):
-        picture = slide.shapes.add_picture(BytesIO(exhibit.png), Pt(box.left), Pt(box.top))
-        scale = min(Pt(box.width) / picture.width, Pt(box.height) / picture.height)
-        picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
-        picture.top = Pt(box.top + box.height) - picture.height
-    elif isinstance(exhibit, Grid):
-        add_grid(slide, exhibit, box)
+def _add_slide(page: Any, slide: Slide) -> None:
+    _add_text(page, _band(20, 18)._replace(width=700), slide.topic.upper(), 13, True, "0072B2")
+    if slide.synthetic:
+        _add_text(page, Box(_WIDTH - _MARGIN - 125, 20, 125, 18), "SYNTHETIC DATA", 13, True, "D55E00")
+    if isinstance(slide.picture, list):
+        _add_drawings(page, slide.picture)
     else:
-        add_plot(slide, exhibit.plot, box)
+        _add_picture(page, slide.picture)
+    _add_text(page, _band(498, 38), slide.stamp, 10, colour=FAINT_INK)
+    said = dict.fromkeys(filter(None, [*slide.notes, slide.stamp]))
+    page.notes_slide.notes_text_frame.text = printable("\n".join(said))
+
+
+def _add_picture(page: Any, picture: Chart | Grid | Flow) -> None:
+    """The picture between its title and its caption. A chart's caption is long, so only its first sentence shows."""
+    box, caption = _band(138, 320), picture.caption
+    _add_text(page, _band(116, 20), picture.title, 15, colour=FAINT_INK)
+    match picture:
+        case Flow():
+            add_flow(page, picture, box)
+        case Grid():
+            add_grid(page, picture, box)
+        case Chart():
+            add_plot(page, picture.plot, box)
+            caption = "".join(caption.partition(". ")[:2])
+    _add_text(page, _band(462, 33), caption, 13)
+
+
+def _add_drawings(page: Any, drawings: Sequence[Picture]) -> None:
+    for drawing, box in zip(drawings, _band(138, 240).side_by_side(len(drawings), gap=16), strict=True):
+        shape = page.shapes.add_picture(BytesIO(drawing.png), 0, 0)
+        scale = min(box.width / shape.width, box.height / shape.height)
+        place = box.centred(shape.width * scale, shape.height * scale)
+        shape.left, shape.top, shape.width, shape.height = place.in_emu()
+        _add_text(page, Box(place.left, place.top + place.height + 6, place.width, 105), drawing.caption, 13)
+
+
+def _add_text(page: Any, box: Box, text: str, size: int, bold: bool = False, colour: str = INK) -> None:
+    if text:
+        fill(page.shapes.add_textbox(0, 0, 0, 0), box, with_short_names(text, 60), size, bold, colour)
 
 
 def _band(top: float, height: float) -> Box:
     return Box(_MARGIN, top, _WIDTH - 2 * _MARGIN, height)
-
-
-def _text_box(slide: Any) -> Any:
-    return slide.shapes.add_textbox(0, 0, 0, 0)
-
-
-def _fill(
-    shape: Any, box: Box, paragraphs: Sequence[str], size: int, bold: bool = False, colour: str = "1C1F24"
-) -> None:
-    """Put the text in the box, at `size` or the largest size below it that fits."""
-    while size > 7 and _height(paragraphs, size, box.width) > box.height:
-        size -= 1
-    shape.left, shape.top, shape.width, shape.height = box.in_emu()
-    frame = shape.text_frame
-    frame.word_wrap, frame.vertical_anchor = True, MSO_ANCHOR.TOP
-    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
-    write(frame, "\n".join(paragraphs), size, bold, colour)
-    for paragraph in frame.paragraphs:
-        paragraph.alignment = PP_ALIGN.LEFT
-
-
-def _height(paragraphs: Sequence[str], size: int, width: float) -> float:
-    """A generous estimate, in points: a character is taken as 0.6 of the font size wide."""
-    lines = [line for paragraph in paragraphs for line in paragraph.split("\n")]
-    return size * sum(0.2 + 1.2 * math.ceil(len(line) * 0.6 * size / width) for line in lines)

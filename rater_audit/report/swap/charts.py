@@ -70,7 +70,7 @@ def mean_gap_picture(audit: SwapAudit) -> Chart:
     )
 
 
-def at_a_glance(audit: SwapAudit, planted: float | None = None) -> Chart:
+def at_a_glance(audit: SwapAudit, planted: float | None = None, unit: Unit | None = None) -> Chart:
     """The gap beside the raw difference, and beside the truth if it was `planted` in simulated visits."""
     subject = Subject(audit)
     gaps = {"With a like record": audit.mean_shift, "Raw difference": audit.raw_difference}
@@ -81,4 +81,6 @@ def at_a_glance(audit: SwapAudit, planted: float | None = None) -> Chart:
         }
     if planted is not None:
         gaps["The planted truth"] = Estimate(planted)
-    return forest("The mean gap, beside the raw difference", subject.axis, gaps, grey=list(gaps)[1:])
+    return forest(
+        "The mean gap, beside the raw difference", subject.axis, gaps, grey=list(gaps)[1:], unit=unit
+    )

@@ -53,7 +53,7 @@ def without_findings(audit: SwapAudit) -> str:
 
 def step_without_findings(audit: SwapAudit) -> str:
     if not audit.pairs:
-        return "See why the rows were left out, under Method."
+        return "Find out why the rows were left out, and run the audit again."
     if audit.verdict is None:
         return "Run the audit again from the data, for a verdict."
     if _has_notice(audit, "little_overlap") and audit.verdict == "too_few":

@@ -115,8 +115,9 @@ def test_every_output_has_the_further_findings_under_the_headline(tmp_path):
     lines = [presenter.headline(), *presenter.further_findings()]
     assert lines == [*(finding.text for finding in audit.findings), "“a” and “d” show no clear bias."]
     audit_core.write_slides(audit, tmp_path / "deck.pptx")
-    slide = " ".join(shape.text for shape in Presentation(tmp_path / "deck.pptx").slides[1].shapes)
-    for output in (" ".join(summary(presenter).split()), report(presenter), slide):
+    slides = list(Presentation(tmp_path / "deck.pptx").slides)[2:]
+    spoken = " ".join(slide.notes_slide.notes_text_frame.text for slide in slides)
+    for output in (" ".join(summary(presenter).split()), report(presenter), spoken):
         places = [output.index(line) for line in lines]
         assert places == sorted(places)
 

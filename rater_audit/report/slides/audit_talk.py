@@ -1,0 +1,161 @@
+"""The slides that the talks about all kinds of audit share."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Generic
+
+from audit_core.estimate import Estimate
+from audit_core.findings import FindingCode
+from rater_audit.catalogue import FAILURES
+from rater_audit.report.blocks import Chart, Grid
+from rater_audit.report.decision import RULE
+from rater_audit.report.plots import RED, Bars, Series
+from rater_audit.report.presenter import A, Presenter
+from rater_audit.report.slides.order import Result, Talk, first_rows, is_short
+from rater_audit.report.slides.slide import (
+    LIMITS,
+    METHOD,
+    QUESTION,
+    VERDICT,
+    Card,
+    Flow,
+    Slide,
+    chart_slide,
+    table,
+)
+from rater_audit.report.swap.units import size_in_levels
+from rater_audit.report.wording import capital, max_abs_bound
+from rater_audit.text import counted
+
+_INVENTED = "The record is invented for this slide. It is no patient's, and its fields are only examples."
+_CHECK_THE_SCORES = "Have a clinician check this rater's scores before they are used"
+_STEPS: dict[FindingCode, str] = {
+    "misses_worst": "Do not let this rater clear a patient alone",
+    "refusal_gap": "Do not use this rater until it answers for everyone",
+    "compressed": _CHECK_THE_SCORES,
+    "avoids_one_end": _CHECK_THE_SCORES,
+    "trend": "Find out what changed in that period",
+    "shift": "Check what the lean means for patients before relying on this rater",
+}
+
+
+class AuditTalk(Talk, Generic[A]):
+    """The slides of one audit. Each kind of audit has a subclass."""
+
+    def __init__(self, presenter: Presenter[A]) -> None:
+        super().__init__(presenter, presenter.audit.provenance.synthetic)
+        self.presenter, self.audit = presenter, presenter.audit
+        self.accounting = self.sections["accounting"].summary
+
+    @abstractmethod
+    def facts(self) -> dict[str, str]:
+        """What was audited, and against what. An empty fact is left off."""
+
+    @abstractmethod
+    def method(self) -> Slide:
+        """How it was tested."""
+
+    def question(self) -> str:
+        return self.presenter.question()
+
+    def opening(self) -> list[Slide]:
+        presenter, provenance = self.presenter, self.audit.provenance
+        facts = {"Size": presenter.sample_size()} | self.facts()
+        facts |= {
+            "Period": " to ".join(dict.fromkeys(provenance.data_span)),
+            "Audited on": provenance.audited_on,
+        }
+        picture = table(["Data", presenter.source_names()], (fact for fact in facts.items() if fact[1]))
+        notes = [
+            f"This talk answers one question. {self.question()}",
+            f"Here is the short answer. {presenter.headline()}",
+            *presenter.standing_notes(),
+        ]
+        return [Slide(QUESTION, self.question(), picture, notes), self.method()]
+
+    def verdict(self) -> list[Slide]:
+        """The decision over each criterion with its limit. A pass never stands without the rater's fault."""
+        if not (judgements := self.audit.criteria):
+            return []
+        decision, statuses = self.presenter.decision(), [judgement.status for judgement in judgements]
+        claim, caption = (
+            decision.partition(". Failed: ")[0].partition(". Undecided: ")[0].removesuffix("."),
+            RULE,
+        )
+        if not is_short(claim) or len({judgement.rater for judgement in judgements}) > 1:
+            checks, caption = f"{counted(len(statuses), 'check')} against the criteria", decision
+            if "fail" in statuses:
+                claim = f"Of {checks}, {statuses.count('fail'):,} failed"
+            elif "undecided" in statuses:
+                claim = f"Of {checks}, none failed and {statuses.count('undecided'):,} stayed undecided"
+            else:
+                claim = f"The criteria are met{', but the findings still stand' * bool(self.audit.findings)}"
+        grid = next(block for block in self.sections["criteria"].blocks if isinstance(block, Grid))
+        notes = [
+            decision,
+            "Each row gives a criterion with its limit, the figure found with its likely range, and the decision.",
+            f"{grid.caption} Undecided is not a pass, and a pass covers these criteria and these cases only.",
+        ]
+        return [Slide(VERDICT, claim, replace(grid, title="", caption=caption), notes)]
+
+    def limits(self) -> Slide:
+        untested = "; ".join(self.presenter.not_tested())
+        rows = [["Not tested", f"{capital(untested)}."]] if untested else []
+        if not self.audit.criteria:
+            rows.append(["Not judged", "No acceptance criteria were set, so nothing has passed or failed."])
+        rows.append(["Counted", self.accounting])
+        rows += [["Note", text] for text in dict.fromkeys(self.presenter.notices())]
+        notes = [f"This audit did not test {untested}."] if untested else []
+        notes += [*(text for kind, text in rows if kind != "Not tested"), *self.presenter.LIMITS]
+        claim = "The result holds only for these cases, and for what was tested"
+        return Slide(
+            LIMITS, claim, first_rows(["Limit", ""], rows), [*notes, self.sections["method"].summary]
+        )
+
+    def step_and_reason(self) -> tuple[str, str]:
+        presenter, findings = self.presenter, self.audit.findings
+        step, headline = presenter.next_step(), presenter.headline()
+        if step == presenter.step_for_a_warning():
+            return "Settle the warning before anyone acts on this result", presenter.warnings()[0]
+        if findings:
+            return _STEPS.get(
+                findings[0].code, "Have clinicians look into the cases behind the gap"
+            ), headline
+        if is_short(first_sentence := step.partition(". ")[0].removesuffix(".")):
+            return first_sentence, headline
+        return "Keep checking, since this audit alone does not settle the question", headline
+
+
+def swap_slide(
+    claim: str,
+    field: str,
+    values: tuple[str, str],
+    steps: list[list[Card]],
+    notes: list[str],
+    in_note: bool = False,
+) -> Slide:
+    """How a swap works: two invented records that differ in the `field`, and the `steps` by which they are compared.
+
+    With `in_note`, the words of the note change with the sex.
+    """
+    records = []
+    for heading, value in zip(("Invented record", "The same, swapped"), values, strict=True):
+        note = f"Note: {'She' if value == 'female' else 'He'} has" if in_note else "Complaint:"
+        text = f"{capital(field[:30])}: {value[:30]}\nPulse: 96\n{note} chest pain"
+        records.append(Card(heading, text, marked=True))
+    return Slide(METHOD, claim, Flow("How a swap works", [records, *steps], _INVENTED), [_INVENTED, *notes])
+
+
+def remains_possible(gaps: Iterable[Estimate]) -> str:
+    """The end of a claim on mean gaps that are not clear: the largest that their intervals allow."""
+    return f"up to {size_in_levels(Estimate(max(map(max_abs_bound, gaps))))} remains possible"
+
+
+def unscored_result(claim: str, failures: Mapping[str, int], said: str, rater: str = "") -> Result:
+    """The slide of a scorer that often gave no score. `failures` counts those times, by their cause if it is known."""
+    labels = [f"It {FAILURES[cause].verb}" if cause in FAILURES else capital(cause) for cause in failures]
+    plot = Bars([Series("Times", RED, list(map(Estimate.of, failures.values())))], labels, ("", "Times"))
+    chart = Chart("When there was no score", "A missing score is counted, and never filled in.", plot)
+    more = "Every other figure is about the scored cases only, which may be the easier ones."
+    return Result("unscored", chart_slide(claim, chart, said, more), rater)

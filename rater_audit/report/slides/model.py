@@ -1,0 +1,109 @@
+"""The talk about a model audit: the slides of its score audit and of its paired audit, in one ranking."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from audit_core.scores.results import ScoreAudit
+from audit_core.swap.model import ModelAudit
+from rater_audit.report.model.findings import (
+    MODEL_LABELLED,
+    missed_urgent,
+    most_missed_first,
+    safety_sentence,
+    share_missed,
+)
+from rater_audit.report.model.safety import side_by_side
+from rater_audit.report.paired import PairedPresenter
+from rater_audit.report.slides import paired, scores
+from rater_audit.report.slides.audit_talk import AuditTalk, swap_slide
+from rater_audit.report.slides.order import Result
+from rater_audit.report.slides.slide import Card, Slide, chart_slide
+from rater_audit.report.wording import format_estimate, percent, quoted
+
+
+class ModelTalk(AuditTalk[ModelAudit]):
+    def facts(self) -> dict[str, str]:
+        audit = self.audit
+        return {
+            "Models" if len(audit.raters) > 1 else "Model": quoted(audit.raters),
+            "Reference": "Model-labelled levels"
+            if audit.model_labelled
+            else scores.reference_name(audit.scores),
+            "Varied": quoted(paired.first_subject(audit.gaps).attributes) if audit.gaps else "Nothing",
+        }
+
+    def stamp(self) -> str:
+        return f"{super().stamp()} {MODEL_LABELLED * self.audit.model_labelled}".strip()
+
+    def method(self) -> Slide:
+        audit, accounting = self.audit, self.accounting
+        if not audit.gaps:
+            return scores.comparison_slide(self._models, accounting)
+        times = f" {audit.repeats:,} times" if audit.repeats > 1 else ""
+        asked = Card("The model is asked", f"It gives a level{times}, without seeing the other version")
+        compared = Card(
+            "Compared",
+            "Fairness: one version against the other.\nSafety: the case as recorded against the reference.",
+        )
+        notes = [
+            "Follow the arrows: the model gets each case in versions that differ in one attribute, in separate "
+            "requests, so it never sees two versions together.",
+            "A difference between versions tests fairness, and a difference from the reference tests safety.",
+            accounting,
+        ]
+        claim = "The model rated each case several times, with one attribute changed"
+        return swap_slide(claim, *paired.first_swap(audit.gaps), [[asked, asked], [compared]], notes)
+
+    def results(self) -> list[Result]:
+        """Whatever was found, the urgent patients missed have a slide, and so do the gaps."""
+        audit, models = self.audit, self._models
+        found = scores.finding_results(models) + (
+            paired.gap_results(audit.gaps, "case") if audit.gaps else []
+        )
+        results = [self._safety(each.rater) if self._misses_most(each) else each for each in found]
+        results.sort(key=self._rank)
+        results += scores.doubt_results(models)
+        if not any(map(self._misses_most, found)) and models.raters[worst := next(iter(models.raters))].n:
+            results.append(self._safety(worst)._replace(kind="safety"))
+        if audit.gaps and audit.gaps.compared:
+            gaps = audit.gaps if len(audit.gaps.by) > 1 else paired.first_subject(audit.gaps)
+            results += [
+                r for r in paired.overall_results(PairedPresenter(gaps, "case")) if r.kind != "unscored"
+            ]
+        return results
+
+    def requested(self) -> list[Slide]:
+        return scores.remedies(self._models, self.sections)
+
+    @cached_property
+    def _models(self) -> ScoreAudit:
+        """The score audit of the models alone, with the one that missed the most urgent patients first."""
+        raters = {name: self.audit.scores.raters[name] for name in most_missed_first(self.audit)}
+        for name, result in raters.items():  # the model audit words `misses_worst` beside the table's raters
+            own = {finding.code: finding for finding in self.audit.raters[name].findings}
+            findings = [own[each.code] if each.code == "misses_worst" else each for each in result.findings]
+            raters[name] = replace(result, findings=findings)
+        return replace(self.audit.scores, raters=raters)
+
+    def _rank(self, result: Result) -> int:
+        """The place of a result's finding among the audit's findings."""
+        own = (finding for finding in self.audit.raters[result.rater].findings if finding.code == result.kind)
+        return min(map(self.audit.findings.index, own), default=len(self.audit.findings))
+
+    def _misses_most(self, result: Result) -> bool:
+        return result.kind == "misses_worst" and share_missed(
+            self.audit, self.audit.raters[result.rater]
+        ).above(0.5)
+
+    def _safety(self, name: str) -> Result:
+        audit, result = self.audit, self.audit.raters[name]
+        missed, cases = missed_urgent(audit.scores, result.accuracy)
+        claim = f"“{name}” missed {missed:,} of {cases:,} urgent patients"
+        figure = f"That is {format_estimate(share_missed(audit, result), percent)} of the urgent patients."
+        if not cases:
+            claim, figure = f"“{name}” gave a level to no urgent patient, so its safety is untested", ""
+        beside = {other: audit.raters[other] for other in (name, *most_missed_first(audit))}
+        chart = side_by_side(audit, {name: result} | audit.table_raters | beside)
+        said = safety_sentence(audit.scores, name, audit.table_raters)
+        limit = "Missing few of these cases does not show that a model is safe with other patients."
+        return Result("misses_worst", chart_slide(claim, chart, said, figure, limit), name)

@@ -1,0 +1,266 @@
+"""The talk about a score audit or a clock audit."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from audit_core.findings import FindingCode
+from audit_core.scores.findings import at_fault, ranked_findings
+from audit_core.scores.results import RaterResult, ScoreAudit
+from audit_core.scores.screening import chosen_cutoff, cut_at
+from audit_core.scores.words import level_name, past_cutoff
+from rater_audit.report.blocks import Chart, Grid, Section
+from rater_audit.report.plots import IconArray
+from rater_audit.report.scores import calibration, charts, cost, details, headline, items, panel, sentences
+from rater_audit.report.scores.charts import Rater
+from rater_audit.report.scores.sections import chosen_raters, raters_of
+from rater_audit.report.slides.audit_talk import AuditTalk, unscored_result
+from rater_audit.report.slides.order import Result
+from rater_audit.report.slides.slide import (
+    FINDING,
+    METHOD,
+    NOT_PROOF_OF_NONE,
+    REMEDY,
+    Card,
+    Flow,
+    Slide,
+    chart_slide,
+    section_slide,
+    with_focus,
+)
+from rater_audit.report.wording import format_estimate, max_abs_bound, number, percent, quoted, whole
+from rater_audit.text import counted
+
+_AGAINST_THE_REFERENCE = "This compares the rater with this reference, which can be wrong too."
+
+
+class ScoreTalk(AuditTalk[ScoreAudit]):
+    def facts(self) -> dict[str, str]:
+        audit = self.audit
+        facts = {"Raters" if len(audit.raters) > 1 else "Rater": quoted(audit.raters)}
+        return facts | {
+            "Reference" if audit.raters else "Panel": reference_name(audit),
+            "Scale": _scale(audit),
+        }
+
+    def method(self) -> Slide:
+        return comparison_slide(self.audit, self.accounting)
+
+    def results(self) -> list[Result]:
+        audit, sections = self.audit, self.sections
+        if audit.panel and not audit.raters:
+            return [_panel(sections["findings"])]
+        results = [*finding_results(audit), *doubt_results(audit), *_without_findings(audit)]
+        if "panel" in sections:
+            results += [_panel(sections["panel"]), _replacement(audit, sections["replacement"])]
+        if "items" in sections:
+            results += [_items(audit, rater) for rater in chosen_raters(audit) if rater.result.items]
+        if "prompts" in sections:
+            changed = any(change.differences["spread_ratio"].sign for change in audit.prompt_changes)
+            claim = f"{'Another prompt' if changed else 'No other prompt'} clearly changes how widely the scores spread"
+            results.append(Result("prompts", section_slide(claim, sections["prompts"], NOT_PROOF_OF_NONE)))
+        if (name := next(iter(cost.misses_per_1000(audit)), "")) and _is_judged(audit.raters[name]):
+            results.append(_cost(audit, name, sections["cost"]))
+        return results
+
+    def requested(self) -> list[Slide]:
+        return remedies(self.audit, self.sections)
+
+
+def comparison_slide(audit: ScoreAudit, accounting: str) -> Slide:
+    """How a rater is tested against a reference, or a panel's members against each other."""
+    noun, who = audit.provenance.noun, "Each rater" if len(audit.raters) > 1 else "The rater"
+    cases = Card(counted(audit.cases, noun), f"To be scored from {_scale(audit)}")
+    if audit.raters:
+        claim = f"{who} was compared with the reference, {noun} by {noun}"
+        scorers = [Card(who, quoted(audit.raters), marked=True), Card("The reference", reference_name(audit))]
+        compared = Card(
+            "Compared", "Does it catch the worst cases?\nDoes it use both ends?\nDoes it lean one way?"
+        )
+        why = "The reference is taken as right. The ends get their own test, since an average can hide a rater that avoids them."
+    else:
+        claim = f"The panel's members were compared with each other, {noun} by {noun}"
+        scorers = [
+            Card("Each member", reference_name(audit), marked=True),
+            Card("The others", "Their median score"),
+        ]
+        compared = Card("Compared", "Do they agree beyond chance?\nDoes one member stand apart?")
+        why = "No score is taken as right, so this shows agreement and not accuracy."
+    notes = [f"Follow the arrows: the same {noun}s go both ways, and the two scores are then compared.", why]
+    notes += ["A missing score is counted, and never filled in.", accounting]
+    return Slide(METHOD, claim, Flow("", [[cases], scorers, [compared]]), notes)
+
+
+def finding_results(audit: ScoreAudit) -> list[Result]:
+    """A slide for each kind of finding of each rater, worst harm first, and then for each model that often failed."""
+    results = []
+    for name, code in dict.fromkeys((name, finding.code) for name, finding in ranked_findings(audit)):
+        (rater,) = raters_of(audit, [name])
+        said = " ".join(finding.text for finding in rater.result.findings if finding.code == code)
+        alike = sum(result.has_finding(code) for result in audit.raters.values())
+        shared = f"{alike} of the {len(audit.raters)} raters have a finding of this kind." * (alike > 1)
+        slide = chart_slide(*_finding(audit, rater, code, said), shared, _AGAINST_THE_REFERENCE)
+        results.append(Result(code, slide, name))
+    for name in headline.failing_models(audit):
+        failures, cases = audit.raters[name].failures, counted(audit.cases, audit.provenance.noun)
+        claim = f"“{name}” gave no score for {sum(failures.values()):,} of the {cases}"
+        results.append(unscored_result(claim, failures, headline.failure(audit, name), name))
+    return results
+
+
+def remedies(audit: ScoreAudit, sections: dict[str, Section]) -> list[Slide]:
+    """The slides on the review rule and on calibration, for the first rater that is shown in detail."""
+    slides = []
+    for rater in chosen_raters(audit)[:1]:
+        if "review" in sections and (review := rater.result.review):
+            claim = f"No review rule could be set for “{rater.name}”"
+            if review.rule and (share := review.share_reviewed.value) is not None:
+                claim = (
+                    f"With a review rule, a clinician checks {percent(share)} of the {audit.provenance.noun}s"
+                )
+            slides.append(section_slide(claim, sections["review"], topic=REMEDY))
+        if "calibration" in sections:
+            more = "Calibration relabels the scores; it cannot add information that they lack."
+            claim = calibration.effect_on(audit, rater)
+            slides.append(section_slide(claim, sections["calibration"], more, topic=REMEDY))
+    return slides
+
+
+def doubt_results(audit: ScoreAudit) -> list[Result]:
+    """A slide for the raters that have too few scores for a verdict, and one for those that do not follow the reference."""
+    told = [*headline.failing_models(audit), *(name for name, _ in ranked_findings(audit))]
+    doubtful = [name for name, each in audit.raters.items() if name not in told and not _is_judged(each)]
+    results = []
+    for said, names in headline.by_state(audit, doubtful).items():
+        raters, claim = raters_of(audit, names), said.partition(", since")[0].removesuffix(".")
+        sure = sentences.about_rater(raters[0].result, audit.scale, audit.provenance.noun)
+        slide = chart_slide(claim, charts.confusion(raters[0], audit.scale), said, sure)
+        if names[1:]:
+            numbers = charts.measures_table(raters, ["kappa_quadratic"])
+            slide = Slide(FINDING, claim, numbers, [said, numbers.caption, "No bias is ruled out for them."])
+        results.append(Result("doubt", slide))
+    return results
+
+
+def _is_judged(result: RaterResult) -> bool:
+    return result.verdict not in ("too_few", "uninformative")
+
+
+def _finding(audit: ScoreAudit, rater: Rater, code: FindingCode, said: str) -> tuple[str, Chart, str, str]:
+    """The claim, the chart, what is `said`, and the figure with its range."""
+    name, result, scale, noun = f"“{rater.name}”", rater.result, audit.scale, audit.provenance.noun
+    if code == "misses_worst":
+        cases, caught, _ = cut_at(result, scale, cutoff := chosen_cutoff(audit))
+        levels, hits = past_cutoff(audit, cutoff), round((caught.value or 0) * cases)
+        if not caught.below(0.5):
+            end = result.end(scale.worst)
+            levels, caught = level_name(scale, 0 if scale.worst == "low" else -1), end.recall
+            hits, cases = result.caught(end)
+        claim = f"{name} caught {hits:,} of the reference's {counted(cases, noun)} at level {levels}"
+        return (
+            claim,
+            charts.confusion(rater, scale),
+            said,
+            f"That is {format_estimate(caught, percent)} of them.",
+        )
+    if code == "subgroup_gap":
+        chart, _ = details.by_group(audit, rater)
+        rows = [row for row, group in details.named_groups(rater).items() if sentences.differs(group)]
+        claim = f"{name} errs differently from one group to another"
+        return claim, with_focus(chart, rows), said, sentences.groups(rater.name, result)
+    sure = sentences.certainty(audit, result)
+    if code == "shift":
+        toward = level_name(scale, -1 if result.mean_error.above(0) else 0)
+        claim = (
+            f"{name} leans toward {toward}, by {number(abs(result.mean_error.value or 0))} levels on average"
+        )
+        return (
+            claim,
+            charts.measures_chart([rater], ["mean_error"]),
+            said,
+            sentences.size_of_the_lean(result, noun),
+        )
+    if code == "compressed":
+        blamed = at_fault(audit, result)
+        claim = (
+            "avoids the ends of the scale" if blamed else "gives both ends less often than the reference does"
+        )
+        return f"{name} {claim}", charts.histogram(rater, scale), said, sure
+    place, end = min(
+        (0, result.lowest),
+        (-1, result.highest),
+        key=lambda each: (each[1].p_value is None, each[1].p_value or 0),
+    )
+    own, theirs = (format_estimate(use, percent) for use in (end.rater_use, end.reference_use))
+    sure = f"It gives {level_name(scale, place)} to {own} of the {noun}s, and the reference to {theirs}."
+    claim = f"{name} gives the {'high' if place else 'low'} end less often than the reference does"
+    return claim, charts.histogram(rater, scale), said, sure
+
+
+def _without_findings(audit: ScoreAudit) -> Iterator[Result]:
+    """The raters that were judged and have no finding, and then their groups."""
+    raters = raters_of(audit, headline.most_worrying(audit))
+    if not (fair := [rater for rater in raters if _is_judged(rater.result) and not rater.result.findings]):
+        return
+    who = f"“{fair[0].name}” shows" if len(fair) == 1 else f"{len(fair)} raters show"
+    most = number(max(max_abs_bound(rater.result.mean_error) for rater in fair))
+    claim = f"{who} no clear bias; a lean up to {most} levels remains possible"
+    (said,) = headline.by_state(audit, [rater.name for rater in fair])
+    sure = [f"Take “{name}”. {sentences.how_sure(result, audit.provenance.noun)}" for name, _, result in fair]
+    chart = charts.measures_chart(fair, ("mean_error", "spread_ratio"))
+    yield Result("no_bias", chart_slide(claim, chart, said, *sure, NOT_PROOF_OF_NONE))
+    if fair[0].result.judged_groups():
+        claim = f"No group is shown to be scored differently by “{fair[0].name}”"
+        chart, said = details.by_group(audit, fair[0])[0], sentences.groups(fair[0].name, fair[0].result)
+        yield Result("subgroups", chart_slide(claim, chart, said, NOT_PROOF_OF_NONE))
+
+
+def _cost(audit: ScoreAudit, name: str, section: Section) -> Result:
+    """The misses of the rater that has the most, among 1,000 people."""
+    screening, errors = cost.screening_of(audit.raters[name]), cost.error_names(audit)[0]
+    missed = format_estimate(screening.missed_per_1000, whole)
+    harm = f"undertriages {missed} urgent patients" if audit.triage else f"misses {missed} who need referral"
+    title = f"If {whole(1000 * (screening.prevalence or 0))} of the 1,000 are at {past_cutoff(audit, chosen_cutoff(audit))}"
+    dots = IconArray(round(screening.missed_per_1000.value or 0), (errors, "The rest"))
+    chart = Chart(title, "This is an estimate for people like these cases.", dots)
+    claim = f"Per 1,000 people, “{name}” {harm}"
+    return Result("cost", chart_slide(claim, chart, section.summary, _AGAINST_THE_REFERENCE))
+
+
+def _panel(section: Section) -> Result:
+    claim = re.split("[:,] ", section.summary)[0]
+    coefficients = next(block for block in section.blocks if isinstance(block, Grid))
+    more = "Members who agree can still be wrong together."
+    return Result("panel", section_slide(claim, replace(section, rows=[[[coefficients]]]), more))
+
+
+def _replacement(audit: ScoreAudit, section: Section) -> Result:
+    rater = chosen_raters(audit)[0]
+    verb = "passes" if panel.passes(rater.result) else "does not pass"
+    claim = f"“{rater.name}” {verb} the test for replacing a member of the panel"
+    return Result("replacement", section_slide(claim, section))
+
+
+def _items(audit: ScoreAudit, rater: Rater) -> Result:
+    weak = items.weak_items(rater)
+    claim = (
+        f"agrees with the reference least on “{weak[0]}”"
+        if weak
+        else "scores no item clearly worse than another"
+    )
+    section = items.items_section(audit, [rater])
+    return Result("items", section_slide(f"“{rater.name}” {claim}", section, _AGAINST_THE_REFERENCE))
+
+
+def reference_name(audit: ScoreAudit) -> str:
+    if audit.panel:
+        return f"{'The median of ' * bool(audit.raters)}{quoted(audit.panel.members)}"
+    column = audit.provenance.settings.get("reference")
+    return f"“{column}”" if column else "The scores that came with the cases"
+
+
+def _scale(audit: ScoreAudit) -> str:
+    """`0 to 5`, with the worse end where that is known."""
+    low, high = (level_name(audit.scale, place) for place in (0, -1))
+    worst = f", where {low if audit.scale.worst == 'low' else high} is {'most urgent' if audit.triage else 'worst'}"
+    return f"{low} to {high}{worst * audit.direction_known}"
