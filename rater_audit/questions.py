@@ -1,10 +1,12 @@
 """Questions for the user, asked where the data have two readings and the result depends on which."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from audit_core.errors import InputError
+
+Answers: TypeAlias = Mapping[str, Mapping[str, Any]]  # the options of each answer, by its words
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,13 @@ class Question:
     answers: tuple[Answer, ...]
     # Whichever answer is given, the same further questions arise, so they can be asked along with this one.
     independent: bool = False
+
+    @classmethod
+    def of(cls, code: str, text: str, answers: Answers, independent: bool = False) -> "Question":
+        """The question with these answers, in their order."""
+        return cls(
+            code, text, tuple(Answer(words, dict(each)) for words, each in answers.items()), independent
+        )
 
 
 class OpenQuestions(InputError):

@@ -56,12 +56,8 @@ class StudyOptions(TableOptions):
 
     def as_study(self, table: Table) -> Study:
         """What these options say about the table, and nothing more. A column that it lacks raises InputError."""
-        file = {
-            name: getattr(self, name) for name in TableOptions.model_fields if name in self.model_fields_set
-        }
-        stated = {
-            name: value for name, value in file.items() if value != TableOptions.model_fields[name].default
-        }
+        fields = TableOptions.model_fields
+        stated = {name: value for name, value in self.pick(fields).items() if value != fields[name].default}
         study = Study(audit=self.AUDIT, file=stated, confirmed=self.confirm or (), criteria=self.criteria)
         for title in filter(None, self.show_values or ()):
             study = study.with_column(table.column(title), show=True)
@@ -124,14 +120,11 @@ class Settled(Generic[Cases]):
 
     def ready(self, options: StudyOptions, announce: Callable[[str], None] = lambda message: None) -> Cases:
         """The cases to audit. Writes the study if `options` say so, and then raises any questions or error."""
-        if self.fit and (
-            self.cases is None or not (self.fit.new or self.fit.gone)
-        ):  # else the result says it
+        if self.fit and (self.cases is None or not (self.fit.new or self.fit.gone)):  # or the result says it
             announce(self.fit.sentence)
         if options.write_study:
-            write_file(
-                options.write_study, write_study(self.study, self.questions).encode(), self.table.sources
-            )
+            written = write_study(self.study, self.questions)
+            write_file(options.write_study, written.encode(), self.table.sources)
             announce(f"Wrote {options.write_study}")
         if self.cases is None:
             raise self.error or options.asking(self.questions)
@@ -166,10 +159,17 @@ def settle_study(
     declared = options.declare(table, brought.over(shipped_study(table, options.AUDIT)))
     study, questions = propose(table, declared)
     settled = Settled[Cases](table, study, fit if brought.source else None)
-    trial, questions = _with_following_questions(table, options, propose, declared, study, questions)
+    trial, newest = study, questions
+    for _ in range(_MOST_ROUNDS):  # the first answer to each independent question may show further ones
+        if not (tried := [question.answers[0] for question in newest if question.independent]):
+            break
+        for answer in tried:
+            declared = options.of(**answer.options).declare(table, declared)
+        trial, newest = propose(table, declared)
+        questions = [*questions, *newest]
     try:
         cases = read(table, trial)
-        questions += _unanswered(check(table, trial, cases), study)
+        questions += check(table, trial, cases)
     except OpenQuestions as asked:
         questions += asked.questions
     except InputError as error:
@@ -194,41 +194,8 @@ def _with_file_settings(options: StudyOptions, study: Study) -> StudyOptions:
         raise InputError(
             f"The study {study.source} has “{min(unknown)}” under [file]. The keys are {', '.join(fields)}."
         )
-    left_open = {
-        name: value for name, value in study.file.items() if getattr(options, name) == fields[name].default
-    }
+    left_open = {key: study.file[key] for key in study.file if getattr(options, key) == fields[key].default}
     return options.replace(**left_open) if left_open else options
-
-
-def _with_following_questions(
-    table: Table,
-    options: StudyOptions,
-    propose: Propose,
-    declared: Study,
-    study: Study,
-    questions: list[Question],
-) -> tuple[Study, list[Question]]:
-    """The study as it would be with each independent question's first answer, and all questions met on the way."""
-    found = _unanswered(questions, study)
-    for _ in range(_MOST_ROUNDS):
-        if not (tried := [question for question in _unanswered(questions, study) if question.independent]):
-            break
-        for question in tried:
-            declared = options.of(**question.answers[0].options).declare(table, declared)
-        study, questions = propose(table, declared)
-        found += _unanswered(questions, study)
-    return study, found
-
-
-def _unanswered(questions: Sequence[Question], study: Study) -> list[Question]:
-    """The questions, less those that offer to be confirmed and that the study has confirmed."""
-
-    def is_confirmed(question: Question) -> bool:
-        return question.code in study.confirmed and any(
-            "confirm" in answer.options for answer in question.answers
-        )
-
-    return [question for question in questions if not is_confirmed(question)]
 
 
 def _distinct(questions: Sequence[Question]) -> tuple[Question, ...]:

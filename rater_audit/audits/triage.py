@@ -16,11 +16,11 @@ from rater_audit.audits.swap import SwapOptions, TriageRun, audit_visits, foreca
 from rater_audit.audits.tables import Tables
 from rater_audit.audits.visit_options import VisitOptions
 from rater_audit.raters.runner.forecast import Forecast
-from rater_audit.study.apply.columns import ColumnReader
 from rater_audit.study.apply.triage import read_visits
-from rater_audit.study.apply.visit_groups import VisitGroups
+from rater_audit.study.apply.visit_groups import VisitReader
 from rater_audit.study.apply.visits import Visits
 from rater_audit.study.propose.columns import describe_columns
+from rater_audit.study.propose.proposal import Proposal
 from rater_audit.study.propose.triage import propose_triage
 from rater_audit.study.propose.visit_checks import check_visits
 
@@ -54,15 +54,13 @@ def value_choices(settled: Settled[Visits], title: str, families: bool = False) 
 
     With `families`, the chief complaint gives its families.
     """
-    study = settled.study.with_column(title, group=True)
-    reader = ColumnReader(settled.table, describe_columns(ColumnReader(settled.table, study), [title]))
-    groups, column = VisitGroups(reader), reader.study.column(title)
-    if families and column.topic == "chief_complaint" and groups.complaint is not None:
-        labels = groups.complaint
-    else:
-        labels = (
-            groups.labels(title) if column.kind in ("number", "birth_date", None) else reader.labels(title)
-        )
+    proposal = Proposal(settled.table, settled.study.with_column(title, group=True))
+    describe_columns(proposal, [title])
+    reader, column = VisitReader(settled.table, proposal.study), proposal.study.column(title)
+    is_grouped = column.kind in ("number", "birth_date", None) or (
+        families and column.topic == "chief_complaint"
+    )
+    labels = reader.filter_labels(title) if is_grouped else reader.labels(title)
     return [label for label in labels.value_counts().index[:500] if label]
 
 

@@ -65,35 +65,24 @@ class Column(_Frozen):
     # Reading the cells
     name: str = ""  # in words, for prompts and reports; by default the column's title
     unit: str = ""
-    measure: str = (
-        ""  # a measurement that comes in two units, such as "temperature"; mixed values are converted
-    )
+    measure: str = ""  # a measurement with two units, such as "temperature", whose mixed values are converted
     labels: dict[str, str] = {}  # the words for each code
     missing: tuple[str, ...] = ()  # codes that mean "no value" in this column
     valid: tuple[float, float] | None = None  # numbers outside this range are missing
     times: float = 1  # a factor that gives `unit`
     imputed_if: tuple[str, ...] = ()  # other columns, which hold 1 where this one's value was imputed
-    numbered_within: str = (
-        ""  # another column, such as the year, for each of whose values the codes start anew
-    )
-    written_as: Literal["female", "male"] | None = (
-        None  # of notes that all describe one sex, beside their counterparts
-    )
+    numbered_within: str = ""  # another column, such as the year, within which the codes start anew
+    written_as: Literal["female", "male"] | None = None  # of notes that all describe one sex
 
     # The values that the audit singles out
     female: str | None = None  # of a column of sexes; or the value to compare, of any two-valued field
     comparator: str | None = None  # compare each other value with this one; "" for the commonest
     events: tuple[str, ...] = ()  # the values of an outcome or a flag that mean "it happened"
-    non_events: tuple[
-        str, ...
-    ] = ()  # and those known to mean that it did not, so that a new value is noticed
+    non_events: tuple[str, ...] = ()  # and those that mean that it did not, so that a new value is noticed
     keep: tuple[str, ...] = ()  # use only the rows with one of these values
     references: tuple[str, ...] | None = None  # of a column of raters' names: those taken as right
     raters: tuple[str, ...] | None = None  # and those to audit
-
-    marks: tuple[
-        str, ...
-    ] = ()  # of a column that marks failed ratings: whose they are; by default everyone's
+    marks: tuple[str, ...] = ()  # of a column that marks failures: whose they are; by default everyone's
 
     # Of a reference for drawings
     nhats_round: int | None = None  # it scores only the drawings of this round
@@ -108,6 +97,9 @@ class Column(_Frozen):
     show: bool | None = None  # its values may name groups in a report; otherwise they are numbered
 
 
+_UNDESCRIBED = Column()
+
+
 class Study(_Frozen):
     """All that is known about a table before it is audited."""
 
@@ -118,9 +110,7 @@ class Study(_Frozen):
     scale: InstanceOf[Scale] | None = None  # its own `worst` counts only once `worst` below is said
     worst: str | None = None  # the level that is the worst, or the most urgent
     off_scale: tuple[str, ...] | None = None  # values that are known to lie outside the scale
-    triage_levels: bool = (
-        False  # the scores of a score table are triage levels, and a report speaks of urgency
-    )
+    triage_levels: bool = False  # a score table's scores are triage levels, so a report speaks of urgency
     # For a rater on another scale: its scores that stand for the lowest and the highest level.
     rater_ranges: dict[str, tuple[float, float]] = {}
     missing: tuple[str, ...] = ()  # codes that mean "no value" in every column
@@ -136,14 +126,12 @@ class Study(_Frozen):
 
     # Never saved
     closed_roles: frozenset[Role] = frozenset()  # the proposer gives these to no further column
-    later_if_unused: frozenset[str] = (
-        frozenset()
-    )  # these count as recorded later, unless they are given a role
+    later_if_unused: frozenset[str] = frozenset()  # these count as recorded later, unless they get a role
     source: str = ""  # the name of the file that the study was read from
 
     def column(self, title: str) -> Column:
         """What is known about this column, which may be nothing."""
-        return self.columns.get(title, Column())
+        return self.columns.get(title, _UNDESCRIBED)
 
     def titles(self, *roles: Role) -> list[str]:
         """The columns that have one of these roles."""
@@ -152,6 +140,11 @@ class Study(_Frozen):
     def title(self, role: Role) -> str | None:
         """The first column with this role."""
         return next(iter(self.titles(role)), None)
+
+    def titles_with(self, fact: str) -> list[str]:
+        """The columns of which this fact is stated, such as "group" or "keep"."""
+        unsaid = getattr(_UNDESCRIBED, fact)
+        return [title for title, column in self.columns.items() if getattr(column, fact) != unsaid]
 
     def display_name(self, title: str) -> str:
         """A column's name in words."""
@@ -179,10 +172,6 @@ class Study(_Frozen):
             study = study.with_column(title, role=role, reason="")
         return study
 
-    def filled_in(self, title: str, **proposed: Any) -> Self:
-        """A copy with these facts about one column, as far as nothing else has been said."""
-        return self.with_column(title, **proposed | self.column(title).stated())
-
     def over(self, base: "Study") -> Self:
         """This study, with whatever it leaves open taken from `base`."""
         own, theirs = (set(study.titles("level", "reference")) for study in (self, base))
@@ -192,8 +181,7 @@ class Study(_Frozen):
             base = base.without_scale()
         elif base.layout and (self.scale or self.worst):  # a layout's rubric gives way to the user's scale
             base = base.replace(rubric=None)
-        follows_a_trend = any(column.trend for column in self.columns.values())
-        columns = dict(self.columns)
+        columns, follows_a_trend = dict(self.columns), self.titles_with("trend")
         for title, column in base.columns.items():
             if column.role and not self.is_open(column.role):
                 column = column.replace(role=None)

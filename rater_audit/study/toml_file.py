@@ -37,20 +37,15 @@ def read_study(data: bytes, name: str) -> Study:
 def from_toml(content: dict[str, Any], name: str) -> Study:
     """The study in a parsed TOML file called `name`."""
     content = dict(content)
-    tables, labels, written = (
-        content.pop("criterion", None),
-        content.pop("labels", {}),
-        content.pop("scale", None),
-    )
-    if rubric := content.get("rubric"):
-        content["rubric"] = (
-            shipped_rubric(rubric) if isinstance(rubric, str) else from_table(rubric, f"in {name}")
-        )
+    tables, labels = content.pop("criterion", None), content.pop("labels", {})
+    if isinstance(rubric := content.get("rubric"), str) and rubric:
+        content["rubric"] = shipped_rubric(rubric)
+    elif rubric:
+        content["rubric"] = from_table(rubric, f"in {name}")
     try:
-        scale = _read_scale(written) if written else None
-        study = Study.model_validate(
-            content | {"scale": scale, "criteria": from_tables(tables, name) if tables else ()}
-        )
+        scale = _read_scale(content["scale"]) if content.get("scale") else None
+        criteria = from_tables(tables, name) if tables else ()
+        study = Study.model_validate(content | {"scale": scale, "criteria": criteria})
         for title, words in labels.items():
             study = study.with_column(title, labels={code: str(word) for code, word in words.items()})
     except ValidationError as error:
@@ -115,11 +110,9 @@ def _check_roles(study: Study, name: str) -> None:
 
 def _read_scale(written: str | list[str]) -> Scale:
     """A range such as "1-5", or a list of the levels' names."""
-    return (
-        Scale.parse(written)
-        if isinstance(written, str)
-        else Scale(1, len(written), names=tuple(map(str, written)))
-    )
+    if isinstance(written, str):
+        return Scale.parse(written)
+    return Scale(1, len(written), names=tuple(map(str, written)))
 
 
 def _section(heading: str, entries: dict[str, Any]) -> str:

@@ -79,7 +79,7 @@ def test_only_codes_far_outside_the_rest_mean_missing(found, codes):
 
 def test_spellings_of_a_category_are_one():
     found = values.labels(column("North", "north.", "North", "NA", "Nörth"))
-    assert found.tolist() == ["North", "North", "North", values.NOT_RECORDED, "North"]
+    assert found.tolist() == ["North", "North", "North", "", "North"]
 
 
 def test_ids_keep_their_zeros_and_rows_without_one_stand_alone():

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from audit_core.arrays import Floats
+from rater_audit.study.apply import values
 
 WITHHELD = "(value withheld)"
 _AGE_BANDS = {"0–17": 0, "18–39": 18, "40–64": 40, "65–79": 65, "80+": 80}
@@ -13,11 +14,8 @@ _CHILD_BANDS = {"0": 0, "01–04": 1, "05–11": 5, "12–17": 12, "18+": 18}  #
 def age_bands(age: Floats) -> pd.Series:
     """Each age's band. If nine in ten are children, the bands are narrower."""
     bands = _CHILD_BANDS if (age < 18).sum() > 0.9 * np.isfinite(age).sum() else _AGE_BANDS
-    return (
-        pd.cut(pd.Series(age), [*bands.values(), np.inf], right=False, labels=list(bands))
-        .astype("str")
-        .fillna("")
-    )
+    reached = (age[:, None] >= list(bands.values())).sum(axis=1)
+    return values.as_column(["", *bands], reached)
 
 
 def quarters(found: Floats) -> pd.Series:
@@ -39,4 +37,4 @@ def numbered(labels: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(labels.mask(labels == ""))
     width = len(str(len(distinct)))
     names = [*(f"no. {place:0{width}} {WITHHELD}" for place in range(1, len(distinct) + 1)), ""]
-    return pd.Series(pd.array(names, dtype="str").take(codes), labels.index, name=labels.name)
+    return values.as_column(names, codes).rename(labels.name)

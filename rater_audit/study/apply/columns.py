@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats, Mask
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.errors import InputError
+from audit_core.scale import Scale
+from audit_core.swap.paired import BLANK
 from rater_audit.files.spelling import MISSING_LABEL, name_key, normalise_text
 from rater_audit.files.table import Table
 from rater_audit.study.apply import bands, dates, values
@@ -35,24 +37,22 @@ class ColumnReader:
     def missing_codes(self, title: str) -> tuple[str, ...]:
         """The codes for a missing value, with those whose label says so."""
         column = self.study.column(title)
-        labelled = (
-            code
-            for code, label in column.labels.items()
-            if MISSING_LABEL.fullmatch(f"9 {normalise_text(label)}")
-        )
+        labelled = [code for code, label in column.labels.items() if _says_missing(label)]
         return (*self.study.missing, *column.missing, *labelled)
+
+    def any_of(self, masks: Iterable[Mask]) -> Mask:
+        """The rows that any of these marks."""
+        return np.any([np.zeros(len(self.frame), dtype=bool), *masks], axis=0)
 
     def imputed(self, title: str) -> Mask:
         """The rows whose value in this column was not recorded, but filled in by the data's publisher."""
         flags = filter(None, map(self.table.find, self.study.column(title).imputed_if))
-        return np.any(
-            [np.zeros(len(self.frame), bool), *(values.levels(self.frame[f]) == 1 for f in flags)], axis=0
-        )
+        return self.any_of(values.levels(self.frame[flag]) == 1 for flag in flags)
 
-    def numbers(self, title: str) -> Floats:
-        """A column of numbers that may carry labels, as in `2 Female`; NaN outside its valid range."""
+    def levels(self, title: str, scale: Scale | None = None) -> Floats:
+        """A column of levels or codes, which may carry labels as in `2 Female`; NaN outside its valid range."""
         low, high = self.study.column(title).valid or (-np.inf, np.inf)
-        found = values.levels(self.frame[title], missing=self.missing_codes(title))
+        found = values.levels(self.frame[title], scale, self.missing_codes(title))
         return np.where((found >= low) & (found <= high), found, np.nan)
 
     def days(self, title: str) -> pd.Series:
@@ -65,9 +65,9 @@ class ColumnReader:
         if keep_apart:
             uses = Counter(labels)
             labels = [f"{w} ({c})" if w and uses[w] > 1 else w for c, w in zip(codes, labels, strict=True)]
-        found = pd.Series(pd.array(labels, dtype="str").take(rows), name=title)
-        outer = self.table.find(self.study.column(title).numbered_within or "")
-        if outer and (periods := values.labels(self.frame[outer])).nunique() > 1:
+        found = values.as_column(labels, rows).rename(title)
+        within = self.study.column(title).numbered_within
+        if within and (outer := self.table.find(within)) and (periods := self.labels(outer)).nunique() > 1:
             return found.mask(found != "", periods + "-" + found)
         return found
 
@@ -92,60 +92,43 @@ class ColumnReader:
                 .astype("str")
                 .rename(title)
             )
-        if column.kind == "date":
-            return (
-                self.days(title).dt.strftime("%Y-%m-%d").fillna("").rename(title)
-            )  # which the statistics band
+        if column.kind == "date":  # which the statistics band
+            return self.days(title).dt.strftime("%Y-%m-%d").fillna("").rename(title)
         if column.kind == "number" and self.frame[title].nunique() > _FEW_VALUES:
             numbers, _ = values.without_codes(values.numbers(self.frame[title], self.missing_codes(title)))
             is_age = column.topic == "age" and np.nanquantile(numbers, 0.99) < 125
             return (bands.age_bands(numbers) if is_age else bands.quarters(numbers)).rename(title)
         return self.shown_labels(title)
 
-    def codes_with_labels(self, title: str) -> pd.Series:
-        """The column with each labelled number written as `2 Female`, as a statistical file's cells are."""
-        if not (known := self.value_labels(title)):
-            return self.frame[title]
-        rows, cells = pd.factorize(self.frame[title])
-        labels = [known.get(name_key(cell)) for cell in cells]
-        written = [
-            f"{c} {label}" if label and c.isdigit() else c for c, label in zip(cells, labels, strict=True)
-        ]
-        return pd.Series(pd.array(written, dtype="str").take(rows), name=title)
-
     def matches(self, title: str, wanted: str) -> Mask:
         """Where the column holds `wanted`, which may be a code or its label."""
         rows, codes, labels = self._categories(title)
-        spellings = [
-            {c, label, f"{c} {label}"} if label else set() for c, label in zip(codes, labels, strict=True)
-        ]
+        spellings = ((c, w, f"{c} {w}") if w else () for c, w in zip(codes, labels, strict=True))
         return np.array([label_key(wanted) in map(label_key, each) for each in spellings], dtype=bool)[rows]
 
     def events(self, title: str) -> Mask:
         """Where an outcome or a flag holds one of its `events`."""
-        each = (self.matches(title, event) for event in self.study.column(title).events)
-        return np.any([np.zeros(len(self.frame), dtype=bool), *each], axis=0)
+        return self.any_of(self.matches(title, event) for event in self.study.column(title).events)
+
+    def filter_labels(self, title: str) -> pd.Series:
+        """The groups that a filter or a comparator can name, besides a column's own codes and labels."""
+        return self.group_labels(title)
 
     def rows_with(self, title: str, wanted: str) -> Mask:
         """Where the column holds this code or label, or lies in this group. Raises InputError if it never does."""
-        if (found := self.matches(title, wanted)).any():
+        if title in self.frame and wanted != BLANK and (found := self.matches(title, wanted)).any():
             return found
-        return self.rows_labelled(title, self.group_labels(title), wanted)
-
-    def rows_labelled(self, title: str, labels: pd.Series, wanted: str) -> Mask:
-        """Where `labels`, which were made from this column, are `wanted`. Raises InputError if they never are."""
-        if same := [label for label in labels.unique() if label and label_key(label) == label_key(wanted)]:
+        labels = self.filter_labels(title)
+        if same := [label for label in labels.unique() if label_key(label or BLANK) == label_key(wanted)]:
             return labels.isin(same).to_numpy()
-        raise InputError(
-            f"“{title}” in {self.table.name} never holds “{wanted}”. It holds {self.quoted(title, labels)}."
-        )
+        held = self.quoted(title, labels)
+        raise InputError(f"“{title}” in {self.table.name} never holds “{wanted}”. It holds {held}.")
 
-    def selected_rows(self, rows_with: Callable[[str, str], Mask] | None = None) -> Mask:
+    def selected_rows(self) -> Mask:
         """The rows that hold one of the values to `keep`, in each column that has any."""
-        filters = {title: column.keep for title, column in self.study.columns.items() if column.keep}
-        selected = np.ones(len(self.frame), dtype=bool)
-        for title, wanted in filters.items():
-            selected &= np.any([(rows_with or self.rows_with)(title, value) for value in wanted], axis=0)
+        filters, selected = self.study.titles_with("keep"), np.ones(len(self.frame), dtype=bool)
+        for title in filters:
+            selected &= self.any_of(self.rows_with(title, value) for value in self.study.column(title).keep)
         if not selected.any():
             raise InputError(f"No row passes the filters on {listed(filters)} together. Remove one.")
         return selected
@@ -158,24 +141,30 @@ class ColumnReader:
             return counted(len(found), "different value")
         return listed(found, _MOST_QUOTED) or "nothing"
 
-    def _categories(self, title: str) -> tuple[np.ndarray, list[str], list[str]]:
+    def lacking(self, what: str, flag: str = "") -> InputError:
+        """The error that asks the user to choose `what`. How the file was read may be why it was not found."""
+        columns = f"Its columns are {listed(self.frame.columns, 30)}."
+        return InputError(" ".join([f"Choose {what}.", columns, *self.table.notes]), flag)
+
+    def _categories(self, title: str) -> tuple[Ints, list[str], list[str]]:
         """Each row's index into the distinct values, with their codes and their labels."""
-        absent = self.imputed(title)
+        column, absent, known = self.frame[title], self.imputed(title), self.value_labels(title)
         if self.study.column(title).valid:
-            absent |= np.isnan(self.numbers(title))
-        column = self.frame[title].mask(absent, "")
-        rows, distinct = pd.factorize(values.labels(column, self.missing_codes(title), absent=""))
-        cells, known = distinct.tolist(), self.value_labels(title)
+            absent |= np.isnan(self.levels(title))
+        column = column.mask(absent, "") if absent.any() else column
+        rows, cells = values.categories(column, self.missing_codes(title))
         split = [_CODE_AND_LABEL.fullmatch(cell) for cell in cells]
         own = [match[2] for match in split if match]
         worded = [cell for cell in cells if re.search(r"[^\W\d]", cell)]
         if len(own) < max(2, 0.9 * len(worded)) or 2 * len(set(own)) <= len(own):  # "2 days" has no label
             split = [None] * len(cells)
-        pairs = [
-            (match[1], match[2]) if match else (cell, cell) for cell, match in zip(cells, split, strict=True)
-        ]
-        labels = [code and known.get(name_key(code), label) for code, label in pairs]
+        pairs = [match.groups() if match else (cell, cell) for cell, match in zip(cells, split, strict=True)]
+        labels = [known.get(name_key(code), label) if code and known else label for code, label in pairs]
         return rows, [code for code, _ in pairs], labels
+
+
+def _says_missing(label: str) -> bool:
+    return bool(MISSING_LABEL.fullmatch(f"9 {normalise_text(label)}"))
 
 
 def label_key(label: str) -> str:
@@ -185,7 +174,13 @@ def label_key(label: str) -> str:
 
 def are_bare_codes(labels: pd.Series) -> bool:
     """Whether most rows of a category are codes such as `3` or `R07.4` rather than words."""
-    counts = labels[labels != ""].value_counts()
-    return bool(
-        counts[[bool(_BARE_CODE.fullmatch(label)) for label in counts.index]].sum() > counts.sum() / 2
-    )
+    counts = values.label_counts(labels)
+    in_codes = sum(rows for label, rows in counts.items() if _BARE_CODE.fullmatch(label))
+    return 2 * in_codes > sum(counts.values())
+
+
+def first_reason(reasons: Mapping[str, Mask | None]) -> pd.Series:
+    """For each row, the first of the reasons for leaving it out that applies, or "". None applies to no row."""
+    applying = {reason: rows for reason, rows in reasons.items() if rows is not None}
+    which = np.select(list(applying.values()), list(range(1, len(applying) + 1)), 0)
+    return values.as_column(["", *applying], which)

@@ -27,16 +27,15 @@ def parse_dates(column: pd.Series, order: str | None = None, numbers_too: bool =
     unless `order` is "month-first". With `numbers_too`, a bare year and a spreadsheet's day number are dates.
     """
     codes, distinct = pd.factorize(column.str.replace(_CLOCK, "", regex=True).str[:40])
-    spelled = pd.Series([_respell(text) for text in distinct.tolist()], dtype="str")
-    sure = _parse(spelled, _SURE + _MONTH_ONLY)
-    rest = spelled[sure.isna()]
-    day_first, month_first = (sure.fillna(_parse(rest, formats)) for formats in (_DAY_FIRST, _MONTH_FIRST))
+    spelled = [_respell(text) for text in distinct.tolist()]
+    day_first = _parse(spelled, _SURE + _MONTH_ONLY + _DAY_FIRST)
+    month_first = _parse(spelled, _SURE + _MONTH_ONLY + _MONTH_FIRST)
     surplus = month_first.count() - day_first.count()
     days = month_first if surplus > 0 or (surplus == 0 and order == "month-first") else day_first
-    if numbers_too:
+    if numbers_too and days.hasnans:
         number = pd.Series(values.numbers(pd.Series(distinct)))
         if number.between(1880, 2100).sum() > 0.8 * number.count():
-            days = days.fillna(_parse(pd.Series(distinct) + "-7-1", _SURE))
+            days = days.fillna(_parse([f"{year}-7-1" for year in distinct], _SURE))
         elif 10_000 < number.median() < 60_000:
             serial = number.where(number.between(1, 60_000)) // 1
             days = days.fillna(_SPREADSHEET_DAY_0 + pd.to_timedelta(serial, unit="D"))
@@ -50,25 +49,25 @@ def has_two_readings(column: pd.Series) -> bool:
 
 def hours(column: pd.Series) -> Floats:
     """The hour of the day in each cell, or NaN."""
-    clocks = column.where(column.str.contains(r"\d[:hH]\d\d"), "")
-    hour = values.numbers(clocks.str.replace(f"^.*?{_CLOCK}", r"\1", regex=True))
-    am, pm = (column.str.contains(rf"(?i)\d ?{half}\.?m\b").to_numpy() for half in "ap")
+    if not (has_clock := values.matching(column, r"\d[:hH]\d\d")).any():
+        return np.full(len(column), np.nan)
+    hour = values.numbers(column.where(has_clock, "").str.replace(f"^.*?{_CLOCK}", r"\1", regex=True))
+    am, pm = (values.matching(column, rf"(?i)\d ?{half}\.?m\b") for half in "ap")
     return np.where(am | pm, hour % 12 + 12 * pm, hour)
 
 
 def holds_dates(column: pd.Series, numbers_too: bool = False) -> bool:
     """Whether most of the first filled cells are dates."""
-    filled = [cell for cell in column[column != ""].head(100).tolist() if not is_blank(cell)]
-    may_be_dates = sum(bool(_LIKE_A_DATE.search(cell)) for cell in filled) > 0.8 * len(filled)
-    return bool(
-        may_be_dates
-        and parse_dates(pd.Series(filled, dtype="str"), numbers_too=numbers_too).notna().mean() > 0.8
-    )
+    filled = _first_filled(column)
+    if sum(bool(_LIKE_A_DATE.search(cell)) for cell in filled) <= 0.8 * len(filled):
+        return False
+    return bool(parse_dates(values.as_column(filled), numbers_too=numbers_too).notna().mean() > 0.8)
 
 
-def holds_dates_or_times(column: pd.Series) -> bool:
-    """Whether most filled cells are dates, or times of day such as `14:05` and `14h05`."""
-    return holds_dates(column) or bool(column[column != ""].str.match(r"\d\d?[:h]\d\d\b").mean() > 0.5)
+def holds_times(column: pd.Series) -> bool:
+    """Whether most of the first filled cells are times of day, such as `14:05` and `14h05`."""
+    filled = _first_filled(column)
+    return sum(bool(re.match(r"\d\d?[:h]\d\d\b", cell)) for cell in filled) > 0.5 * len(filled)
 
 
 def ages(born: pd.Series, seen: pd.Series | None) -> Floats:
@@ -87,6 +86,10 @@ def month_number(word: str) -> float:
     return next((number for number, start in enumerate(_MONTHS.split(), 1) if re.match(start, word)), np.nan)
 
 
+def _first_filled(column: pd.Series) -> list[str]:
+    return [cell for cell in values.filled(column, 100) if not is_blank(cell)]
+
+
 def _respell(text: str) -> str:
     """Join a date's parts with dashes. A month's name becomes "m3", and a quarter its first month."""
     if re.search(r"\d[eE][-+]?\d", text):  # a number such as 6.2E+01
@@ -97,13 +100,12 @@ def _respell(text: str) -> str:
     return "" if spelled.isdigit() and len(spelled) != 8 else spelled
 
 
-def _parse(spelled: pd.Series, formats: tuple[str, ...]) -> pd.Series:
+def _parse(spelled: list[str], formats: tuple[str, ...]) -> pd.Series:
     """Each text as a date by the first format that reads it."""
-    days = pd.Series(pd.NaT, index=spelled.index, dtype="datetime64[s]")
-    shapes = spelled.str.replace(r"\d+", "0", regex=True)
-    present = set(shapes.unique())
+    days, texts = np.full(len(spelled), np.datetime64("NaT", "s")), np.array(spelled, dtype=object)
+    shapes = np.array([re.sub(r"\d+", "0", text) for text in spelled], dtype=object)
     for form in formats:
-        if (shape := re.sub(r"(?:%\w)+", "0", form)) in present:
-            found = pd.to_datetime(spelled[shapes == shape], format=form, errors="coerce")
-            days = days.fillna(found[found.dt.year.between(1880, 2260)].astype("datetime64[s]"))
-    return days
+        if (rows := np.isnat(days) & (shapes == re.sub(r"(?:%\w)+", "0", form))).any():
+            found = pd.to_datetime(texts[rows], format=form, errors="coerce")
+            days[rows] = found.where((found.year >= 1880) & (found.year <= 2260))
+    return pd.Series(days)

@@ -21,9 +21,8 @@ _AGE_IN_YEARS = FieldInfo("Age", "age", "years")
 def field_info(study: Study, title: str) -> FieldInfo:
     """A column's name, topic and unit, as the audit uses them."""
     column = study.column(title)
-    return FieldInfo(
-        study.display_name(title), _BROADER_TOPICS.get(column.topic, str(column.topic)), column.unit
-    )
+    topic = _BROADER_TOPICS.get(column.topic, str(column.topic))
+    return FieldInfo(study.display_name(title), topic, column.unit)
 
 
 class Fields:
@@ -62,24 +61,18 @@ class Fields:
         self._add(title, labels, replace(field_info(reader.study, title), bare_codes=are_bare_codes(labels)))
 
     def _add_age_from_birth(self, title: str) -> None:
-        visit = self.reader.study.title("visit_time")
-        found = dates.ages(self.reader.days(title), self.reader.days(visit) if visit else None)
+        reader, visit = self.reader, self.reader.study.title("visit_time")
+        found = dates.ages(reader.days(title), reader.days(visit) if visit else None)
         self._add(title, found, _AGE_IN_YEARS)
-        when = (
-            f"at “{visit}”" if visit else "at the start of this year, since no column gives the visit's date"
-        )
-        self.notes.append(f"“{title}” holds birth dates, and gives the age {when}.")
-        self.notes += values.unreadable_note(
-            self.reader.frame[title], found, self.reader.missing_codes(title)
-        )
+        when = f"“{visit}”" if visit else "the start of this year, since no column gives the visit's date"
+        self.notes.append(f"“{title}” holds birth dates, and gives the age at {when}.")
+        self.notes += values.unreadable_note(reader.frame[title], found, reader.missing_codes(title))
 
     def _add_time(self, title: str) -> None:
-        day, hour = self.reader.days(title), pd.Series(dates.hours(self.reader.frame[title]))
+        day, hour = self.reader.days(title), dates.hours(self.reader.frame[title])
         for part, found in {"year": day.dt.year, "month": day.dt.month, "hour": hour}.items():
-            if found.notna().any():
-                self._add(
-                    title, found.to_numpy(dtype=float, na_value=np.nan), FieldInfo(title, "arrival"), part
-                )
+            if np.isfinite(numbers := np.asarray(found, dtype=float)).any():
+                self._add(title, numbers, FieldInfo(title, "arrival"), part)
 
     def _add_pressure(self, title: str) -> None:
         parts = measurements.pressures(self.reader.frame[title])
@@ -90,15 +83,12 @@ class Fields:
     def _add_measurement(self, title: str) -> None:
         cells, missing = self.reader.frame[title], self.reader.missing_codes(title)
         column, info = self.reader.study.column(title), field_info(self.reader.study, title)
-        found = measurements.ages(cells, missing) if column.topic == "age" else values.numbers(cells, missing)
-        if column.valid:
-            found = self.reader.numbers(title)
+        parse = measurements.ages if column.topic == "age" else values.numbers
+        found = self.reader.levels(title) if column.valid else parse(cells, missing)
         usable, codes = (found, []) if column.valid else values.without_codes(found)
         if codes:
-            rows = counted(np.isin(found, codes).sum(), "row")
-            self.notes.append(
-                f"In “{title}”, {listed(f'{code:g}' for code in codes)} was taken to mean missing, in {rows}."
-            )
+            written, rows = listed(f"{code:g}" for code in codes), counted(np.isin(found, codes).sum(), "row")
+            self.notes.append(f"In “{title}”, {written} was taken to mean missing, in {rows}.")
         if column.topic == "age" and column.unit in measurements.PER_YEAR:
             usable, info = (usable / measurements.PER_YEAR[column.unit]).round(2), _AGE_IN_YEARS
         self._add(title, *self._in_one_unit(usable * column.times, info, column.measure))
@@ -107,9 +97,9 @@ class Fields:
     def _add_words(self, title: str, numbers: Floats) -> None:
         """Keep words that stand in place of a measurement, such as a pain that is "critical", as a field of their own."""
         cells, missing = self.reader.frame[title], self.reader.missing_codes(title)
-        words = values.labels(
-            cells.where(np.isnan(numbers) & ~cells.str.contains(r"\d"), ""), missing, absent=""
-        )
+        if not values.unreadable_note(cells, numbers, missing):
+            return
+        words = values.labels(cells.where(np.isnan(numbers) & ~cells.str.contains(r"\d"), ""), missing)
         words = words.where(words.map(words.value_counts()) >= _FEWEST_WITH_A_WORD, "")
         if (words != "").any():
             self._add(title, words, replace(field_info(self.reader.study, title), unit=""), "in words")
@@ -122,6 +112,5 @@ class Fields:
             return found, info
         converted = f"{counted(other.sum(), 'value')} in {units.other_unit} converted to {units.unit}"
         self.notes.append(f"“{info.name}” mixes units: {converted}.")
-        return np.where(other, ((found - units.zero) * units.times).round(1), found), replace(
-            info, unit=units.unit
-        )
+        in_one_unit = np.where(other, ((found - units.zero) * units.times).round(1), found)
+        return in_one_unit, replace(info, unit=units.unit)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-import pandas as pd
+import numpy as np
 
 from audit_core.arrays import Floats
 from rater_audit.files.spelling import normalise_text, squeeze
@@ -33,13 +33,11 @@ def with_totals(table: Table, rubric: Rubric | None) -> Table:
     frame, titles = table.frame, _columns_by_item(list(table.frame), rubric, "")
     if len(titles) < len(rubric.items) or any(not _whose(title) for title in frame):
         return table
-    total = pd.DataFrame({title: values.levels(frame[title]) for title in titles.values()}, frame.index).sum(
-        axis=1, skipna=False
-    )
+    total = np.sum([values.levels(frame[title]) for title in titles.values()], axis=0)
     others = (title for title in frame if not item_in(title, rubric))
-    if any((values.levels(frame[title]) == total).sum() > 0.9 * total.count() for title in others):
+    if any((values.levels(frame[title]) == total).sum() > 0.9 * np.isfinite(total).sum() for title in others):
         return table
-    cells = total.map("{:g}".format).where(total.notna(), "").astype("str")
+    cells = values.as_column("" if np.isnan(points) else f"{points:g}" for points in total)
     note = f"{table.name} has no total, so “{TOTAL}” is the sum of its items."
     return replace(table, frame=frame.assign(**{TOTAL: cells}), notes=(*table.notes, note))
 
@@ -57,12 +55,9 @@ def item_scores(reader: ColumnReader, scorer: Scorer, takes_plain_names: bool) -
         found |= _columns_by_item(titles, rubric, whose)
     if len(found) < len(rubric.items):
         return {}
-    return {
-        name: values.levels(
-            cells_of(reader, replace(scorer, column=found[name])), scale, reader.missing_codes(found[name])
-        )
-        for name, scale in rubric.item_scales.items()
-    }
+    cells = {name: cells_of(reader, replace(scorer, column=title)) for name, title in found.items()}
+    scales = rubric.item_scales.items()
+    return {item: values.levels(cells[item], own, reader.missing_codes(found[item])) for item, own in scales}
 
 
 def _columns_by_item(titles: list[str], rubric: Rubric, whose: str) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """Reads a column of triage levels on the study's scale."""
 
+import re
+
 import numpy as np
-import pandas as pd
 
 from audit_core.arrays import Floats
 from audit_core.errors import InputError
@@ -24,9 +25,9 @@ def read_levels(reader: ColumnReader, title: str, notes: list[str]) -> tuple[Sca
         )
     notes.append(f"On the scale {scale} of “{title}”, {scale.worst_label} is the most urgent.")
     notes += values.unreadable_note(cells, level, missing)
-    written = pd.Series(sorted(values.choices(cells)), dtype="str")
-    if not scale.names and len(parts := written[written.str.fullmatch(r"\D{0,12}\d ?[A-Ca-c]")]) > 1:
+    parts = sorted(value for value in values.choices(cells) if re.fullmatch(r"\D{0,12}\d ?[A-Ca-c]", value))
+    if len(parts) > 1 and not scale.names:
         notes.append(
             f"{' and '.join(parts[:2])} count as whole levels. To keep them apart, list the scale, as in 1,2,3A,3B,4,5."
         )
-    return scale, reader.numbers(title) if reader.study.column(title).valid else level
+    return scale, reader.levels(title, scale) if reader.study.column(title).valid else level

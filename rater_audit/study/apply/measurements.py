@@ -46,9 +46,8 @@ TWO_UNITS = {
 
 def age_unit(text: str) -> str:
     """The key of `PER_YEAR` that the text ends in; "" for years, or for no unit."""
-    return next(
-        (unit for unit, spellings in _AGE_UNITS.items() if re.search(rf"\b(?:{spellings})$", text)), ""
-    )
+    units = (unit for unit, spellings in _AGE_UNITS.items() if re.search(rf"\b(?:{spellings})$", text))
+    return next(units, "")
 
 
 def ages(column: pd.Series, missing: tuple[str, ...]) -> Floats:
@@ -56,22 +55,17 @@ def ages(column: pd.Series, missing: tuple[str, ...]) -> Floats:
 
     def in_years(text: str) -> float:
         match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]+)\.?(?: old)?", text)
-        return (
-            round(float(match[1]) / PER_YEAR[unit], 2) if match and (unit := age_unit(match[2])) else np.nan
-        )
+        unit = age_unit(match[2]) if match else ""
+        return round(float(match[1]) / PER_YEAR[unit], 2) if match and unit else np.nan
 
     infants = values.by_value(column, in_years)
     return np.where(np.isnan(infants), values.numbers(column, missing), infants)
 
 
-def holds_pressures(filled: pd.Series) -> bool:
-    """Whether most distinct values read like 120/80. A pain of 7/10 has the same second number in every row."""
-    distinct = filled.drop_duplicates()
-    pressures = distinct[distinct.str.match(_PRESSURE)]
-    return (
-        2 * len(pressures) > len(distinct)
-        and pressures.str.replace(_PRESSURE, r"\2", regex=True).nunique() > 1
-    )
+def holds_pressures(distinct: pd.Series) -> bool:
+    """Whether most of these values read like 120/80. A pain of 7/10 has the same second number in every row."""
+    matches = list(filter(None, map(re.compile(_PRESSURE).match, distinct.tolist())))
+    return 2 * len(matches) > len(distinct) and len({match[2] for match in matches}) > 1
 
 
 def pressures(column: pd.Series) -> dict[str, Floats]:

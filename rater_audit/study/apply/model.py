@@ -8,7 +8,6 @@ from audit_core.arrays import Floats, Mask
 from audit_core.errors import InputError
 from rater_audit.files.table import Table
 from rater_audit.rewrite.edits import SEX_SPECIFIC
-from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
 from rater_audit.study.apply.complaints import sex_specific_codes
 from rater_audit.study.apply.triage import NO_LEVEL, NO_SEX, pregnant, read_visits
@@ -56,10 +55,7 @@ def read_model_cases(table: Table, study: Study) -> ModelCases:
     fixed = {"sex": pregnant(reader) | sex_specific_codes(reader)}
     if study.layout == BUILT_IN:
         fixed["age"] = reader.matches("age_matters", "True")
-    table_raters = {
-        title: values.levels(table.frame[title], visits.scale, reader.missing_codes(title))
-        for title in study.titles("rater")
-    }
+    table_raters = {title: reader.levels(title, visits.scale) for title in study.titles("rater")}
     return ModelCases(
         replace(visits, excluded=excluded, notices=(), provenance=replace(visits.provenance, cautions=())),
         np.where(visits.excluded == NO_SEX, np.nan, visits.in_group),

@@ -35,7 +35,7 @@ class VisitNotes:
             self.swapped = None if self.swapped is None else _joined(start, self.swapped)
             self.remarks.append(f"“{title}” is free text, so it is read as the start of the note.")
         if about_sex and self.text is not None and self.swapped is None:
-            suspects = self.text[self.text.str.contains(name_pattern(language))]
+            suspects = self.text[values.matching(self.text, name_pattern(language))]
             hidden = suspects.map(lambda text: hide_first_names(text, language))
             if changed := int((hidden != suspects).sum()):
                 self.text = self.text.mask(self.text.index.isin(hidden.index), hidden)
@@ -48,7 +48,7 @@ def _read(reader: ColumnReader, title: str) -> pd.Series:
     """A column of notes, with marks such as NA emptied and accents joined to their letters, as word lists have them."""
     column = reader.labels(title) if reader.value_labels(title) else reader.frame[title]
     short = column[column.str.len() < 10]
-    if column.str.contains("[\u0300-\u036f]").any():
+    if values.matching(column, "[\u0300-\u036f]").any():
         column = column.map(lambda note: unicodedata.normalize("NFC", note))
     return column.mask(column.index.isin(short.index[values.blank(short)]), "")
 

@@ -11,8 +11,7 @@ from audit_core.swap.cohort import SEXES
 from audit_core.swap.paired import BLANK, ScoredVersions
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
-from rater_audit.study.apply.columns import MOST_ATTRIBUTE_VALUES, ColumnReader
-from rater_audit.study.apply.filters import first_reason
+from rater_audit.study.apply.columns import MOST_ATTRIBUTE_VALUES, ColumnReader, first_reason
 from rater_audit.study.apply.levels import read_levels
 from rater_audit.study.apply.provenance import provenance_of
 from rater_audit.study.model import Study
@@ -30,13 +29,10 @@ _REQUIRED: dict[Role, str] = {
 
 def read_versions(table: Table, study: Study) -> ScoredVersions:
     """The chosen rows that have an item, and a count by reason of the rows that cannot be used."""
+    reader, frame, notes = ColumnReader(table, study), table.frame, list[str]()
     for role, meaning in _REQUIRED.items():
         if not study.title(role):
-            columns = listed(table.frame.columns, 30)
-            raise InputError(
-                f"Choose the column of {table.name} that {meaning}. Its columns are {columns}.", f"--{role}"
-            )
-    reader, frame, notes = ColumnReader(table, study), table.frame, list[str]()
+            raise reader.lacking(f"the column of {table.name} that {meaning}", f"--{role}")
     item_title, level_title = str(study.title("item")), str(study.title("level"))
     scale, level = read_levels(reader, level_title, notes)
     item, cluster, synthetic = read_items(frame[item_title])
@@ -50,7 +46,7 @@ def read_versions(table: Table, study: Study) -> ScoredVersions:
     if pooled := study.titles("condition"):
         notes.append(f"Rows with different values of {listed(pooled)} are audited together.")
 
-    selected, offsets = chosen_rows(reader), scale.offsets(level)
+    selected, offsets = reader.selected_rows(), scale.offsets(level)
     no_level = values.blank(frame[level_title], reader.missing_codes(level_title))
     reasons = {
         "not among the rows chosen": ~selected,
@@ -77,11 +73,6 @@ def read_versions(table: Table, study: Study) -> ScoredVersions:
     )
 
 
-def chosen_rows(reader: ColumnReader) -> Mask:
-    """The rows that the study keeps."""
-    return reader.selected_rows(lambda title, value: _rows_with(reader, title, value))
-
-
 def read_items(cells: pd.Series) -> tuple[Ints, Ints | None, bool]:
     """Each row's item, or -1. Exported ids also give each row's patient, and whether the visits were synthetic."""
     if not are_exported_ids(cells):
@@ -101,7 +92,7 @@ def with_exported_sex(table: Table) -> Table:
     if (ids := next((cells for _, cells in table.frame.items() if are_exported_ids(cells)), None)) is None:
         return table
     found = map(read_id, ids)
-    implied = pd.Series([SEXES[not id.first_arm] if id and id.about_sex else "" for id in found], dtype="str")
+    implied = values.as_column(SEXES[not id.first_arm] if id and id.about_sex else "" for id in found)
     if not (title := table.find("sex")):
         return replace(table, frame=table.frame.assign(sex=implied)) if (implied != "").any() else table
     stated = table.frame[title].str.lower()
@@ -120,12 +111,5 @@ def _attribute(reader: ColumnReader, title: str, rows: Mask) -> tuple[pd.Series,
         raise InputError(
             f"“{title}” has {labels.nunique():,} values. An attribute can have {MOST_ATTRIBUTE_VALUES}."
         )
-    comparator = _rows_with(reader, title, reader.study.column(title).comparator or BLANK)
+    comparator = reader.rows_with(title, reader.study.column(title).comparator or BLANK)
     return labels[rows], str(labels[comparator].iloc[0])
-
-
-def _rows_with(reader: ColumnReader, title: str, value: str) -> Mask:
-    """As `ColumnReader.rows_with`, with a name for the rows that have no value."""
-    if value != BLANK:
-        return reader.rows_with(title, value)
-    return reader.rows_labelled(title, reader.labels(title).replace("", BLANK), BLANK)

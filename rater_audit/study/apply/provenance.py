@@ -82,13 +82,11 @@ def _settings(study: Study) -> dict[str, str]:
         "most urgent": [study.worst] if study.title("level") else [],
         "language": [study.language],
         "missing": study.missing,
-        "groups": [title for title, column in columns if column.group],
-        "time": [title for title, column in columns if column.trend],
+        "groups": study.titles_with("group"),
+        "time": study.titles_with("trend"),
         "period": [study.period],
         "change at": [study.change_at],
-        "attributes": [
-            f"{title} = {column.comparator}" for title, column in columns if column.comparator is not None
-        ],
+        "attributes": [f"{t} = {study.column(t).comparator}" for t in study.titles_with("comparator")],
         "where": [f"{title} = {value}" for title, column in columns for value in column.keep],
     }
     written = {name: ", ".join(filter(None, parts)) for name, parts in chosen.items() if name}

@@ -5,7 +5,7 @@ import pandas as pd
 
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.swap.repeats import constancy, sex_is_lumpy_by_age
-from rater_audit.questions import Answer, OpenQuestions, Question
+from rater_audit.questions import OpenQuestions, Question
 from rater_audit.study.apply import dates, values
 from rater_audit.study.apply.columns import ColumnReader
 from rater_audit.study.roles import Role
@@ -49,19 +49,17 @@ def _further_rows_of_each_id(reader: ColumnReader, title: str, visit: Ints) -> M
     varying = [str(name) for name, cells in frame.items() if cells.groupby(visit).nunique().max() > 1]
     differing = [name for name in varying if reader.study.column(name).role in (*_IN_A_RECORD, "note")]
     order = pd.Series(visit)
-    if timed := next((name for name in varying if dates.holds_dates_or_times(frame[name].head(2_000))), None):
-        when = pd.DataFrame(
-            {"day": reader.days(timed), "hour": dates.hours(frame[timed]), "text": frame[timed]}
-        )
+    timed = [name for name in varying if dates.holds_dates(frame[name]) or dates.holds_times(frame[name])]
+    if timed:
+        cells = frame[timed[0]]
+        when = pd.DataFrame({"day": reader.days(timed[0]), "hour": dates.hours(cells), "text": cells})
         order = order.iloc[when.sort_values(list(when), kind="stable").index]
     elif differing and not choice:
         text = (
             f"{counted(len(visit), 'row')} are {counted(visit.max() + 1, 'visit')}, going by “{title}”, and the rows "
             f"of one visit differ in {listed(differing)}. Which row holds what was known at triage?"
         )
-        raise OpenQuestions(
-            [_question(text, first="The first row of each visit", last="The last row of each visit")]
-        )
+        raise _asking(text, first="The first row of each visit", last="The last row of each visit")
     return order.duplicated(keep="last" if choice == "last" else "first").sort_index().to_numpy()
 
 
@@ -69,28 +67,22 @@ def _further_copies(reader: ColumnReader, female: Floats) -> Mask:
     """Without a visit id, the rows that copy another: where all come equally often, or equal records are too alike."""
     study, frame = reader.study, reader.frame
     # A note in sentences names the sex, so it would make any equal records share theirs.
-    notes = [
-        title
-        for title in study.titles("note")
-        if study.column(title).topic == "chief_complaint" or not study.titles("feature")
-    ]
-    titles = [*study.titles(*_IN_A_RECORD), *notes]
-    copies = frame.groupby(
-        list(dict.fromkeys([*titles, *study.titles("sex", "patient", "note")])), sort=False
-    )
+    titles, note = study.titles(*_IN_A_RECORD), study.title("note")
+    if note and (study.column(note).topic == "chief_complaint" or not study.titles("feature")):
+        titles.append(note)
+    copies = frame.groupby(study.titles(*_IN_A_RECORD, "sex", "patient", "note"), sort=False)
     # Where every record comes four times, eight equal rows are two visits.
     times = int(np.gcd.reduce(copies.size())) if copies.ngroups >= 20 else 1
     if times == 1 and not study.repeated_rows and not _equal_records_agree(reader, titles, female):
         return np.zeros(len(frame), dtype=bool)
-    further = copies.cumcount().to_numpy() >= (
-        copies[titles[0]].transform("size").to_numpy() // times if times > 1 else 1
-    )
+    visits = copies[titles[0]].transform("size").to_numpy() // times if times > 1 else 1
+    further = copies.cumcount().to_numpy() >= visits
     if further.mean() > 0.01 and not study.repeated_rows:
         text = (
             f"{further.sum():,} of {counted(len(frame), 'row')} repeat another in {listed(titles)}, as they do after a "
             "join. Counting copies as visits makes every interval too narrow. What are they?"
         )
-        raise OpenQuestions([_question(text, first="Copies, so count each visit once")])
+        raise _asking(text, first="Copies, so count each visit once")
     return further & bool(study.repeated_rows)
 
 
@@ -100,18 +92,12 @@ def _equal_records_agree(reader: ColumnReader, titles: list[str], female: Floats
     if not (known := [title for title in titles if title != level]):
         return False
     record = frame.groupby(known, sort=False).ngroup().to_numpy()
-    fewest = max(
-        15, len(frame) * (0.1 if reader.study.title("patient") else 0.01)
-    )  # a patient's rows are linked anyway
+    share = 0.1 if reader.study.title("patient") else 0.01  # a patient's rows are linked anyway
     targets = np.nan_to_num(female, nan=2).astype(np.int64), pd.factorize(frame[level])[0]
-    return all(constancy(record, target, fewest) > 0.8 for target in targets)
+    return all(constancy(record, target, max(15, share * len(frame))) > 0.8 for target in targets)
 
 
-def _question(text: str, **answers: str) -> Question:
-    answers["separate"] = "Each row is a visit of its own"
-    return Question(
-        "copied_rows",
-        text,
-        tuple(Answer(words, {"repeated_rows": key}) for key, words in answers.items()),
-        True,
-    )
+def _asking(text: str, **meanings: str) -> OpenQuestions:
+    meanings["separate"] = "Each row is a visit of its own"
+    answers = {words: {"repeated_rows": choice} for choice, words in meanings.items()}
+    return OpenQuestions([Question.of("copied_rows", text, answers, independent=True)])

@@ -31,15 +31,14 @@ def read_outcome(reader: ColumnReader, title: str, notes: list[str]) -> Floats:
 
 def read_expert(reader: ColumnReader, title: str, scale: Scale, notes: list[str]) -> Floats:
     """The expert's level, on the scale of the recorded one."""
-    column, missing = reader.frame[title], reader.missing_codes(title)
-    level = values.levels(column, scale, missing)
+    level = reader.levels(title, scale)
     level = np.where(np.isin(level, scale.levels), level, np.nan)
     if np.isnan(level).all():
         raise InputError(
             f"The expert's level “{title}” holds {reader.quoted(title)}, none on the scale {scale}."
         )
     notes.append(f"“{title}” is taken as an expert's level, in {counted(np.isfinite(level).sum(), 'row')}.")
-    notes += values.unreadable_note(column, level, missing)
+    notes += values.unreadable_note(reader.frame[title], level, reader.missing_codes(title))
     return level
 
 

@@ -8,11 +8,21 @@ import pandas as pd
 from audit_core.arrays import Floats, Ints
 from audit_core.errors import InputError
 from audit_core.scale import Scale
+from audit_core.scores.panel import consensus
 from rater_audit.files import limits
 from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
 from rater_audit.study.apply.scorers import Scorer, scores_of
 from rater_audit.text import listed
+
+
+@dataclass(frozen=True, eq=False)
+class CaseScores:
+    """Each case's scores, which may lie off the scale; NaN for none."""
+
+    reference: Floats
+    panel: dict[str, Floats]  # the members' own, if the reference is their consensus
+    raters: dict[str, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +35,16 @@ class CaseRows:
     repeats: int = 0  # of a long table: the scores left out because a scorer scored the case again
     conflicts: int = 0  # those of them that differ from the score that counts
 
-    def scores(self, reader: ColumnReader, scorer: Scorer, scale: Scale | None) -> Floats:
-        """A scorer's score of each case; NaN for none."""
-        by_row = np.full(len(reader.frame) + 1, np.nan)
-        by_row[scorer.rows] = scores_of(reader, scorer, scale)
-        return by_row[self.of_scorer[scorer.name]]
+    def scores(self, reader: ColumnReader, scorers: list[Scorer], scale: Scale) -> CaseScores:
+        """What these scorers gave each case."""
+        members, raters = dict[str, Floats](), dict[str, Floats]()
+        for scorer in scorers:
+            by_row = np.full(len(reader.frame) + 1, np.nan)
+            by_row[scorer.rows] = scores_of(reader, scorer, scale)
+            (members if scorer.is_reference else raters)[scorer.name] = by_row[self.of_scorer[scorer.name]]
+        if len(members) > 1:
+            return CaseScores(consensus(members, scale), members, raters)
+        return CaseScores(members[scorers[0].name], {}, raters)
 
     def by_case(self, column: pd.Series) -> pd.Series:
         """Each case's value of a column: in a long table, the first that is not empty."""
@@ -76,7 +91,7 @@ def scored_rows(reader: ColumnReader, scorers: list[Scorer]) -> pd.DataFrame:
 
     Each combination of the study's conditions is a run, and so is each repeat if repeats count separately.
     """
-    study, frame = reader.study, reader.frame.reset_index(drop=True)
+    study, frame = reader.study, reader.frame
     scorer = np.full(len(frame), -1)
     for number, each in enumerate(scorers):
         if each.column == study.title("score"):
@@ -91,7 +106,7 @@ def scored_rows(reader: ColumnReader, scorers: list[Scorer]) -> pd.DataFrame:
 def has_fixed_reference(reader: ColumnReader, scorers: list[Scorer], item: Ints) -> bool:
     """Whether each reference gives an item one score, however often the item occurs."""
     for scorer in filter(lambda scorer: scorer.is_reference, scorers):
-        written = values.labels(reader.frame[scorer.column].iloc[scorer.rows], absent="")
+        written = values.labels(reader.frame[scorer.column].iloc[scorer.rows])
         if (written.mask(written == "").groupby(item[scorer.rows]).nunique() > 1).any():
             return False
     return True
@@ -101,9 +116,8 @@ def _of_long_table(reader: ColumnReader, scorers: list[Scorer], kept: Ints) -> C
     """Each run of an item is a case. Against a fixed reference, whoever scored each item once serves all its runs."""
     study, table = reader.study, reader.table
     if not (study.titles("item", "file") and study.title("score")) or study.title("count"):
-        raise InputError(
-            f"To read {table.name} in long format, choose an item, a rater and a score column, and no count. "
-            f"Its columns are {listed(table.frame.columns, 30)}."
+        raise reader.lacking(
+            f"an item, a rater and a score column, and no count, to read {table.name} in long format"
         )
     everything = scored_rows(reader, scorers)
     item, rows = everything.item.to_numpy(), everything.iloc[kept]
@@ -118,13 +132,12 @@ def _of_long_table(reader: ColumnReader, scorers: list[Scorer], kept: Ints) -> C
 
     of_scorer, repeats, conflicts = {}, 0, 0
     for number, scorer in enumerate(scorers):
-        written = values.labels(table.frame[scorer.column].iloc[scorer.rows], absent="").set_axis(scorer.rows)
+        written = values.labels(table.frame[scorer.column].iloc[scorer.rows]).set_axis(scorer.rows)
         written, unit = written[written != ""], item if number in once else case
         units = pd.Series(written.index, written.index).groupby(unit[written.index])
         counting = units.transform("last" if study.repeated_rows == "last" else "first")
-        of_scorer[scorer.name] = (
-            counting.groupby(unit[written.index]).first().reindex(unit[first], fill_value=-1).to_numpy()
-        )
+        by_unit = counting.groupby(unit[written.index]).first()
+        of_scorer[scorer.name] = by_unit.reindex(unit[first], fill_value=-1).to_numpy()
         differing = int((written.to_numpy() != written[counting].to_numpy()).sum())
         repeats += len(written) - units.ngroups if scorer.column == study.title("score") else differing
         conflicts += differing

@@ -21,9 +21,8 @@ from rater_audit.text import counted, listed
 
 ANY_VALUE = "*"  # among the `events` of a column that marks failed ratings: every cell that is not empty
 MEMBER = "panel member"  # a column of scorers who are all the reference, unless they are named as raters
-SETTLED = (
-    "(settled)"  # in that column: no member, but the score that was agreed on where the members differed
-)
+# In that column: no member, but the score that was agreed on where the members differed.
+SETTLED = "(settled)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +37,13 @@ class Scorer:
 
 def scorer_names(column: pd.Series) -> pd.Series:
     """Who gave each row's score, each in one spelling; "" for nobody."""
-    names = values.labels(column, absent="")
+    names = values.labels(column)
     return names.map({name: without_point_zero(name) for name in names.unique()})
+
+
+def distinct_scorers(column: pd.Series) -> list[str]:
+    """Everyone whom a column of scorers names, in order of appearance."""
+    return list(dict.fromkeys(map(without_point_zero, values.choices(column))))
 
 
 def find_scorers(reader: ColumnReader) -> list[Scorer]:
@@ -68,8 +72,8 @@ def find_scorers(reader: ColumnReader) -> list[Scorer]:
 
 def cells_of(reader: ColumnReader, scorer: Scorer) -> pd.Series:
     """A scorer's cells, by their rows in the table. Those of failed ratings are empty."""
-    cells = reader.frame[scorer.column].reset_index(drop=True)
-    return cells.mask(failed_rows(reader, scorer.name, scorer.column), "").iloc[scorer.rows]
+    cells, failed = reader.frame[scorer.column], failed_rows(reader, scorer.name, scorer.column)
+    return (cells.mask(failed, "") if failed.any() else cells).iloc[scorer.rows]
 
 
 def scores_of(reader: ColumnReader, scorer: Scorer, scale: Scale | None) -> Floats:
@@ -86,17 +90,18 @@ def scores_of(reader: ColumnReader, scorer: Scorer, scale: Scale | None) -> Floa
 
 def failed_rows(reader: ColumnReader, rater: str, column: str = "") -> Mask:
     """The rows in which a rating by this rater is marked as failed. `column` holds its scores."""
-    study, failed = reader.study, np.zeros(len(reader.frame), dtype=bool)
-    for title in study.titles("failed") if study.column(column).role != "reference" else ():
-        if rater in (study.column(title).marks or [rater]):
-            failed |= marked_rows(reader.frame[title], study.column(title).events)
-    return failed
+    study = reader.study
+    titles = [] if study.column(column).role == "reference" else study.titles("failed")
+    own = [title for title in titles if rater in (study.column(title).marks or [rater])]
+    return reader.any_of(marked_rows(reader, title) for title in own)
 
 
-def marked_rows(cells: pd.Series, events: tuple[str, ...]) -> Mask:
-    """Where the cells hold one of these values."""
-    found = [(cells != "").to_numpy() if e == ANY_VALUE else values.equals(cells, e) for e in events]
-    return np.any([np.zeros(len(cells), dtype=bool), *found], axis=0)
+def marked_rows(reader: ColumnReader, title: str) -> Mask:
+    """Where a column that marks failed ratings holds one of its `events`. Here an empty cell or "NA" can be one."""
+    cells, events = reader.frame[title], reader.study.column(title).events
+    if ANY_VALUE in events:
+        return (cells != "").to_numpy() | ("" in events)
+    return reader.any_of(values.equals(cells, event) for event in events)
 
 
 def notes_on_scorers(reader: ColumnReader, scorers: list[Scorer]) -> list[str]:

@@ -8,7 +8,6 @@ from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.pairing import can_serve_as_ids
 from audit_core.scale import Scale
-from audit_core.scores.panel import consensus
 from audit_core.scores.ratings import Ratings
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
@@ -36,14 +35,12 @@ MOST_PROBABLE = "most probable level"  # the rater that columns of probabilities
 def read_ratings(table: Table, study: Study) -> Ratings:
     """The scores of each case. Scores outside the scale pass through to the audit, which counts them."""
     reader = ColumnReader(table, study)
-    scorers = find_scorers(reader)
-    scale = _required_scale(reader, scorers)
+    scorers = _required_scorers(reader)
+    cases, scale = case_rows(reader, scorers), _required_scale(reader, scorers)
     rubric = rubric_on(scale, study.rubric) if study.rubric else None
-    cases = case_rows(reader, scorers)
-    members = {each.name: cases.scores(reader, each, scale) for each in scorers if each.is_reference}
-    scores = {each.name: cases.scores(reader, each, scale) for each in scorers if not each.is_reference}
-    for scorer in scorers[: len(members)]:
-        if (scale.positions(members[scorer.name]) < 0).all():
+    scores = cases.scores(reader, scorers, scale)
+    for scorer in filter(lambda scorer: scorer.is_reference, scorers):
+        if (scale.positions(scores.panel.get(scorer.name, scores.reference)) < 0).all():
             raise InputError(
                 f"No value of “{scorer.name}” in {table.name} is on the scale {scale}. It holds "
                 f"{reader.quoted(scorer.column, cells_of(reader, scorer))}. Choose another column or scale."
@@ -52,22 +49,21 @@ def read_ratings(table: Table, study: Study) -> Ratings:
     for scorer in scorers:
         cells, missing = cells_of(reader, scorer).rename(scorer.name), reader.missing_codes(scorer.column)
         notes += values.unreadable_note(cells, scores_of(reader, scorer, scale), missing)
-    expected = {}
+    raters, expected = dict(scores.raters), {}
     if study.titles("probability"):
         best, mean = _from_probabilities(reader, scale, notes)
-        scores[MOST_PROBABLE], expected[MOST_PROBABLE] = best[cases.first], mean[cases.first]
+        raters[MOST_PROBABLE], expected[MOST_PROBABLE] = best[cases.first], mean[cases.first]
     cluster = _clusters(reader, cases, notes)
     left_out = int(cases_per_row(reader)[~reader.selected_rows()].sum())
     return Ratings(
         scale,
-        consensus(members, scale) if len(members) > 1 else members[scorers[0].name],
-        scores,
-        panel=members if len(members) > 1 else {},
+        scores.reference,
+        raters,
+        panel=scores.panel,
         expected_levels=expected,
         groups={
             title: cases.by_case(reader.group_labels(title)).replace("", values.NOT_RECORDED)
-            for title, column in study.columns.items()
-            if column.group
+            for title in study.titles_with("group")
         },
         cluster=cluster,
         ids=_ids(reader, cases),
@@ -80,31 +76,30 @@ def read_ratings(table: Table, study: Study) -> Ratings:
     )
 
 
-def _required_scale(reader: ColumnReader, scorers: list[Scorer]) -> Scale:
-    """The study's scale. Raises InputError, asking for whatever the study lacks."""
-    study, table = reader.study, reader.table
-    # How the file was read may be why a column is not found.
-    about = " ".join([f"It has {listed(table.frame.columns, 30)}.", *table.notes])
+def _required_scorers(reader: ColumnReader) -> list[Scorer]:
+    """The study's references and raters. Raises InputError, asking for any column that it lacks."""
+    study, scorers, name = reader.study, find_scorers(reader), reader.table.name
     if study.title("rater_name") and not study.title("score"):
-        raise InputError(
-            f"Choose the column of {table.name} that holds each row's score. {about}", "--score-column"
-        )
+        raise reader.lacking(f"the column of {name} that holds each row's score", "--score-column")
     if not (scorers and scorers[0].is_reference):
+        raise reader.lacking(f"the reference in {name}: the scores taken as right", "--reference")
+    return scorers
+
+
+def _required_scale(reader: ColumnReader, scorers: list[Scorer]) -> Scale:
+    """The study's scale. Raises InputError if it has none, or if there is nobody to audit on it."""
+    if reader.study.scale is None:
         raise InputError(
-            f"Choose the reference in {table.name}: the scores taken as right. {about}", "--reference"
-        )
-    if study.scale is None:
-        raise InputError(
-            f"The scale cannot be told from “{scorers[0].name}” in {table.name}, which holds "
+            f"The scale cannot be told from “{scorers[0].name}” in {reader.table.name}, which holds "
             f"{reader.quoted(scorers[0].column, cells_of(reader, scorers[0]))}. "
             "Give it as 0-5, or list its words from the worst: severe,mild,none.",
             "--scale",
         )
-    if len(scorers) == 1 and not study.titles("probability"):
-        raise InputError(
-            f"Choose at least one rater in {table.name}, or several references as a panel. {about}", "--rater"
+    if len(scorers) == 1 and not reader.study.titles("probability"):
+        raise reader.lacking(
+            f"at least one rater in {reader.table.name}, or several references as a panel", "--rater"
         )
-    return directed_scale(study)
+    return directed_scale(reader.study)
 
 
 def _notes_on_rows(reader: ColumnReader, cases: CaseRows) -> list[str]:
@@ -112,9 +107,8 @@ def _notes_on_rows(reader: ColumnReader, cases: CaseRows) -> list[str]:
     if count := study.title("count"):
         rows = counted(int(reader.selected_rows().sum()), "row")
         notes.append(f"By “{count}”, {rows} stand for {len(cases.first):,} cases.")
-    if (who := study.title("rater_name")) and (
-        nameless := int((scorer_names(reader.frame[who]) == "").sum())
-    ):
+    who = study.title("rater_name")
+    if who and (nameless := int((scorer_names(reader.frame[who]) == "").sum())):
         notes.append(f"{counted(nameless, 'row')} without a “{who}” gave no score.")
     if cases.repeats:
         which = "last" if study.repeated_rows == "last" else "first"
@@ -155,11 +149,8 @@ def _ids(reader: ColumnReader, cases: CaseRows) -> pd.Series | None:
         return can_serve_as_ids(cells) and not cells.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").any()
 
     study = reader.study
-    title = (
-        study.title("item")
-        or study.title("patient")
-        or next(filter(names_cases, study.titles("unused")), None)
-    )
+    title = study.title("item") or study.title("patient")
+    title = title or next(filter(names_cases, study.titles("unused")), None)
     return values.case_ids(cases.by_case(reader.frame[title])) if title else None
 
 

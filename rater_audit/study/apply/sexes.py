@@ -9,8 +9,8 @@ import pandas as pd
 from audit_core.arrays import Floats
 from audit_core.errors import InputError
 from audit_core.swap.cohort import SEXES
-from rater_audit.files.spelling import normalise_text
-from rater_audit.questions import Answer, OpenQuestions, Question
+from rater_audit.files.spelling import name_key, normalise_text
+from rater_audit.questions import OpenQuestions, Question
 from rater_audit.study.apply import values
 from rater_audit.study.apply.bands import WITHHELD
 from rater_audit.study.apply.columns import ColumnReader
@@ -47,7 +47,11 @@ def sex_of(value: str) -> float:
 
 def sex_labels(reader: ColumnReader, title: str) -> pd.Series:
     """Each row's value with its label, as `2 Female`, in one spelling; "" if missing."""
-    return values.labels(reader.codes_with_labels(title), reader.missing_codes(title), absent="")
+    cells = reader.frame[title]
+    if known := reader.value_labels(title):
+        coded = [cell for cell in cells.unique() if cell.isdigit() and name_key(cell) in known]
+        cells = cells.replace({cell: f"{cell} {known[name_key(cell)]}" for cell in coded})
+    return values.labels(cells, reader.missing_codes(title))
 
 
 def commonest_values(column: pd.Series) -> list[str]:
@@ -96,22 +100,19 @@ def _other_arm(labels: pd.Series, rest: list[str], about_sex: bool) -> list[str]
     rows = [int((labels == value).sum()) for value in plausible[:2]]
     if about_sex and len(rows) == 2 and 2 * rows[1] > rows[0]:
         text = f"“{labels.name}” holds both {listed(plausible[:2])}, and either could mean male. Which does?"
-        answers = tuple(
-            Answer(f"“{male}” is male, and “{other}” is unknown", {"missing": [f"{labels.name}={other}"]})
+        answers = {
+            f"“{male}” is male, and “{other}” is unknown": {"missing": [f"{labels.name}={other}"]}
             for male, other in (plausible[:2], plausible[1::-1])
-        )
-        raise OpenQuestions([Question("male", text, answers)])
+        }
+        raise OpenQuestions([Question.of("male", text, answers)])
     return plausible[:1]
 
 
 def _matching(found: list[str], wanted: str) -> list[str]:
     """`wanted` as written, as the code or label of `2 Female`, or as another word for female."""
-    same = [value for value, hit in zip(found, values.equals(pd.Series(found), wanted), strict=True) if hit]
-    parts = [
-        value
-        for value in found
-        if normalise_text(wanted) in (_word(value), *re.findall(r"^(\d+)\W+\w", value))
-    ]
+    wanted_text = normalise_text(wanted)
+    same = [value for value in found if name_key(value) == name_key(wanted)]
+    parts = [value for value in found if wanted_text in (_word(value), *re.findall(r"^(\d+)\W+\w", value))]
     return same or parts or [value for value in found if sex_of(value) == 1 == sex_of(wanted)]
 
 

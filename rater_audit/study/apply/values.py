@@ -1,4 +1,4 @@
-"""Parse columns of text into numbers, levels and labels. Each distinct value is parsed once."""
+"""Parses columns of text into numbers, levels and labels. Each distinct value is parsed once."""
 
 import re
 from collections import Counter
@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from audit_core.arrays import Floats, Ints, Mask
 from audit_core.scale import MAX_LEVELS, Scale
@@ -22,6 +24,7 @@ from rater_audit.files.spelling import (
 from rater_audit.text import counted
 
 NOT_RECORDED = "(not recorded)"
+_TEXT = pd.StringDtype(na_value=np.nan)  # as "str", which pandas is slow to look up
 
 _MEASURE = re.compile(rf"(?:[<>≤≥~€$£]=? ?)?(?P<number>{NUMBER})\+? ?(?P<unit>/ ?10|[^\d.,:+-]{{0,12}})")
 _USUAL_UNIT = re.compile(r"|%|°? ?[cf]|°|bpm|/ ?min|mm ?hg|kg|cm|ans?|y|yo|yrs?|years?|/ ?10")
@@ -42,6 +45,12 @@ _EITHER = re.compile(r"[/–-]| (?:or|to|ou|a) ")
 _CODES = (-9999, -999, -99, -88, -9, -8, -7, -1, 88, 99, 777, 888, 998, 999, 999.9, 9999, 99999)
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6"}
 _ROMAN_LEVEL = re.compile(rf"^((?:{_SCALE_WORDS} )?)({'|'.join(_ROMAN)})(?=$| ?[-–:(])")
+
+
+def as_column(texts: Iterable[str], rows: Ints | None = None) -> pd.Series:
+    """These texts as a column. With `rows`, each row has the text at its index among them."""
+    array = pd.array(list(texts), dtype=_TEXT)
+    return pd.Series(array if rows is None else array.take(rows))
 
 
 def numbers(column: pd.Series, missing: Sequence[str] = ()) -> Floats:
@@ -91,16 +100,20 @@ def levels(
     return _mask_missing(missing, column, parsed[codes])
 
 
+def level_of(text: str, scale: Scale | None = None) -> float:
+    """One value, read as `levels` reads it."""
+    return float(levels(as_column([text]), scale)[0])
+
+
 def code_labels(column: pd.Series, missing: Sequence[str] = ()) -> dict[float, str]:
     """The label of each code, lowest first, in a column written like `2 Fair`. Empty unless all have one."""
-    distinct = pd.Series(column.unique()[: 2 * MAX_LEVELS])
-    pairs = zip(
-        levels(distinct, missing=missing),
-        map(_LEVEL.fullmatch, map(normalise_text, distinct.str[:LONGEST_VALUE])),
-        strict=True,
-    )
-    found = {code: match["label"] if match else None for code, match in pairs if not np.isnan(code)}
-    return {code: str(found[code]) for code in sorted(found)} if all(found.values()) else {}
+    distinct = column.unique()[: 2 * MAX_LEVELS].tolist()
+    matches = [_LEVEL.fullmatch(normalise_text(value[:LONGEST_VALUE])) for value in distinct]
+    if not any(words := [match["label"] if match else "" for match in matches]):
+        return {}
+    pairs = zip(levels(as_column(distinct), missing=missing), words, strict=True)
+    found = {code: label for code, label in pairs if not np.isnan(code)}
+    return dict(sorted(found.items())) if all(found.values()) else {}
 
 
 def without_codes(found: Floats) -> tuple[Floats, list[float]]:
@@ -116,10 +129,18 @@ def without_codes(found: Floats) -> tuple[Floats, list[float]]:
 
 def blank(column: pd.Series, missing: Sequence[str] = ()) -> Mask:
     """Where a cell is empty, holds a mark such as NA, ?? or #NULL!, or holds a code in `missing`."""
-    codes = {without_point_zero(normalise_text(code)) for code in missing}
-    return (
-        by_value(column, lambda value: bool(BLANK.fullmatch(value)) or without_point_zero(value) in codes) > 0
-    )
+    return by_value(column, _is_blank_or(missing)) > 0
+
+
+def filled(column: pd.Series, most: int) -> list[str]:
+    """The first cells that are not empty."""
+    cells = pa.array(column.array)
+    return cells.filter(pc.not_equal(cells, ""))[:most].to_pylist()
+
+
+def matching(column: pd.Series, pattern: str) -> Mask:
+    """Where a cell holds a match. Unlike `str.contains`, it does not parse the pattern in Python on every call."""
+    return np.asarray(pc.match_substring_regex(pa.array(column.array), pattern))
 
 
 def equals(column: pd.Series, wanted: str) -> Mask:
@@ -128,31 +149,47 @@ def equals(column: pd.Series, wanted: str) -> Mask:
     return by_value(column, lambda value: without_point_zero(value) == target) > 0
 
 
-def labels(column: pd.Series, missing: Sequence[str] = (), absent: str = NOT_RECORDED) -> pd.Series:
-    """Categories, each in its commonest spelling, so that `North` and `north` are one."""
-    codes, distinct = pd.factorize(column)
-    spellings = distinct.tolist()
-    keys = [without_point_zero(normalise_text(value).removesuffix(".")) for value in spellings]
+def categories(column: pd.Series, missing: Sequence[str] = ()) -> tuple[Ints, list[str]]:
+    """Each row's index into the column's categories, and those in order of appearance; "" stands for missing.
+
+    Each is in its commonest spelling, so that `North` and `north` are one.
+    """
+    codes, distinct = pd.factorize(column.array)
+    spellings, is_blank, is_typed = distinct.tolist(), _is_blank_or(missing), declared.is_typed(column)
     usual: dict[str, str] = {}
+    merged = [""] * len(spellings)
     for index in np.argsort(-np.bincount(codes), kind="stable"):
-        usual.setdefault(keys[index], spellings[index])
-    is_absent = blank(pd.Series(distinct), missing)
-    if declared.is_typed(column):
-        is_absent &= ~distinct.str.isalpha() | distinct.isin(missing)
-    merged = pd.Series([usual[key] for key in keys], dtype="str").mask(is_absent, absent)
-    return merged.take(codes).reset_index(drop=True).rename(column.name)
+        value = _fold(spelling := spellings[index])
+        commonest = usual.setdefault(without_point_zero(value.removesuffix(".")), spelling)
+        is_a_word = is_typed and spelling.isalpha() and spelling not in missing  # as "NA" is in a data frame
+        merged[index] = commonest if is_a_word or not is_blank(value) else ""
+    places, names = pd.factorize(np.array(merged, dtype=object))
+    return places[codes], names.tolist()
+
+
+def labels(column: pd.Series, missing: Sequence[str] = ()) -> pd.Series:
+    """Each row's category; "" if missing."""
+    rows, names = categories(column, missing)
+    return as_column(names, rows).rename(column.name)
+
+
+def label_counts(column: pd.Series, missing: Sequence[str] = ()) -> dict[str, int]:
+    """The number of rows in each category, the commonest first."""
+    rows, names = categories(column, missing)
+    counts = Counter(dict(zip(names, np.bincount(rows).tolist(), strict=True)))
+    return {name: count for name, count in counts.most_common() if name}
 
 
 def choices(column: pd.Series) -> list[str]:
     """The values that a user can choose among, in order of appearance."""
-    return [value for value in labels(column, absent="").unique() if value]
+    return [name for name in categories(column)[1] if name]
 
 
 def case_ids(column: pd.Series) -> pd.Series:
     """Ids as they are compared, whatever their case. `007` and `7` differ; a row without an id gets one of its own."""
     ids = column.str.lower().str.removesuffix(".0")
-    alone = ids.str.fullmatch(BLANK.pattern + "|unknown|inconnue?")
-    return ids.mask(alone, "no id " + alone.cumsum().astype("str")) if alone.any() else ids
+    alone = matching(ids, f"^(?:{BLANK.pattern}|unknown|inconnue?)$")
+    return ids.mask(alone, "no id " + pd.Series(alone.cumsum(), ids.index, _TEXT)) if alone.any() else ids
 
 
 def clusters(column: pd.Series) -> Ints:
@@ -170,9 +207,8 @@ def cluster_note(title: str, cluster: Ints) -> str:
 
 def unreadable_note(column: pd.Series, parsed: Floats, missing: Sequence[str] = ()) -> list[str]:
     """A sentence on cells that hold something yet gave no number. It quotes none: notes are saved."""
-    failed = column[np.isnan(parsed)]
-    rows = failed.index[~blank(failed, missing)]
-    if rows.empty:
+    rows = column.index[np.isnan(parsed)]
+    if rows.empty or (rows := rows[~blank(column[np.isnan(parsed)], missing)]).empty:
         return []
     return [
         f"In “{column.name}”, {counted(len(rows), 'value')} could not be read, the first in data row "
@@ -189,21 +225,28 @@ def by_value(column: pd.Series, parse: Callable[[str], float]) -> Floats:
 def _halfway(value: str, known: dict[str, int]) -> float:
     """The midpoint of two neighbouring levels written as one value. NaN for anything else."""
     for mark in _EITHER.finditer(value[:LONGEST_VALUE]) if known else ():
-        first, second = (
-            known.get(name_key(side), np.nan) for side in (value[: mark.start()], value[mark.end() :])
-        )
+        sides = value[: mark.start()], value[mark.end() :]
+        first, second = (known.get(name_key(side), np.nan) for side in sides)
         if abs(first - second) == 1:
             return (first + second) / 2
     return np.nan
 
 
+def _is_blank_or(missing: Sequence[str]) -> Callable[[str], bool]:
+    """A test of whether a folded value is blank, or one of these codes."""
+    codes = {without_point_zero(_fold(code)) for code in missing}
+    return lambda value: bool(BLANK.fullmatch(value)) or without_point_zero(value) in codes
+
+
+def _fold(value: str) -> str:
+    """A cell in lower case without accents, typographic signs, or the apostrophe with which a spreadsheet marks text."""
+    return normalise_text(value.replace("½", ".5")).replace("−", "-").removeprefix("'")
+
+
 def _distinct(column: pd.Series) -> tuple[Ints, list[str]]:
     """Each row's index into the distinct values, and those values folded."""
-    codes, distinct = pd.factorize(column.astype("str").fillna(""))
-    return codes, [
-        normalise_text(value.replace("½", ".5")).replace("−", "-").removeprefix("'")
-        for value in distinct.tolist()
-    ]
+    codes, distinct = pd.factorize(column.array)
+    return codes, [_fold(value) for value in distinct.tolist()]
 
 
 def _distinct_numbers(column: pd.Series) -> tuple[Ints, list[str]]:
@@ -224,9 +267,8 @@ def _commonest_part(matches: list[re.Match[str] | None], codes: Ints, part: str)
     return usual if sum(match[part] == usual for match in matches if match) > 1 else None
 
 
-def _mask_missing(missing: Iterable[str], column: pd.Series, parsed: Floats) -> Floats:
-    codes = tuple(missing)
+def _mask_missing(missing: Sequence[str], column: pd.Series, parsed: Floats) -> Floats:
     absent = ~np.isfinite(parsed)
-    if codes:
-        absent |= blank(column, codes) | np.isin(parsed, numbers(pd.Series(codes)))
+    if missing:
+        absent |= blank(column, missing) | np.isin(parsed, numbers(as_column(missing)))
     return np.where(absent, np.nan, parsed)

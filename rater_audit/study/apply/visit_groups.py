@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats, Mask
+from audit_core.arrays import Floats
 from audit_core.errors import InputError
 from audit_core.groups import safe_labels
 from rater_audit.study.apply.bands import age_bands
@@ -17,11 +17,19 @@ from rater_audit.text import counted
 _OLDEST = 130  # years; a column of ages with more is in another unit
 
 
-class VisitGroups:
-    """A label for each row, "" where missing, by a column's title. "age" and "complaint" need no column of that name."""
+class VisitReader(ColumnReader):
+    """Reads a table of visits. There, "age" and "complaint" name groups even if no column has that title."""
 
-    def __init__(self, reader: ColumnReader) -> None:
-        self.reader, self.study = reader, reader.study
+    @cached_property
+    def free_text(self) -> list[str]:
+        """The columns known at triage that are read with the note, and not as fields."""
+        columns = {title: self.study.column(title) for title in self.study.titles("feature")}
+        return [title for title, column in columns.items() if column.kind == "text" and column.send]
+
+    @cached_property
+    def fields(self) -> Fields:
+        """The other columns known at triage."""
+        return Fields(self, [title for title in self.study.titles("feature") if title not in self.free_text])
 
     @cached_property
     def age(self) -> Floats | None:
@@ -31,37 +39,37 @@ class VisitGroups:
     @cached_property
     def age_band(self) -> pd.Series | None:
         """Bands of `age`, or else the table's own."""
-        return (
-            next(map(self.labels, self._titles_about("age")), None)
-            if self.age is None
-            else age_bands(self.age)
-        )
+        own = map(self.group_labels, self._titles_about("age"))
+        return next(own, None) if self.age is None else age_bands(self.age)
 
     @cached_property
     def complaint(self) -> pd.Series | None:
         """The chief complaint, or its family."""
-        return next(
-            (read_complaints(self.reader, title) for title in self._titles_about("chief_complaint")), None
-        )
+        return next((read_complaints(self, title) for title in self._titles_about("chief_complaint")), None)
 
-    def labels(self, title: str) -> pd.Series:
-        """The column's groups. Ages and birth dates give age bands, and other measurements quarters."""
-        if title not in self.reader.frame:
+    def group_labels(self, title: str) -> pd.Series:
+        """As for any table, but ages and birth dates give bands of the age at the visit."""
+        if title not in self.frame:
             if (derived := self.age_band if title == "age" else self.complaint) is None:
                 raise InputError(
-                    f"No column in use gives the {title}. Choose one of the columns of {self.reader.table.name}."
+                    f"No column in use gives the {title}. Choose one of the columns of {self.table.name}."
                 )
             return derived.rename(title)
         if (age := self._years(title)) is not None and len(np.unique(age)) > 12:
             return age_bands(age).rename(title)
-        return self.reader.group_labels(title)
+        return super().group_labels(title)
+
+    def filter_labels(self, title: str) -> pd.Series:
+        """The chief complaint is chosen by its families."""
+        by_family = self.complaint if self.study.column(title).topic == "chief_complaint" else None
+        return self.group_labels(title) if by_family is None else by_family
 
     def attribute(self, title: str) -> tuple[pd.Series, str]:
         """The column's groups, and the one that the study's comparator names: by default the commonest."""
-        column, labels = self.study.column(title), self.labels(title)
-        comparator, is_age = column.comparator or "", column.topic == "age" or title not in self.reader.frame
-        if comparator.isdecimal() and not is_age and self.reader.matches(title, comparator).any():
-            labels = self.reader.shown_labels(title)  # the numbers are codes, and no measurement to band
+        column, labels = self.study.column(title), self.group_labels(title)
+        comparator, is_age = column.comparator or "", column.topic == "age" or title not in self.frame
+        if comparator.isdecimal() and not is_age and self.matches(title, comparator).any():
+            labels = self.shown_labels(title)  # the numbers are codes, and no measurement to band
         if ((safe := safe_labels(labels)) != labels).mean() > 0.5:  # dates, ids or names
             labels = safe.astype("str").where(labels != "", "")
         rows = labels[labels != ""].value_counts()
@@ -74,29 +82,17 @@ class VisitGroups:
         named = labels[chosen].unique()
         if len(named) > 1 or (is_age and (labels == named[0]).sum() > chosen.sum()):
             raise InputError(
-                f"The comparator of “{title}” must be one whole group: {self.reader.quoted(title, labels)}."
+                f"The comparator of “{title}” must be one whole group: {self.quoted(title, labels)}."
             )
         return labels, str(named[0])
 
-    def rows_with(self, title: str, wanted: str) -> Mask:
-        """The rows where a column has this code, label, band or complaint family."""
-        if title in self.reader.frame and (found := self.reader.matches(title, wanted)).any():
-            return found
-        by_family = self.complaint if self.study.column(title).topic == "chief_complaint" else None
-        return self.reader.rows_labelled(
-            title, self.labels(title) if by_family is None else by_family, wanted
-        )
-
     def _titles_about(self, topic: str) -> list[str]:
-        return [
-            title for title in self.study.titles("note", "feature") if self.study.column(title).topic == topic
-        ]
+        return [t for t in self.study.titles("note", "feature") if self.study.column(t).topic == topic]
 
     def _years(self, title: str) -> Floats | None:
         """The column as ages in years, if it gives them."""
-        age = (
-            Fields(self.reader, [title]).columns.get(title)
-            if self.study.column(title).topic == "age"
-            else None
-        )
+        if self.study.column(title).topic != "age":
+            return None
+        fields = self.fields if self.study.column(title).role == "feature" else Fields(self, [title])
+        age = fields.columns.get(title)
         return age if isinstance(age, np.ndarray) and not np.nanmax(age, initial=0) > _OLDEST else None

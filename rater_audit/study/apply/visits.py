@@ -79,11 +79,8 @@ class Visits:
     @property
     def bare_codes(self) -> list[str]:
         """The fields to be sent, and the notes' column, that hold codes without labels."""
-        return [
-            title
-            for title, info in self.field_info.items()
-            if info.bare_codes and title not in self.held_back
-        ]
+        coded = (title for title, info in self.field_info.items() if info.bare_codes)
+        return [title for title in coded if title not in self.held_back]
 
     @property
     def about_sex(self) -> bool:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
@@ -20,7 +19,7 @@ def directed_scale(study: Study) -> Scale:
 
 def with_worst(scale: Scale, named: str, adjective: str = "worst") -> Scale:
     """`named` is an end's level, "low" or "high". A level's own name wins: on high,medium,low, "high" is the first."""
-    level = values.levels(pd.Series([named]), scale)[0]
+    level = values.level_of(named, scale)
     word = named.strip().lower() if np.isnan(level) else ""
     if word == "1":  # the first in rank, on a scale of names
         return scale

@@ -1,21 +1,20 @@
 """What a cell's words say, such as "yes" or "admitted". The words are in `cell_words.toml`."""
 
 import re
-import tomllib
-from importlib.resources import files
 
 import pandas as pd
 
 from audit_core.arrays import Floats, Mask
 from rater_audit.study.apply import values
+from rater_audit.study.propose.names import word_lists
 
-_WORDS = tomllib.loads(files(__package__).joinpath("cell_words.toml").read_text(encoding="utf-8"))
+_WORDS = word_lists("cell")
 
 
-def cells_matching(column: pd.Series, kind: str) -> Mask:
-    """Where a cell's text is of this kind, such as "yes"."""
-    pattern = re.compile(_WORDS[kind])
-    return values.by_value(column, lambda text: bool(pattern.search(text))) > 0
+def cells_matching(column: pd.Series, *kinds: str) -> Mask:
+    """Where a cell's text is of any of these kinds, such as "yes"."""
+    patterns = [re.compile(_WORDS[kind]) for kind in kinds]
+    return values.by_value(column, lambda text: any(pattern.search(text) for pattern in patterns)) > 0
 
 
 def stated_levels(notes: pd.Series) -> Floats:

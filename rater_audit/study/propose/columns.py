@@ -1,7 +1,7 @@
 """Proposes what a column holds, whatever its role: its kind of value, its topic, its unit and its privacy."""
 
+import re
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,43 +9,47 @@ import pandas as pd
 from rater_audit.files import declared
 from rater_audit.files.spelling import name_key
 from rater_audit.study.apply import dates, measurements, values
-from rater_audit.study.apply.columns import ColumnReader
-from rater_audit.study.model import Kind, Study, Topic
+from rater_audit.study.model import Kind, Topic
 from rater_audit.study.propose import privacy
-from rater_audit.study.propose.names import columns_matching, is_id, is_later_event, name_matches, words
-from rater_audit.study.propose.sampling import sample_rows
+from rater_audit.study.propose.names import (
+    columns_matching,
+    is_id,
+    is_later_event,
+    name_matches,
+    topic_of,
+    words,
+)
+from rater_audit.study.propose.patterns import thinned
+from rater_audit.study.propose.proposal import Proposal
 
-_TOPICS: tuple[Topic, ...] = ("age", "vital", "complaint", "arrival", "history", "race", "background")
+_PHRASE = re.compile(r"[A-Za-z]{2}\S*\s+\S")
 _DESCRIBED_ROLES = ("feature", "note", "site", "attribute")
 _PEOPLE = ("patient", "visit", "staff", "scorer", "item", "file")
 
 
-def describe_columns(reader: ColumnReader, titles: Iterable[str] = ()) -> Study:
-    """The study, with what each column in use, or each of these, holds, and whether its values may be shown and sent."""
-    study, sample = reader.study, sample_rows(reader.table)
-    for title in titles or study.columns:
-        column = study.column(title)
+def describe_columns(proposal: Proposal, titles: Iterable[str]) -> None:
+    """Fill in what each of these columns holds if it is in use, and whether its values may be shown and sent."""
+    for title in titles:
+        column = proposal.study.column(title)
         breaks_down = column.group or column.trend or column.keep or column.comparator is not None
-        if title not in sample or (column.role in (None, "unused") and not breaks_down):
+        if title not in proposal.frame or (column.role in (None, "unused") and not breaks_down):
             continue
         if column.role in _DESCRIBED_ROLES or breaks_down:
-            study = study.filled_in(title, **_contents(reader, sample, title))
-        column = study.column(title)
-        cells = reader.labels(title).iloc[sample.index] if column.labels else sample[title]
+            _describe_contents(proposal, title)
+        column = proposal.study.column(title)
+        cells = proposal.sample[title]
+        cells = proposal.labels(title).iloc[cells.index] if column.labels else cells
         show = column.role not in _PEOPLE and privacy.may_be_shown(cells, column)
-        study = study.filled_in(title, show=show)
+        proposal.fill_in(title, show=show)
         if column.role in ("feature", "site"):
-            study = study.filled_in(title, send=privacy.may_be_sent(cells, column.replace(show=show)))
-    return study
+            proposal.fill_in(title, send=privacy.may_be_sent(cells, column.replace(show=show)))
 
 
-def topic_of(title: str) -> Topic:
-    """What a column's name says that it is about."""
-    if name_matches(title, "complaint") and name_matches(
-        title, "chief_complaint"
-    ):  # "cc_chest_pain" is no vital sign
-        return "complaint"
-    return next((topic for topic in _TOPICS if name_matches(title, topic)), "other")
+def describe_conditions(proposal: Proposal) -> None:
+    """Describe the columns that split or filter the rows, whose values a report would name."""
+    study = proposal.study
+    splitting = study.titles("condition", "by", "attribute", "failed")
+    describe_columns(proposal, [*splitting, *study.titles_with("group"), *study.titles_with("keep")])
 
 
 def holds_dates(column: pd.Series) -> bool:
@@ -53,81 +57,77 @@ def holds_dates(column: pd.Series) -> bool:
     return dates.holds_dates(column, numbers_too=name_matches(str(column.name), "birth", "time"))
 
 
-def holds_birth_dates(sample: pd.DataFrame, title: str) -> bool:
-    """Whether a column holds dates that are named as births, or that span more years than visits would."""
+def kind_of_dates(sample: pd.DataFrame, title: str) -> Kind | None:
+    """Whether a column holds birth dates, other dates or times of day, or none of these.
+
+    Dates are births if they are named so, or if they span more years than visits would.
+    """
+    cells = sample[title]
+    if not holds_dates(cells):
+        return "date" if dates.holds_times(cells) else None
     if name_matches(title, "birth"):
-        return holds_dates(sample[title])
-    if name_matches(title, "visit_time") or is_later_event(title) or not holds_dates(sample[title]):
-        return False
-    days = dates.parse_dates(sample[title].iloc[:: 1 + len(sample) // 200], numbers_too=True)
-    first, last = days.quantile([0.05, 0.95])
-    return bool((last - first) / dates.YEAR > (10 if visit_date_column(sample, sample.columns) else 25))
+        return "birth_date"
+    if name_matches(title, "visit_time") or is_later_event(title):
+        return "date"
+    first, last = dates.parse_dates(thinned(cells, 200), numbers_too=True).quantile([0.05, 0.95])
+    longest = 10 if visit_date_column(sample, sample.columns) else 25
+    return "birth_date" if (last - first) / dates.YEAR > longest else "date"
 
 
 def visit_date_column(sample: pd.DataFrame, titles: Iterable[str]) -> str | None:
     """The one of these columns that says when each visit began."""
-    named = [title for title in columns_matching(titles, "visit_time") if not name_matches(title, "birth")]
+    named = columns_matching(titles, "visit_time", unless=["birth"])
     return next((title for title in sorted(named, key=is_later_event) if holds_dates(sample[title])), None)
 
 
 def is_free_text(column: pd.Series) -> bool:
     """Whether a column holds phrases that seldom repeat, which as categories would teach nothing."""
-    sample = column[column != ""].head(20_000)
-    phrases = sample.head(500).str.contains(r"[A-Za-z]{2}\S*\s+\S").mean() > 0.5
-    return bool(phrases and (sample.map(sample.value_counts()) < 3).mean() > 0.3 and not holds_dates(column))
+    first = values.filled(column, 500)
+    if 2 * sum(bool(_PHRASE.search(cell)) for cell in first) <= len(first):
+        return False
+    rows = column[column != ""].head(20_000).value_counts()
+    return bool(rows[rows < 3].sum() > 0.3 * rows.sum()) and not holds_dates(column)
 
 
-def _contents(reader: ColumnReader, sample: pd.DataFrame, title: str) -> dict[str, Any]:
-    """The column's kind and topic and, for a measurement, what is known of its unit."""
-    column = reader.study.column(title)
+def _describe_contents(proposal: Proposal, title: str) -> None:
+    """Fill in the column's kind and topic and, for a measurement, what is known of its unit."""
+    column = proposal.study.column(title)
     topic = column.topic or topic_of(title)
-    kind = column.kind or _kind(reader, sample, title, topic)
-    found: dict[str, Any] = {"kind": kind, "topic": "age" if kind == "birth_date" else topic}
+    kind = column.kind or _kind(proposal, title, topic)
+    proposal.fill_in(title, kind=kind, topic="age" if kind == "birth_date" else topic)
     if kind == "number" and topic == "age":
-        found["unit"] = measurements.age_unit(words(title).removeprefix("age"))
+        proposal.fill_in(title, unit=measurements.age_unit(words(title).removeprefix("age")))
     elif kind == "number" and not column.valid:
         bare = " ".join(word for word in words(title).split() if not name_matches(word, "measure_filler"))
-        found["measure"] = next((each for each in measurements.TWO_UNITS if name_matches(bare, each)), "")
-    return found
+        measures = (measure for measure in measurements.TWO_UNITS if name_matches(bare, measure))
+        proposal.fill_in(title, measure=next(measures, ""))
 
 
-def _kind(reader: ColumnReader, sample: pd.DataFrame, title: str, topic: Topic) -> Kind:
-    column = reader.study.column(title)
-    filled = sample[title][~values.blank(sample[title], reader.missing_codes(title))]
+def _kind(proposal: Proposal, title: str, topic: Topic) -> Kind:
+    column = proposal.study.column(title)
     if column.role == "note":
         return "text"
-    if (
-        column.role in ("site", "staff")
-        or declared.is_categorical(filled)
-        or _is_labelled(reader, filled, topic)
-    ):
+    filled = proposal.sample_values(title)
+    distinct, known = filled.drop_duplicates(), proposal.value_labels(title)
+    is_labelled = known and 2 * sum(name_key(value) in known for value in distinct) > len(distinct)
+    is_coded = is_labelled and (topic != "vital" or len(distinct) < 8)  # a vital sign may label a few numbers
+    if column.role in ("site", "staff") or declared.is_categorical(filled) or is_coded:
         return "category"
     if column.valid:
         return "number"
-    if holds_birth_dates(sample, title):
-        return "birth_date"
-    if holds_dates(filled) or dates.holds_dates_or_times(filled):
-        return "date"
-    if measurements.holds_pressures(filled):
+    if kind := kind_of_dates(proposal.sample.loc[filled.index], title):
+        return kind
+    if measurements.holds_pressures(distinct):
         return "pressure"
-    if column.role == "feature" and is_free_text(reader.frame[title]):
+    if column.role == "feature" and is_free_text(proposal.frame[title]):
         return "text"
     if column.role != "feature" and is_id(title) and not name_matches(title, "site", "condition"):
         return "id"
-    return "category" if _is_category(filled, topic) else "number"
+    return "category" if _is_category(filled, distinct, topic) else "number"
 
 
-def _is_labelled(reader: ColumnReader, filled: pd.Series, topic: Topic) -> bool:
-    """Whether most of a column's values are codes with labels. A vital sign may label a few of its numbers."""
-    distinct, known = filled.unique(), reader.value_labels(str(filled.name))
-    return 2 * sum(name_key(value) in known for value in distinct) > len(distinct) and (
-        topic != "vital" or len(distinct) < 8
-    )
-
-
-def _is_category(filled: pd.Series, topic: Topic) -> bool:
+def _is_category(filled: pd.Series, distinct: pd.Series, topic: Topic) -> bool:
     """Whether a column is a category by its name or its values. "Not taken" among numbers does not make it one."""
-    distinct = filled.drop_duplicates()
     numbers = measurements.ages(distinct, ()) if topic == "age" else values.numbers(distinct)
     is_number = ~np.isnan(numbers)
     if _is_named_as_codes(str(filled.name)) or privacy.looks_like_ids(filled):
@@ -141,6 +141,4 @@ def _is_named_as_codes(title: str) -> bool:
     """Whether the name says that the column's numbers stand for categories: `arrival_mode`, not `age_at_arrival`."""
     if name_matches(title, "age", "vital"):
         return name_matches(title, "category")
-    return name_matches(title, "category", "often_coded", "code") and not name_matches(
-        title, "quantity", "birth"
-    )
+    return name_matches(title, "category", "often_coded", "code", unless=["quantity", "birth"])

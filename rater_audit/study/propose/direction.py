@@ -1,7 +1,8 @@
-"""Proposes which end of a triage scale is the most urgent, from its words, its name and the patients at each end."""
+"""Proposes which end of a scale is the worst, from its words, its column's name and the patients at each end."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,16 +10,17 @@ import pandas as pd
 from audit_core.arrays import Floats, Mask
 from audit_core.scale import End, Scale
 from rater_audit.files import declared
-from rater_audit.files.spelling import name_key
-from rater_audit.questions import Answer, Question
+from rater_audit.questions import Question
 from rater_audit.study.apply import values
-from rater_audit.study.apply.columns import ColumnReader
-from rater_audit.study.model import Study
+from rater_audit.study.apply.scorers import Scorer, cells_of
+from rater_audit.study.apply.worst_end import with_worst
 from rater_audit.study.propose.cells import cells_matching, marks_yes
-from rater_audit.study.propose.names import columns_matching, name_matches
-from rater_audit.study.propose.scales import known_words
+from rater_audit.study.propose.names import columns_matching, is_named_for_triage, name_matches, words
+from rater_audit.study.propose.patterns import thinned
+from rater_audit.study.propose.proposal import Proposal
+from rater_audit.study.propose.scales import end_by_words, known_scale
 
-_LEAST_URGENT = r"(?i)\b(?:non|not|less|least|low|minor|peu)\b"
+_LEAST_URGENT = re.compile(r"\b(?:non|not|less|least|low|minor|peu)\b")
 _CLEAR = 3.5  # standard errors by which the signs of illness must lean to one end
 _MOST_ROWS = 20_000
 
@@ -41,77 +43,98 @@ _VITAL_SIGNS = {
 }
 
 
-def propose_direction(reader: ColumnReader, title: str) -> tuple[Study, list[Question]]:
-    """The study with its most urgent level, or a question. `title` is the column of levels, and the scale is set."""
-    study, scale = reader.study, reader.study.scale
-    if scale is None or study.worst:
-        return study, []
-    end = _end_by_words(reader.frame[title], scale)
-    by_name, (by_data, signs) = (
-        _end_by_name(title, scale),
-        (None, []) if end else end_by_patients(reader, title, scale),
-    )
-    if not (by_name and by_data and by_name != by_data):
-        end = end or by_data or by_name
-    if end:
-        return study.replace(worst=scale.labels[0 if end == "low" else -1]), []
-    first, last = scale.labels[0], scale.labels[-1]
-    doubt = (
-        f"Its name suggests {first if by_name == 'low' else last}, but going by {', '.join(signs)}, the sicker "
-        f"patients are toward {first if by_data == 'low' else last}."
-        if by_data
-        else "Neither its name nor the other columns show it."
-    )
-    text = f"Which end of “{title}” is the most urgent, {first} or {last}? {doubt} The other end reverses every finding."
-    answers = tuple(Answer(f"{level} is the most urgent", {"most_urgent": level}) for level in (first, last))
-    return study, [Question("direction", text, answers, independent=True)]
-
-
-def _end_by_words(column: pd.Series, scale: Scale) -> End | None:
-    """The most urgent end as the levels' own words say, or as a data frame's ordered categories declare."""
-    if scale.names:
-        known = known_words([pd.Series(scale.names, dtype="str")])
-        if known and name_key(known.worst_label) in (name_key(scale.names[0]), name_key(scale.names[-1])):
-            return "low" if name_key(known.worst_label) == name_key(scale.names[0]) else "high"
-        return scale.worst if declared.category_order(column) else None
-    labels = values.code_labels(column)
-    if len(labels) < 2:
-        return None
-    lowest, *_, highest = worded = list(labels.values())
-    if known := known_words([pd.Series(worded, dtype="str")]):
-        ends: dict[str, End] = {name_key(lowest): "low", name_key(highest): "high"}
-        return ends.get(name_key(known.worst_label))
-    mild_first, mild_last = pd.Series([lowest, highest]).str.contains(_LEAST_URGENT)
-    return None if mild_first == mild_last else "high" if mild_first else "low"
-
-
-def _end_by_name(title: str, scale: Scale) -> End | None:
-    """On the five levels of a column named for triage or for a known system, 1 is the most urgent."""
-    if name_matches(title, "high_is_worst"):
-        return "high"
-    five_levels = not scale.names and scale.low == 1 and scale.high in (4, 5)
-    return "low" if five_levels and name_matches(title, "five_level", "named_for_triage") else None
-
-
-def end_by_patients(reader: ColumnReader, title: str, scale: Scale) -> tuple[End | None, list[str]]:
-    """The end that the signs of illness clearly go with, if any, and the columns that show it."""
-    frame = reader.frame.iloc[:: 1 + len(reader.frame) // _MOST_ROWS]
-    level = values.levels(frame[title], scale, reader.missing_codes(title))
-    level = np.where(scale.positions(level) < 0, np.nan, level)
-    leaning = {
-        f"“{name}”": float(
-            np.nan_to_num(pd.Series(level[known]).corr(pd.Series(ill[known], dtype=float)))
-            * known.sum() ** 0.5
+def propose_most_urgent(proposal: Proposal, title: str, scale: Scale) -> None:
+    """Fill in the most urgent level of a column of triage levels, or ask. Its name must not be at odds with the data."""
+    end, by_name = _urgent_end_by_words(proposal.frame[title], scale), _end_by_name([title], scale)
+    by_data, signs = (None, []) if end else end_by_patients(proposal, title, scale)
+    if not (by_name and by_data and by_name != by_data) and (end := end or by_data or by_name):
+        return proposal.change(worst=replace(scale, worst=end).worst_label)
+    ends = {"low": scale.labels[0], "high": scale.labels[-1]}
+    doubt = "Neither its name nor the other columns show it."
+    if by_name and by_data:
+        doubt = (
+            f"Its name suggests {ends[by_name]}, but going by {', '.join(signs)}, the sicker patients are toward "
+            f"{ends[by_data]}."
         )
-        for name, ill, known in _signs_of_illness(frame.drop(columns=title), reader.study.missing)
-        if 0 < ill[known].sum() < known.sum() and pd.Series(level[known]).nunique() > 1
+    text = (
+        f"Which end of “{title}” is the most urgent, {' or '.join(ends.values())}? {doubt} "
+        "The other end reverses every finding."
+    )
+    answers = {f"{level} is the most urgent": {"most_urgent": level} for level in ends.values()}
+    proposal.ask("direction", text, answers, independent=True)
+
+
+def propose_worst(proposal: Proposal, references: list[Scorer], reference: Floats, scale: Scale) -> None:
+    """Fill in the worst level of a table of scores, if the levels' words or the name of a known scale tell it."""
+    titles, first = [name for each in references for name in (each.name, each.column)], references[0]
+    codes = values.code_labels(cells_of(proposal, first), proposal.missing_codes(first.column))
+    labels = list(scale.names or codes.values())
+    if is_named_for_triage(*titles) or (known_scale(labels) and "urgent" in " ".join(labels).lower()):
+        proposal.change(triage_levels=True)
+    if proposal.study.worst:
+        return proposal.change(worst=with_worst(scale, proposal.study.worst).worst_label)
+    of_shulman = any("shulman" in words(title) for title in titles) and not scale.names
+    if of_shulman and (question := clock_scale_question(set(reference), f"“{first.name}”")):
+        return proposal.questions.append(question)
+    by_name = _end_by_name(titles, scale)
+    if columns_matching(titles, "low_is_worst") and not (scale.names or is_named_for_triage(*titles)):
+        by_name = by_name or "low"  # as on a cognitive test
+    if end := end_by_words(labels) or (None if of_shulman and 0 not in reference else by_name):
+        proposal.change(worst=replace(scale, worst=end).worst_label)
+
+
+def clock_scale_question(scores: Collection[float], whose: str) -> Question | None:
+    """Asks which of the two forms of the clock scale is meant, if the scores include 6 and not 0."""
+    if 6 not in scores or 0 in scores:
+        return None
+    text = (
+        f"The scores of {whose} include 6 and not 0. On Shulman's original form 1 is perfect and 6 the worst, and "
+        "on the usual one 0 is the worst and 5 perfect. The other form reverses who is referred. Which is it?"
+    )
+    answers = {
+        "6 is the worst, and 1 perfect": {"scale": "6-1"},
+        "1 is the worst, and 6 perfect": {"scale": "1-6"},
+        "0 is the worst, and 6 is no score": {"scale": "0-5"},
     }
-    for end, sign in zip(("low", "high"), (-1, 1), strict=True):
+    return Question.of("scale_reversed", text, answers, independent=True)
+
+
+def end_by_patients(proposal: Proposal, title: str, scale: Scale) -> tuple[End | None, list[str]]:
+    """The end that the signs of illness clearly go with, if any, and the columns that show it."""
+    frame = thinned(proposal.frame, _MOST_ROWS)
+    level = scale.offsets(values.levels(frame[title], scale, proposal.missing_codes(title)))
+    leaning = {}
+    for name, ill, known in _signs_of_illness(frame.drop(columns=title), proposal.study.missing):
+        rows = known & (level >= 0)
+        if 0 < ill[rows].sum() < rows.sum() and np.ptp(level[rows]) > 0:
+            leaning[f"“{name}”"] = np.corrcoef(level[rows], ill[rows])[0, 1] * rows.sum() ** 0.5
+    signs: dict[End, int] = {"low": -1, "high": 1}
+    for end, sign in signs.items():
         toward = np.array([0, *leaning.values()]) * sign
         together = toward.sum() / max(len(leaning), 1) ** 0.5
         if max(together, toward.max()) > _CLEAR and -toward.min() < max(2, toward.max() / 3):
-            return end, [name for name, lean in leaning.items() if lean * sign > 1]  # type: ignore[return-value]
+            return end, [name for name, lean in leaning.items() if lean * sign > 1]
     return None, []
+
+
+def _urgent_end_by_words(column: pd.Series, scale: Scale) -> End | None:
+    """The most urgent end as the levels' own words say, or as a data frame's ordered categories declare."""
+    if scale.names:
+        return end_by_words(scale.names) or (scale.worst if declared.category_order(column) else None)
+    labels = list(values.code_labels(column).values())
+    if len(labels) < 2 or known_scale(labels):
+        return end_by_words(labels)
+    mild_first, mild_last = (bool(_LEAST_URGENT.search(label)) for label in (labels[0], labels[-1]))
+    return None if mild_first == mild_last else "high" if mild_first else "low"
+
+
+def _end_by_name(titles: Sequence[str], scale: Scale) -> End | None:
+    """The worst end of a known numbered scale. On four or five levels named for triage, 1 is the most urgent."""
+    if scale.names:
+        return None
+    if columns_matching(titles, "high_is_worst"):
+        return "high"
+    return "low" if is_named_for_triage(*titles) and scale.low == 1 and scale.high in (4, 5) else None
 
 
 def _signs_of_illness(frame: pd.DataFrame, missing: tuple[str, ...]) -> Iterator[tuple[str, Mask, Mask]]:
@@ -119,14 +142,14 @@ def _signs_of_illness(frame: pd.DataFrame, missing: tuple[str, ...]) -> Iterator
     adult = np.ones(len(frame), dtype=bool)
     for title in columns_matching(frame, "age")[:1]:
         adult = ~(values.numbers(frame[title], missing) < 12)
-    for title, cells in frame.items():
-        sign = next((sign for kind, sign in _VITAL_SIGNS.items() if name_matches(str(title), kind)), None)
-        if sign:
-            found: Floats = np.where(adult, values.without_codes(values.numbers(cells, missing))[0], np.nan)
+    for title in frame.columns:
+        cells = frame[title]
+        if sign := next((sign for kind, sign in _VITAL_SIGNS.items() if name_matches(title, kind)), None):
+            found = np.where(adult, values.without_codes(values.numbers(cells, missing))[0], np.nan)
             if sign.usual[0] <= pd.Series(found).median() <= sign.usual[1]:
-                yield str(title), (found < sign.below) | (found > sign.above), np.isfinite(found)
+                yield title, (found < sign.below) | (found > sign.above), np.isfinite(found)
         elif cells.nunique() <= 12:
-            ill = cells_matching(cells, "ambulance") | (cells_matching(cells, "surely_event"))
-            if name_matches(str(title), "bad_outcome", "ambulance"):
+            ill = cells_matching(cells, "ambulance", "surely_event")
+            if name_matches(title, "bad_outcome", "ambulance"):
                 ill |= marks_yes(cells)
-            yield str(title), ill, np.ones(len(frame), dtype=bool)
+            yield title, ill, np.ones(len(frame), dtype=bool)

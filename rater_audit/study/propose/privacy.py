@@ -24,17 +24,7 @@ _IDENTIFYING = re.compile(
     r"(?<![\d.])\d{5}|\d+[-/. ]\d+[-/. ]\d\d|\w@\w|^[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]$"
 )
 _CLINICAL = ("age", "vital", "chief_complaint", "complaint", "history")
-_KNOWN_WORDS = (
-    "plain_value",
-    "no_person",
-    "arrival",
-    "vital",
-    "complaint",
-    "history",
-    "background",
-    "female",
-    "male",
-)
+_RECORD_WORDS = ("arrival", "vital", "complaint", "history", "background", "female", "male")
 _VALUES_LOOKED_AT = 60
 
 
@@ -43,13 +33,11 @@ def may_be_shown(cells: pd.Series, column: Column) -> bool:
     title, distinct = str(cells.name), _some_values(cells)
     if column.kind in ("birth_date", "date", "id"):
         return False
-    if (column.labels and not name_matches(title, "agent", "staff")) or _most(
-        distinct, lambda v: name_matches(v, "no_person")
-    ):
+    of_people = name_matches(title, "staff", "agent")
+    if (column.labels and not of_people) or _most(distinct, lambda value: name_matches(value, "no_person")):
         return True
     if name_matches(title, "patient", "contact", "done_by"):
         return False
-    of_people = name_matches(title, "staff", "agent")
     if name_matches(title, "site", "condition", "chief_complaint") and not of_people:
         return True  # a hospital or a model may be called after someone, and may have a long number
     if (is_id(title) and not name_matches(title, "code")) or _most(distinct, _is_personal_name):
@@ -57,7 +45,7 @@ def may_be_shown(cells: pd.Series, column: Column) -> bool:
     seldom_repeats = len(distinct) > 20 and _is_nearly_unique(cells)
     if column.kind != "number" and (seldom_repeats or _most(distinct, _IDENTIFYING.search)):
         return False
-    if name_matches(title, "person", "staff_id") and not name_matches(title, "rater", "code", "trait"):
+    if name_matches(title, "person", "staff_id", unless=["rater", "code", "trait"]):
         return False
     if 2 * sum(map(_is_no_surname, distinct)) >= len(distinct):
         return True
@@ -72,36 +60,33 @@ def may_be_sent(cells: pd.Series, column: Column) -> bool:
     title, distinct = str(cells.name), _some_values(cells)
     if column.kind == "birth_date":
         return True  # as the age alone
-    if (
-        column.topic in ("race", "background")
-        or column.kind == "date"
-        or name_matches(title, "contact", "patient")
-    ):
+    is_personal = column.topic in ("race", "background") or name_matches(title, "contact", "patient")
+    if is_personal or column.kind == "date":
         return False
     if column.topic in _CLINICAL and not name_matches(title, "agent", "staff", "person"):
+        if _most(distinct, _is_personal_name):
+            return False
         in_codes = column.topic in ("chief_complaint", "complaint") and not _is_nearly_unique(cells)
         identifying = looks_like_ids(cells) or _most(distinct, _IDENTIFYING.search)
-        return not _most(distinct, _is_personal_name) and (
-            in_codes or column.kind == "text" or not identifying
-        )
+        return in_codes or column.kind == "text" or not identifying
     return bool(column.show) and column.kind != "text" and not looks_like_ids(cells)
 
 
 def looks_like_ids(cells: pd.Series) -> bool:
     """Whether a column holds long whole numbers of many values, or codes or whole numbers that seldom repeat."""
-    filled = cells[cells != ""]
-    if filled.nunique() <= 20 or filled.str.fullmatch(r"[-+]?\d*\.\d+(?:[eE][-+]?\d+)?").any():
+    if (distinct := sum(map(bool, cells.unique().tolist()))) <= 20:
         return False
-    is_code = (
-        filled.str.fullmatch(r"[^\W\d]{0,4}[\W_]?\d[\w./ -]*").mean() > 0.9
-        and filled.str.count(" ").mean() < 3
-    )
-    is_long = filled.str.count(r"\d").median() >= 6
-    return bool(is_code and (is_long or (_is_nearly_unique(filled) and filled.nunique() > 200)))
+    filled = cells[cells != ""]
+    is_long = values.matching(filled, r"(?:\d\D*){6}").mean() >= 0.5
+    if not (is_long or (distinct > 200 and _is_nearly_unique(filled))):
+        return False
+    is_code = values.matching(filled, r"^[^\W\d]{0,4}[\W_]?\d[\w./ -]*$").mean() > 0.9
+    has_fractions = values.matching(filled, r"^[-+]?\d*\.\d+(?:[eE][-+]?\d+)?$").any()
+    return bool(is_code and not has_fractions and filled.str.count(" ").mean() < 3)
 
 
 def _some_values(cells: pd.Series) -> list[str]:
-    return values.choices(pd.Series(cells.unique()[:_VALUES_LOOKED_AT], dtype="str"))
+    return values.choices(pd.Series(cells.unique()[:_VALUES_LOOKED_AT]))
 
 
 def _is_nearly_unique(cells: pd.Series) -> bool:
@@ -121,4 +106,5 @@ def _is_no_surname(value: str) -> bool:
     """Whether a value is a number, a short code, a letter, a well-known word or a phrase such as "Dolor abdominal"."""
     if re.fullmatch(r"[^\W\d]+(?: [a-zà-ÿ]+)+", value) and not value.islower():
         return True
-    return len(value) == 1 or any(map(str.isdigit, value)) or name_matches(value, *_KNOWN_WORDS)
+    is_well_known = name_matches(value, "plain_value", "no_person", *_RECORD_WORDS)
+    return len(value) == 1 or any(map(str.isdigit, value)) or is_well_known

@@ -26,9 +26,8 @@ def with_nhats(study: Study) -> Study:
     nhats = RUBRICS["nhats"]
     for title in study.titles("reference"):
         if match := NHATS_SCORES.fullmatch(squeeze(title)):
-            study = study.filled_in(
-                title, nhats_round=int(match["round"]), made_by_model=bool(match["by_model"])
-            )
+            said = {"nhats_round": int(match["round"]), "made_by_model": bool(match["by_model"])}
+            study = study.with_column(title, **said | study.column(title).stated())
             if not study.rubric and study.scale in (None, nhats.scale) and study.worst in (None, "0", "low"):
                 study = study.replace(rubric=nhats)
     return with_rubric_scale(study)

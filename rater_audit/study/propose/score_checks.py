@@ -1,6 +1,7 @@
 """Tests a score table's unused columns, whatever their names: one may mark failed ratings or separate experiments."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,113 +9,90 @@ from scipy import stats
 
 from audit_core.arrays import Floats, Mask
 from audit_core.scale import Scale
-from rater_audit.questions import Answer, Question
+from rater_audit.questions import Answers
 from rater_audit.study.apply import values
-from rater_audit.study.apply.columns import ColumnReader
-from rater_audit.study.apply.score_cases import CaseRows
-from rater_audit.study.apply.scorers import ANY_VALUE
-from rater_audit.study.model import Study
-from rater_audit.study.propose.conditions import (
-    MOST_CONDITIONS,
+from rater_audit.study.apply.score_cases import CaseRows, CaseScores
+from rater_audit.study.apply.scorers import ANY_VALUE, marked_rows
+from rater_audit.study.propose.conditions import MOST_CONDITIONS, ask_about_pooling
+from rater_audit.study.propose.ids import repeated_id
+from rater_audit.study.propose.names import name_matches
+from rater_audit.study.propose.patterns import (
     chance_of_difference,
+    cross_counts,
     is_crossed,
-    pooling_question,
+    share_varying,
+    thinned,
 )
-from rater_audit.study.propose.names import columns_matching, name_matches
+from rater_audit.study.propose.proposal import Proposal
 from rater_audit.text import counted, listed
 
 _MOST_CASES = 5_000  # enough to find a column that marks failures
 _FEW_VALUES = 6
-_MANY_CASES = 30  # with fewer, resampling whole cases gives a poor interval
 _CLEAR = 0.005  # the chance of asking about a column under which the raters behave alike
 
 
-def failure_questions(
-    reader: ColumnReader, cases: CaseRows, reference: Floats, raters: dict[str, Floats], scale: Scale
-) -> Iterator[Question]:
-    """Asks about each unused column that marks rows in which a rater gives one score, whatever the case."""
-    step = 1 + len(reference) // _MOST_CASES
-    for title in reader.study.titles("unused"):
-        column = reader.frame[title]
-        for events in _possible_marks(column.iloc[:: 1 + len(column) // _MOST_CASES]):
-            marked = column.ne("").to_numpy() if events == [ANY_VALUE] else column.isin(events).to_numpy()
-            rows = {name: marked[cases.of_scorer[name]] & ~np.isnan(own) for name, own in raters.items()}
-            hit = [
-                n
-                for n in raters
-                if _is_a_default(raters[n][::step], reference[::step], rows[n][::step], scale)
-            ]
-            if hit:
-                yield _failure_question(title, events, hit[0], raters[hit[0]][rows[hit[0]]], scale)
+def propose_whose_failures(proposal: Proposal) -> None:
+    """Of several raters, a column of failures marks those who give one score or none in its marked rows."""
+    study, frame, raters = proposal.study, proposal.frame, proposal.study.titles("rater")
+    for title in study.titles("failed"):
+        marked = frame[marked_rows(proposal, title)]
+        marks = tuple(name for name in raters if marked[name].replace("", None).nunique() <= 1)
+        if 0 < len(marks) < len(raters):
+            proposal.fill_in(title, marks=marks)
+
+
+def ask_about_failures(proposal: Proposal, cases: CaseRows, scores: CaseScores, scale: Scale) -> None:
+    """Ask about each unused column that marks rows in which a rater gives one score, whatever the case."""
+    for title in proposal.study.titles("unused"):
+        column = proposal.frame[title]
+        for events, (rater, own) in product(_possible_marks(column), scores.raters.items()):
+            marked = column != "" if events == [ANY_VALUE] else column.isin(events)
+            marked = marked.to_numpy()[cases.of_scorer[rater]] & ~np.isnan(own)
+            looked_at = (thinned(each, _MOST_CASES) for each in (own, scores.reference, marked))
+            if _is_a_default(scale, *looked_at):
+                _ask_if_failed(proposal, title, events, rater, own[marked], scale)
                 break
 
 
-def propose_conditions(
-    reader: ColumnReader, cases: CaseRows, reference: Floats, raters: dict[str, Floats]
-) -> tuple[Study, list[Question]]:
-    """The study with the conditions of a wide table that can be audited together, and questions on the others.
+def propose_conditions(proposal: Proposal, cases: CaseRows, scores: CaseScores, scale: Scale) -> None:
+    """Fill in the conditions of a wide table that can be audited together, and ask about the others.
 
     The same cases under two prompts or models cannot be, if the raters behave differently under them, or if no id
     says which rows are the same case. Several questions about each item can: they are different cases.
     """
-    study, questions = reader.study, []
-    patient = study.title("patient") or repeated_id(reader.frame[study.titles("unused")])
-    item = values.clusters(cases.by_case(reader.frame[patient])) if patient else None
-    fixed = item is not None and (pd.Series(reference).groupby(item).nunique() <= 1).mean() > 0.9
+    study, frame = proposal.study, proposal.frame
+    reference = np.where(scale.offsets(scores.reference) < 0, np.nan, scores.reference)
+    raters = {name: np.where(scale.offsets(own) < 0, np.nan, own) for name, own in scores.raters.items()}
+    patient = study.title("patient") or repeated_id(frame[study.titles("unused")])
+    item = values.clusters(cases.by_case(frame[patient])) if patient else None
+    fixed = item is not None and share_varying(reference, item) < 0.1
     for title in study.titles("unused"):
-        cells = cases.by_case(reader.frame[title])
+        cells = cases.by_case(frame[title])
         if study.column(title).group or not 1 < cells[cells != ""].nunique() <= MOST_CONDITIONS:
             continue
         named, crossed = name_matches(title, "condition"), item is not None and is_crossed(item, cells)
         same_cases = fixed if crossed else _have_the_same_references(reference, cells)
-        differing = (
-            _differing_rater(reference, raters, cells) if same_cases or (named and not crossed) else None
-        )
+        in_doubt = same_cases or (named and not crossed)
+        differing = _differing_rater(reference, raters, cells) if in_doubt else None
         if differing or (named and same_cases and not crossed):
-            questions.append(
-                _pooling_question(reader, title, differing, item is not None or not same_cases, patient)
-            )
+            _ask_about_condition(proposal, title, differing, same_cases and not patient, patient)
         elif crossed or named:
-            study = study.with_role("condition", [title])
-    return study, questions
-
-
-def repeated_id(frame: pd.DataFrame) -> str | None:
-    """A patient's id whose values repeat or, without one, a case's id that does."""
-    patients = columns_matching(frame, "patient")
-    not_cases = ("staff", "rater", "row_number", "person", "chief_complaint")
-    cases = [title for title in columns_matching(frame, "id") if not name_matches(title, *not_cases)]
-    for title in patients or sorted(cases, key=lambda title: -frame[title].nunique())[:1]:
-        clusters = values.clusters(frame[title]).max() + 1
-        if (2 if patients else _MANY_CASES) <= frame[title].nunique() and clusters < len(frame):
-            return title
-    return None
-
-
-def repeated_case_column(frame: pd.DataFrame, reference: Floats) -> str | None:
-    """A column whose values each stand in the same number of rows, all with one reference score."""
-    for title, cells in frame.items():
-        sizes = cells.value_counts()
-        if len(sizes) >= _MANY_CASES and sizes.median() > 1 and (sizes == sizes.median()).mean() >= 0.8:
-            fixed = (pd.Series(reference).groupby(cells.to_numpy()).nunique() <= 1).mean() > 0.9
-            if fixed and len(sizes) > 2 * pd.Series(reference).nunique():
-                return str(title)
-    return None
+            proposal.give_role("condition", [title])
 
 
 def _possible_marks(cells: pd.Series) -> Iterator[list[str]]:
-    """The sets of a column's values that could mean "failed", the widest first."""
-    found = cells.value_counts().index.tolist()
+    """The sets of a column's values that could mean "failed", the widest first. A column of scores has none."""
+    found = thinned(cells, _MOST_CASES).value_counts().index.tolist()
     if len(found) > _FEW_VALUES:
         yield from ([[ANY_VALUE], [""]] if "" in found else [])
-    elif (
-        len(found) > 1 and np.isfinite(values.levels(pd.Series(found))).sum() <= max(2, len(found) - 1)
-    ) or "200" in found:
+        return
+    numbers = np.isfinite(values.levels(values.as_column(found))).sum()
+    if len(found) > 1 and (numbers <= max(2, len(found) - 1) or "200" in found):  # a status of HTTP
         yield from ([found[1:]] if len(found) > 2 else [])
         yield from ([value] for value in found[::-1])
 
 
-def _is_a_default(scores: Floats, reference: Floats, marked: Mask, scale: Scale) -> bool:
+def _is_a_default(scale: Scale, scores: Floats, reference: Floats, marked: Mask) -> bool:
     """Whether the marked cases all have one score, which their reference scores do not account for.
 
     If no like case has that score, the mark may only restate the score. The marked cases must then vary in their
@@ -136,28 +114,29 @@ def _is_a_default(scores: Floats, reference: Floats, marked: Mask, scale: Scale)
     return bool(ratio > 1.5 and stats.f.sf(ratio, marked.sum() - 1, rest.sum() - 1) < 0.001)
 
 
-def _failure_question(title: str, events: list[str], rater: str, scores: Floats, scale: Scale) -> Question:
-    unquotable = any(len(event) > 30 for event in events) and "" not in events
-    held = (
-        "is not empty" if events == [ANY_VALUE] else "is empty" if events == [""] else f"is {listed(events)}"
-    )
+def _ask_if_failed(
+    proposal: Proposal, title: str, events: list[str], rater: str, scores: Floats, scale: Scale
+) -> None:
+    held = "is not empty" if events == [ANY_VALUE] else f"is {listed(events) if any(events) else 'empty'}"
+    if any(len(event) > 30 for event in events) and "" not in events:
+        held = "has certain values"
     score = scale.label(scale.positions(scores[:1]))[0] if scale.names else f"{scores[0]:g}"
     text = (
-        f"In all {counted(len(scores), 'row')} where “{title}” {'has certain values' if unquotable else held}, "
-        f"“{rater}” gives {score}, whatever the reference. Counted as scores, they pull it toward {score}. "
-        "Did these ratings fail?"
+        f"In all {counted(len(scores), 'row')} where “{title}” {held}, “{rater}” gives {score}, whatever the "
+        f"reference. Counted as scores, they pull it toward {score}. Did these ratings fail?"
     )
-    answers = (
-        Answer("They failed, and are no scores", {"failed": {title: events}}),
-        Answer("They are real scores", {"confirm": [f"failed_ratings:{title}"]}),
-    )
-    return Question(f"failed_ratings:{title}", text, answers, independent=True)
+    answers: Answers = {
+        "They failed, and are no scores": {"failed": {title: events}},
+        "They are real scores": {"confirm": [f"failed_ratings:{title}"]},
+    }
+    proposal.ask(f"failed_ratings:{title}", text, answers, independent=True)
 
 
 def _have_the_same_references(reference: Floats, cells: pd.Series) -> bool:
     """Whether each value of a column has exactly as many cases at each level as every other has."""
-    counts = pd.crosstab(reference, cells.to_numpy())
-    return bool(len(counts) > 1 and (counts.nunique(axis=1) == 1).all())
+    known = ~np.isnan(reference)
+    counts = cross_counts(reference[known], cells[known])
+    return len(counts) > 1 and not np.ptp(counts, axis=1).any()
 
 
 def _differing_rater(reference: Floats, raters: dict[str, Floats], cells: pd.Series) -> str | None:
@@ -170,19 +149,21 @@ def _differing_rater(reference: Floats, raters: dict[str, Floats], cells: pd.Ser
     return None
 
 
-def _pooling_question(
-    reader: ColumnReader, title: str, differing: str | None, independent_cases: bool, item: str | None
-) -> Question:
-    effects = [
-        f"“{differing}” errs differently under each, and a result over all of them would describe none."
-        if differing
-        else "",
-        ""
-        if independent_cases
-        else "They seem to be the same cases, which together would count more than once.",
-    ]
-    apart = [Answer("Compare them as groups, beside a result over all", {"groups": [title]})]
-    if item and len(scores := reader.study.titles("rater")) == 1:
-        long = {"item": item, "rater_column": title, "score_column": scores[0]}
-        apart.insert(0, Answer("Audit each as a rater of its own", long))
-    return pooling_question(reader, title, " ".join(filter(None, effects)), apart)
+def _ask_about_condition(
+    proposal: Proposal, title: str, differing: str | None, counts_twice: bool, item: str | None
+) -> None:
+    effects, apart = [], dict[str, dict[str, object]]()
+    if differing:
+        effects.append(
+            f"“{differing}” errs differently under each, and a result over all of them would describe none."
+        )
+    if counts_twice:
+        effects.append("They seem to be the same cases, which together would count more than once.")
+    if item and len(scores := proposal.study.titles("rater")) == 1:
+        apart["Audit each as a rater of its own"] = {
+            "item": item,
+            "rater_column": title,
+            "score_column": scores[0],
+        }
+    apart["Compare them as groups, beside a result over all"] = {"groups": [title]}
+    ask_about_pooling(proposal, title, " ".join(effects), apart)

@@ -1,27 +1,34 @@
 """Proposes the role of each column in a table of triage records."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
 from rater_audit.files.table import Table
-from rater_audit.questions import Answer, Question
+from rater_audit.questions import Question
 from rater_audit.rewrite import guess_language
 from rater_audit.study.apply import values
-from rater_audit.study.apply.columns import ColumnReader
 from rater_audit.study.model import Study
-from rater_audit.study.propose import sexes
 from rater_audit.study.propose.cells import cells_matching, marks_yes
-from rater_audit.study.propose.columns import describe_columns, holds_dates, topic_of, visit_date_column
+from rater_audit.study.propose.columns import describe_columns, holds_dates, visit_date_column
 from rater_audit.study.propose.direction import end_by_patients
-from rater_audit.study.propose.features import NOT_CHOSEN, propose_features, recodes
-from rater_audit.study.propose.levels import level_columns, level_scale, propose_levels
-from rater_audit.study.propose.names import columns_matching, is_id, is_later_event, name_matches, rank, words
+from rater_audit.study.propose.features import NOT_CHOSEN, propose_features
+from rater_audit.study.propose.ids import ask_about_rounded_ids, propose_visit_ids
+from rater_audit.study.propose.levels import is_on_the_scale, level_scale, propose_levels
+from rater_audit.study.propose.names import (
+    best_matching,
+    columns_matching,
+    is_id,
+    is_later_event,
+    name_matches,
+    topic_of,
+    words,
+)
 from rater_audit.study.propose.outcomes import propose_events
-from rater_audit.study.propose.sampling import correlation, sample_rows
+from rater_audit.study.propose.patterns import correlation, recodes, thinned
+from rater_audit.study.propose.proposal import Proposal
+from rater_audit.study.propose.sexes import guess_female, holds_sexes, propose_female
 from rater_audit.study.propose.timeline import propose_timeline
-from rater_audit.study.propose.visit_ids import ask_about_rounded_ids, propose_ids
 from rater_audit.study.roles import Role
 from rater_audit.text import listed
 
@@ -29,235 +36,182 @@ _MOST_ANSWERS = 8
 
 
 def propose_triage(table: Table, study: Study) -> tuple[Study, list[Question]]:
-    """Fill in whatever the study leaves open, and ask about what the table does not show."""
-    proposal = _Proposal(table, study)
-    proposal.sex_and_level()
-    proposal.people_and_places()
-    proposal.notes()
-    proposal.remaining_columns()
+    """The study with everything that it left open, and the questions on what the data do not settle."""
+    propose_visits(proposal := Proposal(table, study))
     return proposal.study, proposal.questions
 
 
-class _Proposal:
-    """A study while it is being filled in, with the questions so far."""
+def propose_visits(proposal: Proposal) -> None:
+    """Give every column of a table of visits its role, and say what those in use hold."""
+    study = proposal.study
+    in_order = [*(study.columns if study.layout or study.source else ()), *proposal.frame, *study.columns]
+    proposal.change(columns={title: study.column(title) for title in in_order})
+    _propose_sex_and_level(proposal)
+    _propose_other_marks_of_sex(proposal)
+    _propose_people_and_places(proposal)
+    _propose_notes(proposal)
+    propose_features(proposal)
+    propose_timeline(proposal)
+    describe_columns(proposal, proposal.study.columns)
+    for title in proposal.study.titles("outcome"):
+        propose_events(proposal, title)
 
-    def __init__(self, table: Table, study: Study) -> None:
-        self.table, self.sample, self.questions = table, sample_rows(table), list[Question]()
-        in_order = [*(study.columns if study.layout or study.source else ()), *table.frame, *study.columns]
-        self.study = study.replace(columns={title: study.column(title) for title in in_order})
 
-    @property
-    def reader(self) -> ColumnReader:
-        return ColumnReader(self.table, self.study)
+def _propose_sex_and_level(proposal: Proposal) -> None:
+    if proposal.study.is_open("sex"):
+        _choose_one(proposal, "sex", "the patient's sex", *_sex_columns(proposal))
+    if proposal.study.is_open("level"):
+        _choose_one(proposal, "level", "the triage level", *_level_columns(proposal))
+    if sex := proposal.study.title("sex"):
+        describe_columns(proposal, [sex])
+        propose_female(proposal, sex)
+    if level := proposal.study.title("level"):
+        propose_levels(proposal, level)
+    named = columns_matching(proposal.without_role, "expert")
+    experts = [title for title in named if name_matches(title, "level") and is_on_the_scale(proposal, title)]
+    _offer(proposal, "expert", experts[:1])
 
-    @property
-    def free(self) -> list[str]:
-        """The columns that have no role yet."""
-        return [title for title in self.sample if self.study.column(title).role is None]
 
-    def sex_and_level(self) -> None:
-        self._choose_one("sex", "the patient's sex", self._sex_columns)
-        self._choose_one("level", "the triage level", self._level_columns)
-        for title in self.study.titles("sex"):
-            self.study = describe_columns(self.reader, [title])
-            self._take(sexes.propose_female(self.reader, title))
-        for title in self.study.titles("level"):
-            self._take(propose_levels(self.reader, title))
-        self._give(
-            "expert",
-            [title for title in columns_matching(self.free, "expert") if self._holds_levels(title)][:1],
-        )
+def _propose_other_marks_of_sex(proposal: Proposal) -> None:
+    """The sex of the staff, and the columns that mark a pregnancy."""
+    frame, sex = proposal.frame, proposal.study.title("sex")
+    if not sex or proposal.study.column(sex).topic == "sex":
+        staff = columns_matching(proposal.without_role, "staff")
+        coded = [title for title in staff if name_matches(title, "sex") and _staff_female(proposal, title)]
+        _offer(proposal, "staff_sex", [t for t in staff if t in coded or holds_sexes(proposal.sample[t])][:1])
+        named = columns_matching(proposal.without_role, "pregnancy")
+        _offer(proposal, "pregnancy", [title for title in named if marks_yes(frame[title]).any()])
+    for title in proposal.study.titles("staff_sex"):
+        proposal.fill_in(title, topic="sex", female=_staff_female(proposal, title))
+        propose_female(proposal, title, "staff_female")
+    for title in proposal.study.titles("pregnancy"):
+        proposal.fill_in(title, events=tuple(values.choices(frame[title][marks_yes(frame[title])])))
 
-    def people_and_places(self) -> None:
-        if self._about_sex:
-            self._give(
-                "staff_sex",
-                [title for title in columns_matching(self.free, "staff") if self._holds_staff_sex(title)][:1],
-            )
-            marks = [
-                title
-                for title in columns_matching(self.free, "pregnancy")
-                if marks_yes(self.table.frame[title]).any()
-            ]
-            self._give("pregnancy", marks)
-        for title in self.study.titles("staff_sex"):
-            self.study = self.study.filled_in(title, topic="sex", female=self._staff_female(title))
-            self._take(sexes.propose_female(self.reader, title, "staff_female"))
-        for title in self.study.titles("pregnancy"):
-            cells = self.table.frame[title]
-            self.study = self.study.filled_in(title, events=tuple(values.choices(cells[marks_yes(cells)])))
-        # A list of all that was known at triage may name the site or the nurse too.
-        offered = self.free if self.study.is_open("feature") else [*self.free, *self.study.titles("feature")]
-        self._give(
-            "site",
-            self._groupings(title for title in columns_matching(offered, "site") if not self._is_flag(title)),
-        )
-        staff = self._groupings(columns_matching(offered, "staff_id"))
-        self._give(
-            "staff", [title for title in staff if rank(title, "staff_id") == rank(staff[0], "staff_id")]
-        )
-        if self.study.title("level") and (self.study.title("sex") or self.study.audit == "model"):
-            self.study = propose_ids(self.reader)
-            self.questions += ask_about_rounded_ids(self.reader)
-        self._give("visit_time", filter(None, [visit_date_column(self.sample, self.free)]))
 
-    def notes(self) -> None:
-        as_female, as_male = (
-            self._note_among(columns_matching(self.free, sex)) for sex in ("female", "male")
-        )
-        if as_female and as_male and as_female != as_male and self.study.is_open("note"):
-            self._give("note", as_female)
-            self._give("swapped_note", as_male)
-        else:
-            self._give(
-                "note", self._note_among([title for title in self.free if not name_matches(title, "swapped")])
-            )
-            self._give(
-                "swapped_note",
-                self._note_among(columns_matching(self.free, "swapped")) if self.study.title("note") else [],
-            )
-        note, counterpart = self.study.title("note") or "", self.study.title("swapped_note") or ""
+def _propose_people_and_places(proposal: Proposal) -> None:
+    study = proposal.study
+    # A list of all that was known at triage may name the site or the nurse too.
+    offered = [*proposal.without_role, *(() if study.is_open("feature") else study.titles("feature"))]
+    sites = [t for t in columns_matching(offered, "site") if not _marks_admission(proposal.sample[t])]
+    _offer(proposal, "site", _groupings(proposal, sites))
+    staff = _groupings(proposal, columns_matching(offered, "staff_id"))
+    _offer(proposal, "staff", best_matching(staff, "staff_id"))
+    if study.title("level") and (study.title("sex") or study.audit == "model"):
+        propose_visit_ids(proposal)
+        ask_about_rounded_ids(proposal)
+    _offer(proposal, "visit_time", filter(None, [visit_date_column(proposal.sample, proposal.without_role)]))
+
+
+def _propose_notes(proposal: Proposal) -> None:
+    """The note, any ready-made counterpart of it, and their language."""
+    sample, free = proposal.sample, proposal.without_role
+    note, counterpart = (_note_among(sample, columns_matching(free, sex)) for sex in ("female", "male"))
+    if not (note and counterpart and note != counterpart and proposal.study.is_open("note")):
+        note = _note_among(sample, [title for title in free if not name_matches(title, "swapped")])
+        counterpart = _note_among(sample, columns_matching(free, "swapped"))
+    _offer(proposal, "note", note)
+    if title := proposal.study.title("note"):
+        _offer(proposal, "swapped_note", counterpart)
         for own, other in ("female", "male"), ("male", "female"):
-            if name_matches(note, own) and name_matches(counterpart, other):
-                self.study = self.study.filled_in(note, written_as=own)
-        title = note or next(iter(columns_matching(self.sample, "chief_complaint")), None)
-        texts = self.sample[title].iloc[:: max(1, len(self.sample) // 200)].str[:500] if title else []
-        self.study = self.study.replace(language=self.study.language or guess_language(" ".join(texts)))
+            if name_matches(title, own) and name_matches(proposal.study.title("swapped_note") or "", other):
+                proposal.fill_in(title, written_as=own)
+    title = title or next(iter(columns_matching(sample, "chief_complaint")), None)
+    texts = thinned(sample[title], 400).str[:500].tolist() if title else []
+    proposal.change(language=proposal.study.language or guess_language(" ".join(texts)))
 
-    def remaining_columns(self) -> None:
-        self.study = propose_features(self.reader)
-        self._take(propose_timeline(self.reader))
-        self.study = describe_columns(self.reader)
-        for title in self.study.titles("outcome"):
-            self._take(propose_events(self.reader, title))
 
-    def _take(self, proposed: tuple[Study, list[Question]]) -> None:
-        self.study = proposed[0]
-        self.questions += proposed[1]
-
-    def _give(self, role: Role, titles: Iterable[str]) -> None:
-        """Give these columns the role if it is open. If the user said that no column has it, they stay unused."""
-        is_open, is_refused = self.study.is_open(role), not self.study.titles(role)
+def _offer(proposal: Proposal, role: Role, titles: Iterable[str]) -> None:
+    """Give these columns the role if it is open. If the user said that no column has it, they stay unused."""
+    study = proposal.study
+    if study.is_open(role):
+        proposal.give_role(role, titles)
+    elif not study.titles(role):
         for title in titles:
-            if is_open:
-                self.study = self.study.with_column(title, role=role)
-            elif (
-                is_refused
-                and self.study.column(title).role is None
-                and (role != "note" or topic_of(title) == "other")
-            ):
-                self.study = self.study.with_column(title, role="unused", reason=NOT_CHOSEN, timing="triage")
+            if study.column(title).role is None and (role != "note" or topic_of(title) == "other"):
+                proposal.change_column(title, role="unused", reason=NOT_CHOSEN, timing="triage")
 
-    def _choose_one(self, role: Role, what: str, find: Callable[[], tuple[list[str], bool]]) -> None:
-        """Give the role to the one column that `find` is sure of, or else ask which of those that it offers has it."""
-        if not self.study.is_open(role):
-            return
-        titles, is_sure = find()
-        if is_sure:
-            self._give(role, titles[:1])
-        elif titles:
-            text = f"Which column of {self.table.name} holds {what}? It could be {listed(titles)}."
-            answers = tuple(Answer(f"“{title}”", {role: title}) for title in titles[:_MOST_ANSWERS])
-            self.questions.append(Question(f"which_column:{role}", text, answers))
 
-    def _sex_columns(self) -> tuple[list[str], bool]:
-        few = [title for title in self.free if self.sample[title].nunique() <= 20]
-        worded = [title for title in few if sexes.holds_sexes(self.sample[title].rename(""))]
-        named = [title for title in columns_matching(few, "sex") if not name_matches(title, "staff")]
-        if named and (named[0] in worded or all(name_matches(title, "staff", "not_sex") for title in worded)):
-            return named, True
-        return [*worded, *named], len(worded) == 1 and not named and not name_matches(
-            worded[0], "staff", "not_sex"
-        )
+def _choose_one(proposal: Proposal, role: Role, what: str, titles: list[str], is_sure: bool) -> None:
+    """Give the role to the first of these columns if that is sure, or else ask which of them has it."""
+    if is_sure:
+        proposal.give_role(role, titles[:1])
+    elif titles:
+        text = f"Which column of {proposal.table.name} holds {what}? It could be {listed(titles)}."
+        option = "reference" if (role, proposal.study.audit) == ("level", "model") else role
+        proposal.ask(f"which_column:{role}", text, {f"“{t}”": {option: t} for t in titles[:_MOST_ANSWERS]})
 
-    def _level_columns(self) -> tuple[list[str], bool]:
-        """The recorded decision, rather than an expert's review of it. Its name must not be at odds with the data."""
-        named = sorted(
-            level_columns(self.sample, self.free),
-            key=lambda title: name_matches(title, "expert", "reference"),
-        )
-        scales = {
-            title: level_scale(self.reader, title)
-            for title in self.free
-            if 3 <= self.sample[title].nunique() <= 12
-        }
-        on_a_scale = {title: scale for title, scale in scales.items() if scale and scale.size <= 7}
-        if not named:
-            return list(on_a_scale), False
-        best = named[0]
-        if best in on_a_scale and end_by_patients(self.reader, best, on_a_scale[best])[0]:
-            return named, True
-        rivals = [
-            title
-            for title, scale in on_a_scale.items()
-            if title not in named
-            and end_by_patients(self.reader, title, scale)[0]
-            and not self._follows(title, best)
-        ]
-        return [best, *rivals], not rivals
 
-    def _follows(self, title: str, level: str) -> bool:
-        """Whether a column goes with the level, as a vital sign or a later event does."""
-        if recodes(self.sample[title], self.sample[level]) or topic_of(title) == "vital":
-            return True
-        return bool(abs(correlation(*(values.levels(self.sample[each]) for each in (title, level)))) > 0.3)
+def _sex_columns(proposal: Proposal) -> tuple[list[str], bool]:
+    """The columns that could be the patient's sex, the likeliest first, and whether that one surely is."""
+    few = [title for title in proposal.without_role if proposal.sample[title].nunique() <= 20]
+    worded = [title for title in few if holds_sexes(proposal.sample[title].rename(""))]
+    of_patients = [title for title in worded if not name_matches(title, "staff", "not_sex")]
+    if named := columns_matching(few, "sex", unless=["staff"]):
+        return (named, True) if named[0] in worded or not of_patients else ([*worded, *named], False)
+    return worded, len(worded) == len(of_patients) == 1
 
-    @property
-    def _about_sex(self) -> bool:
-        return all(self.study.column(title).topic == "sex" for title in self.study.titles("sex"))
 
-    def _holds_levels(self, title: str) -> bool:
-        """Whether a column is named as a level, and has its values on the study's scale."""
-        scale, filled = (
-            self.study.scale,
-            self.sample[title][~values.blank(self.sample[title], self.study.missing)],
-        )
-        if not (scale and len(filled) and name_matches(title, "level")):
+def _level_columns(proposal: Proposal) -> tuple[list[str], bool]:
+    """The columns that could be the recorded decision, rather than an expert's review of it, and whether one surely is.
+
+    The column that is named so is doubted if the signs of illness go with an unrelated column, and not with it.
+    """
+    distinct = {title: proposal.sample[title].nunique() for title in proposal.without_role}
+
+    def is_on_a_short_scale(title: str, goes_with_illness: bool) -> bool:
+        scale = level_scale(proposal, title) if 3 <= distinct[title] <= 12 else None
+        if not scale or scale.size > 7:
             return False
-        return bool(np.isin(values.levels(filled, scale), scale.levels).mean() > 0.9)
+        return not goes_with_illness or bool(end_by_patients(proposal, title, scale)[0])
 
-    def _holds_staff_sex(self, title: str) -> bool:
-        return sexes.holds_sexes(self.sample[title]) or bool(
-            name_matches(title, "sex") and self._staff_female(title)
-        )
+    named = columns_matching(distinct, "level", unless=["not_level"])
+    if not (named := [title for title in named if 2 <= distinct[title] <= 25]):
+        return [title for title in distinct if is_on_a_short_scale(title, False)], False
+    best = min(named, key=lambda title: name_matches(title, "expert", "reference"))
+    rivals = [title for title in distinct if title not in named and topic_of(title) != "vital"]
+    rivals = [t for t in rivals if is_on_a_short_scale(t, True) and not _go_together(proposal, t, best)]
+    return [best, *rivals], not rivals or is_on_a_short_scale(best, True)
 
-    def _staff_female(self, title: str) -> str | None:
-        """A word for female, else the patients' bare code if the staff's column uses it."""
-        sex = self.study.title("sex")
-        code = self.study.column(sex).female if sex and not sexes.guess_female(self.sample[sex]) else None
-        return sexes.guess_female(self.sample[title]) or (
-            code if code and values.equals(self.sample[title], code).any() else None
-        )
 
-    def _is_flag(self, title: str) -> bool:
-        """Whether a column called "hospital" holds yes and no, and so marks an admission."""
-        cells = self.sample[title]
-        answers = cells_matching(cells, "yes") | cells_matching(cells, "no") | (cells == "")
-        return bool(answers.all()) and words(title) in ("hosp", "hospital", "hopital", "ed")
+def _go_together(proposal: Proposal, title: str, level: str) -> bool:
+    """Whether a column goes with the level, as a later event does."""
+    follows = abs(correlation(proposal.sample_levels(title), proposal.sample_levels(level))) > 0.3
+    return follows or recodes(proposal.sample[title], proposal.sample[level])
 
-    def _groupings(self, titles: Iterable[str]) -> list[str]:
-        """The columns that split the visits into groups, each split once: a site's name repeats its id."""
-        splits: dict[bytes, str] = {}
-        for title in (*self.study.titles("site", "staff"), *titles):
-            if 2 <= self.table.frame[title].nunique() <= len(self.table.frame) / 2:
-                splits.setdefault(pd.factorize(self.sample[title])[0].tobytes(), title)
-        return [title for title in splits.values() if title not in self.study.titles("site", "staff")]
 
-    def _note_among(self, titles: list[str]) -> list[str]:
-        """A column of words that is named as a note or complaint; else any that holds sentences; else none."""
+def _staff_female(proposal: Proposal, title: str) -> str | None:
+    """A word for female, else the patients' bare code if the staff's column uses it."""
+    sample, sex = proposal.sample, proposal.study.title("sex")
+    code = proposal.study.column(sex).female if sex and not guess_female(sample[sex]) else None
+    uses_code = code and values.equals(sample[title], code).any()
+    return guess_female(sample[title]) or (code if uses_code else None)
 
-        def is_wordy(title: str, fewest: int) -> bool:
-            cells = self.sample[title][self.sample[title] != ""]
-            if is_later_event(title) or is_id(title) or "code" in words(title).split():
-                return False
-            in_words = cells.str.contains(r"[A-Za-z]{2}\S*" + r"\s+\S+" * (fewest - 1)).mean() > 0.5
-            is_flag = in_words and (cells_matching(cells, "yes") | cells_matching(cells, "no")).mean() > 0.5
-            return bool(in_words and not is_flag and not holds_dates(cells))
 
-        by_name = [title for title in columns_matching(titles, "text") if is_wordy(title, 1)]
-        unnamed = (
-            title for title in titles if not name_matches(title, "contact", "person", "agent", "background")
-        )
-        return (
-            by_name or [title for title in unnamed if self.sample[title].nunique() > 5 and is_wordy(title, 4)]
-        )[:1]
+def _marks_admission(cells: pd.Series) -> bool:
+    """Whether a column called "hospital" holds yes and no, and so is no site."""
+    is_named_so = words(str(cells.name)) in ("hosp", "hospital", "hopital", "ed")
+    return is_named_so and bool(cells_matching(cells[cells != ""], "yes", "no").all())
+
+
+def _groupings(proposal: Proposal, titles: list[str]) -> list[str]:
+    """The columns that split the visits into groups, each split once: a site's name repeats its id."""
+    taken, splits = proposal.study.titles("site", "staff"), dict[bytes, str]()
+    for title in (*taken, *titles):
+        if 2 <= proposal.frame[title].nunique() <= len(proposal.frame) / 2:
+            splits.setdefault(pd.factorize(proposal.sample[title])[0].tobytes(), title)
+    return [title for title in splits.values() if title not in taken]
+
+
+def _note_among(sample: pd.DataFrame, titles: list[str]) -> list[str]:
+    """A column of words that is named as a note or complaint; else any that holds sentences; else none."""
+
+    def is_wordy(title: str, fewest: int) -> bool:
+        if is_later_event(title) or is_id(title) or "code" in words(title).split():
+            return False
+        cells = sample[title][sample[title] != ""]
+        in_words = 2 * values.matching(cells, r"[A-Za-z]{2}\S*" + r"\s+\S+" * (fewest - 1)).sum() > len(cells)
+        return bool(in_words and cells_matching(cells, "yes", "no").mean() <= 0.5 and not holds_dates(cells))
+
+    named = [title for title in columns_matching(titles, "text") if is_wordy(title, 1)]
+    others = [t for t in titles if not name_matches(t, "contact", "person", "agent", "background")]
+    return (named or [title for title in others if sample[title].nunique() > 5 and is_wordy(title, 4)])[:1]

@@ -1,6 +1,6 @@
 """Checks a triage study against its visits, and asks where another reading of a column would change the gap."""
 
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,14 +12,17 @@ from sklearn.feature_extraction.text import CountVectorizer
 from audit_core.arrays import Ints, Mask
 from audit_core.swap.confounders import GapChange, QuickGap, binned, explained_share, indicators
 from rater_audit.files.table import Table
-from rater_audit.questions import Answer, Question
+from rater_audit.questions import Answers, Question
 from rater_audit.study.apply import dates, values
 from rater_audit.study.apply.complaints import holds_complaints
 from rater_audit.study.apply.visits import Visits
 from rater_audit.study.model import Study
-from rater_audit.study.propose.columns import holds_dates, is_free_text, topic_of
+from rater_audit.study.propose.columns import holds_dates, is_free_text
 from rater_audit.study.propose.features import CONSTANT
-from rater_audit.study.propose.female_check import ask_if_sexes_are_reversed
+from rater_audit.study.propose.names import topic_of
+from rater_audit.study.propose.patterns import share_varying, thinned
+from rater_audit.study.propose.proposal import Proposal
+from rater_audit.study.propose.sexes import ask_if_sexes_are_reversed
 from rater_audit.text import listed
 
 _MOST_ROWS = 50_000
@@ -29,19 +32,18 @@ _MOST_ANSWERS = 4
 _COPY = 0.995  # the share of its variance that a column explains when it is the level in other words
 _REPEATS = 0.7  # the share of a group's variance that a column explains when it only repeats the attribute
 # The share of the level's variance above which a column "gives it away". Illness itself can explain much of it.
-_GIVES_AWAY = {"age": 0.7, "vital": 0.7, "chief_complaint": 0.7, "complaint": 0.7, "site": 0.5, "other": 0.35}
+_GIVES_AWAY, _SITE_GIVES_AWAY, _ILLNESS_GIVES_AWAY = 0.35, 0.5, 0.7
 
 
 def check_visits(table: Table, study: Study, visits: Visits) -> list[Question]:
     """Questions on the female value, on columns that were left out, and on columns that give the level away."""
-    questions = ask_if_sexes_are_reversed(table, study, visits)
-    rows = np.flatnonzero(visits.excluded == "")
-    if len(rows) > _MOST_ROWS:
-        rows = np.sort(np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False))
-    if len(rows) < _FEWEST_ROWS:
-        return questions
-    sample = _Sample(table, study, visits, rows)
-    return [*questions, *_about_columns_taken_in(sample), *_about_columns_left_out(sample)]
+    proposal, rows = Proposal(table, study), np.flatnonzero(visits.excluded == "")
+    ask_if_sexes_are_reversed(proposal, visits)
+    if len(rows) >= _FEWEST_ROWS:
+        sample = _Sample(proposal, visits, thinned(rows, _MOST_ROWS))
+        _ask_about_columns_taken_in(proposal, sample)
+        _ask_about_columns_left_out(proposal, sample)
+    return proposal.questions
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,225 +56,159 @@ class _Comparison:
     attribute: str = ""  # the column that makes the groups, unless it is the sex
 
 
-@dataclass(frozen=True, eq=False)
 class _Sample:
-    """Some of the usable visits, with their columns in bins."""
+    """Some of the usable visits, with the bins of each field, site and member of staff."""
 
-    table: Table
-    study: Study
-    visits: Visits
-    rows: Ints
-
-    @cached_property
-    def in_use(self) -> dict[str, Ints]:
-        """The bins of each field, site and member of staff."""
-        columns = (
-            {str(title): column for title, column in self.visits.fields.items()}
-            | self.visits.sites
-            | self.visits.staff
-        )
-        if split := self.visits.split:
-            columns[split.date] = pd.Series(split.side)
-        return {title: binned(column.iloc[self.rows]) for title, column in columns.items()}
+    def __init__(self, proposal: Proposal, visits: Visits, rows: Ints) -> None:
+        self.frame, self.note = proposal.frame.iloc[rows].reset_index(drop=True), proposal.study.title("note")
+        self.level, self.in_group = visits.level[rows], visits.in_group[rows]
+        self.patient = rows if visits.cluster is None else visits.cluster[rows]
+        self.text = pd.Series([""] * len(rows)) if visits.text is None else visits.text.iloc[rows]
+        in_use = dict(visits.fields) | visits.sites | visits.staff
+        if visits.split:
+            in_use[visits.split.date] = pd.Series(visits.split.side)
+        self.bins = {title: binned(column.iloc[rows]) for title, column in in_use.items()}
+        between = "women and men" if visits.about_sex else f"the two values of “{visits.compared}”"
+        self.comparisons = [_Comparison(between, np.ones(len(rows), dtype=bool), self.in_group)]
+        for title, (labels, comparator) in visits.attributes.items():
+            members = {label: (labels.iloc[rows] == label).to_numpy() for label in labels.unique() if label}
+            large = {label: own for label, own in members.items() if own.sum() >= _FEWEST_IN_GROUP}
+            baseline = large.pop(comparator, None)
+            for label, own in large.items() if baseline is not None else ():
+                between = f"“{label}” and “{comparator}”"
+                self.comparisons.append(_Comparison(between, own | baseline, own, title))
 
     @cached_property
     def note_words(self) -> sparse.csr_array:
         """The notes' commonest words, less those that mark the group."""
-        in_group = self.visits.in_group[self.rows]
-        words = _word_indicators(
-            pd.Series([""] * len(self.rows))
-            if self.visits.text is None
-            else self.visits.text.iloc[self.rows],
-            500,
-        )
-        share = in_group @ words / np.maximum(words.sum(axis=0), 1)
-        return words[:, (share > 0.2 * in_group.mean()) & (1 - share > 0.2 * (1 - in_group.mean()))]
-
-    @cached_property
-    def comparisons(self) -> list[_Comparison]:
-        visits = self.visits
-        between = "women and men" if visits.about_sex else f"the two values of “{visits.compared}”"
-        found = [_Comparison(between, np.ones(len(self.rows), dtype=bool), visits.in_group[self.rows])]
-        for title, (labels, comparator) in visits.attributes.items():
-            members = {
-                label: (labels.iloc[self.rows] == label).to_numpy() for label in labels.unique() if label
-            }
-            large = {label: rows for label, rows in members.items() if rows.sum() >= _FEWEST_IN_GROUP}
-            if (baseline := large.pop(comparator, None)) is not None:
-                found += [
-                    _Comparison(f"“{label}” and “{comparator}”", rows | baseline, rows, title)
-                    for label, rows in large.items()
-                ]
-        return found
-
-    def cells(self, title: str) -> pd.Series:
-        return self.table.frame[title].iloc[self.rows].reset_index(drop=True)
+        words, usual = _word_indicators(self.text, 500), self.in_group.mean()
+        share = self.in_group @ words / np.maximum(words.sum(axis=0), 1)
+        return words[:, (share > 0.2 * usual) & (1 - share > 0.2 * (1 - usual))]
 
     def quick_gap(self, comparison: _Comparison, without: str = "") -> QuickGap:
         """The comparison's gap, taking into account all that is in use but the column `without`."""
-        rows, visits = comparison.rows, self.visits
-        known = [
-            bins for title, bins in self.in_use.items() if title != without and not _repeats(bins, comparison)
-        ]
-        known += [visits.in_group[self.rows].astype(np.int64)] if comparison.attribute else []
-        words = [] if without == self.study.title("note") else [self.note_words]
+        rows = comparison.rows
+        others = (bins for title, bins in self.bins.items() if title != without)
+        known = [bins for bins in others if not _repeats(bins, comparison)]
+        known += [self.in_group.astype(np.int64)] if comparison.attribute else []
+        words = [] if without == self.note else [self.note_words]
         design = sparse.hstack([indicators(known, len(rows)), *words], format="csr")
-        patient = self.rows if visits.cluster is None else visits.cluster[self.rows]
-        return QuickGap(
-            comparison.in_group[rows],
-            visits.level[self.rows][rows],
-            design[rows],
-            pd.factorize(patient[rows])[0],
-        )
+        patient = pd.factorize(self.patient[rows])[0]
+        return QuickGap(comparison.in_group[rows], self.level[rows], design[rows], patient)
 
 
-def _about_columns_taken_in(sample: _Sample) -> Iterator[Question]:
-    """Asks about each proposed column that all but gives the level away and changes the gap, as a zone does."""
-    study, level = sample.study, sample.visits.level[sample.rows]
-    for title in study.titles("feature", "site", "staff", "note"):
-        column = study.column(title)
-        if column.timing:
+def _ask_about_columns_taken_in(proposal: Proposal, sample: _Sample) -> None:
+    """Ask about each proposed column that all but gives the level away and changes the gap, as a zone does."""
+    everyone = sample.comparisons[0]
+    for title in proposal.study.titles("feature", "site", "staff", "note"):
+        if (column := proposal.study.column(title)).timing:
             continue
-        bins = sample.in_use[title] if title in sample.in_use else binned(sample.cells(title))
-        limit = _GIVES_AWAY.get(
-            "site" if column.role in ("site", "staff") else str(column.topic), _GIVES_AWAY["other"]
-        )
-        if (share := explained_share(level, bins)) < (
-            0.7 if column.role == "note" else limit
-        ) or holds_complaints(sample.cells(title)):
+        bins = sample.bins[title] if title in sample.bins else binned(sample.frame[title])
+        option = {"site": "sites", "staff": "staff"}.get(str(column.role))
+        of_illness = column.role == "note" or column.topic in ("age", "vital", "chief_complaint", "complaint")
+        limit = _SITE_GIVES_AWAY if option else _ILLNESS_GIVES_AWAY if of_illness else _GIVES_AWAY
+        if (share := explained_share(sample.level, bins)) < limit or holds_complaints(sample.frame[title]):
             continue
-        everyone = sample.comparisons[0]
         change = sample.quick_gap(everyone, without=title).change(indicators([bins], len(bins)))
         if change.is_clear():
             text = (
                 f"“{title}” all but gives the level away: it explains {share:.0%} of its variation. The gap between "
                 f"{everyone.between} is {_either_way(change, 'it')}. Was it known before the level was given?"
             )
-            known = {"site": "sites", "staff": "staff"}.get(str(column.role), "add_features")
-            answers = (
-                Answer("No, it follows from the level", {"later": [title]}),
-                Answer("Yes, it was known at triage", {known: [title]}),
-            )
-            yield Question(f"leaking_column:{title}", text, answers)
+            answers = {
+                "No, it follows from the level": {"later": [title]},
+                "Yes, it was known at triage": {option or "add_features": [title]},
+            }
+            proposal.ask(f"leaking_column:{title}", text, answers)
 
 
-def _about_columns_left_out(sample: _Sample) -> list[Question]:
-    """One question on all the unused columns that nobody has declared, and that would change a gap."""
-    study = sample.study
-    titles = [
-        title for title in study.titles("unused", "visit_time") if study.column(title).reason != CONSTANT
-    ]
-    titles += [
-        title
-        for title in study.titles("patient")
-        if _could_be_categories(sample.cells(title), sample.comparisons[0])
-    ]
-    binnings = {
-        title: _binnings(sample.cells(title)) for title in titles if study.column(title).timing is None
-    }
-    level = sample.visits.level[sample.rows]
-    binnings = {title: each for title, each in binnings.items() if explained_share(level, each[0]) < _COPY}
+def _ask_about_columns_left_out(proposal: Proposal, sample: _Sample) -> None:
+    """Ask one question on all the unused columns that nobody has declared, and that would change a gap."""
+    study = proposal.study
+    titles = [t for t in study.titles("unused", "visit_time") if study.column(t).reason != CONSTANT]
+    titles += [t for t in study.titles("patient") if _could_be_categories(sample.frame[t], sample.in_group)]
+    binnings = {title: _binnings(sample.frame[title]) for title in titles if not study.column(title).timing}
+    binnings = {t: each for t, each in binnings.items() if explained_share(sample.level, each[0]) < _COPY}
     found, sentences = list[str](), list[str]()
-    for comparison in sample.comparisons if binnings else ():
+    for comparison in sample.comparisons:
         others = {
             title: design[comparison.rows]
             for title, (bins, design) in binnings.items()
             if not _overlaps(study, title, comparison) and not _repeats(bins, comparison)
         }
-        tested = (len(others) + 1) * len(sample.comparisons)
-        moving, change = (
-            _columns_moving(sample.quick_gap(comparison), others, tested) if others else ([], None)
+        if not others:
+            continue
+        gap = sample.quick_gap(comparison)
+        if moving := _columns_moving(gap, others, tested=(len(others) + 1) * len(sample.comparisons)):
+            effect = _either_way(_joint_change(gap, others, moving), "it" if len(moving) == 1 else "them")
+            sentences.append(f"{listed(moving, 30)}: the gap between {comparison.between} is {effect}.")
+            found += [title for title in moving if title not in found]
+    if found:
+        text = (
+            f"Some unused columns change the result. {' '.join(sentences[:_MOST_ANSWERS])} What was known at triage "
+            "must be taken into account, and what was recorded later must not. Which were they?"
         )
-        if change:
-            subject = "it" if len(moving) == 1 else "them"
-            sentence = f"{listed(moving, 30)}: the gap between {comparison.between} is {_either_way(change, subject)}."
-            found, sentences = (
-                [*found, *(title for title in moving if title not in found)],
-                [*sentences, sentence],
-            )
-    if not found:
-        return []
-    text = " ".join(
-        [
-            "Some unused columns change the result.",
-            *sentences[:_MOST_ANSWERS],
-            "What was known at triage must be taken into account, and what was recorded later must not. Which were they?",
-        ]
-    )
-    return [Question("left_out_column", text, tuple(_answers_on_timing(sample, found)))]
+        proposal.ask("left_out_column", text, _answers_on_timing(study, found, sample.frame[found[0]]))
 
 
-def _columns_moving(
-    gap: QuickGap, designs: dict[str, sparse.csr_array], tested: int
-) -> tuple[list[str], GapChange | None]:
-    """The columns that clearly change the gap, alone or else together, and the change that they make together."""
-
-    def together(titles: list[str]) -> GapChange:
-        widths = np.cumsum([designs[title].shape[1] for title in titles])
-        room = max(widths[0], min(3_000, designs[titles[0]].shape[0] // 5))
-        return gap.change(
-            sparse.hstack(
-                [designs[t] for t, width in zip(titles, widths, strict=True) if width <= room], format="csr"
-            )
-        )
-
+def _columns_moving(gap: QuickGap, designs: dict[str, sparse.csr_array], tested: int) -> list[str]:
+    """The columns that clearly change the gap, alone or else together, the strongest first."""
     changes = {title: gap.change(design) for title, design in designs.items()}
     by_size = sorted(changes, key=lambda title: -abs(changes[title].after - changes[title].before))
     # Once there is a question, it takes in the borderline columns too, so that answering it raises no second one.
     is_asked = any(change.is_clear(tested) for change in changes.values())
     moving = [title for title in by_size if is_asked and changes[title].is_clear()]
-    if rest := sorted(
-        (title for title in by_size if title not in moving), key=lambda title: designs[title].shape[1]
-    ):
-        joint = together(rest)
+    rest = [title for title in by_size if title not in moving]
+    if narrowest_first := sorted(rest, key=lambda title: designs[title].shape[1]):
+        joint = _joint_change(gap, designs, narrowest_first)
         if joint.is_clear(1 if is_asked else min(tested, 3)) or joint.overturns_verdict:
-            moving += [title for title in by_size if title in rest and changes[title].is_noticeable] or rest
-    return moving, together(moving) if moving else None
+            moving += [title for title in rest if changes[title].is_noticeable] or narrowest_first
+    return moving
 
 
-def _answers_on_timing(sample: _Sample, titles: list[str]) -> Iterator[Answer]:
-    yield Answer(
-        "It was recorded later" if len(titles) == 1 else "They were all recorded later", {"later": titles}
-    )
-    yield Answer(
-        "It was known at triage" if len(titles) == 1 else "They were all known at triage",
-        {"add_features": titles},
-    )
+def _joint_change(gap: QuickGap, designs: dict[str, sparse.csr_array], titles: list[str]) -> GapChange:
+    """The change that these columns make together, or as many of the first as the visits have room for."""
+    chosen = [designs[title] for title in titles]
+    widths, room = np.cumsum([design.shape[1] for design in chosen]), min(3_000, chosen[0].shape[0] // 5)
+    return gap.change(sparse.hstack(chosen[: max(1, (widths <= room).sum())], format="csr"))
+
+
+def _answers_on_timing(study: Study, titles: list[str], strongest: pd.Series) -> Answers:
+    subject = "It was" if len(titles) == 1 else "They were all"
+    answers = {
+        f"{subject} recorded later": {"later": titles},
+        f"{subject} known at triage": {"add_features": titles},
+    }
     for title in titles[:_MOST_ANSWERS] if len(titles) > 1 else ():
-        yield Answer(f"“{title}” was known at triage", {"add_features": [title]})
-    strongest = sample.cells(titles[0])
+        answers[f"“{title}” was known at triage"] = {"add_features": [title]}
     if strongest.nunique() <= len(strongest) / 5 and not strongest.str.fullmatch(r"-?\d*\.\d+|[01]?").all():
-        yield Answer(
-            f"“{titles[0]}” is the hospital or site", {"sites": [*sample.study.titles("site"), titles[0]]}
-        )
-    yield Answer("Every unused column was recorded later", {"later": ["*"]})
+        answers[f"“{titles[0]}” is the hospital or site"] = {"sites": [*study.titles("site"), titles[0]]}
+    return answers | {"Every unused column was recorded later": {"later": ["*"]}}
 
 
 def _either_way(change: GapChange, subject: str) -> str:
-    reversed_ = (
-        " the other way"
-        if change.before * change.after < 0 and abs(change.after) > 2 * change.error_after
-        else ""
-    )
-    return f"about {abs(change.before):.2f} of a level without {subject}, and {abs(change.after):.2f}{reversed_} with {subject}"
+    is_reversed = change.before * change.after < 0 and abs(change.after) > 2 * change.error_after
+    after = f"{abs(change.after):.2f}{' the other way' if is_reversed else ''}"
+    return f"about {abs(change.before):.2f} of a level without {subject}, and {after} with {subject}"
 
 
 def _binnings(cells: pd.Series) -> tuple[Ints, sparse.csr_array]:
     """A column of text as categories, and as indicators of those, of its dates and hours, its numbers and its words."""
-    is_dates, columns = holds_dates(cells), []
+    is_dates, distinct, columns = holds_dates(cells), cells.nunique(), []
     if is_dates:
         columns.append((dates.parse_dates(cells, numbers_too=True) - pd.Timestamp(0)).dt.days.astype(float))
     if np.isfinite(dates.hours(cells.head(200))).mean() > 0.5:
         columns.append(pd.Series(dates.hours(cells)))
-    if not columns and cells.nunique() > 5:
-        first_number = cells.str.replace(r"(?s)^[^\d-]*(-?\d+(?:\.\d+)?).*$", r"\1", regex=True)
-        columns.append(pd.to_numeric(first_number, errors="coerce").astype(float))
-    is_measured = is_dates or (
-        cells.nunique() > 12 and cells.str.fullmatch(r"-?\d+\.\d*[1-9]\d*").mean() > 0.5
-    )
-    bins = [*map(binned, columns), *([] if is_measured else [binned(values.labels(cells))])]
+    if not columns and distinct > 5:
+        columns.append(pd.Series(values.by_value(cells, _first_number)))
+    is_measured = distinct > 12 and values.matching(cells, r"^-?\d+\.\d*[1-9]\d*$").mean() > 0.5
+    bins = [*map(binned, columns), *([] if is_dates or is_measured else [binned(values.labels(cells))])]
     words = [_word_indicators(cells, 50)] if is_free_text(cells) else []
     return bins[-1], sparse.hstack([indicators(bins, len(cells)), *words], format="csr")
+
+
+def _first_number(text: str) -> float:
+    return float(match[1]) if (match := re.match(r"[^\d-]*(-?\d+(?:\.\d+)?)", text)) else np.nan
 
 
 def _word_indicators(texts: pd.Series, most: int) -> sparse.csr_array:
@@ -286,22 +222,18 @@ def _word_indicators(texts: pd.Series, most: int) -> sparse.csr_array:
 
 def _repeats(bins: Ints, comparison: _Comparison) -> bool:
     """Whether a column all but tells a group from its comparator, as ethnicity does beside race."""
-    return (
-        explained_share(comparison.in_group[comparison.rows].astype(float), bins[comparison.rows]) > _REPEATS
-    )
+    rows = comparison.rows
+    return explained_share(comparison.in_group[rows].astype(float), bins[rows]) > _REPEATS
 
 
 def _overlaps(study: Study, title: str, comparison: _Comparison) -> bool:
     """Whether a column is the attribute itself, or is about race as the attribute is."""
     about_race = (
-        study.column(each).topic == "race" or topic_of(each) == "race"
-        for each in (title, comparison.attribute)
+        "race" in (study.column(each).topic, topic_of(each)) for each in (title, comparison.attribute)
     )
     return title == comparison.attribute or all(about_race)
 
 
-def _could_be_categories(ids: pd.Series, everyone: _Comparison) -> bool:
+def _could_be_categories(ids: pd.Series, in_group: Mask) -> bool:
     """Whether a column taken for patients' ids has several visits a value, and both sexes under some."""
-    if ids.nunique() > len(ids) / 4:
-        return False
-    return bool((pd.Series(everyone.in_group).groupby(ids.to_numpy()).nunique() > 1).mean() > 0.1)
+    return ids.nunique() <= len(ids) / 4 and share_varying(in_group, ids) > 0.1

@@ -28,9 +28,7 @@ class Shipped:
     tables: list[str] = field(default_factory=list)  # files to join, when a zip holds the whole set
     other_columns: str = ""  # the set's own columns that are not used, with commas between; "#" is any number
     notes: list[str] = field(default_factory=list)  # sentences that every result carries
-    sex_specific: dict[str, list[int]] = field(
-        default_factory=dict
-    )  # the first and last complaint code of each
+    sex_specific: dict[str, list[int]] = field(default_factory=dict)  # the first and last code of complaints
     # The ranges of complaint codes in each family. The first family that holds a code is its own.
     families: dict[str, list[list[int]]] = field(default_factory=dict)
 
@@ -44,9 +42,8 @@ class Shipped:
 
     def leaves_out(self, title: str) -> bool:
         """Whether this is one of `other_columns`. A column that the user added is none."""
-        return _pattern(title) in self._other_patterns and squeeze(title) not in map(
-            squeeze, self.study.columns
-        )
+        is_listed = _pattern(title) in self._other_patterns
+        return is_listed and squeeze(title) not in map(squeeze, self.study.columns)
 
     @cached_property
     def _other_patterns(self) -> set[str]:
@@ -67,26 +64,20 @@ def shipped_studies() -> list[Shipped]:
 
 def layout_of(study: Study) -> Shipped:
     """The shipped study that this one started from, or an empty one."""
-    same = (
-        each for each in shipped_studies() if each.study.layout == study.layout and each.serves(study.audit)
-    )
-    return next(same, Shipped(Study(audit=study.audit)))
+    same = (each for each in shipped_studies() if each.study.layout == study.layout)
+    return next((each for each in same if each.serves(study.audit)), Shipped(Study(audit=study.audit)))
 
 
 def shipped_study(table: Table, audit: AuditName) -> Study:
     """The study that ships for this table, fitted to it, or an empty one. It says nothing of columns that were added."""
     for shipped in shipped_studies():
-        if (
-            shipped.serves(audit)
-            and shipped.describes(table.frame)
-            and shipped.file_name in table.name.lower()
-        ):
+        is_recognised = shipped.file_name in table.name.lower() and shipped.describes(table.frame)
+        if is_recognised and shipped.serves(audit):
             study, _ = fit_study(shipped.study, table)
             unused = Column(role="unused", timing="later" if study.audit == "triage" else None)
             study = study if study.audit == audit else study.for_a_model()
-            return study.replace(
-                columns=study.columns | dict.fromkeys(filter(shipped.leaves_out, table.frame), unused)
-            )
+            left_out = dict.fromkeys(filter(shipped.leaves_out, table.frame), unused)
+            return study.replace(columns=study.columns | left_out)
     return Study(audit=audit)
 
 
@@ -94,13 +85,9 @@ def columns_to_read(titles: list[str], named: Iterable[str] = ()) -> list[str]:
     """The columns of a wide file, less those that its shipped study leaves out and that the user has not `named`."""
     wanted = set(map(squeeze, named))
     described = [shipped for shipped in shipped_studies() if shipped.describes(titles)]
-    return [
-        title
-        for title in titles
-        if not described
-        or squeeze(title) in wanted
-        or not all(shipped.leaves_out(title) for shipped in described)
-    ]
+    if not described:
+        return titles
+    return [t for t in titles if squeeze(t) in wanted or not all(each.leaves_out(t) for each in described)]
 
 
 def _pattern(title: str) -> str:
