@@ -46,6 +46,7 @@ def stands_alone(tokens: Tokens, at: int) -> bool:
 
 
 def is_possessive(tokens: Tokens, at: int) -> bool:
+    """Whether the pronoun owns what follows, as in "her arm", or is an object, as in "gave her aspirin"."""
     words = tokens.words
     before, word, following = words[at - 1], words[at + 1], words[at + 2]
     if before in PUNCTUATION:

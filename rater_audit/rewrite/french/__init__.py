@@ -20,6 +20,7 @@ _SPELT_OUT = {"du": "de le", "au": "a le", "duquel": "de lequel", "auquel": "a l
 
 
 def find_edits(note: str, female: bool) -> list[Edit]:
+    """Return an edit for each word that marks a sex. Raises NoCounterpart if the note cannot be swapped."""
     parsed = Note(note, female)
     if is_sex_specific(parsed):
         raise NoCounterpart(SEX_SPECIFIC)

@@ -152,6 +152,8 @@ def _owner_after_noun(note: Note, context: Context, at: int) -> int:
         context.things |= word.gender  # a better sign of the noun's gender than its ending
     if word.lemma == "seul" and context.head == NOBODY and context.subject in (MAYBE_THING, PATIENT):
         return PATIENT  # "chute, n'a pas pu se relever seule"
+    if word.lemma == "seul" and before.kind == "noun" and before.key.endswith(("er", "ir", "ttre", "dre")):
+        raise NoCounterpart(UNCLEAR)  # an unlisted infinitive: "a essayé de la remettre seule"
     if context.subject == OTHER or (before.has("describable") and not word.has("personal")):
         return context.head
     if word.has("personal") and (context.main == PATIENT or not follows(note, at, "describable", 3)):

@@ -34,7 +34,8 @@ def introduces_patient(note: Note, context: Context, at: int) -> bool:
     if article.key in ("ce", "cet", "cette"):
         is_person = word.kind == "epicene" or word.lemma.endswith("eux") or word.has("personal")
         return is_person and not context.others | context.earlier_others
-    if word.has("as_noun") and article.key in ("le", "la", "l'"):
+    opens_with_age = article.kind == "stop" and has_age(note, at)  # "Petite de 18 mois"
+    if word.has("as_noun") and (article.key in ("le", "la", "l'") or opens_with_age):
         return (not context.named or word.has("occupation")) and word.gender == note.gender
     if article.key not in ("un", "une") or article.gender != note.gender:
         return False
@@ -55,6 +56,7 @@ def _is_introduction(note: Note, first: int) -> bool:
 
 
 def read_patient_noun(note: Note, context: Context, at: int) -> int:
+    """Swap a noun such as "patiente" or "homme", unless it names someone else. Returns the last position used."""
     words = note.words
     word, first = words[at], noun_phrase_start(note, at)
     if _is_role(note, context, at):
@@ -257,6 +259,8 @@ def read_person(note: Note, context: Context, at: int) -> int:
 def _may_be_patient(note: Note, context: Context, at: int) -> bool:
     """Whether this could be someone's word for the patient: "mon fils a…", "la maman amène sa fille"."""
     word, article = note.words[at], note.words[noun_phrase_start(note, at) - 1]
+    if context.link == "be" and context.subject == PATIENT and word.has("man", "woman"):
+        return True  # "je suis papa"
     if article.key in ("mon", "ma", "notre", "votre"):
         return bool(word.gender) and not context.quoting and not word.has("bystander", "occupation")
     if not article.has("possessive"):  # a person with an age, who may be the first patient or a second
@@ -272,6 +276,7 @@ def _may_be_patient(note: Note, context: Context, at: int) -> bool:
 
 
 def record_other(note: Note, context: Context, at: int, gender: int) -> int:
+    """Record someone who is not the patient. Raises NoCounterpart if it might be the patient after all."""
     first = noun_phrase_start(note, at)
     if _may_be_patient(note, context, at):
         raise NoCounterpart(UNCLEAR)

@@ -25,6 +25,8 @@ _MARGIN = [classify(".")] * 6
 
 
 class Note(SplitText):
+    """A note as classified `words`, with the edits that the rules have made so far."""
+
     def __init__(self, text: str, female: bool) -> None:
         super().__init__(text, _TOKEN)
         self.text = text

@@ -186,7 +186,7 @@ def _owner(note: Note, context: Context, at: int, gender: int) -> int:
     if last in (PATIENT, NOBODY):
         return if_clear(said == "either", PATIENT)  # but "elle a avalé une arête, elle est coincée"
     if said == "state":
-        return if_clear(gender & context.subject_gender, THING)
+        return if_clear(last != OTHER and gender & context.subject_gender, THING)
     return if_clear(
         not was_subject and any(word.has("care") for word in note.words[at + 1 : at + 5]), PATIENT
     )

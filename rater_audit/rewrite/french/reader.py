@@ -24,6 +24,7 @@ _TO = replace(_HAS, tags=frozenset(["circumstance"]))
 
 
 def read(note: Note) -> None:
+    """Record the note's edits in it. Raises NoCounterpart at a word that cannot be assigned."""
     context, words = Context(), note.words
     at, end = 0, len(note.tokens)
     while at < end:

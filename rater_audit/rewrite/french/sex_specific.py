@@ -31,6 +31,7 @@ def _may_be_specific(key: str) -> bool:
 
 
 def is_sex_specific(note: Note) -> bool:
+    """Whether the note gives the patient something only one sex has, even just to deny it."""
     keys = [word.key for word in note.words]
     of_birth = None
     for at in compress(count(), map(_may_be_specific, keys)):
