@@ -56,6 +56,8 @@ def is_adjective(note: Note, context: Context, at: int) -> bool:
         return False
     if word.lemma == "pris":  # "prise en charge" is mostly a noun
         return (context.head == PATIENT and after.key == "en") or words[at + 3].key == "par"
+    if context.opener and word.lemma in ("venu", "parti", "alle") and after.kind in ("preposition", "number"):
+        return True  # their nouns take an article
     goes_on = context.head == PATIENT and (after.has("circumstance") or after.key == "a")
     return (
         (goes_on and (before.kind == "conjunction" or word.lemma not in ("suivi", "mis")))

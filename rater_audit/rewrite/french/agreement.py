@@ -137,8 +137,17 @@ def _owner_when_detached(note: Note, context: Context, at: int) -> int:
         return THING if is_prenominal else if_clear(context.topic != THING, PATIENT)
     if context.actor or word.has("shared"):
         goes_on = note.words[at - 1].key == "et" and word.has("care")  # "elle a reçu une dose et confiée à…"
-        return if_clear(not goes_on, THING) if agrees else PATIENT  # "elle présente une sinusite, traitée"
+        is_clear = not (goes_on or _may_be_patients_deed(note, context, at))
+        return if_clear(is_clear, THING) if agrees else PATIENT  # "elle présente une sinusite, traitée"
     return if_clear(not context.things or (word.has("care") and context.subject == PATIENT), PATIENT)
+
+
+def _may_be_patients_deed(note: Note, context: Context, at: int) -> bool:
+    """Whether a participle after a comma may tell what the patient did: "chute à vélo, passée sous un bus"."""
+    word, after = note.words[at], note.words[at + 1]
+    has_place = (after.kind == "preposition" and after.key != "par") or after.key in ("a", "par-dessus")
+    is_fragment = context.opener == "comma" and context.actor != THING and not context.third_person
+    return has_place and is_fragment and not word.has("care", "thing_verb_participle")
 
 
 def _owner_after_noun(note: Note, context: Context, at: int) -> int:

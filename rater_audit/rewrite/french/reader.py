@@ -120,6 +120,8 @@ def _determiner(note: Note, context: Context, at: int) -> int:
     word, after = note.words[at], note.words[at + 1]
     if after.kind in ("number", "auxiliary"):  # a date, such as "ce matin", interrupts nothing
         return at
+    if word.key in ("le", "la") and note.words[at - 1].key == "on" and not after.has("takes_patient"):
+        raise NoCounterpart(UNCLEAR)  # "refuse qu'on la touche"
     may_be_object = word.key in ("le", "la", "l'") and after.has("takes_patient")
     if may_be_object and pronouns.read_object(note, context, at):
         context.record_verb()
