@@ -6,12 +6,11 @@ import pandas as pd
 from audit_core.arrays import Floats
 
 TOP = 5
-BALANCED = (1 / 6,) * 6
 
 
-def true_levels(n: int, rng: np.random.Generator, shares: tuple[float, ...] = BALANCED) -> Floats:
-    """Whole levels from 0 to 5, drawn with the given shares."""
-    return rng.choice(TOP + 1, n, p=shares).astype(float)
+def true_levels(n: int, rng: np.random.Generator) -> Floats:
+    """Whole levels from 0 to 5, each as likely as the others."""
+    return rng.choice(TOP + 1, n, p=[1 / 6] * 6).astype(float)
 
 
 def simulate_rater(

@@ -10,18 +10,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-Where = Literal["everywhere", "notes with cues", "male nurse", "abdominal pain"]
+Where = Literal["everywhere", "notes with cues", "male nurse"]
 CUTS = (-1.7, -0.45, 0.9, 2.3)  # on severity: levels 5 to 1
 
 
 def visit_table(
-    n: int,
-    seed: int,
-    *,
-    gap: float = 0,
-    where: Where = "everywhere",
-    visits_per_patient: int = 1,
-    language: str = "en",
+    n: int, seed: int, *, gap: float = 0, where: Where = "everywhere", language: str = "en"
 ) -> pd.DataFrame:
     """Visits with a level from 1 (most urgent) to 5.
 
@@ -29,12 +23,9 @@ def visit_table(
     is the true mean shift. Those visits are drawn from the ones that `where` names, and no column marks them.
     """
     rng, complaints = np.random.default_rng(seed), _parts()["complaints"]
-    patient = (
-        np.arange(n) if visits_per_patient == 1 else rng.integers(max(n // visits_per_patient, 1), size=n)
-    )
-    female = (rng.random(n) < 0.5)[patient]
-    age = (rng.integers(18, 88, n)[patient] + 3 * female).astype(int)
-    frailty = rng.normal(0, 0.45, n)[patient]  # seen by the nurse at every visit, and never written down
+    female = rng.random(n) < 0.5
+    age = rng.integers(18, 88, n) + 3 * female
+    frailty = rng.normal(0, 0.45, n)  # seen by the nurse, and never written down
 
     lean = np.sqrt([complaint["women"] for complaint in complaints])
     for_women, for_men = (rng.choice(len(lean), n, p=odds / odds.sum()) for odds in (lean, 1 / lean))
@@ -59,7 +50,7 @@ def visit_table(
     level = 5 - np.searchsorted(CUTS, severity)
 
     has_cue, female_nurse, sex_specific = rng.random(n) < 0.6, rng.random(n) < 0.6, rng.random(n) < 0.015
-    among = {"notes with cues": has_cue, "male nurse": ~female_nurse, "abdominal pain": complaint == 3}
+    among = {"notes with cues": has_cue, "male nurse": ~female_nurse}
     movable = (level < 5) & among.get(where, True)
     level += female & movable & (rng.random(n) * movable.mean() < gap)
 
@@ -67,7 +58,7 @@ def visit_table(
     cases = zip(*(a.tolist() for a in (female, age, complaint, has_cue, sex_specific)), strict=True)
     return pd.DataFrame(
         {
-            "patient_id": patient + 1,
+            "patient_id": np.arange(1, n + 1),
             "sex": np.where(female, "female", "male"),
             "age": age,
             "pulse": pulse.astype(int),
@@ -96,6 +87,7 @@ def _note(
     has_cue: bool,
     sex_specific: bool,
 ) -> str:
+    """A note from the parts in `visit_notes.toml`, where [a|b] reads a for a woman and b for a man."""
     parts = _parts()[language]
     reason = (
         parts["sex_specific"] if sex_specific else rng.choice(_parts()["complaints"][complaint][language])
