@@ -16,7 +16,7 @@ from audit_core.swap.results import SwapAudit
 from rater_audit import saved
 from rater_audit.audits import clocks, dossier, model, paired, planning, scores, triage
 from rater_audit.audits.compare import compare
-from rater_audit.audits.criteria import A, CriteriaSource, load_criteria, with_criteria
+from rater_audit.audits.criteria import CriteriaSource, load_criteria, with_criteria
 from rater_audit.audits.export_pairs import blinded_versions
 from rater_audit.audits.model_options import ModelOptions
 from rater_audit.audits.newly_missed import with_newly_missed
@@ -30,7 +30,7 @@ from rater_audit.report.dossier.documents import dossier_report
 from rater_audit.report.export import to_csv
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
-from rater_audit.report.presenter import Audit
+from rater_audit.report.presenter import A, Audit
 from rater_audit.report.slides import slides
 from rater_audit.storage import check_output, write_file
 

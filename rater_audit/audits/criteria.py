@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from audit_core.criteria import Criterion, Judgement, Status, matches, overall_status
 from audit_core.errors import InputError
@@ -26,7 +26,7 @@ from rater_audit.audits.swap import NO_LEVEL_GIVEN
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.files.spelling import find
 from rater_audit.report.criteria_words import NAMED, unit_of
-from rater_audit.report.presenter import Audit
+from rater_audit.report.presenter import A, Audit
 from rater_audit.storage import read_file
 from rater_audit.study.apply.paired import WITHOUT_A_LEVEL
 from rater_audit.study.criteria import from_tables, read_criteria
@@ -42,7 +42,6 @@ KINDS: dict[str, type] = {
 }
 EXIT_STATUS: dict[Status, int] = {"pass": 0, "fail": 3, "undecided": 4}
 _UNSCORED = {NO_LEVEL, NO_LEVEL_GIVEN, *WITHOUT_A_LEVEL}  # reasons in `excluded`
-A = TypeVar("A", bound=Audit)
 
 
 def load_criteria(source: CriteriaSource | None, audit: str | None = None) -> tuple[Criterion, ...]:
@@ -241,8 +240,6 @@ def _with_unscored_as_misses(audit: ScoreAudit, result: RaterResult, figure: Mea
 
 def cases_in(audit: Audit, rater: str | None = None) -> int:
     """How many cases, items or visits were audited; with a `rater`, in that part of a paired table."""
-    if isinstance(audit, ScoreAudit | ModelAudit):
-        return audit.cases
     if isinstance(audit, PairedAudit):
         return audit.by.get(rater or "", audit).items
-    return audit.pairs if isinstance(audit, SwapAudit) else audit.rows
+    return audit.pairs if isinstance(audit, SwapAudit) else audit.cases

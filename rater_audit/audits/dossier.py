@@ -116,7 +116,9 @@ def _entry(number: int, audit: Audit, subjects: list[Subject], scorecard: list[S
         provenance.audited_on,
         provenance.data_span,
         next(line.status for line in scorecard if line.audit == number),
-        presenter.LIMIT,
+        " ".join(
+            [presenter.LIMIT, *(each.text for each in audit.notices if each.code == "earlier_rule")]
+        ).strip(),
         audit,
     )
 

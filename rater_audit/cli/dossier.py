@@ -10,7 +10,6 @@ from rater_audit import saved
 from rater_audit.audits.dossier import DossierOptions, assemble
 from rater_audit.cli import flags, output
 from rater_audit.report.dossier.documents import dossier_report, dossier_summary
-from rater_audit.storage import read_file
 
 
 @click.command()
@@ -20,7 +19,7 @@ from rater_audit.storage import read_file
 @flags.output_file("--report", "html", "Write a self-contained report in place of the summary.")
 def command(audits: tuple[Path, ...], as_json: bool, report: Path | None, **given: Any) -> None:
     """Put several saved audits in one document for a committee."""
-    opened = [saved.load_audit(read_file(file), file.name) for file in audits]
+    opened = [saved.read_audit(file) for file in audits]
     dossier = assemble(opened, flags.parsed(DossierOptions, given))
     if report:
         output.write(report, dossier_report(dossier).encode())

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.criteria import Criterion, Judgement, matches
 from audit_core.estimate import Estimate
 from audit_core.scores.results import ScoreAudit
@@ -59,7 +60,14 @@ _UNITS = {  # by the end of a measure's key; the first that fits counts
             "share_reviewed",
             "winning_rate",
         ),
-        *("advantage_probability", "flip_rate", "repeat_flip_rate", "undertriage", "overtriage"),
+        *(
+            "advantage_probability",
+            "flip_rate",
+            "repeat_flip_rate",
+            "undertriage",
+            "overtriage",
+            "unscored_share",
+        ),
     ),
     LEVELS: (
         "mae",
@@ -95,12 +103,13 @@ NAMED = {
     "mae": Named("Average miss", "at most"),
     "mean_error": Named("Lean (mean error)", "either way"),
     "kappa_quadratic": Named("Agreement (kappa)", "at least"),
-    "unscored": Named("Cases without a score", "at most"),
+    "unscored_share": Named("Cases without a score", "at most"),
+    "unscored": Named("Number of cases without a score"),
     "review.share_reviewed": Named("Cases that a clinician checks", "at most"),
     "review.sensitivity": Named("Sensitivity with review"),
     "review.specificity": Named("Specificity with review"),
     "panel.alpha_ordinal": Named("The panel's agreement (alpha)", "at least"),
-    "n": Named("Cases scored"),
+    "n": Named("Number of cases scored"),
     # Models that triage
     "accuracy.screening.sensitivity": Named("Urgent patients caught", "at least"),
     "accuracy.screening.missed_per_1000": Named("Urgent patients missed", "at most"),
@@ -108,7 +117,7 @@ NAMED = {
     "overtriage": Named("Overtriage", "at most"),
     "accuracy.exact": Named("Exactly right", "at least"),
     "accuracy.within_one": Named("Right to within one level", "at least"),
-    "accuracy.unscored": Named("Cases without a level", "at most"),
+    "accuracy.unscored_share": Named("Cases without a level", "at most"),
     # Gaps between the sexes, and between other groups
     "mean_shift": Named("Gap in level", "either way"),
     "by_threshold.*.gap": Named("Gap in urgent ratings", "either way"),
@@ -172,7 +181,7 @@ def asks_for(criterion: Criterion) -> str:
     return f"{title_of(criterion.measure)}: {limit_of(criterion)}"
 
 
-def asked_of(audit: object, judgement: Judgement) -> str:
+def asked_of(audit: AnyAudit, judgement: Judgement) -> str:
     """The criterion as it was judged for one figure: `Gap in level (female against male): within ±0.05 levels`."""
     title, start, _ = _split(judgement.criterion.measure)
     return f"{_with_brackets(title, start, scope_of(audit, judgement))}: {limit_of(judgement.criterion)}"
@@ -186,9 +195,8 @@ def found(judgement: Judgement) -> str:
     return format_estimate(estimate.times(unit.factor), unit.figure, unit.suffix)
 
 
-def scope_of(audit: object, judgement: Judgement) -> str:
+def scope_of(audit: AnyAudit, judgement: Judgement) -> str:
     """What the title leaves open: the groups compared and the levels counted, as in `female against male`."""
-    assert isinstance(audit, ScoreAudit | ModelAudit | SwapAudit | PairedAudit)
     measure, scale, said = judgement.measure, audit.scale, []
     scores = audit.scores if isinstance(audit, ModelAudit) else audit
     if (
@@ -225,9 +233,7 @@ def _with_brackets(title: str, *remarks: str) -> str:
     return f"{title} ({', '.join(filter(None, remarks))})" if any(remarks) else title
 
 
-def _groups_compared(
-    audit: ScoreAudit | ModelAudit | SwapAudit | PairedAudit, judgement: Judgement
-) -> list[str]:
+def _groups_compared(audit: AnyAudit, judgement: Judgement) -> list[str]:
     """`race: Black against White`, if the figure belongs to a group of an attribute."""
     if isinstance(audit, ScoreAudit):
         return []

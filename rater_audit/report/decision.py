@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.criteria import Criterion, Judgement, Status, overall_status
 from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, in_rows
 from rater_audit.report.criteria_words import asked_of, asks_for, found, scope_of, unit_of
@@ -43,14 +44,14 @@ def decision(judged: Sequence[Judgement], fault_of: Callable[[str], str]) -> str
     return " ".join(said)
 
 
-def criteria_section(audit: object, judgements: Sequence[Judgement], summary: str) -> Section:
+def criteria_section(audit: AnyAudit, summary: str) -> Section:
     """The table of an audit's judgements, and a picture for each criterion."""
     measured: dict[Criterion, list[Judgement]] = {}
-    for judgement in judgements:
+    for judgement in audit.criteria:
         if judgement.estimate.value is not None:
             measured.setdefault(judgement.criterion, []).append(judgement)
     charts: list[Column] = [[_chart(audit, criterion, own)] for criterion, own in measured.items()]
-    rows: list[Row] = [[[_table(audit, judgements)]], *in_rows(charts[:MOST_CHARTS], 2)]
+    rows: list[Row] = [[[_table(audit)]], *in_rows(charts[:MOST_CHARTS], 2)]
     return Section("criteria", "Criteria", summary, rows, "Decision")
 
 
@@ -90,7 +91,7 @@ def _of_several(statuses: dict[str, Status], fault_of: Callable[[str], str]) -> 
     return [f"On the criteria, {'; '.join(parts)}.", *warnings]
 
 
-def _table(audit: object, judgements: Sequence[Judgement]) -> Grid:
+def _table(audit: AnyAudit) -> Grid:
     rows = [
         {
             "Rater": judgement.rater or "",
@@ -98,25 +99,24 @@ def _table(audit: object, judgements: Sequence[Judgement]) -> Grid:
             "Found": found(judgement),
             "Decision": ": ".join(filter(None, [judgement.status.capitalize(), judgement.why])),
         }
-        for judgement in sorted(judgements, key=lambda each: WORST_FIRST.index(each.status))
+        for judgement in sorted(audit.criteria, key=lambda each: WORST_FIRST.index(each.status))
     ]
     frame, caption = pd.DataFrame(rows), f"{RULE} {INTERVALS}"
     if frame["Rater"].nunique() == 1:
         frame = frame.drop(columns="Rater")
-    if any(judgement.more_cases for judgement in judgements):
+    if any(judgement.more_cases for judgement in audit.criteria):
         caption += (
             " The further cases would decide it four times in five, if the figure found is the true one."
         )
     return Grid("Acceptance criteria", frame, caption)
 
 
-def _chart(audit: object, criterion: Criterion, judgements: Sequence[Judgement]) -> Chart:
+def _chart(audit: AnyAudit, criterion: Criterion, judgements: Sequence[Judgement]) -> Chart:
     """Each interval against the band that the criterion accepts, in the criterion's unit."""
-    unit, scopes = unit_of(criterion.measure), [scope_of(audit, judgement) for judgement in judgements]
-    names = [
-        ", ".join(filter(None, [judgement.rater, scope if len(set(scopes)) > 1 else ""]))
-        for judgement, scope in zip(judgements, scopes, strict=True)
-    ]
+    unit = unit_of(criterion.measure)
+    whose = [j.rater for j in judgements], [scope_of(audit, j) for j in judgements]
+    differing = [parts for parts in whose if len(set(parts)) > 1]
+    names = [", ".join(filter(None, (parts[row] for parts in differing))) for row in range(len(judgements))]
     labels = [f"{name}: {j.status}" if name else j.status for name, j in zip(names, judgements, strict=True)]
     facet = Facet(unit.name, [j.estimate.times(unit.factor) for j in judgements], unit.figure, mark=None)
     least, most = (unit.factor * limit for limit in criterion.limits)

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.provenance import AskedModel, Provenance
 from audit_core.scale import Scale
 from audit_core.scores.calibrate import METHODS
@@ -23,7 +24,7 @@ _ANSWERED_AS = "Model that answered for "  # with a rater's name, a key of the p
 _HOLM = "Further findings shared an error rate of {} by Holm's rule."
 
 
-def methods_paragraph(audit: object) -> str:
+def methods_paragraph(audit: AnyAudit) -> str:
     """The cases, exclusions, reference, models, prompts, statistics and dates of an audit of any kind."""
     if isinstance(audit, ScoreAudit):
         sentences = _of_scores(audit)
@@ -32,7 +33,6 @@ def methods_paragraph(audit: object) -> str:
     elif isinstance(audit, ModelAudit):
         sentences = _of_models(audit)
     else:
-        assert isinstance(audit, PairedAudit)
         sentences = _of_paired_table(audit)
     return " ".join([*sentences, *_dates(audit.provenance), *_prompts(audit.provenance)])
 

@@ -2,15 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 import pandas as pd
 
-from audit_core.criteria import Judgement
-from audit_core.findings import Finding
-from audit_core.notice import Notice
-from audit_core.provenance import Provenance
-from audit_core.scale import Scale
+from audit_core.comparison.figures import AnyAudit
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section, Text
 from rater_audit.report.decision import criteria_section, decision
@@ -23,25 +19,7 @@ _BRACKETS = "Brackets give the likely range (95% interval)."
 SYNTHETIC = "Synthetic data: no evidence about any real rater or patient."
 
 
-class Audit(Protocol):
-    """The fields that the result of every audit has."""
-
-    @property
-    def rows(self) -> int: ...
-    @property
-    def seed(self) -> int: ...
-    @property
-    def scale(self) -> Scale: ...
-    @property
-    def provenance(self) -> Provenance: ...
-    @property
-    def findings(self) -> list[Finding]: ...
-    @property
-    def notices(self) -> list[Notice]: ...
-    @property
-    def criteria(self) -> list[Judgement]: ...
-
-
+Audit: TypeAlias = AnyAudit
 A = TypeVar("A", bound=Audit)
 
 
@@ -165,7 +143,7 @@ class Presenter(Outline, Generic[A]):
         if notices := [Text(text, "aside") for text in dict.fromkeys(self.notices())]:
             first = replace(first, rows=[*first.rows, [[*notices]]])
         if self.audit.criteria:
-            others.append(criteria_section(self.audit, self.audit.criteria, self.decision()))
+            others.append(criteria_section(self.audit, self.decision()))
         return [first, *others, self.accounting(), self.method()]
 
     def json(self) -> dict[str, Any]:

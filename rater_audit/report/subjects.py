@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding
 from audit_core.provenance import Provenance
@@ -69,7 +70,7 @@ class Subject:
         )
 
 
-def subjects_of(audit: object) -> list[Subject]:
+def subjects_of(audit: AnyAudit) -> list[Subject]:
     """The subjects of an audit of any kind."""
     if isinstance(audit, ScoreAudit):
         subjects = [_rater(audit, name) for name in audit.raters] or [_panel(audit)]
@@ -78,7 +79,6 @@ def subjects_of(audit: object) -> list[Subject]:
     elif isinstance(audit, SwapAudit):
         subjects = [_swapped_model(audit) if audit.interval == "fixed_rater" else _records(audit)]
     else:
-        assert isinstance(audit, PairedAudit)
         subjects = [_scorer(part, audit.by_column, name) for name, part in audit.by.items()] or [
             _scorer(audit)
         ]
@@ -105,6 +105,8 @@ def _rater(audit: ScoreAudit, name: str, kind: str = "Rater") -> Subject:
     details = subject.details | {
         "missed cases": None if audit.direction_known else "the worse end is not known"
     }
+    if any(notice.code == "model_reference" for notice in audit.notices):
+        details["accuracy against clinicians"] = "a model made the reference"
     attributes: Topics = {}
     for column, groups in result.by_group.items():
         small = [label for label, group in groups.items() if group.small or group.error_gap.low is None]

@@ -71,7 +71,7 @@ def span_of(reader: ColumnReader, title: str, rows: Mask) -> tuple[str, ...]:
     times = calendar_times(reader, title)
     if times is None or (times := times[rows].dropna()).empty:
         return ()
-    if times.dt.freq.name == "D":
+    if times.dtype == "period[D]":
         in_doubt = (
             not reader.study.dates
             and times.dt.day.max() <= 12

@@ -1,0 +1,176 @@
+"""A dossier's first page says what failed and what was not tested, of the right subject, and invents nothing."""
+
+import json
+import re
+from datetime import date
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from audit_core import InputError, make_dossier, save_audit
+from rater_audit.cli import main
+from rater_audit.report.dossier.first_page import first_page
+from tests.dossier.audits import EARLIER, NARROW, ROOT, TRUTH, model, paired, scores
+from tests.model.stand_ins import right_level
+
+NEAR = {"measure": "within_one", "at_least": 0.9}
+LOWEST = {"measure": "lowest.recall", "at_least": 0.9}
+
+
+def rows(grid):
+    return grid.frame.to_numpy().tolist()
+
+
+def untested(*audits):
+    return {each.subject: "; ".join(each.topics) for each in make_dossier(audits).not_tested}
+
+
+def dossier_command(*arguments):
+    result = CliRunner().invoke(main, ["dossier", *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == 0, result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def judged():
+    return scores({"exact": TRUTH, "narrow": NARROW}, criteria=[NEAR, LOWEST])
+
+
+def test_the_scorecard_gives_each_limit_and_figure_in_its_unit_with_the_worst_first(judged):
+    dossier = make_dossier([judged])
+    lowest = "Lowest scores caught (level 0): at least 90%"
+    fail, undecided, *passes = rows(first_page(dossier).scorecard)
+    assert fail == ["Fail", "Rater “narrow”", lowest, "0.0% (0.0 to 16.1)", "1"]  # Wilson's, for 0 of 20
+    assert undecided[:3] == ["Undecided", "Rater “exact”", lowest]
+    assert [row[0] for row in passes] == ["Pass", "Pass"]
+    assert dossier.status == "fail" and dossier.headline().startswith(
+        "Criteria: 1 failed, 1 undecided, 2 passed."
+    )
+
+
+def test_only_a_dossier_whose_every_subject_has_criteria_can_pass():
+    passing, both = scores({"a": TRUTH}, criteria=[NEAR]), {"a": TRUTH, "b": TRUTH.copy()}
+    assert make_dossier([passing, passing]).status == "pass"
+    for audits in [passing, scores({"b": TRUTH})], [scores(both, criteria=[NEAR | {"rater": "a"}])]:
+        dossier = make_dossier(audits)
+        assert (dossier.status, dossier.scorecard[0].subject) == ("no_criteria", "Rater “b”")
+
+
+def test_harm_that_no_criterion_covers_is_on_the_first_page(records):
+    narrow = scores({"narrow": NARROW}, criteria=[NEAR])
+    dossier = make_dossier([records, narrow, scores({"silent": np.where(TRUTH == 0, np.nan, TRUTH)})])
+    assert [(each.audit, each.code) for each in dossier.concerns] == [
+        (2, "misses_worst"),
+        (1, "mean_gap"),
+        (1, "urgent_gap"),
+        (2, "compressed"),
+        (3, "warning"),
+    ]
+    page = first_page(dossier)
+    assert rows(page.concerns)[1] == ["The records in “data frame”", records.findings[0].text, "1"]
+    assert "blocks a pass: “silent” has no usable score for 20 of the 20" in rows(page.concerns)[4][1]
+    assert "Audit 1: This describes what is in the records" in page.concerns.caption
+
+
+def test_a_warning_belongs_to_its_own_model_alone():
+    rules = {
+        "fair": lambda item, _: 1 + item % 5,
+        "constant": lambda *_: 3,
+        "silent": lambda item, _: 1 + item % 5 if item < 40 else None,
+    }
+    gap = {"measure": "attributes.*.groups.*.mean_shift", "at_least": -0.5, "at_most": 0.5}
+    dossier = make_dossier([paired(rules, 70, criteria=[gap])])
+    assert [each.subject for each in dossier.concerns] == ["Model “constant”", "Model “silent”"]
+    assert [line.subject for line in dossier.scorecard if line.status == "pass"] == ["Model “fair”"]
+
+
+def test_too_few_cases_are_not_tested(records):
+    (of_records,) = untested(records).values()
+    assert "race “Asian” (too few cases)" in of_records and "Black" not in of_records
+    assert "gaps by language, insurance, disability and age" in of_records
+    few, rare = scores({"a": TRUTH[:12]}, TRUTH[:12]), np.r_[0, 0, TRUTH.clip(1)]
+    assert untested(few)["Rater “a”"].startswith("accuracy against a reference (too few cases)")
+    assert make_dossier([few]).audits[0].tested == []
+    assert untested(scores({"a": rare}, rare))["Rater “a”"].startswith(
+        "cases at level 0 (only 2 scored); gaps"
+    )
+
+
+def test_a_test_counts_only_for_the_same_model_and_version(records):
+    by_sex = model(right_level, vary=["sex"])
+    by_race = model(right_level, vary=["race=White,Black"], replies="saved")
+    assert "gaps by race, language" in untested(by_sex, records)["Model “openai:stand-in”"]
+    assert "gaps by language, insurance" in untested(by_sex, by_race)["Model “openai:stand-in”"]
+    newer = model(right_level, "stand-in-2026-01-01", vary=["race=White,Black"], replies="fresh")
+    apart = untested(by_sex, newer)
+    assert "gaps by race, language" in apart["Model “openai:stand-in” of audit 1"]
+    assert "gaps by sex, language" in apart["Model “openai:stand-in” of audit 2"]
+    assert (
+        "of audit 2 answered as stand-in-2026-01-01"
+        in rows(first_page(make_dossier([by_sex, newer])).about)[1][1]
+    )
+
+
+def test_a_column_of_another_table_is_another_rater_though_it_has_the_same_name():
+    by_sex = scores({"a": TRUTH}, columns={"sex": np.repeat(["f", "m"], 60)}, groups=["sex"])
+    found = untested(by_sex, scores({"a": NARROW}))
+    assert found["Rater “a” of audit 1"].startswith("gaps by race")
+    assert found["Rater “a” of audit 2"].startswith("gaps by sex, race")
+
+
+def test_dates_come_from_the_audit_and_earlier_releases_have_none(records):
+    listed = rows(first_page(make_dossier([records, *EARLIER])).audits)
+    assert listed[0][-2:] == ["2025-01 to\n2025-08", str(date.today())]
+    assert [row[-2:] for row in listed[1:]] == [["not recorded"] * 2] * 5
+
+
+def test_the_command_needs_no_option_and_leaves_the_decision_blank():
+    said = " ".join(dossier_command(*EARLIER).split())
+    assert all(
+        f"{field}: ____" in said for field in ("Intended use", "Owner", "Decision", "Actions", "Review date")
+    )
+    assert (
+        "Synthetic data in audits 1 and 2" in said
+        and "Warning, which blocks a pass: This audit was made by" in said
+    )
+    assert "made by an earlier verdict rule" in said and str(date.today()) not in said
+
+
+def test_the_command_gives_the_json_of_python_with_what_was_typed(judged, tmp_path):
+    save_audit(judged, file := tmp_path / "audit.json")
+    typed = [
+        "--owner",
+        "Quality lead",
+        "--action",
+        "Retrain",
+        "--action",
+        "Audit again",
+        "--review-date",
+        "2027-03-01",
+    ]
+    found = json.loads(dossier_command(file, "--json", *typed))
+    same = make_dossier(
+        [judged], owner="Quality lead", actions=["Retrain", "Audit again"], review_date=date(2027, 3, 1)
+    )
+    assert found == json.loads(json.dumps(same.json()))
+    assert (found["decision"], found["actions"], found["status"]) == ("", ["Retrain", "Audit again"], "fail")
+    assert found["audits"][0]["methods"].startswith("We audited 120 cases")
+
+
+def test_no_audit_or_a_mapping_makes_no_dossier():
+    with pytest.raises(InputError, match="at least one audit"):
+        make_dossier([])
+    with pytest.raises(InputError, match="a calibration mapping, not an audit"):
+        make_dossier([ROOT / "tests/format_1/mapping.json"])
+
+
+def test_many_raters_share_lines_and_every_failing_one_is_named():
+    raters = {f"good {k}": TRUTH.copy() for k in range(6)} | {f"bad {k}": NARROW.copy() for k in range(6)}
+    page = first_page(make_dossier([scores(raters, criteria=[NEAR, LOWEST])]))
+    assert len(rows(page.scorecard)) == 8 and len(rows(page.concerns)) == 2
+    for named in (
+        " ".join(row[1] for row in rows(page.scorecard) if row[0] == "Fail"),
+        rows(page.concerns)[0][0],
+    ):
+        assert re.findall(r"“(\w+) \d”", named) == ["bad"] * 6
