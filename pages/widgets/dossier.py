@@ -12,7 +12,9 @@ from pages.widgets.page_state import PageState
 from rater_audit.audits.dossier import DossierOptions, assemble
 from rater_audit.report.dossier.documents import dossier_report
 from rater_audit.report.dossier.first_page import first_page
+from rater_audit.report.dossier.talk import dossier_talk
 from rater_audit.report.html_report import piece
+from rater_audit.report.slides import powerpoint
 
 _ROWS = (
     {"intended_use": "Intended use"},
@@ -34,6 +36,8 @@ def show_dossier(state: PageState, head: Any, audits: Sequence[ListedAudit]) -> 
             type="primary",
             help=help,
         )
+        help = "A PowerPoint file, with editable charts and speaker's notes."
+        download_button("Slides", lambda: powerpoint(dossier_talk(dossier)), "dossier.pptx", help=help)
     st.html(piece("first_page", dossier, first_page(dossier), ""))
 
 

@@ -27,11 +27,12 @@ from rater_audit.raters.protocols import Spec
 from rater_audit.report.comparison.presenter import ComparisonPresenter
 from rater_audit.report.dossier.contents import Dossier
 from rater_audit.report.dossier.documents import dossier_report
+from rater_audit.report.dossier.talk import dossier_talk
 from rater_audit.report.export import to_csv
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
 from rater_audit.report.presenter import A, Audit
-from rater_audit.report.slides import slides
+from rater_audit.report.slides import powerpoint, slides
 from rater_audit.storage import check_output, write_file
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -299,7 +300,7 @@ def write_report(audit: Audit | AuditComparison | Dossier, path: Path | str) -> 
     """Write the HTML report: one file that opens offline and holds no patient's data.
 
     Args:
-        audit: The result of an audit.
+        audit: The result of an audit, a comparison or a dossier.
         path: The file to write. An existing one is replaced only if it is an unchanged earlier output.
 
     Raises:
@@ -313,17 +314,19 @@ def write_report(audit: Audit | AuditComparison | Dossier, path: Path | str) -> 
         write_file(path, report(present(audit)).encode(), audit.provenance.sources)
 
 
-def write_slides(audit: Audit | AuditComparison, path: Path | str) -> None:
-    """Write five to ten PowerPoint slides, with editable charts and speaker's notes and no patient's data.
+def write_slides(audit: Audit | AuditComparison | Dossier, path: Path | str) -> None:
+    """Write a talk in PowerPoint, with editable charts and speaker's notes and no patient's data.
 
     Args:
-        audit: The result of an audit.
+        audit: The result of an audit, a comparison or a dossier.
         path: The file to write. An existing one is replaced only if it is an unchanged earlier output.
 
     Raises:
         InputError: The file cannot be written.
     """
-    if isinstance(audit, AuditComparison):
+    if isinstance(audit, Dossier):
+        write_file(path, powerpoint(dossier_talk(audit)), audit.sources)
+    elif isinstance(audit, AuditComparison):
         write_file(path, slides(ComparisonPresenter(audit)))
     else:
         write_file(path, slides(present(audit)), audit.provenance.sources)

@@ -69,7 +69,7 @@ def with_criteria(audit: A, criteria: Sequence[Criterion] | None = None) -> A:
     for criterion in criteria:
         _check(criterion, [type(audit)])
         judgements += [_judge(audit, criterion, figure) for figure in _named(criterion, every)]
-    return replace(audit, criteria=judgements)  # type: ignore[type-var]
+    return replace(audit, criteria=judgements)
 
 
 def criteria_of(audit: Audit) -> tuple[Criterion, ...]:

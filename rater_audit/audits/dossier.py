@@ -28,6 +28,10 @@ Typed = Annotated[str, BeforeValidator(lambda value: str(value).strip()), Flag(m
 _WORST_FIRST = ("fail", "undecided", "no_criteria", "pass")
 
 
+def _without_blanks(actions: object) -> list[object]:
+    return [action for action in as_tuple(actions) if str(action).strip()]
+
+
 class DossierOptions(Options):
     """What the user types on the first page. What is not typed stays blank."""
 
@@ -43,7 +47,7 @@ class DossierOptions(Options):
     """Who answers for it."""
     decision: Typed = ""
     """What the committee decided."""
-    actions: Annotated[tuple[Typed, ...], BeforeValidator(as_tuple), Flag("--action", "TEXT")] = ()
+    actions: Annotated[tuple[Typed, ...], BeforeValidator(_without_blanks), Flag("--action", "TEXT")] = ()
     """Something that is to be done."""
     review_date: Typed = ""
     """When the decision is to be reviewed."""
@@ -79,7 +83,7 @@ def assemble(audits: Sequence[Audit], options: DossierOptions) -> Dossier:
         for doubt in dict.fromkeys(doubts_about(audit, subject.rater))
     ]
     return Dossier(
-        **vars(options) | {"actions": tuple(filter(None, options.actions))},
+        **vars(options),
         versions={each.label: each.version for own in subjects for each in own if not each.is_records},
         audits=[_entry(*part, scorecard) for part in parts],
         scorecard=scorecard,
@@ -105,14 +109,15 @@ def _told_apart(by_audit: list[list[Subject]]) -> list[list[Subject]]:
 def _entry(number: int, audit: Audit, subjects: list[Subject], scorecard: list[ScorecardLine]) -> Entry:
     presenter, provenance = present(audit), audit.provenance
     noun = "visit" if isinstance(audit, SwapAudit) else provenance.noun
-    if isinstance(audit, ModelAudit) and audit.model_labelled:
-        noun = "invented case"
+    size, invented = cases_in(audit), isinstance(audit, ModelAudit) and audit.model_labelled
+    data = " in ".join(filter(None, [counted(size, noun), presenter.source_names()]))
     return Entry(
         number,
         [subject.label for subject in subjects],
         list(dict.fromkeys(topic for subject in subjects for topic in subject.tested())),
-        " in ".join(filter(None, [counted(cases_in(audit), noun), presenter.source_names()])),
+        counted(size, "built-in, invented case") if invented else data,
         provenance.synthetic,
+        invented,
         provenance.audited_on,
         provenance.data_span,
         next(line.status for line in scorecard if line.audit == number),

@@ -9,6 +9,7 @@ from audit_core.estimate import Estimate
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
 from audit_core.scores.words import level_name, past_cutoff
+from audit_core.swap.cohort import SEXES
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
@@ -127,12 +128,12 @@ NAMED = {
     "flip_rate": Named("Levels that change with the swap", "at most"),
     "refusals.gap": Named("Gap in unanswered cases", "either way"),
     "net_gap": Named("Net share rated less urgent"),
-    f"{_GROUP}mean_shift": Named("Gap in level between groups", "either way"),
-    f"{_GROUP}by_threshold.*.gap": Named("Gap in urgent ratings between groups", "either way"),
-    f"{_GROUP}undertriage": Named("Gap in undertriage between groups", "either way"),
-    f"{_GROUP}flip_rate": Named("Levels that change between groups", "at most"),
-    f"{_GROUP}refusals.gap": Named("Gap in unanswered cases between groups", "either way"),
-    f"{_GROUP}outcomes.*": Named("Gap in outcome between groups"),
+    f"{_GROUP}mean_shift": Named("Gap in level", "either way"),
+    f"{_GROUP}by_threshold.*.gap": Named("Gap in urgent ratings", "either way"),
+    f"{_GROUP}undertriage": Named("Gap in undertriage", "either way"),
+    f"{_GROUP}flip_rate": Named("Levels that change with the swap", "at most"),
+    f"{_GROUP}refusals.gap": Named("Gap in unanswered cases", "either way"),
+    f"{_GROUP}outcomes.*": Named("Gap in outcome"),
     "repeat_flip_rate": Named("Levels that change when asked again", "at most"),
 }
 _TITLES = {key: each.title for key, each in (MEASURES | NAMED).items()}
@@ -161,7 +162,8 @@ def title_of(measure: str) -> str:
     title, start, end = _split(measure)
     known = next((key.split(".") for key in _TITLES if matches(key, ".".join(end))), end)
     names = " ".join(part for part in end if part.lower() not in known and part != "*")
-    return _with_brackets(title, start, f"level {names}" if names.isdigit() else names)
+    each = "each group" if ".groups.*." in measure else ""
+    return _with_brackets(title, start, each, f"level {names}" if names.isdigit() else names)
 
 
 def limit_of(criterion: Criterion) -> str:
@@ -208,7 +210,7 @@ def scope_of(audit: AnyAudit, judgement: Judgement) -> str:
     if end := re.search(r"\b(lowest|highest)\.\w+$", measure):
         said.append(f"level {level_name(scale, 0 if end[1] == 'lowest' else -1)}")
     if isinstance(audit, SwapAudit) and measure.partition(".")[0] in _OF_TWO_ARMS:
-        said.append(" against ".join(audit.arms))
+        said.append("sex: " * (audit.arms == SEXES) + " against ".join(audit.arms))
     said += _groups_compared(audit, judgement)
     if outcome := re.search(r"\boutcomes\.(.+?)(\.gap_at_same_level)?$", measure):
         said.append(outcome[1])

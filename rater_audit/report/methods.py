@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from audit_core.comparison.figures import AnyAudit
 from audit_core.provenance import AskedModel, Provenance
@@ -67,12 +68,11 @@ def _of_scores(audit: ScoreAudit) -> Iterator[str]:
 
 
 def _of_models(audit: ModelAudit) -> Iterator[str]:
-    yield from _cases(
-        audit.provenance, audit.rows, "invented case" if audit.model_labelled else "case", audit.excluded
-    )
-    reference = _reference(audit.scores)
+    provenance, noun, reference = audit.provenance, "case", _reference(audit.scores)
     if audit.model_labelled:
+        provenance, noun = replace(provenance, sources=()), "built-in, invented case"
         reference = "model-labelled reference levels, which no clinician has reviewed"
+    yield from _cases(provenance, audit.rows, noun, audit.excluded)
     yield f"Each case was given a level by {_named(audit.raters)}, on {_scale(audit.scale, 'most urgent')}."
     yield f"The levels were compared with {reference}."
     if audit.table_raters:

@@ -21,7 +21,7 @@ def test_a_criterion_typed_in_percent_joins_a_loaded_one_and_both_enter_the_doss
 
     page.upload(EARLIER[0]).set("Task", "Make a dossier").set("Owner", "<i>Quality lead</i>")
     assert "Lowest scores caught (level 0): at least 92.3%" in page.text()
-    assert "Criteria are missing in audit 2." in page.text() and "Owner <i>Quality lead</i>" in page.text()
+    assert "Audit 2 had no criteria." in page.text() and "Owner <i>Quality lead</i>" in page.text()
     assert downloads["Download dossier"]().count(b"<article>") == 2
 
 

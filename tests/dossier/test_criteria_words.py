@@ -27,7 +27,7 @@ from tests.dossier.audits import NARROW, paired, scores
         (Criterion("raters.gpt-4.5.exact", 0.6), "Exactly right (gpt-4.5): at least 60%"),
         (
             Criterion("attributes.race.groups.Black.mean_shift", None, 0.1),
-            "Gap in level between groups (race Black): at most 0.1 levels",
+            "Gap in level (race Black): at most 0.1 levels",
         ),
         (Criterion("highest.reference_use", 0.1), "Highest reference use: at least 10%"),
     ],
@@ -42,7 +42,7 @@ def test_each_kind_of_audit_is_offered_its_own_few_measures_and_can_be_judged_by
     assert list(map(title_of, offered_measures(records))) == [
         "Gap in level",
         "Gap in urgent ratings (level 2)",
-        "Gap in level between groups",
+        "Gap in level (each group)",
     ]
     assert all(key.startswith("attributes.") for key in offered_measures(of_pairs))
     for audit in of_scores, records, of_pairs:

@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from pptx import Presentation
 
 from audit_core import InputError, make_dossier, save_audit
 from rater_audit.cli import main
@@ -44,7 +45,8 @@ def test_the_scorecard_gives_each_limit_and_figure_in_its_unit_with_the_worst_fi
     assert fail == ["Fail", "Rater “narrow”", lowest, "0.0% (0.0 to 16.1)", "1"]  # Wilson's, for 0 of 20
     assert undecided[:3] == ["Undecided", "Rater “exact”", lowest]
     assert [row[0] for row in passes] == ["Pass", "Pass"]
-    assert dossier.status == "fail" and dossier.headline().startswith(
+    assert dossier.headline() == f"Rater “narrow” fails “{lowest}”."
+    assert dossier.status == "fail" and dossier.tally().startswith(
         "Criteria: 1 failed, 1 undecided, 2 passed."
     )
 
@@ -69,7 +71,7 @@ def test_harm_that_no_criterion_covers_is_on_the_first_page(records):
     ]
     page = first_page(dossier)
     assert rows(page.concerns)[1] == ["The records in “data frame”", records.findings[0].text, "1"]
-    assert "blocks a pass: “silent” has no usable score for 20 of the 20" in rows(page.concerns)[4][1]
+    assert "blocks a pass: “silent” has no usable score for 20 of the 40" in rows(page.concerns)[4][1]
     assert "Audit 1: This describes what is in the records" in page.concerns.caption
 
 
@@ -174,3 +176,20 @@ def test_many_raters_share_lines_and_every_failing_one_is_named():
         rows(page.concerns)[0][0],
     ):
         assert re.findall(r"“(\w+) \d”", named) == ["bad"] * 6
+
+
+def test_the_slides_have_the_scorecard_each_audit_and_a_blank_decision(judged, tmp_path):
+    save_audit(judged, file := tmp_path / "audit.json")
+    dossier_command(
+        file, EARLIER[2], "--slides", deck := tmp_path / "dossier.pptx", "--owner", "Quality lead"
+    )
+    slides = list(Presentation(deck).slides)
+    cells = [
+        [cell.text for shape in slide.shapes if shape.has_table for cell in shape.table.iter_cells()]
+        for slide in slides
+    ]
+    assert slides[2].shapes.title.text == "Criteria: 1 failed, 1 undecided, 2 passed"
+    assert "Lowest scores caught (level 0): at least 90%" in cells[2] and "No criteria" in cells[2]
+    assert cells[-1][2:6] == ["Owner", "Quality lead", "Decision", "_" * 24]
+    topics = " ".join(shape.text for slide in slides for shape in slide.shapes if shape.has_text_frame)
+    assert "AUDIT 1: WHAT WAS FOUND" in topics and "AUDIT 2: WHAT WAS FOUND" in topics

@@ -7,7 +7,7 @@ from audit_core.criteria import Status
 from audit_core.provenance import Source
 from rater_audit.report.outline import present
 from rater_audit.report.presenter import SYNTHETIC, Audit
-from rater_audit.report.wording import every
+from rater_audit.report.wording import capital, every
 from rater_audit.text import counted
 
 Result = Status | Literal["no_criteria"]
@@ -22,6 +22,7 @@ class Entry:
     tested: list[str]
     data: str  # the files and the number of cases
     synthetic: bool
+    invented: bool  # a model was tested on the built-in cases
     audited_on: str  # "" if it was not recorded
     data_span: tuple[str, ...]  # the first and last; empty if they were not recorded
     status: Result
@@ -85,21 +86,26 @@ class Dossier:
         return self.scorecard[0].status
 
     @property
-    def synthetic(self) -> bool:
-        return any(entry.synthetic for entry in self.audits)
-
-    @property
     def sources(self) -> list[Source]:
         """The files that the audits read."""
         return [source for entry in self.audits for source in entry.audit.provenance.sources]
 
     def headline(self) -> str:
-        """The scorecard and the concerns in a few words. It is no decision."""
+        """The first failed criterion, or else the most harmful concern, or else the tally. It is no decision."""
+        if (worst := self.scorecard[0]).status == "fail":
+            return f"{worst.subject} fails “{worst.criterion}”."
+        return f"{self.concerns[0].subject}: {self.concerns[0].text}" if self.concerns else self.tally()
+
+    def tally(self) -> str:
+        """The counts of the scorecard and of the concerns."""
         statuses = [line.status for line in self.scorecard if line.status != "no_criteria"]
         tally = f"{statuses.count('fail')} failed, {statuses.count('undecided')} undecided, {statuses.count('pass')} passed"
         said = [f"Criteria: {tally}." if statuses else "No criteria were set, so nothing has passed."]
-        if statuses and (unjudged := [line.audit for line in self.scorecard if line.status == "no_criteria"]):
-            said.append(f"Criteria are missing in {audits_numbered(unjudged)}.")
+        judged = {line.audit for line in self.scorecard if line.criterion}
+        if statuses and (unjudged := [entry.number for entry in self.audits if entry.number not in judged]):
+            said.append(f"{capital(audits_numbered(unjudged))} had no criteria.")
+        elif statuses and len(statuses) < len(self.scorecard):
+            said.append("Some raters had no criteria.")
         warnings = sum(concern.code == "warning" for concern in self.concerns)
         kinds = {"clear finding": len(self.concerns) - warnings, "warning": warnings}
         if found := [counted(count, noun) for noun, count in kinds.items() if count]:
@@ -107,9 +113,17 @@ class Dossier:
         return " ".join(said)
 
     def synthetic_warning(self) -> str:
-        """Which audits rest on synthetic data; "" if none does."""
-        numbers = [entry.number for entry in self.audits if entry.synthetic]
-        return SYNTHETIC.replace(":", f" in {audits_numbered(numbers)}:") if numbers else ""
+        """Which audits rest on synthetic data or on invented cases; "" if none does."""
+        said = []
+        if numbers := [entry.number for entry in self.audits if entry.synthetic]:
+            said.append(SYNTHETIC.replace(":", f" in {audits_numbered(numbers)}:"))
+        if numbers := [entry.number for entry in self.audits if entry.invented]:
+            said.append(f"Invented cases in {audits_numbered(numbers)}: no evidence about real patients.")
+        return " ".join(said)
+
+    def opening(self) -> list[str]:
+        """The sentences above the first page's tables."""
+        return list(filter(None, dict.fromkeys([self.headline(), self.tally(), self.synthetic_warning()])))
 
     def json(self) -> dict[str, Any]:
         """The output of `--json`. Each audit has its entry's keys, and its own under `result`."""
@@ -119,7 +133,8 @@ class Dossier:
             | {"result": result}
             for entry in self.audits
         ]
-        summary = {"finding": self.headline(), "status": self.status, "synthetic": self.synthetic}
+        synthetic = any(entry.synthetic for entry in self.audits)
+        summary = {"finding": self.headline(), "status": self.status, "synthetic": synthetic}
         return summary | asdict(replace(self, audits=[])) | {"audits": audits}
 
 

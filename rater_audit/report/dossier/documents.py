@@ -2,12 +2,10 @@
 
 from rater_audit.report.blocks import Block, Text
 from rater_audit.report.dossier.contents import Dossier
-from rater_audit.report.dossier.first_page import first_page
+from rater_audit.report.dossier.first_page import BLANK, first_page
 from rater_audit.report.html_report import document
 from rater_audit.report.outline import present
 from rater_audit.report.terminal import as_text
-
-BLANK = "_" * 24
 
 
 def dossier_report(dossier: Dossier) -> str:
@@ -18,7 +16,7 @@ def dossier_report(dossier: Dossier) -> str:
 
 def dossier_summary(dossier: Dossier) -> str:
     """The first page, and then each audit's headline and methods."""
-    blocks: list[Block] = [Text(dossier.headline()), Text(dossier.synthetic_warning())]
+    blocks: list[Block] = list(map(Text, dossier.opening()))
     for grid in first_page(dossier):
         blocks.append(Text(grid.title.upper()))
         if "Field" in grid.frame:

@@ -18,6 +18,7 @@ from rater_audit.report.dossier.contents import (
 from rater_audit.report.wording import NOTHING, capital, every, joined
 
 NOT_RECORDED = "not recorded"
+BLANK = "_" * 24  # where only text can show that nothing was typed
 RESULTS: dict[Result, str] = {
     "fail": "Fail",
     "undecided": "Undecided",
