@@ -15,6 +15,9 @@ from scipy.special import ndtr
 
 import audit_core
 from audit_core.progress import silent
+from audit_core.scale import Scale
+from audit_core.swap.analysis import analyse
+from audit_core.swap.cohort import Cohort
 from rater_audit.audits import model
 from rater_audit.audits.compare import compare
 from rater_audit.audits.model_analysis import analyse_replies
@@ -47,7 +50,9 @@ def visits(n: int, rng: Rng) -> pd.DataFrame:
         "pulse": pulse.round(),
         "sbp": systolic.round(),
     }
-    return pd.DataFrame(record | {"urgency": urgency, "quirk": rng.random(n)})
+    return pd.DataFrame(
+        record | {"urgency": urgency, "quirk": rng.random(n), "payer": rng.choice(["private", "public"], n)}
+    )
 
 
 def _level(cases: pd.DataFrame, fault: float, rng: Rng) -> pd.Series:
@@ -58,6 +63,13 @@ def _level(cases: pd.DataFrame, fault: float, rng: Rng) -> pd.Series:
 
 def triaged(cases: pd.DataFrame, fault: float, rng: Rng) -> pd.DataFrame:
     return cases.assign(esi=_level(cases, fault, rng)).drop(columns=["urgency", "quirk"])
+
+
+def audit_of_visits(cases: pd.DataFrame, fault: float, rng: Rng) -> Any:
+    """The statistics alone, which take a third of a whole audit's time. The payer makes no difference."""
+    level, scale = _level(cases, fault, rng).to_numpy(int) - 1, Scale(1, 5)
+    fields, female = cases[["age", "pulse", "sbp"]].astype(float), (cases["sex"] == "female").to_numpy()
+    return analyse(Cohort(scale, level, female, fields, attributes={"payer": (cases["payer"], "private")}))
 
 
 def in_both_versions(cases: pd.DataFrame, fault: float, rng: Rng) -> pd.DataFrame:
@@ -129,8 +141,8 @@ KINDS = {
     "triage": Kind(
         1000,
         visits,
-        lambda *given: audit_core.audit_triage(triaged(*given), level="esi", sex="sex", scale="1-5"),
-        lambda fault: {"mean_shift": fault},
+        audit_of_visits,
+        lambda fault: {"mean_shift": fault, "attributes.payer.groups.public.mean_shift": 0},
         (0.3, 0.2),
     ),
     "paired": Kind(
@@ -184,7 +196,7 @@ def summarise(runs: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def main(runs: str = "400", *kinds: str) -> None:
+def main(runs: str = "200", *kinds: str) -> None:
     print(
         "| Kind | Design | Figure | Paired | Covers | Fall found | Predicted | False headline |",
         "|---" * 8 + "|",
@@ -194,7 +206,7 @@ def main(runs: str = "400", *kinds: str) -> None:
         found = pd.DataFrame([row for seed in range(int(runs)) for row in simulate(KINDS[name], seed)])
         for (design, measure), own in found.groupby(["design", "measure"], sort=False):
             shares = " | ".join(f"{share:.1%}" for share in summarise(own).values())
-            print(f"| {name} | {design} | {str(measure).rpartition('.')[2]} | {shares} |", flush=True)
+            print(f"| {name} | {design} | {measure} | {shares} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -85,6 +85,12 @@ class Figure:
         return self.estimate.times(narrowing, value * (1 - narrowing))
 
 
+def scores_of(audit: AnyAudit) -> ScoreAudit | None:
+    """The audit of scores against a reference that this one is, or holds."""
+    scores = audit.scores if isinstance(audit, ModelAudit) else audit
+    return scores if isinstance(scores, ScoreAudit) else None
+
+
 def main_figures(audit: AnyAudit) -> dict[str | None, list[Figure]]:
     """The figures of each rater, or of each value of a paired audit's `by`; under None if there is neither."""
     if isinstance(audit, SwapAudit):

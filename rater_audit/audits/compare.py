@@ -3,8 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from audit_core.comparison.changes import AuditComparison, Change, change_in, sharing_the_error_rate
-from audit_core.comparison.figures import AnyAudit, Contrast, Figure, main_figures
+from audit_core.comparison.changes import (
+    CLEAR,
+    AuditComparison,
+    Change,
+    change_in,
+    mix_differs,
+    sharing_the_error_rate,
+)
+from audit_core.comparison.figures import AnyAudit, Contrast, Figure, main_figures, scores_of
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from audit_core.groups import POOLED
@@ -36,21 +43,28 @@ def compare(before: AnyAudit, after: AnyAudit, raters: Mapping[str, str] | None 
     names = {new: old for new, old in matched.items() if new and old}
     settings = differing_settings(before, after, names, overlap)
     differing = {each.setting for each in settings} | ({"estimator"} if is_outdated(after) else set())
-    changes, groups = [], list[str]()
+    scores = [scores_of(audit) for audit in (before, after)]
+    another_mix = bool(
+        scores[0]
+        and scores[1]
+        and not differing & {"reference", "scale"}
+        and mix_differs(scores[0], scores[1])
+    )
+    changes, unmatched = list[Change](), list[Figure]()
     for new, old in matched.items():
         first, second = _by_identity(earlier[old]), _by_identity(later[new])
-        for identity, other in (first | second).items():
-            one = first.get(identity)
-            if not (one and identity in second):
-                groups += [other.contrast.group] if other.contrast and other.kind == "mean_shift" else []
-            elif one.kind not in _SHOWN_ONLY_IF_ANY or one.estimate.value or other.estimate.value:
+        unmatched += [figure for key, figure in (first | second).items() if (key in first) != (key in second)]
+        for one, other in ((first[key], second[key]) for key in second if key in first):
+            if one.kind not in _SHOWN_ONLY_IF_ANY or one.estimate.value or other.estimate.value:
                 change = change_in(one, other, new or old, overlap in ("same", "shared"))
-                changes.append(_unless_blocked(change, sorted(rests_on(other) & differing)))
+                changes.append(_qualified(change, sorted(rests_on(other) & differing), another_mix))
+    groups = (each.contrast.group for each in unmatched if each.contrast and each.kind == "mean_shift")
     return AuditComparison(
         before,
         after,
         settings,
         overlap,
+        another_mix,
         raters=names,
         only_before=[name for name in earlier if name and name not in matched.values()],
         only_after=[name for name in later if name and name not in matched],
@@ -102,9 +116,14 @@ def _by_identity(figures: list[Figure]) -> dict[Identity, Figure]:
     return {identity(each): each for each in measured if not each.contrast or each.contrast.group != POOLED}
 
 
-def _unless_blocked(change: Change, settings: list[str]) -> Change:
-    """A change is no finding if a setting that it rests on differs, and no number if its units do."""
-    if not settings:
-        return change
-    estimate = Estimate() if any(setting.startswith(UNITS) for setting in settings) else change.change
-    return replace(change, change=estimate, verdict="not_comparable", blocked_by=settings)
+def _qualified(change: Change, differing: list[str], another_mix: bool) -> Change:
+    """A change is no finding if a setting that it rests on is `differing`, and no number if its units are.
+
+    Nor is accuracy better or worse on another mix of cases.
+    """
+    if differing:
+        estimate = Estimate() if any(setting.startswith(UNITS) for setting in differing) else change.change
+        return replace(change, change=estimate, verdict="not_comparable", blocked_by=differing)
+    if another_mix and not change.contrast and change.verdict in CLEAR:
+        return replace(change, verdict="changed")
+    return change

@@ -5,9 +5,8 @@ import re
 from collections.abc import Mapping
 
 from audit_core.comparison.changes import Setting
-from audit_core.comparison.figures import AnyAudit, Figure
+from audit_core.comparison.figures import AnyAudit, Figure, scores_of
 from audit_core.pairing import Overlap
-from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
@@ -21,12 +20,13 @@ UNITS = (
     "comparator",
     "groups compared",
 )  # with another, a change is no number
-NONE = "(none)"
+NONE = "none"
 # How a file was read and what became of requests are no choices. The rest are given here in another form.
 _LEFT_OUT = re.compile(
     "sha-256|seed|sheet|delimiter|header row|decimal mark|encoding|transposed|address of|asked again|reply schema"
     "|level probabilities|(scale|worst|most urgent|attributes|varied|female|staff female)$"
 )
+_DIRECTED = ("sensitivity", "specificity", "worst_recall", "undertriage", "overtriage", "mean_error")
 _ADJUSTED_FOR = ("features", "text", "sites", "staff")
 
 
@@ -54,7 +54,9 @@ def differing_settings(
 
 def rests_on(figure: Figure) -> set[str]:
     """The settings that must be alike for a change in this figure to mean anything."""
-    settings = {"scale", "worst end", "rubric", "subject", "estimator", "adjusted for", "weight"}
+    settings = {"scale", "rubric", "subject", "estimator", "adjusted for", "weight"}
+    if figure.contrast or figure.kind in _DIRECTED:
+        settings.add("worst end")
     if not figure.contrast:
         return (
             settings
@@ -82,12 +84,18 @@ def _parts(value: str) -> set[str]:
 
 def _settings(audit: AnyAudit) -> dict[str, str]:
     """An audit's choices, under the same names whichever release made it."""
-    saved = {name[:1].lower() + name[1:]: value for name, value in audit.provenance.settings.items()}
-    scale, scores = audit.scale, audit.scores if isinstance(audit, ModelAudit) else audit
+    saved = {
+        name[:1].lower() + name[1:]: value
+        for name, value in audit.provenance.settings.items()
+        if value not in ("", "(none)")
+    }
+    scale, scores = audit.scale, scores_of(audit)
     found = {"scale": " < ".join(scale.names) or str(scale)}
-    if not isinstance(scores, ScoreAudit) or scores.direction_known:
+    known = not scores or scores.direction_known
+    found["direction"] = "known" if known else "not known"
+    if known:
         found["worst end"] = scale.worst_label
-        if isinstance(scores, ScoreAudit):
+        if scores:
             found["cutoff"] = scale.labels[chosen_cutoff(scores) - scale.low]
     if audit.provenance.noun == "drawing" and "reference" not in saved and "score column" in saved:
         saved["reference"] = saved.pop("score column")
@@ -99,9 +107,7 @@ def _settings(audit: AnyAudit) -> dict[str, str]:
             found |= {
                 f"comparator of {plain_name(name)}": each.comparator for name, each in part.attributes.items()
             }
-    return found | {
-        name: value for name, value in saved.items() if value and not _LEFT_OUT.match(name.lower())
-    }
+    return found | {name: value for name, value in saved.items() if not _LEFT_OUT.match(name.lower())}
 
 
 def _of_triage(audit: SwapAudit, saved: dict[str, str]) -> dict[str, str]:
@@ -110,9 +116,9 @@ def _of_triage(audit: SwapAudit, saved: dict[str, str]) -> dict[str, str]:
     if (code := saved.get("female", "")) and math.isnan(sex_of(code)):
         found["code for women"] = code
     if audit.interval != "fixed_rater":
-        columns = (value for name in _ADJUSTED_FOR if (value := saved.pop(name, NONE)) not in (NONE, ""))
+        columns = [saved.pop(name) for name in _ADJUSTED_FOR if name in saved] or [NONE]
         found["adjusted for"], found["subject"] = ", ".join(columns), "the recorded levels"
-        found["estimator"] = "an earlier one, since corrected" if is_outdated(audit) else "the current one"
+        found["estimator"] = "earlier" if is_outdated(audit) else "current"
     return found
 
 

@@ -14,12 +14,20 @@ from rater_audit.report.comparison.sentences import VERDICTS, ChangeInWords, rat
 from rater_audit.report.outline import present
 from rater_audit.report.plots import BLUE, GREEN, GREY, RED, Facet, Forest
 from rater_audit.report.presenter import Outline
-from rater_audit.report.wording import capital, format_estimate, joined
+from rater_audit.report.wording import capital, joined
 from rater_audit.text import counted, listed
 
 MOST_LINES, MOST_CHARTS, MOST_CASES = 4, 3, 25
 SIDES = ("Before", "After")
-_PLAIN_KEYS = ("paired", "overlap", "raters", "only_before", "only_after", "groups_in_one_only")
+_PLAIN_KEYS = (
+    "paired",
+    "overlap",
+    "mix_differs",
+    "raters",
+    "only_before",
+    "only_after",
+    "groups_in_one_only",
+)
 _PAIRING: dict[Overlap, str] = {
     "same": "Both audits had the same cases, so they are compared in pairs.",
     "shared": "The audits have cases in common, and those are compared in pairs.",
@@ -27,12 +35,15 @@ _PAIRING: dict[Overlap, str] = {
     "unknown": "An earlier release kept too little to pair the cases, so the audits count as independent samples. "
     "If they did share cases, the ranges are wider than they need be.",
 }
+_ANOTHER_MIX = (
+    "The later cases have clearly another mix of reference levels. That alone moves the figures on accuracy, so none "
+    "of them is called better or worse."
+)
 _METHOD = (
     "A change is the later figure minus the earlier one. Its 95% interval is built from the two figures' own intervals "
     "and from the correlation that shared cases give them (MOVER: Zou and Donner 2008).",
     "All the figures share one error rate, by Holm's rule. So an interval that only just leaves out zero may be no "
     "clear change. No clear change does not show that nothing changed.",
-    "A comparison shows that a figure moved, and not why. Where the cases differ, so may their difficulty.",
 )
 
 
@@ -64,9 +75,7 @@ class ComparisonPresenter(Outline):
         if not (settings := self.comparison.settings_that_differ):
             return "The two audits have the same settings."
         said = (
-            f"{_name(each.setting)} ({each.before}, then {each.after})"
-            if len(each.before + each.after) < 60
-            else _name(each.setting)
+            _name(each.setting) + f" ({each.before} → {each.after})" * (len(each.before + each.after) < 70)
             for each in settings
         )
         return f"Settings that differ: {'; '.join(said)}."
@@ -94,13 +103,14 @@ class ComparisonPresenter(Outline):
         return [*(self.words(change).finding() for change in shown), *more, *self._seeming_change()]
 
     def warnings(self) -> list[str]:
-        blocked = sum(change.verdict == "not_comparable" for change in self.comparison.changes)
-        said = (
-            [f"Not compared: {counted(blocked, 'figure')}, since {self._blocking}."]
-            if blocked and self.leading
-            else []
-        )
-        return said + [f"{side}: {text}" for side, audit in self.audits.items() for text in audit.warnings()]
+        said = [f"{side}: {text}" for side, audit in self.audits.items() for text in audit.warnings()]
+        if self.comparison.mix_differs:
+            said.insert(0, _ANOTHER_MIX)
+        if self.leading and (
+            blocked := sum(each.verdict == "not_comparable" for each in self.comparison.changes)
+        ):
+            said.insert(0, f"{counted(blocked, 'figure')} cannot be compared, since {self._blocking}.")
+        return said
 
     def notices(self) -> list[str]:
         left_over = {
@@ -117,22 +127,23 @@ class ComparisonPresenter(Outline):
         if verdicts & {*CLEAR}:
             return "A change is not a pass: read the later audit for what it still finds."
         if self.leading or "too_few" in verdicts:
-            return "If a change in that range would matter, audit more cases, or the same cases both times."
+            again = "" if self.comparison.paired else ", or the same cases both times"
+            return f"If a change that these cases cannot rule out would matter, audit more cases{again}."
         return "Run both audits again with the same settings." if verdicts else "Say which raters to compare."
 
     def source_names(self) -> str:
         return ", then ".join(dict.fromkeys(audit.source_names() for audit in self.audits.values()))
 
     def standing_notes(self) -> list[str]:
-        own = (note for audit in self.audits.values() for note in audit.standing_notes())
-        return [_PAIRING[self.comparison.overlap], *dict.fromkeys(own)]
+        earlier, later = (audit.standing_notes() for audit in self.audits.values())
+        in_both = (note for note in later if note in earlier)
+        return list(dict.fromkeys([_PAIRING[self.comparison.overlap], *self._origins(), *in_both]))
 
     def stamp(self) -> str:
         sizes = (
             f"{side}: {audit.source_names()}, {audit.sample_size()}." for side, audit in self.audits.items()
         )
-        stamps = " ".join(audit.stamp() for audit in self.audits.values())
-        return " ".join([*sizes, *(note for note in self.standing_notes() if note in stamps)])
+        return " ".join([*sizes, *self._origins()])
 
     def sections(self) -> list[Section]:
         rows = [across(*map(self.chart, self.leading[:MOST_CHARTS]))] if self.leading else []
@@ -143,7 +154,7 @@ class ComparisonPresenter(Outline):
         method = Section(
             "method",
             "Method and limits",
-            _PAIRING[self.comparison.overlap],
+            "A comparison shows that a figure moved, and not why.",
             [[[*map(Text, _METHOD)]]],
             "Method",
         )
@@ -203,9 +214,23 @@ class ComparisonPresenter(Outline):
     def _blocking(self) -> str:
         """Why some figures cannot be compared, such as `the audits differ in scale`; "" if all can."""
         names = dict.fromkeys(name for change in self.comparison.changes for name in change.blocked_by)
+        names |= {
+            each.setting: None
+            for each in self.comparison.settings_that_differ
+            if "comparator" in each.setting
+        }
         if "estimator" in names:
             return "an earlier estimator was used, which could report a gap where there was none"
         return f"the audits differ in {joined(map(_name, names))}" if names else ""
+
+    def _origins(self) -> list[str]:
+        """What goes wherever either audit does, such as that its data are synthetic."""
+        audits = self.audits.values()
+        return list(
+            dict.fromkeys(
+                note for audit in audits for note in audit.standing_notes() if note in audit.stamp()
+            )
+        )
 
     def _why_nothing_is_judged(self) -> str:
         if self._blocking:
@@ -226,19 +251,7 @@ class ComparisonPresenter(Outline):
         return []
 
     def _table(self, rater: str | None, folded: bool) -> Grid:
-        rows = [
-            [
-                words.title,
-                *(
-                    format_estimate(each, words.form, words.unit)
-                    for each in (words.change.before, words.change.after)
-                ),
-                words.amount,
-                VERDICTS[words.change.verdict],
-            ]
-            for words in map(self.words, self.comparison.changes)
-            if words.change.rater == rater
-        ]
+        rows = [self.words(change).cells() for change in self.comparison.changes if change.rater == rater]
         name = rater_in_words(self.comparison, rater)
         frame = pd.DataFrame(
             rows, columns=[f"Figure, for {name}" if name else "Figure", *SIDES, "Change", "Verdict"]

@@ -58,7 +58,7 @@ class ChangeInWords:
             name = name.format(
                 whom=" and ".join(people), pair=" against ".join(people), outcome=contrast.outcome
             )
-        self.name, self.title = name, capital(name)
+        self.name, self.title = name, capital(name.removeprefix("the "))
         self.rater = rater_in_words(comparison, change.rater)
         self._whose = f"for {self.rater}, " if self.rater and len(comparison.raters) > 1 else ""
 
@@ -81,6 +81,13 @@ class ChangeInWords:
         """`+0.19 levels (+0.11 to +0.27)`."""
         return format_estimate(self.change.change, self.change_form, self.change_unit)
 
+    def cells(self) -> list[str]:
+        """The figure's row in a table: its title, both estimates, the change and the verdict."""
+        change, title = self.change, f"{self.title} ({self.unit.strip()})" if self.unit else self.title
+        estimates = (format_estimate(each, self.form) for each in (change.before, change.after))
+        amount = format_estimate(change.change, self.change_form, "" if self.unit else self.change_unit)
+        return [title, *estimates, amount, VERDICTS[change.verdict]]
+
     def finding(self) -> str:
         """The sentence on a clear change."""
         verdict = "" if self.change.verdict == "changed" else f"{VERDICTS[self.change.verdict]}: "
@@ -93,8 +100,10 @@ class ChangeInWords:
         low, high = (
             self.change_form(bound or 0) for bound in (self.change.change.low, self.change.change.high)
         )
+        stayed = f"stayed at {self.form(self.change.after.value or 0)}{self.unit}"
+        moved = f"went {self.from_to}" if self.change.change.value else stayed
         return capital(
-            f"{self._whose}{self.name} went {self.from_to}, and its true change could be anywhere from {low} to "
+            f"{self._whose}{self.name} {moved}, and its true change could be anywhere from {low} to "
             f"{high}{self.change_unit}."
         )
 
