@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtr, stdtr
+from scipy.special import bdtr, chdtrc, stdtr
 
 from audit_core.arrays import Floats, Ints
 from audit_core.findings import ERROR_RATE, FindingCode, clear_by_holm
@@ -52,6 +52,13 @@ def sign_test(differences: Floats, cluster: Ints) -> float:
     totals = np.bincount(cluster, differences).round(9)
     above, below = int((totals > 0).sum()), int((totals < 0).sum())
     return min(1.0, 2 * float(bdtr(min(above, below), above + below, 0.5)))
+
+
+def chi_squared_test(counts: Floats) -> float:
+    """Pearson's p-value that two rows of counts are spread alike over their columns."""
+    counts = counts[:, counts.any(axis=0)]
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return float(chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum()))
 
 
 def threshold_cuts(scale: Scale) -> dict[int, int]:

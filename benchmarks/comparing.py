@@ -1,11 +1,11 @@
 """How often a comparison's interval covers the true change, and how often its headline says that something changed.
 
 python -m benchmarks.comparing [RUNS] [KIND …]
-Each run simulates two tables, audits them and compares the audits. No model is asked: its replies are simulated.
+The statistics are called on simulated cases directly, and a model's replies are simulated too.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,11 +13,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-import audit_core
 from audit_core.progress import silent
 from audit_core.scale import Scale
+from audit_core.scores.audit import audit_scores
+from audit_core.scores.ratings import Ratings
 from audit_core.swap.analysis import analyse
 from audit_core.swap.cohort import Cohort
+from audit_core.swap.paired import ScoredVersions, audit_versions
 from rater_audit.audits import model
 from rater_audit.audits.compare import compare
 from rater_audit.audits.model_analysis import analyse_replies
@@ -25,6 +27,7 @@ from rater_audit.audits.model_options import ModelOptions
 from rater_audit.raters.runner.summary import ReplyReport
 
 Rng = np.random.Generator
+SEX_GAP, PAYER_GAP = "attributes.sex.groups.female.mean_shift", "attributes.payer.groups.public.mean_shift"
 
 
 def score_cases(n: int, rng: Rng) -> pd.DataFrame:
@@ -66,7 +69,7 @@ def triaged(cases: pd.DataFrame, fault: float, rng: Rng) -> pd.DataFrame:
 
 
 def audit_of_visits(cases: pd.DataFrame, fault: float, rng: Rng) -> Any:
-    """The statistics alone, which take a third of a whole audit's time. The payer makes no difference."""
+    """The payer makes no difference."""
     level, scale = _level(cases, fault, rng).to_numpy(int) - 1, Scale(1, 5)
     fields, female = cases[["age", "pulse", "sbp"]].astype(float), (cases["sex"] == "female").to_numpy()
     return analyse(Cohort(scale, level, female, fields, attributes={"payer": (cases["payer"], "private")}))
@@ -113,7 +116,7 @@ def true_scores(fault: float) -> dict[str, float]:
 def true_model(fault: float) -> dict[str, float]:
     """Its men never get a level past 4, so only the cases at levels 1 to 3 can be undertriaged."""
     return {
-        "attributes.sex.groups.female.mean_shift": fault,
+        SEX_GAP: fault,
         "undertriage": 0.6 * ndtr((fault - 0.5) / np.hypot(0.55, 0.25)),
     }
 
@@ -128,59 +131,62 @@ class Kind(NamedTuple):
     faults: tuple[float, float]  # before, and after the fall
 
 
+def audit_of_scores(cases: pd.DataFrame, fault: float, rng: Rng) -> Any:
+    table = scored(cases, fault, rng)
+    reference, rater = (table[title].to_numpy(float) for title in ("reference", "rater"))
+    return audit_scores(Ratings(Scale(0, 5), reference, {"rater": rater}, ids=table["id"]))
+
+
+def audit_of_versions(cases: pd.DataFrame, fault: float, rng: Rng) -> Any:
+    table = in_both_versions(cases, fault, rng)
+    item, steps = table["id"].to_numpy(), table["level"].to_numpy() - 1
+    return audit_versions(ScoredVersions(Scale(1, 5), item, steps, {"sex": (table["sex"], "male")}))
+
+
 KINDS = {
-    "scores": Kind(
-        300,
-        score_cases,
-        lambda *given: audit_core.audit_scores(
-            scored(*given), reference="reference", raters="rater", scale="0-5"
-        ),
-        true_scores,
-        (0.25, 0.19),
-    ),
+    "scores": Kind(300, score_cases, audit_of_scores, true_scores, (0.25, 0.19)),
+    "paired": Kind(200, visits, audit_of_versions, lambda fault: {SEX_GAP: fault}, (0.3, 0.16)),
     "triage": Kind(
-        1000,
-        visits,
-        audit_of_visits,
-        lambda fault: {"mean_shift": fault, "attributes.payer.groups.public.mean_shift": 0},
-        (0.3, 0.2),
-    ),
-    "paired": Kind(
-        200,
-        visits,
-        lambda *given: audit_core.audit_paired(
-            in_both_versions(*given), item="id", attributes={"sex": "male"}, level="level", scale="1-5"
-        ),
-        lambda fault: {"attributes.sex.groups.female.mean_shift": fault},
-        (0.3, 0.16),
+        1000, visits, audit_of_visits, lambda fault: {"mean_shift": fault, PAYER_GAP: 0}, (0.3, 0.16)
     ),
     "model": Kind(150, vignettes, audit_of_a_model, true_model, (0.3, 0.14)),
 }
-DESIGNS = ("new cases, same ids", "same cases, shuffled", "cumulative export")
 
 
-def simulate(kind: Kind, seed: int) -> list[dict[str, Any]]:
-    """One earlier audit against six later ones: each design with no change and with the fall."""
-    rng, found = np.random.default_rng(seed), []
-    first, more = (kind.draw(kind.size, rng).assign(id=np.arange(kind.size) + 1) for _ in range(2))
-    later = (
-        more,
-        first.sample(frac=1, random_state=rng),
-        pd.concat([first, more.assign(id=more["id"] + kind.size)]),
-    )
-    before = kind.audit(first, kind.faults[0], rng)
-    for design, cases in zip(DESIGNS, later, strict=True):
-        for fault in kind.faults:
-            comparison = compare(before, kind.audit(cases.reset_index(drop=True), fault, rng))
-            changes = {change.measure: change.change for change in comparison.changes}
-            for measure, value in kind.truth(fault).items():
-                truth, change = value - kind.truth(kind.faults[0])[measure], changes[measure]
-                found.append(
-                    {"design": design, "measure": measure, "fall": fault != kind.faults[0], "truth": truth}
-                    | {"value": change.value, "covers": change.covers(truth), "found": change.sign != 0}
-                    | {"paired": comparison.paired, "headline": bool(comparison.clear_changes)}
-                )
-    return found
+def simulate(kind: Kind, runs: int) -> Iterator[dict[str, Any]]:
+    """Each run audits one set of cases, and again in another order with and without the fall.
+
+    Those two audits serve the next run as audits of other cases that have the same ids. A cumulative export adds as
+    many new cases, and has the fall in every other run.
+    """
+    others: dict[float, Any] = {}
+    for seed in range(runs):
+        rng, extra = np.random.default_rng(seed), kind.faults[seed % 2]
+        cumulative = kind.draw(2 * kind.size, rng).assign(id=np.arange(2 * kind.size) + 1)
+        first = cumulative[: kind.size]
+        before, shuffled = (
+            kind.audit(first, kind.faults[0], rng),
+            first.sample(frac=1, random_state=rng, ignore_index=True),
+        )
+        again = {fault: kind.audit(shuffled, fault, rng) for fault in kind.faults}
+        designs = {"same": again, "other": others, "cumulative": {extra: kind.audit(cumulative, extra, rng)}}
+        others = again
+        for design, audits in designs.items():
+            for fault, after in audits.items():
+                comparison = compare(before, after)
+                changes = {change.measure: change.change for change in comparison.changes}
+                for measure, value in kind.truth(fault).items():
+                    truth, change = value - kind.truth(kind.faults[0])[measure], changes[measure]
+                    yield (
+                        {
+                            "design": design,
+                            "measure": measure,
+                            "fall": fault != kind.faults[0],
+                            "truth": truth,
+                        }
+                        | {"value": change.value, "covers": change.covers(truth), "found": change.sign != 0}
+                        | {"paired": comparison.paired, "headline": bool(comparison.clear_changes)}
+                    )
 
 
 def summarise(runs: pd.DataFrame) -> dict[str, float]:
@@ -203,8 +209,8 @@ def main(runs: str = "200", *kinds: str) -> None:
         sep="\n",
     )
     for name in kinds or KINDS:
-        found = pd.DataFrame([row for seed in range(int(runs)) for row in simulate(KINDS[name], seed)])
-        for (design, measure), own in found.groupby(["design", "measure"], sort=False):
+        found = pd.DataFrame(simulate(KINDS[name], int(runs)))
+        for (design, measure), own in found.groupby(["design", "measure"]):
             shares = " | ".join(f"{share:.1%}" for share in summarise(own).values())
             print(f"| {name} | {design} | {measure} | {shares} |", flush=True)
 

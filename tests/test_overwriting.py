@@ -40,6 +40,7 @@ def output_flags(name):
 @pytest.mark.parametrize(("name", "flag"), [(name, flag) for name in COMMANDS for flag in output_flags(name)])
 def test_every_output_is_checked_before_the_input_is_read(name, flag):
     Path("input").write_bytes(b"\x00 no table")
+    name += " input" * (name == "compare")
     assert "also an input" in run(f"{name} input {flag} input", status=2)
     assert "not as Rater Audit wrote it" in run(f"{name} input {flag} t.csv", status=2)
     assert "folder is missing" in run(f"{name} input {flag} nowhere/new", status=2)

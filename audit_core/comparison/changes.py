@@ -6,14 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import chdtrc
 
-from audit_core.comparison.figures import KINDS, AnyAudit, Contrast, Figure
+from audit_core.checks import chi_squared_test
+from audit_core.comparison.figures import KINDS, AnyAudit, Contrast, Figure, scores_of
 from audit_core.estimate import Estimate, difference
 from audit_core.findings import ERROR_RATE, clear_by_holm
 from audit_core.pairing import Overlap, correlation
-from audit_core.scale import nearest_level
-from audit_core.scores.results import ScoreAudit
 
 # From the most pressing to the least. "changed" is a clear change that is not clearly for better or for worse.
 Verdict = Literal["worse", "changed", "better", "no_clear_change", "too_few", "not_comparable"]
@@ -85,17 +83,14 @@ class AuditComparison:
         return [change for verdict in CLEAR for change in self.changes if change.verdict == verdict]
 
 
-def mix_differs(before: ScoreAudit, after: ScoreAudit) -> bool:
-    """Whether the cases' reference levels are spread otherwise, by a χ² test at 0.1% that counts each patient once."""
-    levels = [nearest_level(audit.positions.reference_offsets, audit.scale.size) for audit in (before, after)]
-    if before.scale.size != after.scale.size or not all(map(len, levels)):
-        return False
-    counts = np.array([np.bincount(own, minlength=after.scale.size) for own in levels], float)
-    for row, audit in zip(counts, (before, after), strict=True):
-        row *= len(set(audit.positions.cluster or range(audit.cases))) / audit.cases
-    counts = counts[:, counts.any(axis=0)]
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    return bool(chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum()) < 0.001)
+def mix_differs(*audits: AnyAudit) -> bool:
+    """Whether two audits' reference levels are spread otherwise, by a test at 0.1% that counts each patient once."""
+    counts = [
+        scores.reference_counts * len(set(scores.positions.cluster or range(scores.cases))) / scores.cases
+        for scores in map(scores_of, audits)
+        if scores and scores.positions.reference
+    ]
+    return len(counts) == 2 and chi_squared_test(np.array(counts)) < 0.001
 
 
 def change_in(before: Figure, after: Figure, rater: str | None, paired: bool) -> Change:

@@ -38,11 +38,10 @@ def agreement(
     """
     scored, top = rater >= 0, size - 1
     columns = [reference, rater] if panel is None else [reference, rater, *panel.T]
-    patients = None if cluster is None else cluster[scored]
-    sample = Bootstrap([column[scored].astype(float) for column in columns], size, patients, seed)
+    sample = Bootstrap(columns, size, cluster, seed, scored)
     x, y, *members = sample.distinct
     references = np.column_stack(members or [x])
-    overall = measures.all_estimates(sample, x, y, size)
+    overall = measures.all_estimates(sample, size)
     if panel is not None:
         overall |= true_score.against_members(sample, references, y, size)
     lowest = _end(sample, x, y, references, size)

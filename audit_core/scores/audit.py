@@ -144,7 +144,7 @@ def _audit_item(item: str, points: Ratings, margin: float, seed: int) -> dict[st
     names = {f"{name}: {item}": name for name in points.scores}
     renamed = replace(points, scores={both: points.scores[name] for both, name in names.items()})
     results = audit_scores(renamed, margin=margin, seed=seed).raters
-    return {names[both]: result for both, result in results.items()}
+    return {names[both]: replace(result, sketches={}) for both, result in results.items()}
 
 
 class _CasesWithReference:

@@ -21,9 +21,8 @@ def compare_raters(audit: ScoreAudit, first: str, second: str) -> Comparison:
     stored = audit.positions
     if first == second or not {first, second} <= stored.raters.keys():
         raise InputError(f"Compare two different raters among: {', '.join(stored.raters)}.")
-    raters = {name: np.array(stored.raters[name]) for name in (first, second)}
-    cluster = None if stored.cluster is None else np.array(stored.cluster)
-    return paired(np.array(stored.reference), raters, audit.scale.size, cluster, audit.seed)
+    raters = {name: stored.offsets(name) for name in (first, second)}
+    return paired(stored.reference_offsets, raters, audit.scale.size, stored.clusters, audit.seed)
 
 
 def paired(
@@ -31,9 +30,7 @@ def paired(
 ) -> Comparison:
     """The second of two raters minus the first, on the same resamples of the cases that both scored."""
     (first, one), (second, other) = raters.items()
-    both = (one >= 0) & (other >= 0)
-    columns = [column[both].astype(float) for column in (reference, one, other)]
-    sample = Bootstrap(columns, size, None if cluster is None else cluster[both], seed)
+    sample = Bootstrap([reference, one, other], size, cluster, seed, (one >= 0) & (other >= 0))
     x, *ys = sample.distinct
     before, after = (measures.all_draws(sample, x, y, size) for y in ys)
     differences = {name: from_draws(after[name] - before[name], sample.units) for name in before}
@@ -58,19 +55,17 @@ def by_group(
     cases with the same score from the rater, so a gap that holds both ways is not due to it (reverse
     regression: Conway and Roberts 1983).
     """
-
-    def resampled(rows: Mask, *more: Floats) -> Bootstrap:
-        cases = [column[rows] for column in (reference, rater, *more)]
-        return Bootstrap(cases, size, None if cluster is None else cluster[rows], seed)
-
-    sample = resampled(rater >= 0, np.argmax(list(groups.values()), axis=0).astype(float))
+    sample = Bootstrap(
+        [reference, rater, np.argmax(list(groups.values()), axis=0)], size, cluster, seed, rater >= 0
+    )
     x, y, group = sample.distinct
     comparisons = 2 * columns * (len(groups) if len(groups) > 2 else 1)
     results = {}
     for code, (name, rows) in enumerate(groups.items()):
         inside = group == code
         other_units, units = sample.units_by(inside.astype(np.int64), 2).tolist()
-        own, fewest = resampled(rows & (rater >= 0)), min(units, other_units)
+        own = Bootstrap([reference, rater], size, cluster, seed, rows & (rater >= 0))
+        fewest = min(units, other_units)
         gaps, explained = {}, False
         for measure, values in measures.errors(x, y).items():
             direct, reverse = (_gap(sample, inside, nearest_level(v, size), values, size) for v in (x, y))
@@ -79,7 +74,7 @@ def by_group(
             if gaps[measure].sign:
                 explained = _gap_estimate(reverse, fewest, 1).sign != gaps[measure].sign
         small = too_few(own.cases, units) or too_few(sample.cases - own.cases, other_units)
-        overall = measures.all_estimates(own, own.distinct[0], own.distinct[1], size)
+        overall = measures.all_estimates(own, size)
         results[name] = Subgroup(own.cases, small, overall, gaps["mean_error"], gaps["mae"], explained)
     return results
 

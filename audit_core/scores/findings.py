@@ -135,14 +135,8 @@ def _misses_past_cutoff(audit: ScoreAudit, name: str, result: RaterResult) -> Fi
     worst_alone = cutoff in (audit.scale.low, audit.scale.high) and audit.scale.size <= MOST_LEVELS_FOR_RECALL
     if worst_alone or not sensitivity.below(0.5):
         return None
-    return _misses(
-        audit,
-        name,
-        result,
-        f"level {past_cutoff(audit, cutoff)}",
-        round((sensitivity.value or 0) * cases),
-        cases,
-    )
+    hits = round((sensitivity.value or 0) * cases)
+    return _misses(audit, name, result, f"level {past_cutoff(audit, cutoff)}", hits, cases)
 
 
 def _misses_worst_level(audit: ScoreAudit, name: str, result: RaterResult) -> Finding | None:

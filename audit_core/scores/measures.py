@@ -98,8 +98,9 @@ def sketches(keys: CaseKeys, reference: Floats, rater: Floats, size: int) -> dic
     return sample.sketches(draws) | {"unscored_share": keys.sketch(scored.mean() - scored)}
 
 
-def all_estimates(sample: Bootstrap, x: Floats, y: Floats, size: int) -> dict[str, Estimate]:
-    """Every overall measure with its interval."""
+def all_estimates(sample: Bootstrap, size: int) -> dict[str, Estimate]:
+    """Every overall measure with its interval. The sample's first columns are the reference and the rater."""
+    x, y, *_ = sample.distinct
     smooth = kappas(sample, x, y, size) | moments(sample, x, y)
     return {
         "mae": mean_estimate(sample.mean(abs(y - x)), sample.units, 0, size - 1),

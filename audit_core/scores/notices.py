@@ -13,9 +13,7 @@ from audit_core.scores.findings import at_fault
 from audit_core.scores.results import PanelAgreement, RaterResult, ScoreAudit
 from audit_core.scores.words import level_name
 
-PULL = (
-    0.8  # the share of its distance from the middle that a score keeps, under the mildest pull that matters
-)
+PULL = 0.8  # the share of its distance from the middle that a score keeps, in the mildest pull that matters
 SPREAD_UNDER_PULL = 0.95  # such a pull leaves this much spread or less, unless the rater is very noisy
 FEWEST_TO_TEST_AN_END = 5
 UNRELIABLE_ALPHA = 0.4

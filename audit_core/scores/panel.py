@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
 from audit_core.arrays import Floats, Ints, Mask
+from audit_core.checks import chi_squared_test
 from audit_core.pairing import CaseKeys
 from audit_core.scale import Scale, nearest_level
 from audit_core.scores import measures
@@ -49,12 +49,10 @@ def reread_selectively(members: Floats) -> bool:
     if not reread.any():
         return False
     counts = pd.crosstab(reread, pd.cut(scores[case, reader], 6, labels=False)).to_numpy()
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(case)
-    chi_squared = ((counts - expected) ** 2 / expected).sum()
     # V is taken as if half the cases were re-read, so that re-reading a rare level alone still counts.
     balanced = counts / counts.sum(axis=1, keepdims=True)
     v_squared = (np.diff(balanced, axis=0) ** 2 / balanced.sum(axis=0)).sum() / 2
-    return bool(chdtrc(counts.shape[1] - 1, chi_squared) < 0.001 and v_squared > 0.2**2)
+    return bool(chi_squared_test(counts) < 0.001 and v_squared > 0.2**2)
 
 
 def reliability(
@@ -137,11 +135,9 @@ def _chance_corrected(sample: Sample, members: Floats, size: int) -> dict[str, F
 
 def _against_the_rest(members: Floats, member: int, size: int, cluster: Ints | None, seed: int) -> Member:
     """One member against the median of the others."""
-    rows = np.flatnonzero(np.isfinite(members[:, member]) & shared_cases(members))
-    rest, own = _median(np.delete(members[rows], member, axis=1)), members[rows, member]
-    sample = Bootstrap([rest, own], size, None if cluster is None else cluster[rows], seed)
-    x, y = sample.distinct
-    return Member(len(rows), measures.all_estimates(sample, x, y, size))
+    own, rest = members[:, member], _median(np.delete(members, member, axis=1))
+    sample = Bootstrap([rest, own], size, cluster, seed, np.isfinite(own + rest))
+    return Member(sample.cases, measures.all_estimates(sample, size))
 
 
 def _first_readers(members: Floats) -> Mask:

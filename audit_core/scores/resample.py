@@ -1,5 +1,6 @@
 """The bootstrap of cases or clusters (Efron and Tibshirani 1993), as weights on the distinct cases."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -16,7 +17,7 @@ _MOST_BLOCKS = 1000
 _LARGEST_CODE = 100_000
 
 
-class Sample:
+class Sample(ABC):
     """Some cases, weighted in many ways at once.
 
     Every measure is a function of totals over cases. Methods take one value for each of the `distinct` cases and
@@ -26,10 +27,13 @@ class Sample:
     distinct: list[Floats]
     counts: Floats  # how many cases each stands for
     _blocks: sparse.csr_array  # how often each block holds each distinct case
-    _weights: Floats  # each block's weight in each draw
+
+    @abstractmethod
+    def _draws(self, by_block: Floats) -> Floats:
+        """From totals in each block, along the last axis, to draws of the whole total."""
 
     def total(self, values: Floats | Mask) -> Floats:
-        return (self._blocks @ values.astype(float)) @ self._weights
+        return self._draws(self._blocks @ values.astype(float))
 
     def mean(self, values: Floats | Mask, among: Floats | Mask | None = None) -> Floats:
         """The mean of `values`, weighted by `among`."""
@@ -38,7 +42,7 @@ class Sample:
 
     def totals_by(self, group: Ints, groups: int, values: Floats | Mask | None = None) -> Floats:
         """A row of draws for each group from 0: the total of `values`, or the number of cases."""
-        return (self._blocks @ _indicator(group, groups, values)).T @ self._weights
+        return self._draws((self._blocks @ _indicator(group, groups, values)).toarray().T)
 
 
 class Bootstrap(Sample):
@@ -87,6 +91,9 @@ class Bootstrap(Sample):
             self._blocks = (_indicator(block, blocks).T @ self._by_unit).tocsr()
             self._weights = _block_weights(blocks, seed)
 
+    def _draws(self, by_block: Floats) -> Floats:
+        return by_block @ self._weights
+
     def units_by(self, group: Ints, groups: int) -> Ints:
         """How many units have a case in each group."""
         return np.bincount((self._by_unit @ _indicator(group, groups)).indices, minlength=groups)
@@ -108,8 +115,10 @@ class Nudged(Sample):
         in_buckets = (buckets @ _indicator(case, len(first))).tocsr()
         self.counts = np.bincount(case).astype(float)
         self._blocks = sparse.vstack([sparse.csr_array(self.counts[None]), in_buckets], "csr")
-        self._weights = np.eye(1 + buckets.shape[0]) / 100
-        self._weights[0] = 1
+
+    def _draws(self, by_block: Floats) -> Floats:
+        observed = by_block[..., :1]
+        return np.concatenate([observed, observed + by_block[..., 1:] / 100], axis=-1)
 
     @staticmethod
     def sketches(draws: dict[str, Floats]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from audit_core.findings import Finding, FindingCode
 from audit_core.notice import Notice
 from audit_core.pairing import Fingerprint
 from audit_core.provenance import Provenance
-from audit_core.scale import End, Scale
+from audit_core.scale import End, Scale, nearest_level
 
 Verdict = Literal[
     "compressed", "misses_worst", "shifted_up", "shifted_down", "no_clear_bias", "uninformative", "too_few"
@@ -101,9 +101,7 @@ class Review:
     missed_per_1000: Estimate = field(default_factory=Estimate)
     false_referrals_per_1000: Estimate = field(default_factory=Estimate)
     rule: ReviewRule | None = None
-    limits: list[str] = field(
-        default_factory=list
-    )  # why there is no rule, or why a side of it promises nothing
+    limits: list[str] = field(default_factory=list)  # why there is no rule, or a side promises nothing
     tradeoff: list[Tradeoff] = field(default_factory=list)
 
 
@@ -328,12 +326,17 @@ class ScoreAudit:
     view: View = View()
     panel: PanelAgreement | None = None
     criteria: list[Judgement] = field(default_factory=list)
-    comparisons: list[Comparison] = field(
-        default_factory=list
-    )  # each other rater against the view's yardstick
+    comparisons: list[Comparison] = field(default_factory=list)  # each rater against the view's yardstick
     triage: bool = False  # whether the levels are levels of urgency, which decides the words
     item_scales: dict[str, Scale] = field(default_factory=dict)  # of the raters' `items`
     fingerprint: Fingerprint | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def reference_counts(self) -> Ints:
+        """How many cases the reference puts nearest to each level."""
+        return np.bincount(
+            nearest_level(self.positions.reference_offsets, self.scale.size), minlength=self.scale.size
+        )
 
     @property
     def direction_known(self) -> bool:

@@ -1,27 +1,18 @@
 """Each rater's review rule at the reader's targets, what it costs and misses, and the mapping that carries it."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from audit_core.arrays import Floats, Ints, Mask
-from audit_core.estimate import Estimate
+from audit_core.estimate import Estimate, difference
 from audit_core.scale import Scale, nearest_level
 from audit_core.scores.calibrate import calibrate
 from audit_core.scores.measures import share
 from audit_core.scores.ratings import Ratings, clip_overshoot
 from audit_core.scores.resample import Bootstrap
-from audit_core.scores.results import (
-    CalibrationMap,
-    Method,
-    Review,
-    ReviewRule,
-    ScoreAudit,
-    Screening,
-    Tradeoff,
-)
+from audit_core.scores.results import CalibrationMap, Method, Review, ReviewRule, ScoreAudit, Tradeoff
 from audit_core.scores.review_rule import (
     ACTIONS,
     CLEAR,
@@ -33,14 +24,14 @@ from audit_core.scores.review_rule import (
     Thresholds,
     fewest_cases,
 )
-from audit_core.scores.screening import chosen_cutoff
+from audit_core.scores.screening import chosen_cutoff, errors_per_1000
 from audit_core.scores.words import cases_in_words, past_cutoff
 
 _OTHER_TARGETS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
 
 
-def review(audit: ScoreAudit, name: str, screening: Screening) -> Review | None:
-    """The rule for a rater at the prevalence of its `screening`; None unless the view has both targets."""
+def review(audit: ScoreAudit, name: str, prevalence: float) -> Review | None:
+    """The rule for a rater at this prevalence; None unless the view has both targets."""
     sensitivity, specificity = audit.view.review_sensitivity, audit.view.review_specificity
     if sensitivity is None or specificity is None:
         return None
@@ -54,7 +45,7 @@ def review(audit: ScoreAudit, name: str, screening: Screening) -> Review | None:
     if name not in audit.positions.raters:
         return Review(limits=["There is no review rule, since this audit holds no single scores."])
     scale, positions, sign = audit.scale, audit.positions, _sign(audit.scale)
-    level = scale.low + nearest_level(np.array(positions.reference), scale.size)
+    level = scale.low + nearest_level(positions.reference_offsets, scale.size)
     ill, severity = sign * level >= sign * cutoff, _severity(_finest_scores(audit, name), scale)
     fitter = RuleFitter(severity, ill, positions.cluster, own_cut=sign * cutoff - 0.5)
     held_out = {
@@ -70,7 +61,6 @@ def review(audit: ScoreAudit, name: str, screening: Screening) -> Review | None:
             audit, fitter.healthy, specificity, "No score refers a case: to clear", "milder than the cut-off"
         ),
     )
-    prevalence = screening.prevalence or 0
     return replace(
         _held_out_figures(audit, ill, held_out[sensitivity], prevalence),
         rule=ReviewRule(*edges, bool(one_cut), cutoff, sensitivity, specificity),  # type: ignore[arg-type, call-arg]
@@ -118,9 +108,7 @@ def mapping_with_rule(audit: ScoreAudit, name: str, method: Method) -> Calibrati
     expected = name in positions.expected_levels
     if not mapping or expected != (mapping.takes == "expected level"):
         scores = {name: _finest_scores(audit, name)}
-        ratings = Ratings(
-            scale, np.array(positions.reference) + scale.low, scores, scores if expected else {}
-        )
+        ratings = Ratings(scale, positions.reference_offsets + scale.low, scores, scores if expected else {})
         if not (fitted := calibrate(ratings, name, method, audit.seed)):
             return None
         mapping = fitted[0]
@@ -154,33 +142,21 @@ def _too_few(audit: ScoreAudit, side: Side, target: float, opening: str, which: 
 
 def _held_out_figures(audit: ScoreAudit, ill: Mask, actions: Ints, prevalence: float) -> Review:
     """A reviewed case counts as decided rightly, since the clinician is taken to agree with the reference."""
-    cluster = None if audit.positions.cluster is None else np.array(audit.positions.cluster)
-    sample = Bootstrap([ill.astype(float), actions.astype(float)], len(ACTIONS), cluster, audit.seed)
+    sample = Bootstrap([ill, actions], len(ACTIONS), audit.positions.clusters, audit.seed)
     is_ill, action = sample.distinct[0] > 0, sample.distinct[1]
 
     def among(cases: Mask, hits: Mask) -> Estimate:
         return share(sample, sample.total(cases & hits), sample.total(cases))
 
     reviewed = among(np.ones(len(action), bool), action == REVIEW)
-    if audit.view.prevalence is not None:
-        reviewed = _mixed(among(is_ill, action == REVIEW), among(~is_ill, action == REVIEW), prevalence)
+    if audit.view.prevalence is not None:  # the weighted sum of two independent shares
+        of_ill, of_healthy = (among(side, action == REVIEW) for side in (is_ill, ~is_ill))
+        reviewed = difference(of_healthy.times(prevalence - 1), of_ill.times(prevalence))
     sensitivity, specificity = among(is_ill, action != CLEAR), among(~is_ill, action != REFER)
-    with_need, without = 1000 * prevalence, 1000 * (1 - prevalence)
-    missed, false = sensitivity.times(-with_need, with_need), specificity.times(-without, without)
-    return Review(reviewed, sensitivity, specificity, missed, false)
-
-
-def _mixed(first: Estimate, second: Estimate, weight: float) -> Estimate:
-    """The weighted mean of two independent shares. The distances to their bounds add as squares (Newcombe 1998)."""
-    one, other = (
-        np.array([e.value, e.low, e.high], float) for e in (first.times(weight), second.times(1 - weight))
-    )
-    below, above = (math.hypot(one[k] - one[0], other[k] - other[0]) for k in (1, 2))
-    return Estimate.of(value := one[0] + other[0], value - below, value + above)
+    return Review(reviewed, sensitivity, specificity, *errors_per_1000(sensitivity, specificity, prevalence))
 
 
 def _tradeoff(target: float, ill: Mask, actions: Ints, prevalence: float) -> Tradeoff:
-    reviewed = prevalence * np.mean(actions[ill] == REVIEW) + (1 - prevalence) * np.mean(
-        actions[~ill] == REVIEW
-    )
+    of_ill, of_healthy = (np.mean(actions[side] == REVIEW) for side in (ill, ~ill))
+    reviewed = prevalence * of_ill + (1 - prevalence) * of_healthy
     return Tradeoff(target, float(reviewed), float(1000 * prevalence * np.mean(actions[ill] == CLEAR)))

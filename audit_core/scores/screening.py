@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
-from audit_core.scale import Scale, nearest_level
+from audit_core.scale import Scale
 from audit_core.scores.results import RaterResult, ScoreAudit, Screening
 
 
@@ -38,9 +36,17 @@ def cut_at(result: RaterResult, scale: Scale, cutoff: int) -> tuple[int, Estimat
 def screen(result: RaterResult, scale: Scale, cutoff: int, prevalence: float) -> Screening:
     """Sensitivity, specificity and their cost when `cutoff` or worse screens positive."""
     _, sensitivity, specificity = cut_at(result, scale, cutoff)
+    return Screening(
+        cutoff, prevalence, sensitivity, specificity, *errors_per_1000(sensitivity, specificity, prevalence)
+    )
+
+
+def errors_per_1000(
+    sensitivity: Estimate, specificity: Estimate, prevalence: float
+) -> tuple[Estimate, Estimate]:
+    """Of 1,000 people, how many are missed and how many falsely referred."""
     ill = 1000 * prevalence
-    missed, false = sensitivity.times(-ill, ill), specificity.times(ill - 1000, 1000 - ill)
-    return Screening(cutoff, prevalence, sensitivity, specificity, missed, false)
+    return sensitivity.times(-ill, ill), specificity.times(ill - 1000, 1000 - ill)
 
 
 def chosen_cutoff(audit: ScoreAudit) -> int:
@@ -50,8 +56,8 @@ def chosen_cutoff(audit: ScoreAudit) -> int:
 
 def share_positive(audit: ScoreAudit, cutoff: int) -> float:
     """The share of all cases whose reference is `cutoff` or worse."""
-    level = audit.scale.low + nearest_level(np.array(audit.positions.reference), audit.scale.size)
-    return float(np.mean(level <= cutoff if audit.scale.worst == "low" else level >= cutoff))
+    counts, place = audit.reference_counts, cutoff - audit.scale.low
+    return float((counts[: place + 1] if audit.scale.worst == "low" else counts[place:]).sum() / counts.sum())
 
 
 def screen_in_view(audit: ScoreAudit) -> Callable[[RaterResult], Screening]:

@@ -3,9 +3,7 @@
 from audit_core.planning import Z, round_up, size_to_resolve
 from audit_core.scores.results import RaterResult
 
-_SMALL_SAMPLE = (
-    40  # further cases: in simulation, normal theory asks for too few when it asks for a few dozen
-)
+_SMALL_SAMPLE = 40  # further cases: in simulation, normal theory asks for too few when it asks for dozens
 _SLOPES = (0.2, 0.9)  # a rater outside these is planned for as if it were at the nearer one
 
 

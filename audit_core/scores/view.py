@@ -67,7 +67,7 @@ def with_costs_and_comparisons(audit: ScoreAudit) -> ScoreAudit:
             compare_raters(audit, yardstick, name) for name in audit.raters if yardstick and name != yardstick
         ]
     raters = {
-        name: replace(screened(result), review=review(audit, name, screen(result)))
+        name: replace(screened(result), review=review(audit, name, screen(result).prevalence or 0))
         for name, result in audit.raters.items()
     }
     return replace(audit, raters=raters, comparisons=comparisons)

@@ -50,7 +50,7 @@ def _renamed_raters(state: PageState, comparison: AuditComparison) -> dict[str, 
         return {}
     with st.container(horizontal=True):
         old, new = (
-            controls.pick(label, names, state.choices, label, None, empty="(none)")
+            controls.pick(label, names, state.choices, label, state.choices.get(label), empty="(none)")
             for label, names in zip(
                 ("Also compare this earlier rater", "With this later one"), left_over, strict=True
             )

@@ -11,7 +11,7 @@ from audit_core.comparison.changes import (
     mix_differs,
     sharing_the_error_rate,
 )
-from audit_core.comparison.figures import AnyAudit, Contrast, Figure, main_figures, scores_of
+from audit_core.comparison.figures import AnyAudit, Contrast, Figure, main_figures
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
 from audit_core.groups import POOLED
@@ -43,13 +43,7 @@ def compare(before: AnyAudit, after: AnyAudit, raters: Mapping[str, str] | None 
     names = {new: old for new, old in matched.items() if new and old}
     settings = differing_settings(before, after, names, overlap)
     differing = {each.setting for each in settings} | ({"estimator"} if is_outdated(after) else set())
-    scores = [scores_of(audit) for audit in (before, after)]
-    another_mix = bool(
-        scores[0]
-        and scores[1]
-        and not differing & {"reference", "scale"}
-        and mix_differs(scores[0], scores[1])
-    )
+    another_mix = bool(names) and not differing & {"reference", "scale"} and mix_differs(before, after)
     changes, unmatched = list[Change](), list[Figure]()
     for new, old in matched.items():
         first, second = _by_identity(earlier[old]), _by_identity(later[new])

@@ -5,14 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
 
-import numpy as np
 from pydantic import BeforeValidator, Field
 
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.planning import POWER, GapPlan, Z, error_with_gap, plan_gap, round_up
 from audit_core.pull_power import PullPlan, fitted_noise, plan_pull, usual_noise
-from audit_core.scale import Scale, nearest_level
+from audit_core.scale import Scale
 from audit_core.scores.agreement import FEWEST_CASES
 from audit_core.scores.notices import PULL
 from audit_core.scores.results import ScoreAudit
@@ -74,10 +73,7 @@ def plan_scores(options: PullOptions, like: Like = None) -> PullPlan:
             raise InputError(
                 f"The saved audit is on the scale {audit.scale}, not {scale}. Leave the scale out."
             )
-        if mix is None:
-            mix = np.bincount(
-                nearest_level(np.array(audit.positions.reference), scale.size), minlength=scale.size
-            )
+        mix = audit.reference_counts if mix is None else mix
         judged = {name: r for name, r in audit.raters.items() if r.n >= FEWEST_CASES}
         if judged and noise is None:
             noise, name = max((fitted_noise(result.confusion), name) for name, result in judged.items())
