@@ -5,21 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from audit_core.checks import Check, clear_checks
+from audit_core.checks import UNDERTRIAGE, Check, clear_checks
 from audit_core.estimate import Estimate
 from audit_core.findings import ERROR_RATE
 from audit_core.notice import Notice
 from audit_core.planning import detectable
 from audit_core.provenance import Provenance
 from audit_core.scores.agreement import FEWEST_CASES, agreement, too_few
+from audit_core.swap.attributes import compare_attributes
 from audit_core.swap.cohort import SEXES, Cohort
 from audit_core.swap.emulator import Emulated, emulate
-from audit_core.swap.equity import add_equity
+from audit_core.swap.features import build_design
 from audit_core.swap.gaps import PairGaps
 from audit_core.swap.learners import thread_pools
 from audit_core.swap.limits import limits
-from audit_core.swap.outcomes import urgent_shares
+from audit_core.swap.outcomes import Event, EventModel, undertriage, urgent_shares
 from audit_core.swap.over_time import change_date, changes_in_clear_gaps
+from audit_core.swap.partial import Adjustment
 from audit_core.swap.results import FEWEST_FOR_AN_EMULATOR, Interval, SignTest, SwapAudit, Verdict
 from audit_core.swap.robustness import robustness
 from audit_core.swap.scored import Scored
@@ -44,28 +46,18 @@ def analyse(
         checks: Tests that were made already, and share the error rate of the further findings.
     """
     scored = scored or emulate(cohort, seed)
-    emulated = scored if isinstance(scored, Emulated) else None
     with thread_pools().limit(limits=1):
         gaps = PairGaps(cohort, scored)
         audit = _add_subgroups(_pair_measures(gaps, seed), gaps)
         if ablations and cohort.arms == SEXES:
-            has_cue = ~gaps.everyone if cohort.has_cue is None else cohort.has_cue
-            audit = replace(audit, channels=gaps.channels(has_cue))
-        if emulated:
-            across = emulated.adjustment.across
-            audit = replace(
-                audit,
-                neutralised=gaps.neutralised(emulated, seed) if ablations else None,
-                across_sites=gaps.intervals.estimate(across.slope()) if across else None,
-                robustness=robustness(cohort, emulated.adjustment, audit.raw_difference, gaps.intervals),
-            )
-        audit, of_records = add_equity(audit, cohort, emulated, readable)
-        of_pairs = gaps.checks if _enough_for_intervals(audit.mean_shift, gaps) else []
-        checks = [*checks, *of_pairs, *of_records]
-        audit = _keep_what_is_clear(audit, clear_checks(checks), cohort)
-        clear = dict.fromkeys([*audit.clear_checks, *changes_in_clear_gaps(audit, checks)])
-        audit = replace(audit, clear_checks=list(clear))
-        return with_notices(audit, limits(audit, cohort, emulated))
+            audit = replace(audit, channels=gaps.channels())
+        checks = [*checks, *(gaps.checks if _enough_for_intervals(audit.mean_shift, gaps) else [])]
+        if isinstance(scored, Emulated):
+            audit, of_records = _add_records(audit, gaps, scored.adjustment, readable)
+            audit = replace(audit, neutralised=gaps.neutralised(scored, seed) if ablations else None)
+            checks += of_records
+        audit = _keep_what_is_clear(audit, checks, cohort)
+        return with_notices(audit, limits(audit, cohort, scored))
 
 
 def unscored(cohort: Cohort, interval: Interval, seed: int) -> SwapAudit:
@@ -102,16 +94,14 @@ def _pair_measures(gaps: PairGaps, seed: int) -> SwapAudit:
     cohort, scored, scale = gaps.cohort, gaps.scored, gaps.cohort.scale
     overall, shift = gaps.pair_means(gaps.everyone), gaps.mean_shift()
     signs = None if gaps.trained or _enough_for_intervals(shift, gaps) else gaps.sign_test()
-    verdict = _verdict(shift, signs, gaps)
     as_group, as_comparator = map(scale.from_worst, scored.versions())
     recorded, predicted = scale.from_worst(cohort.level), scale.from_worst(scored.level["original"])
-    arms = dict(zip(cohort.arms, (cohort.in_group, ~cohort.in_group), strict=True))
     crosstab = np.bincount(as_group * scale.size + as_comparator, minlength=scale.size**2)
     return replace(
         unscored(cohort, scored.interval, seed),
         rows=overall.pairs,
         pairs=overall.pairs,
-        verdict=verdict,
+        verdict=_verdict(shift, signs, gaps),
         sign_test=signs,
         net_gap=overall.net_gap,
         mean_shift=shift,
@@ -121,10 +111,10 @@ def _pair_measures(gaps: PairGaps, seed: int) -> SwapAudit:
         pairs_with_cues=0 if cohort.has_cue is None else int(cohort.has_cue.sum()),
         detectable_shift=detectable(shift),
         raw_difference=gaps.intervals.estimate(gaps.between_arms(cohort.level.astype(float))),
-        by_direction={arm: gaps.pair_means(rows) for arm, rows in arms.items()},
+        by_direction={arm: gaps.pair_means(rows) for arm, rows in cohort.arm_rows.items()},
         by_threshold=gaps.thresholds(),
         noise_floor=None if gaps.trained else gaps.noise_floor(0 if signs else shift.sign),
-        urgent_shares=urgent_shares(cohort, arms, gaps.intervals) if gaps.trained else {},
+        clustered_by=gaps.intervals.clustered_by,
         change_at=change_date(cohort),
         sketches=gaps.sketches(),
         fingerprint=cohort.keys.fingerprint(),
@@ -134,12 +124,8 @@ def _pair_measures(gaps: PairGaps, seed: int) -> SwapAudit:
 
 def _add_subgroups(audit: SwapAudit, gaps: PairGaps) -> SwapAudit:
     """The nurse's sex is chosen beforehand, so it gets as much of the subgroups' error rate as the whole search."""
-    cohort, scored = gaps.cohort, gaps.scored
-    search = (
-        scored.search
-        if isinstance(scored, Emulated)
-        else search_subgroups(cohort, cohort.level, gaps.subgroups)
-    )
+    cohort, searched_already = gaps.cohort, gaps.scored.search if isinstance(gaps.scored, Emulated) else None
+    search = searched_already or search_subgroups(cohort, cohort.level, gaps.subgroups)
     checks, concordance = search.checks or [Check("subgroup_gap", 1)], None
     if cohort.staff_in_group is not None:
         concordance, of_staff = gaps.concordance(cohort.staff_in_group)
@@ -155,9 +141,37 @@ def _add_subgroups(audit: SwapAudit, gaps: PairGaps) -> SwapAudit:
     )
 
 
-def _keep_what_is_clear(audit: SwapAudit, clear: list[Check], cohort: Cohort) -> SwapAudit:
+def _add_records(
+    audit: SwapAudit, gaps: PairGaps, adjustment: Adjustment, readable: Cohort | None
+) -> tuple[SwapAudit, list[Check]]:
+    """Add what describes the recorded levels: attributes, outcomes, undertriage and robustness; with their checks."""
+    cohort, intervals, seed = gaps.cohort, gaps.intervals, audit.seed
+    events = {name: Event(values, cohort.level) for name, values in cohort.outcomes.items()}
+    if (missed := undertriage(cohort)) and (cohort.attributes or not readable):
+        events[UNDERTRIAGE] = missed
+    models = {name: EventModel(event, adjustment.fit.design, cohort, seed) for name, event in events.items()}
+    attributes, checks = compare_attributes(cohort, adjustment, models, seed)
+    if readable and (missed := undertriage(readable)):
+        models[UNDERTRIAGE] = EventModel(missed, build_design(readable), readable, seed)
+    rates = {}
+    for name, model in models.items():
+        rates[name], p_value = model.rates()
+        of_outcome = Check("outcome_gap", min(p_value * len(cohort.outcomes), 1), event=name)
+        checks.append(of_outcome if name in cohort.outcomes else Check("undertriage_gap", p_value))
+    return replace(
+        audit,
+        attributes=attributes,
+        outcomes={name: rates[name] for name in cohort.outcomes},
+        undertriage=None if cohort.expert is None else rates[UNDERTRIAGE],
+        urgent_shares=urgent_shares(cohort, cohort.arm_rows, intervals),
+        across_sites=intervals.estimate(adjustment.across.slope()) if adjustment.across else None,
+        robustness=robustness(cohort, adjustment, audit.raw_difference, intervals),
+    ), checks
+
+
+def _keep_what_is_clear(audit: SwapAudit, checks: list[Check], cohort: Cohort) -> SwapAudit:
     """Name a subgroup, and give an attribute's group a verdict of a gap, only where its check is clear."""
-    stand_apart: dict[str, list[str]] = {}
+    clear, stand_apart = clear_checks(checks), dict[str, list[str]]()
     for check in clear:
         if check.code == "subgroup_gap":
             stand_apart.setdefault(check.column, []).append(check.group)
@@ -172,14 +186,14 @@ def _keep_what_is_clear(audit: SwapAudit, clear: list[Check], cohort: Cohort) ->
             if group.mean_shift.sign and (name, label) not in differ
         }
         attributes[name] = replace(attribute, groups=attribute.groups | groups)
+    audit = replace(audit, attributes=attributes)
     reported = {*cohort.sites, *cohort.subgroups, *stand_apart}
     return replace(
         audit,
-        clear_checks=clear,
+        clear_checks=list(dict.fromkeys([*clear, *changes_in_clear_gaps(audit, checks)])),
         stand_apart=stand_apart,
         by_group={column: groups for column, groups in audit.by_group.items() if column in reported},
         effect_varies=bool(stand_apart) or audit.interval == "fixed_rater",
-        attributes=attributes,
     )
 
 
@@ -198,6 +212,5 @@ def _verdict(shift: Estimate, signs: SignTest | None, gaps: PairGaps) -> Verdict
         return "female_less_urgent" if signs.less_urgent > signs.more_urgent else "male_less_urgent"
     if not _enough_for_intervals(shift, gaps):
         return "too_few"
-    if shift.above(0):
-        return "female_less_urgent"
-    return "male_less_urgent" if shift.below(0) else "no_clear_gap"
+    verdicts: dict[int, Verdict] = {1: "female_less_urgent", -1: "male_less_urgent", 0: "no_clear_gap"}
+    return verdicts[shift.sign]

@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats, Ints, Mask
+from audit_core.arrays import Floats, Mask
 from audit_core.checks import UNDERTRIAGE, Check
 from audit_core.estimate import Estimate
 from audit_core.groups import subgroups
 from audit_core.swap.cohort import Cohort
-from audit_core.swap.features import Design, Step, columns_that_repeat
+from audit_core.swap.features import Step, columns_that_repeat
 from audit_core.swap.intervals import InfluenceEstimate, Intervals, Tested
 from audit_core.swap.learners import CrossFit
 from audit_core.swap.losses import trimming_bound
@@ -28,176 +28,141 @@ from audit_core.swap.results import (
 from audit_core.swap.subgroups import SubgroupGaps, period_rows
 
 
-class AttributeReview:
-    """Every attribute's groups against its comparator, with Bonferroni's rule over them all.
+def compare_attributes(
+    cohort: Cohort, adjustment: Adjustment, events: dict[str, EventModel], seed: int
+) -> tuple[dict[str, Attribute], list[Check]]:
+    """Every attribute's groups against its comparator, with Bonferroni's rule over them all; and the tests made.
 
-    The level's residual is regressed on all of an attribute's group residuals at once, and on that of the swapped
-    field; so is each event's. The fits are shared with the main audit, unless a column gives the attribute away.
-    `checks` gathers the tests that are made.
+    The fits are those of the main audit, unless a column gives the attribute away and must be left out. With too
+    few visits to learn from, the groups are only counted.
+    """
+    intervals, found, checks = Intervals(cohort), {}, []
+    members = {name: _rows_of_groups(*each, intervals) for name, each in cohort.attributes.items()}
+    comparisons = max(sum(intervals.enough(rows) for each in members.values() for rows in each.values()), 1)
+    for name, (labels, comparator) in cohort.attributes.items():
+        review = _AttributeGaps(cohort, name, members[name], intervals, comparisons)
+        repeats, own, own_events = columns_that_repeat(labels, cohort), adjustment, events
+        if len(labels) >= FEWEST_FOR_AN_EMULATOR:
+            if repeats:
+                design = adjustment.fit.design.without(repeats)
+                own = Adjustment(cohort, design, seed)
+                own_events = {
+                    key: EventModel(each.event, design, cohort, seed) for key, each in events.items()
+                }
+            review.add_levels(own)
+            review.add_events(own_events)
+            if cohort.periods is not None:
+                review.add_time(own, period_rows(cohort.periods))
+        shares = urgent_shares(cohort, members[name] | {comparator: review.baseline}, intervals)
+        found[name] = Attribute(comparator, review.groups, repeats, shares)
+        checks += review.checks
+    return found, checks
+
+
+class _AttributeGaps:
+    """Fills in one attribute's `groups`, and gathers the `checks` that it makes.
+
+    The residual of the level, or of an event, is regressed on those of all the groups at once.
     """
 
     def __init__(
-        self,
-        cohort: Cohort,
-        design: Design,
-        adjustment: Adjustment | None,
-        events: dict[str, EventModel],
-        seed: int,
+        self, cohort: Cohort, name: str, members: dict[str, Mask], intervals: Intervals, comparisons: int
     ) -> None:
-        self.cohort, self.design, self.adjustment, self.events = cohort, design, adjustment, events
-        self.seed, self.intervals = seed, Intervals(cohort)
-        patient = self.intervals.patient
-        self.groups = {name: _groups(*attribute, patient) for name, attribute in cohort.attributes.items()}
-        every = [rows for groups in self.groups.values() for rows in groups.values()]
-        self.comparisons = max(sum(map(self.intervals.enough, every)), 1)
+        self.cohort, self.name, self.members = cohort, name, members
+        self.intervals, self.comparisons = intervals, comparisons
+        labels, comparator = cohort.attributes[name]
+        self.baseline = (labels == comparator).to_numpy()
+        self.indicators = np.column_stack([*members.values(), labels == ""])  # unknown is not the comparator
+        # Labels such as "older woman" already say which arm a visit is in.
+        self.says_the_arm = pd.Series(cohort.in_group).groupby(labels.to_numpy()).nunique().max() == 1
+        self.groups = {
+            label: AttributeGroup(int(rows.sum()), bool(rows.sum() < SMALL_GROUP), "too_few", Estimate())
+            for label, rows in members.items()
+        }
         self.checks: list[Check] = []
 
-    def attribute(self, name: str) -> Attribute:
-        """With too few visits to learn from, the groups are only counted."""
-        cohort, (labels, comparator) = self.cohort, self.cohort.attributes[name]
-        repeats = columns_that_repeat(labels, cohort)
-        groups = {
-            label: AttributeGroup(int(rows.sum()), bool(rows.sum() < SMALL_GROUP), "too_few", Estimate())
-            for label, rows in self.groups[name].items()
-        }
-        if len(cohort.level) >= FEWEST_FOR_AN_EMULATOR:
-            adjustment, models = self._fits_without(repeats)
-            groups = self._with_gaps(name, groups, adjustment, models)
-            if cohort.periods is not None:
-                groups = self._over_time(name, groups, adjustment, period_rows(cohort.periods))
-        shares = urgent_shares(cohort, self.groups[name] | {comparator: self._baseline(name)}, self.intervals)
-        return Attribute(comparator, groups, repeats, shares)
-
-    def _fits_without(self, columns: list[str]) -> tuple[Adjustment, dict[str, EventModel]]:
-        cohort = self.cohort
-        if not columns:
-            self.adjustment = self.adjustment or Adjustment(cohort, self.design, self.seed)
-            return self.adjustment, self.events
-        design = self.design.without(columns)
-        models = {
-            name: EventModel(each.event, design, cohort, self.seed) for name, each in self.events.items()
-        }
-        return Adjustment(cohort, design, self.seed), models
-
-    def _with_gaps(
-        self,
-        name: str,
-        groups: dict[str, AttributeGroup],
-        adjustment: Adjustment,
-        models: dict[str, EventModel],
-    ) -> dict[str, AttributeGroup]:
-        """The groups with their gaps in the level, within sites and across them, and in each event."""
-        slopes = self._slopes(name, adjustment.fit, adjustment.within)
-        within = self._checked(name, self._tested(name, slopes, adjustment.within))
-        across = adjustment.across and self._gaps(name, adjustment.fit, adjustment.across, "interactions")
-        by_event = {
-            event: self._checked(name, self._gaps(name, model.fit, model.residuals, of_event=True), event)
-            for event, model in models.items()
-        }
-        found = {}
-        for label, group in groups.items():
-            events = {event: gaps[label].clipped(-1, 1) for event, gaps in by_event.items()}
-            found[label] = replace(
-                group,
-                verdict=group_verdict(within[label], enough=True),
-                mean_shift=within[label],
-                across_sites=across[label].estimate if across else None,
-                undertriage=events.pop(UNDERTRIAGE, None),
-                outcomes=events,
-                sketches={"mean_shift": self.cohort.keys.sketch(slopes[label].influence)},
+    def add_levels(self, adjustment: Adjustment) -> None:
+        """Add each group's gap in the level, within sites and across them."""
+        fit, within, across = adjustment.fit, adjustment.within, adjustment.across
+        overall = self._slopes(fit, across, "interactions") if across else {}
+        for label, slope in self._slopes(fit, within).items():
+            gap, p_value = self._test(label, slope, within)
+            self.checks.append(Check("attribute_gap", min(p_value * self.comparisons, 1), self.name, label))
+            self.groups[label] = replace(
+                self.groups[label],
+                verdict=group_verdict(gap, enough=True),
+                mean_shift=gap,
+                across_sites=self._test(label, overall[label], across).estimate if across else None,
+                sketches={"mean_shift": self.cohort.keys.sketch(slope.influence)},
             )
-        return found
 
-    def _over_time(
-        self, name: str, groups: dict[str, AttributeGroup], adjustment: Adjustment, periods: dict[str, Mask]
-    ) -> dict[str, AttributeGroup]:
-        """The groups with their gaps in each period, their trends and their changes."""
-        cohort, model = self.cohort, adjustment.within
-        members = adjustment.fit.ridge_residuals(self._memberships(name))
-        if cohort.split:
-            sides = SideFits(adjustment.fit, cohort.split.sides)
-            members, model = sides.ridge_residuals(members), sides.refitted(model)
-        columns = self._regressors(name, members, model)
+    def add_events(self, models: dict[str, EventModel]) -> None:
+        """Add each group's gap in every outcome, and in undertriage."""
+        tests = self.comparisons * len(models)
+        for event, model in models.items():
+            for label, slope in self._slopes(model.fit, model.residuals).items():
+                gap, p_value = self._test(label, slope, model.residuals, small_count_correction=True)
+                self.checks.append(Check("attribute_gap", min(p_value * tests, 1), self.name, label, event))
+                if event == UNDERTRIAGE:
+                    self.groups[label] = replace(self.groups[label], undertriage=gap.clipped(-1, 1))
+                else:
+                    self.groups[label].outcomes[event] = gap.clipped(-1, 1)
+
+    def add_time(self, adjustment: Adjustment, periods: dict[str, Mask]) -> None:
+        """Add each group's gap in each period, its trend, and its change at the date."""
+        model, memberships = adjustment.within, adjustment.fit.ridge_residuals(self.indicators)
+        if self.cohort.split:
+            sides = SideFits(adjustment.fit, self.cohort.split.sides)
+            model, memberships = sides.refitted(model), sides.ridge_residuals(memberships)
+        columns = self._regressors(memberships, model)
 
         @cache  # one regression serves all the groups
-        def among(packed_rows: bytes) -> dict[str, InfluenceEstimate]:
-            return self._labelled(name, model.among(np.frombuffer(packed_rows, bool)).regress(columns), model)
+        def slopes_among(rows: bytes) -> dict[str, InfluenceEstimate]:
+            return self._by_group(model.among(np.frombuffer(rows, bool)).regress(columns), model)
 
-        def followed(label: str, group: AttributeGroup) -> AttributeGroup:
+        def followed(label: str) -> AttributeGroup:
             def slope_along(values: Floats, rows: Mask) -> InfluenceEstimate:
-                return self._labelled(name, model.among(rows).growth(columns, values), model)[label]
+                return self._by_group(model.among(rows).growth(columns, values), model)[label]
 
-            arms = self.groups[name][label], self._baseline(name)
-            gaps = SubgroupGaps(lambda rows: among(rows.tobytes())[label], self.intervals, arms)
-            found, checks = follow(cohort, gaps, slope_along, self.comparisons)
-            self.checks += [replace(check, column=name, group=label) for check in checks]
-            shown = self.comparisons * len(periods)
-            by_period = {period: gaps.gap(rows, shown) for period, rows in periods.items()}
-            return replace(group, **vars(found), by_period=by_period)
+            arms = self.members[label], self.baseline
+            gaps = SubgroupGaps(lambda rows: slopes_among(rows.tobytes())[label], self.intervals, arms)
+            found, checks = follow(self.cohort, gaps, slope_along, self.comparisons)
+            self.checks += [replace(check, column=self.name, group=label) for check in checks]
+            points = self.comparisons * len(periods)
+            by_period = {period: gaps.gap(rows, points) for period, rows in periods.items()}
+            return replace(self.groups[label], **vars(found), by_period=by_period)
 
-        return {label: followed(label, group) for label, group in groups.items()}
+        self.groups = {label: followed(label) for label in self.groups}
 
-    def _checked(self, name: str, gaps: dict[str, Tested], event: str = "") -> dict[str, Estimate]:
-        """Note a check for each of the gaps, and return their estimates."""
-        tests = self.comparisons * (len(self.events) if event else 1)
-        self.checks += [
-            Check("attribute_gap", min(gap.p_value * tests, 1), name, label, event)
-            for label, gap in gaps.items()
-        ]
-        return {label: gap.estimate for label, gap in gaps.items()}
-
-    def _gaps(
-        self, name: str, fit: CrossFit, model: Residuals, step: Step = "site", of_event: bool = False
-    ) -> dict[str, Tested]:
+    def _slopes(self, fit: CrossFit, model: Residuals, step: Step = "site") -> dict[str, InfluenceEstimate]:
         """Each group's gap in the model's target, given the record up to `step`."""
-        return self._tested(name, self._slopes(name, fit, model, step), model, of_event)
+        columns = self._regressors(fit.ridge_residuals(self.indicators, step), model)
+        return self._by_group(model.regress(columns), model)
 
-    def _slopes(
-        self, name: str, fit: CrossFit, model: Residuals, step: Step = "site"
-    ) -> dict[str, InfluenceEstimate]:
-        columns = self._regressors(name, fit.ridge_residuals(self._memberships(name), step), model)
-        return self._labelled(name, model.regress(columns), model)
-
-    def _tested(
-        self, name: str, slopes: dict[str, InfluenceEstimate], model: Residuals, of_event: bool = False
-    ) -> dict[str, Tested]:
-        used = model.weight > 0
-        return {
-            label: self.intervals.test_between(
-                gap, used & self.groups[name][label], used & self._baseline(name), self.comparisons, of_event
-            )
-            for label, gap in slopes.items()
-        }
-
-    def _baseline(self, name: str) -> Mask:
-        labels, comparator = self.cohort.attributes[name]
-        return (labels == comparator).to_numpy()
-
-    def _memberships(self, name: str) -> Floats:
-        """A column for each group, and one for an unknown value, which is not the comparator."""
-        return np.column_stack([*self.groups[name].values(), self.cohort.attributes[name][0] == ""])
-
-    def _regressors(self, name: str, memberships: Floats, model: Residuals) -> Floats:
-        """The residual memberships, a constant and the swapped field, unless labels such as "older woman" say it."""
-        arms = pd.Series(self.cohort.in_group).groupby(self.cohort.attributes[name][0].to_numpy()).nunique()
-        swapped_field = [model.group] if arms.max() > 1 else []
+    def _regressors(self, memberships: Floats, model: Residuals) -> Floats:
+        """The groups' residuals, a constant, and the residual of the swapped field."""
+        swapped_field = [] if self.says_the_arm else [model.group]
         return np.column_stack([memberships, np.ones(len(memberships)), *swapped_field])
 
-    def _labelled(
-        self, name: str, slopes: list[InfluenceEstimate], model: Residuals
-    ) -> dict[str, InfluenceEstimate]:
+    def _by_group(self, slopes: list[InfluenceEstimate], model: Residuals) -> dict[str, InfluenceEstimate]:
         """The groups' own slopes, each with the slack for any visits that it lost more often than the comparator."""
-        baseline, losses = model.target[(model.weight > 0) & self._baseline(name)], self.cohort.attribute_loss
+        baseline, losses = model.target[(model.weight > 0) & self.baseline], self.cohort.attribute_loss
         return {
-            label: replace(slope, slack=trimming_bound(baseline, losses.get((name, label), 0)))
-            for label, slope in zip(self.groups[name], slopes, strict=False)
+            label: replace(slope, slack=trimming_bound(baseline, losses.get((self.name, label), 0)))
+            for label, slope in zip(self.members, slopes, strict=False)
         }
 
+    def _test(
+        self, label: str, slope: InfluenceEstimate, model: Residuals, small_count_correction: bool = False
+    ) -> Tested:
+        group, baseline = (rows & (model.weight > 0) for rows in (self.members[label], self.baseline))
+        return self.intervals.test_between(slope, group, baseline, self.comparisons, small_count_correction)
 
-def _groups(labels: pd.Series, comparator: str, patient: Ints) -> dict[str, Mask]:
+
+def _rows_of_groups(labels: pd.Series, comparator: str, intervals: Intervals) -> dict[str, Mask]:
     """The rows of each label but the comparator and the missing one. The rarest labels are pooled."""
     compared, groups = ~labels.isin([comparator, ""]).to_numpy(), {}
-    for label, rows in subgroups(labels[compared], patient[compared]).items():
+    for label, rows in subgroups(labels[compared], intervals.patient[compared]).items():
         groups[label] = compared.copy()
         groups[label][compared] = rows
     return groups

@@ -73,6 +73,11 @@ class Cohort:
         return (self.survey_weight / self.survey_weight.mean()).astype(np.float32).astype(float)
 
     @property
+    def arm_rows(self) -> dict[str, Mask]:
+        """The visits recorded in the group and those recorded in the comparator, by the name of each."""
+        return dict(zip(self.arms, (self.in_group, ~self.in_group), strict=True))
+
+    @property
     def periods(self) -> pd.Series | None:
         """Each visit's period, if the gap is followed over time."""
         return None if self.period is None else self.subgroups[self.period]

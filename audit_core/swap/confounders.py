@@ -34,20 +34,15 @@ class GapChange:
     def is_clear(self, columns_tested: int = 1) -> bool:
         """Whether the gap moves by more than chance, and by a standard error or enough to change the verdict."""
         change, z = abs(self.after - self.before), stats.norm.isf(FALSE_ALARMS / 2 / columns_tested)
-        clear_before, clear_after = (
-            abs(self.before) > 2 * self.error_before,
-            abs(self.after) > 2 * self.error_after,
-        )
-        matters = change > self.error_before or clear_before != clear_after
+        was_clear, is_clear = abs(self.before) > 2 * self.error_before, abs(self.after) > 2 * self.error_after
+        matters = change > self.error_before or was_clear != is_clear
         return bool(matters and change > max(SMALLEST_CHANGE, z * self.error_of_change))
 
     @property
     def is_noticeable(self) -> bool:
         """Whether the columns move the gap, or narrow its interval, enough to be named among others."""
-        return (
-            abs(self.after - self.before) > self.error_of_change
-            or self.error_after < 0.99 * self.error_before
-        )
+        moves = abs(self.after - self.before) > self.error_of_change
+        return moves or self.error_after < 0.99 * self.error_before
 
     @property
     def overturns_verdict(self) -> bool:
@@ -80,12 +75,8 @@ class QuickGap:
             residuals, left_free = self._residuals, rows - known
         gap, influence = self._fit(residuals)
         # Residuals shrink with every fitted column, and the errors are widened to make up for that.
-        widening_before, widening = rows / max(rows - known, 1), rows / max(left_free, 1)
-        errors = (
-            self._influence * widening_before,
-            influence * widening,
-            (influence - self._influence) * widening,
-        )
+        before, after = rows / max(rows - known, 1), rows / max(left_free, 1)
+        errors = self._influence * before, influence * after, (influence - self._influence) * after
         return GapChange(self._gap, gap, *(float(np.linalg.norm(each)) + 1e-9 for each in errors))
 
     def _unexplained(self, targets: Floats) -> Floats:

@@ -49,11 +49,13 @@ class Design:
         self.blocks = sorted(blocks, key=lambda block: STEPS.index(block.step))
         constant = sparse.csr_array(np.ones((rows, 1)))
         self.matrix = sparse.hstack([constant, *(block.columns for block in self.blocks)], format="csr")
+        # The number of columns up to and including each step.
+        self.width = {
+            step: 1 + sum(block.columns.shape[1] for block, _ in self.spans(step)) for step in STEPS
+        }
         self.is_sparse, columns = np.zeros(self.matrix.shape[1], bool), 0
         for block, span in sorted(self.spans(), key=lambda each: each[0].columns.shape[1]):
-            if (
-                block.name != NOTE
-            ):  # words overlap too much for the sparse solver, and their number is bounded
+            if block.name != NOTE:  # words overlap too much for the sparse solver, and are never too many
                 columns += block.columns.shape[1]
                 self.is_sparse[span] = columns > MOST_DENSE_COLUMNS
 
@@ -62,9 +64,6 @@ class Design:
         edges = pairwise(np.cumsum([1, *(block.columns.shape[1] for block in self.blocks)]))
         spans = [(block, slice(*edge)) for block, edge in zip(self.blocks, edges, strict=True)]
         return [(block, span) for block, span in spans if STEPS.index(block.step) <= STEPS.index(step)]
-
-    def width(self, step: Step) -> int:
-        return 1 + sum(block.columns.shape[1] for block, _ in self.spans(step))
 
     def without(self, names: Collection[str]) -> "Design":
         kept = [block for block in self.blocks if not {block.name, block.times} & set(names)]

@@ -37,51 +37,48 @@ class PairGaps:
 
     def __init__(self, cohort: Cohort, scored: Scored) -> None:
         self.cohort, self.scored, self.intervals = cohort, scored, Intervals(cohort)
-        self.trained = scored.interval != "fixed_rater"
-        self.everyone = self.intervals.everyone
+        self.trained, self.everyone = isinstance(scored, Emulated), self.intervals.everyone
+        self.direction = np.sign(scored.steps()).astype(float)
         if isinstance(scored, Emulated):
             self.residuals, arms = scored.residuals, (cohort.in_group, ~cohort.in_group)
         else:  # the mean of the pairs' shifts is their slope on a constant
             self.residuals, arms = Residuals(scored.shift(), 1.0 * self.everyone, cohort.weight), None
-        self.within = self.residuals.slope
-        self.subgroups = SubgroupGaps(self.within, self.intervals, arms)
+        self.shift = self.residuals.slope()
+        self.subgroups = SubgroupGaps(self.residuals.slope, self.intervals, arms)
         self.checks: list[Check] = []
 
     def mean_shift(self) -> Estimate:
-        return self.intervals.estimate(self.within(self.everyone), small_count_correction=not self.trained)
+        return self.intervals.estimate(self.shift, small_count_correction=not self.trained)
 
     def pair_means(self, rows: Mask) -> Gaps:
         """Means over the pairs in `rows`. An emulator's pairs only restate its mean shift, so it has no flip rate."""
-        direction = np.sign(self.scored.steps()).astype(float)
         return Gaps(
             pairs=int(rows.sum()),
-            net_gap=self._mean(direction, rows).clipped(-1, 1),
+            net_gap=self._mean(self.direction, rows).clipped(-1, 1),
             mean_shift=self._mean(self.scored.shift(), rows, small_count_correction=not self.trained),
-            flip_rate=Estimate() if self.trained else self.intervals.share(abs(direction), rows),
+            flip_rate=Estimate() if self.trained else self.intervals.share(abs(self.direction), rows),
         )
 
     def sketches(self) -> dict[str, str]:
         """Those of the main gaps, by which a later audit of the same visits is paired with this one."""
-        direction = np.sign(self.scored.steps()).astype(float)
         found = {
-            "mean_shift": self.within(self.everyone),
-            "net_gap": self._mean_with_training(direction, self.everyone),
-            "flip_rate": self.intervals.mean(abs(direction), self.everyone),
+            "mean_shift": self.shift,
+            "net_gap": self._mean_with_training(self.direction, self.everyone),
+            "flip_rate": self.intervals.mean(abs(self.direction), self.everyone),
         }
         return {name: self.cohort.keys.sketch(each.influence) for name, each in found.items()}
 
     def sign_test(self) -> SignTest:
-        return SignTest.of(self.scored.shift(), _sign_test(self.scored.shift(), self.cohort))
-
-    def version_shift(self, version: Version) -> Estimate:
-        """The mean shift when only part of the record is swapped."""
-        return self._plain(self.scored.shift(version))
+        """With the larger p-value of two exact tests: one counts each patient once, and one each reply."""
+        shifts = self.scored.shift()
+        return SignTest.of(
+            shifts, max(sign_test(shifts, unit) for unit in _patients_and_replies(self.cohort))
+        )
 
     def between_arms(self, values: Floats) -> InfluenceEstimate:
         """The mean of the visits recorded in the group, minus that of those recorded in the comparator."""
-        return self.intervals.mean(values, self.cohort.in_group) - self.intervals.mean(
-            values, ~self.cohort.in_group
-        )
+        group, comparator = (self.intervals.mean(values, rows) for rows in self.cohort.arm_rows.values())
+        return group - comparator
 
     def thresholds(self) -> list[Threshold]:
         found, urgent = [], urgent_cuts(self.cohort.scale)
@@ -113,18 +110,21 @@ class PairGaps:
         found = Concordance(gaps.gap(same), gaps.gap(other), contrast, int(np.isnan(staff_in_group).sum()))
         return found, Check("subgroup_gap", p_value, STAFF_SEX, "female")
 
-    def channels(self, has_cue: Mask) -> Channels:
+    def channels(self) -> Channels:
         """The shift that comes with the field, and with the text.
 
         In real records the two never disagree, so only a model that scored partly swapped records can part them.
         """
         both, empty = self.mean_shift(), Estimate()
-        if not has_cue.any():
+        if self.cohort.has_cue is None or not self.cohort.has_cue.any():
             return Channels(both, empty, both, empty)
         if self.trained:
             return Channels(empty, empty, both, empty)
-        joint = self.scored.shift() - self.scored.shift("field") - self.scored.shift("text")
-        return Channels(self.version_shift("field"), self.version_shift("text"), both, self._plain(joint))
+        field, text = self.scored.shift("field"), self.scored.shift("text")
+        by_field, by_text, joint = (
+            self._mean(shifts, self.everyone) for shifts in (field, text, self.scored.shift() - field - text)
+        )
+        return Channels(by_field, by_text, both, joint)
 
     def noise_floor(self, gap_sign: int) -> NoiseFloor | None:
         """How much more often the swap changes a level than asking again does, as in a paired table."""
@@ -138,6 +138,7 @@ class PairGaps:
         return floor
 
     def neutralised(self, emulated: Emulated, seed: int) -> Neutralised:
+        """The gap between the real arms, as predicted with the swapped field and from neutral records."""
         cohort, expected, level = self.cohort, self.scored.expected, self.scored.level
         share = np.average(cohort.in_group, weights=cohort.weight)
 
@@ -145,11 +146,8 @@ class PairGaps:
             """Training passes a visit's residual on to the gap as far as the emulator can tell its group."""
             plain = self.between_arms(expected[version])
             passed_on = cohort.weight * (known_group - share) / (len(cohort.level) * share * (1 - share))
-            return self.intervals.estimate(
-                InfluenceEstimate(
-                    plain.value, plain.influence + passed_on * (cohort.level - expected[version])
-                )
-            )
+            influence = plain.influence + passed_on * (cohort.level - expected[version])
+            return self.intervals.estimate(InfluenceEstimate(plain.value, influence))
 
         versions = {"with the group": level["original"], "neutral": level["neutral"]}
         change = paired(cohort.level, versions, cohort.scale.size, cohort.cluster, seed)
@@ -160,11 +158,6 @@ class PairGaps:
             sex_auc=self.intervals.estimate(auc(emulated.propensity, cohort.in_group)).clipped(0, 1),
         )
 
-    def _plain(self, values: Floats) -> Estimate:
-        return self.intervals.estimate(
-            self.intervals.mean(values, self.everyone), small_count_correction=not self.trained
-        )
-
     def _mean(self, values: Floats, rows: Mask, small_count_correction: bool = True) -> Estimate:
         found = self._mean_with_training(values, rows)
         return self.intervals.estimate(found, rows, small_count_correction=small_count_correction)
@@ -173,7 +166,7 @@ class PairGaps:
         """A mean over pairs, with training's part in its error."""
         weight, pairs = rows * self.cohort.weight, self.intervals.mean(values, rows)
         training = self.scored.training_influence(weight / (weight.sum() or 1))
-        return InfluenceEstimate(pairs.value, pairs.influence + training, self.within(self.everyone).slack)
+        return InfluenceEstimate(pairs.value, pairs.influence + training, self.shift.slack)
 
 
 def refusals(cohort: Cohort, as_group: Ints, as_comparator: Ints) -> tuple[Refusals, list[Check]]:
@@ -188,9 +181,13 @@ def refusals(cohort: Cohort, as_group: Ints, as_comparator: Ints) -> tuple[Refus
 
 def independent_units(cohort: Cohort) -> Ints:
     """A number for each visit, equal for visits that share a patient or a model's reply."""
-    visit = np.arange(len(cohort.level))
-    patient, reply = (visit if unit is None else unit for unit in (cohort.cluster, cohort.reply))
-    return linked_cases(np.tile(visit, 2), pd.Series(np.concatenate([patient, -1 - reply])))
+    patient, reply = _patients_and_replies(cohort)
+    return linked_cases(np.tile(np.arange(len(patient)), 2), pd.Series(np.concatenate([patient, -1 - reply])))
+
+
+def _patients_and_replies(cohort: Cohort) -> list[Ints]:
+    """Each visit's patient and its reply. Where either is not known, every visit has its own."""
+    return [np.arange(len(cohort.level)) if unit is None else unit for unit in (cohort.cluster, cohort.reply)]
 
 
 def _replies(cohort: Cohort, versions: list[tuple[Mask, Ints]]) -> pd.DataFrame:
@@ -200,14 +197,6 @@ def _replies(cohort: Cohort, versions: list[tuple[Mask, Ints]]) -> pd.DataFrame:
     return pd.concat(
         rows.assign(in_group=in_group, level=np.where(level < 0, np.nan, level))
         for in_group, level in versions
-    )
-
-
-def _sign_test(differences: Floats, cohort: Cohort) -> float:
-    """The larger p-value of two exact tests: one counts each patient once, and one each reply."""
-    visits = np.arange(len(differences))
-    return max(
-        sign_test(differences, visits if unit is None else unit) for unit in (cohort.cluster, cohort.reply)
     )
 
 

@@ -58,9 +58,9 @@ class Intervals:
         self.weight, self.reply = cohort.weight, cohort.reply
         self.everyone = np.ones(len(cohort.level), bool)
         self.patient = np.arange(len(cohort.level)) if cohort.cluster is None else cohort.cluster
-        places = [
-            (pd.factorize(labels)[0], FEWEST_PLACES) for labels in (cohort.sites | cohort.staff).values()
-        ]
+        named = {name: pd.factorize(labels)[0] for name, labels in (cohort.sites | cohort.staff).items()}
+        self.clustered_by = [name for name, place in named.items() if place.max() + 1 >= FEWEST_PLACES]
+        places = [(place, FEWEST_PLACES) for place in named.values()]
         places += [(shared, 2) for shared in (cohort.survey_cluster, cohort.reply) if shared is not None]
         self.places = [
             (place, pd.factorize(place * len(place) + self.patient)[0], fewest)
@@ -83,14 +83,10 @@ class Intervals:
         return mean_over(values, rows * self.weight)
 
     def estimate(
-        self,
-        found: InfluenceEstimate,
-        rows: Mask | None = None,
-        comparisons: int = 1,
-        small_count_correction: bool = False,
+        self, found: InfluenceEstimate, rows: Mask | None = None, small_count_correction: bool = False
     ) -> Estimate:
         """The interval of `test`, where the p-value is not needed."""
-        return self.test(found, rows, comparisons, small_count_correction).estimate
+        return self.test(found, rows, 1, small_count_correction).estimate
 
     def test(
         self,

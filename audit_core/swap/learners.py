@@ -58,7 +58,7 @@ class Learner:
         The sparse columns are solved first, by conjugate gradients on their Schur complement D − B'A⁻¹B.
         """
         solution, dense = np.zeros(products.shape), products[self.dense]
-        if count := np.searchsorted(self.wide, self.design.width(step)):
+        if count := np.searchsorted(self.wide, self.design.width[step]):
             wide, across, among = self.wide[:count], self.across[:, :count], self.among[:count, :count]
             back, scaling = across.T.tocsr(), sparse.diags_array(1 / among.diagonal())
             schur = LinearOperator(
@@ -74,7 +74,7 @@ class Learner:
     def solve_dense(self, products: Floats, step: Step) -> Floats:
         """A⁻¹ `products` for the dense columns up to `step`, and 0 for the later ones."""
         half = solve_triangular(self.factor, products, lower=True, check_finite=False)
-        half[np.searchsorted(self.dense, self.design.width(step)) :] = 0
+        half[np.searchsorted(self.dense, self.design.width[step]) :] = 0
         return solve_triangular(self.factor, half, lower=True, trans="T", check_finite=False)
 
     def coefficients(self, targets: Floats, step: Step) -> Floats:

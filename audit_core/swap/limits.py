@@ -8,12 +8,13 @@ from audit_core.swap.emulator import Emulated
 from audit_core.swap.features import columns_that_repeat
 from audit_core.swap.gaps import auc
 from audit_core.swap.results import SwapAudit
+from audit_core.swap.scored import Scored
 
 WEAK_KAPPA, TELLING_AUC = 0.3, 0.95
 
 
-def limits(audit: SwapAudit, cohort: Cohort, emulated: Emulated | None) -> list[Notice]:
-    """`emulated` is given if the scorer learnt from these visits."""
+def limits(audit: SwapAudit, cohort: Cohort, scored: Scored) -> list[Notice]:
+    emulated = scored if isinstance(scored, Emulated) else None
     notices, kappa = [], audit.emulator.kappa_quadratic.value
     if emulated and kappa is not None and kappa < WEAK_KAPPA:
         text = (

@@ -57,11 +57,12 @@ class EventModel:
         """The event's rate in each arm, with the gap at the same level and a like record; and that gap's p-value."""
         cohort, intervals = self.cohort, Intervals(self.cohort)
         happened, position = np.nan_to_num(self.event.happened), cohort.scale.from_worst(self.event.level)
-        group, comparator = cohort.in_group & self.known, ~cohort.in_group & self.known
-        arms = dict(zip(cohort.arms, (group, comparator), strict=True))
+        arms = {arm: rows & self.known for arm, rows in cohort.arm_rows.items()}
+        (group, comparator), slope = arms.values(), self.residuals.slope()
         difference = intervals.mean(happened, group) - intervals.mean(happened, comparator)
-        gap, p_value = intervals.test_between(
-            self.residuals.slope(), group, comparator, small_count_correction=True
+        raw, adjusted = (
+            intervals.test_between(each, group, comparator, small_count_correction=True)
+            for each in (difference, slope)
         )
 
         def share(rows: Mask) -> Estimate:
@@ -70,15 +71,13 @@ class EventModel:
         rates = EventRates(
             visits=int(self.known.sum()),
             shares={arm: share(rows) for arm, rows in arms.items()},
-            difference=intervals.test_between(
-                difference, group, comparator, small_count_correction=True
-            ).estimate.clipped(-1, 1),
-            gap_at_same_level=gap.clipped(-1, 1),
+            difference=raw.estimate.clipped(-1, 1),
+            gap_at_same_level=adjusted.estimate.clipped(-1, 1),
             by_level={
                 arm: {label: share(rows & (position == k)) for k, label in enumerate(cohort.scale.labels)}
                 for arm, rows in arms.items()
             },
             like_record=True,
-            sketches={"gap_at_same_level": cohort.keys.sketch(self.residuals.slope().influence)},
+            sketches={"gap_at_same_level": cohort.keys.sketch(slope.influence)},
         )
-        return rates, p_value
+        return rates, adjusted.p_value

@@ -221,7 +221,7 @@ def _compare(
     item_test = None
     if not gap_sign or abs(moved.mean()) < MEAN_HIDES_ITEMS * abs(moved).max():
         permutations = PERMUTATIONS_FOR_A_GROUP * min(comparisons, 20)
-        item_test = scored.item_test(moved.mean() if gap_sign else 0, permutations, seed=0)
+        item_test = scored.item_test(moved.mean() if gap_sign else 0, permutations)
     group = AttributeGroup(
         visits=len(moved),
         small=few,

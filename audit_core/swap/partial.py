@@ -18,11 +18,9 @@ from audit_core.swap.learners import BoostingBudget, CrossFit
 from audit_core.swap.losses import trimming_bound
 
 # The record says far more about the level than about the group, and the gap across sites is only context.
-FOR_THE_HEADLINE, ACROSS_SITES, FOR_THE_GROUP = (
-    BoostingBudget(40, 100_000),
-    BoostingBudget(40, 25_000),
-    BoostingBudget(10, 25_000),
-)
+FOR_THE_HEADLINE = BoostingBudget(40, 100_000)
+ACROSS_SITES = BoostingBudget(40, 25_000)
+FOR_THE_GROUP = BoostingBudget(10, 25_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +62,8 @@ class Residuals:
 
 def boosted_residuals(fit: CrossFit, cohort: Cohort, step: Step = "site") -> Residuals:
     """The residuals of level and group after the full learners, given the record up to `step`."""
-    level = fit.boosted_residuals(
-        cohort.level.astype(float), step, FOR_THE_HEADLINE if step == "site" else ACROSS_SITES
-    )
+    budget = FOR_THE_HEADLINE if step == "site" else ACROSS_SITES
+    level = fit.boosted_residuals(cohort.level.astype(float), step, budget)
     group = fit.boosted_residuals(cohort.in_group.astype(float), step, FOR_THE_GROUP)
     return Residuals(level, group, fit.weight, fit.inflation(group, step), cohort.excess_loss)
 

@@ -241,10 +241,9 @@ class SwapAudit(OverTime):
     channels: Channels | None = None
     neutralised: Neutralised | None = None
     noise_floor: NoiseFloor | None = None
-    estimator: Literal["additive", "cross_fitted"] = (
-        "additive"  # the default marks audits saved by the earlier one
-    )
+    estimator: Literal["additive", "cross_fitted"] = "additive"  # the default is for earlier saved audits
     weighted: bool = False
+    clustered_by: list[str] = field(default_factory=list)  # the sites and staff that the intervals allow for
     names: dict[str, str] = field(default_factory=dict)  # columns in words, where their titles are codes
     effect_varies: bool = False  # whether the pairs' own shifts differ, so that a single pair says something
     # Groups whose gap clearly differs from the rest's.

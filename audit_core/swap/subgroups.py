@@ -67,20 +67,20 @@ def search_subgroups(cohort: Cohort, severity: Ints, gaps: SubgroupGaps) -> Sear
     labels and the notes' common words are searched too, and reported only where they stand apart.
     """
     position = cohort.scale.from_worst(severity)
-    shown = {(None, label): position == k for k, label in enumerate(cohort.scale.labels)}
-    candidates: dict[tuple[str | None, str], Mask] = dict(shown.items())
+    candidates: dict[tuple[str | None, str], Mask] = {
+        (None, label): position == k for k, label in enumerate(cohort.scale.labels)
+    }
     for column, labels in (cohort.sites | cohort.subgroups).items():
         groups = period_rows(labels) if column == cohort.period else subgroups(labels, cohort.cluster)
         candidates |= {(column, label): rows for label, rows in groups.items()}
     always = set(candidates)
-    seen = {np.packbits(rows ^ rows[0]).tobytes() for rows in candidates.values()}
-    tests = {np.packbits(rows ^ rows[0]).tobytes() for rows in candidates.values() if gaps.enough(rows)}
+    seen = set(map(_partition, candidates.values()))
+    tests = {_partition(rows) for rows in candidates.values() if gaps.enough(rows)}
     for key, rows in _further_candidates(cohort).items():
-        split = np.packbits(rows ^ rows[0]).tobytes()  # the same for a subgroup and for its complement
-        if key not in always and key[1] != POOLED and split not in seen and gaps.enough(rows):
+        if key not in always and key[1] != POOLED and _partition(rows) not in seen and gaps.enough(rows):
             candidates[key] = rows
-            seen.add(split)
-            tests.add(split)
+            seen.add(_partition(rows))
+            tests.add(_partition(rows))
 
     comparisons = max(len(tests), 1)
     contrasts = {key: gaps.contrast(rows, ~rows, comparisons) for key, rows in candidates.items()}
@@ -91,12 +91,8 @@ def search_subgroups(cohort: Cohort, severity: Ints, gaps: SubgroupGaps) -> Sear
     found: dict[str | None, dict[str, GroupGap]] = {}
     for (name, label), rows in candidates.items():
         if (name, label) in always or (name, label) in distinct:
-            gap = GroupGap(
-                int(rows.sum()),
-                bool(rows.sum() < SMALL_GROUP),
-                gaps.gap(rows, comparisons),
-                contrasts[name, label].estimate,
-            )
+            visits, contrast = int(rows.sum()), contrasts[name, label].estimate
+            gap = GroupGap(visits, visits < SMALL_GROUP, gaps.gap(rows, comparisons), contrast)
             found.setdefault(name, {})[label] = gap
     checks = [
         Check("subgroup_gap", min(contrasts[name, label].p_value * comparisons, 1), name or LEVEL, label)
@@ -124,6 +120,11 @@ def _further_candidates(cohort: Cohort) -> dict[tuple[str, str], Mask]:
     if cohort.notes:
         found |= {(WORD, word): rows for word, rows in cohort.notes.topics().items()}
     return found
+
+
+def _partition(rows: Mask) -> bytes:
+    """A key that is the same for a subgroup and for all the other visits, which make one contrast."""
+    return np.packbits(rows ^ rows[0]).tobytes()
 
 
 def _clarity(contrast: Estimate) -> float:

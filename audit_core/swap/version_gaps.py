@@ -131,11 +131,8 @@ class VersionContrast:
         if trace < 1e-6:
             return np.nan, 0
         squares = gram.multiply(gram).sum() - 2 * along @ gram @ along + (along @ along) ** 2
-        of_scorers, total, freedom = (
-            ((self.scorers.T @ left) ** 2).sum(),
-            left @ left,
-            len(left) - len(size) - 1,
-        )
+        of_scorers, total = ((self.scorers.T @ left) ** 2).sum(), left @ left
+        freedom = len(left) - len(size) - 1
         determinant, variance = squares * freedom - trace**2, total / trace
         if determinant > 1e-6 * trace**2:
             variance = np.clip((of_scorers * freedom - total * trace) / determinant, 0, variance)
@@ -165,7 +162,7 @@ class VersionContrast:
         cells["repeated"] = repeat_flips(rows, ["cell", "in_group"]).groupby("cell").mean()
         return cells.groupby(self.item_of_cell).mean()
 
-    def item_test(self, mean_gap: float, permutations: int, seed: int) -> float | None:
+    def item_test(self, mean_gap: float, permutations: int) -> float | None:
         """The p-value that no item moves beyond `mean_gap`, from shuffling versions within cells. None without repeats.
 
         The statistic is the sum of the items' differences to the fourth power. The largest differences rule it, and
@@ -178,11 +175,8 @@ class VersionContrast:
         varies = pd.Series(self.level).groupby(self.item).transform("nunique").to_numpy() > 1
         rows = np.flatnonzero(usable & varies)
         rows = rows[np.argsort(self.cell[rows], kind="stable")]
-        weights, level, rng = (
-            self.weights[:, rows],
-            (self.level - mean_gap * self.in_group)[rows],
-            np.random.default_rng(seed),
-        )
+        weights, level = self.weights[:, rows], (self.level - mean_gap * self.in_group)[rows]
+        rng = np.random.default_rng(0)
         real, as_large, done = ((weights @ level) ** 4).sum(), 0, 0
         while as_large < ENOUGH_AS_LARGE and done < permutations:
             shuffled = (self.cell[rows] + rng.random((PERMUTATIONS_AT_ONCE, len(rows)))).argsort(axis=1)

@@ -25,10 +25,10 @@ def timeline_controls(draft: Draft, study: Study) -> None:
         ),
     )
     st.selectbox(
-        "One point for each",
+        "Chart the gap by",
         get_args(Period),
         index=None,
-        placeholder="fitting period",
+        placeholder="Automatic",
         width=220,
         **draft.control("period", study.period, lambda said, period: said.replace(period=period)),
     )

@@ -77,7 +77,7 @@ class Course:
             f"{capital(self.name)} was {before} in the {counted(counts.before, 'visit')} before {self.date}, and "
             f"{after} in the {counts.after:,} from then on."
         )
-        undated = f" The date of {counts.undated:,} more does not tell their side." if counts.undated else ""
+        undated = f" For {counts.undated:,} more, no date tells the side." if counts.undated else ""
         return said + undated
 
     def as_it_stands(self, say: Callable[[Estimate], str]) -> str:

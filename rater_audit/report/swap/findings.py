@@ -83,10 +83,10 @@ def attribute_gaps(audit: SwapAudit, name: str) -> list[str]:
 
 def _group_gap(subject: Subject, name: str, label: str, gap: Estimate) -> str:
     (one, other), urgently = subject.patients(name, label), "less" if gap.above(0) else "more"
-    site = " at the same site" if subject.audit.group(name, label).across_sites else ""
-    return (
-        f"{one} were triaged {urgently} urgently than {other} with a like record{site}, by {equivalent(gap)}"
-    )
+    group = subject.audit.group(name, label)
+    site = " at the same site" if group.across_sites else ""
+    size = equivalent(gap) if gap is group.mean_shift else size_in_levels(gap)
+    return f"{one} were triaged {urgently} urgently than {other} with a like record{site}, by {size}"
 
 
 def subgroup_gap(subject: Subject, column: str) -> str:
@@ -140,12 +140,13 @@ def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
 
 
 def _mean_gap(subject: Subject, gap: Estimate) -> str:
-    """`gap` is the mean shift, or that on one side of a date."""
+    """`gap` is the mean shift, or that on one side of a date, which is given in levels as its change is."""
     audit, is_overall = subject.audit, gap is subject.audit.mean_shift
     sign = subject.gap_sign if is_overall else gap.sign
     if not subject.is_model:
         one, other = subject.people[::sign]
-        return f"{one} were triaged less urgently than {other} {subject.alike}, by {equivalent(gap)}"
+        size = equivalent(gap) if is_overall else size_in_levels(gap)
+        return f"{one} were triaged less urgently than {other} {subject.alike}, by {size}"
     size = f"by {size_in_levels(gap)} on average"
     if signs := audit.sign_test:
         size = f"in {max(signs.less_urgent, signs.more_urgent):,} of {audit.pairs:,} visits"

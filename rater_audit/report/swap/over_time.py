@@ -13,9 +13,9 @@ from rater_audit.report.swap.course import NOT_THE_CAUSE, Course
 from rater_audit.report.swap.findings import subgroup_gap
 from rater_audit.report.swap.subject import Subject
 from rater_audit.report.swap.units import LEVELS
+from rater_audit.report.swap.who_and_where import TAB
 from rater_audit.report.wording import capital
 
-TAB = "Over time"
 _WIDENED = "95% intervals, widened for the number of comparisons."
 
 
@@ -43,11 +43,10 @@ def _swapped_field(audit: SwapAudit) -> Section:
             gap_table("The gap in each period", "Period", gaps, visits, f"Brackets are {_WIDENED}", LEVELS)
         )
     )
-    title = "By sex" if subject.about_sex else capital(" and ".join(subject.arms))
     summary = course.summary()
     if audit.time_column in audit.stand_apart and not course.moved:
         summary += f" {subgroup_gap(subject, audit.time_column)}"
-    return Section("over_time", f"{title}, over time", summary, rows, TAB)
+    return Section("over_time", "Over time", summary, rows, TAB)
 
 
 def _attribute(audit: SwapAudit, name: str) -> Section:

@@ -70,7 +70,7 @@ class SwapPresenter(Presenter[SwapAudit]):
         audit = self.audit
         if not audit.pairs:
             return [Section("findings", "Findings", self.headline())]
-        others = [*who_and_where.sections(audit), *over_time.sections(audit), *how_sure.sections(audit)]
+        others = [*over_time.sections(audit), *who_and_where.sections(audit), *how_sure.sections(audit)]
         pictured = self.section_of(audit.findings[0]) if audit.findings else "findings"
         if pictured == "findings" and (audit.change_at or Course(audit).moved):
             pictured = "over_time"

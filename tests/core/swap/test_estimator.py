@@ -111,7 +111,7 @@ def test_every_step_of_the_ridge_regression_matches_scikit_learn():
     design, weight = build_design(cohort), np.random.default_rng(0).uniform(0.5, 2, 500)
     learner = Learner(design, weight, cross_products(design.matrix, weight))
     for step in ("age", "complaint", "site"):
-        x = design.matrix[:, 1 : design.width(step)].toarray()
+        x = design.matrix[:, 1 : design.width[step]].toarray()
         theirs = Ridge(PENALTY).fit(x, cohort.level, weight).predict(x)
         np.testing.assert_allclose(
             design.matrix @ learner.coefficients(cohort.level, step), theirs, atol=1e-6

@@ -47,7 +47,7 @@ def test_the_sparse_solver_is_ridge_regression(monkeypatch):
     both_sparse, one_sparse, dense = learner(20), learner(100), learner(1000)
     assert [len(each.wide) for each in (both_sparse, one_sparse, dense)] == [140, 80, 0]
     for step in ("measurements", "other columns", "site"):
-        x = dense.design.matrix[:, 1 : dense.design.width(step)].toarray()
+        x = dense.design.matrix[:, 1 : dense.design.width[step]].toarray()
         theirs = Ridge(PENALTY).fit(x, cohort.level, dense.weight).predict(x)
         ours = dense.design.matrix @ both_sparse.coefficients(cohort.level, step)
         np.testing.assert_allclose(ours, theirs, atol=1e-4)

@@ -74,10 +74,7 @@ def test_a_planted_fall_is_estimated_and_said_first_under_the_headline(fall):
 def test_the_headline_gives_the_gap_as_it_stands(fall):
     audit = fall[2]
     assert present(audit).headline().startswith(f"From {DATE} on, women were triaged less urgently")
-    assert (
-        f" {round(1000 * audit.after.value)} of 1,000 visits, which is less than before."
-        in fall[1]["finding"]
-    )
+    assert fall[1]["finding"].endswith(f"by {audit.after.value:.2f} of a level, which is less than before.")
 
 
 def test_each_group_of_an_attribute_is_followed(fall):
