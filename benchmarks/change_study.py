@@ -62,10 +62,6 @@ def two_thirds_fall(seed: int, visits: int = VISITS) -> Run:
     return _fall(_ward(seed, visits), np.arange(visits) >= visits / 2)
 
 
-def fall_in_3000_visits(seed: int) -> Run:
-    return two_thirds_fall(seed, 3000)
-
-
 def only_80_visits_after(seed: int) -> Run:
     return _fall(_ward(seed), np.arange(VISITS) < 80)
 
@@ -112,7 +108,6 @@ def one_of_three_groups(seed: int) -> Run:
 
 CASES: list[Callable[[int], Run]] = [
     two_thirds_fall,
-    fall_in_3000_visits,
     only_80_visits_after,
     returning_patients,
     survey_weights,

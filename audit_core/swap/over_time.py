@@ -14,6 +14,8 @@ from audit_core.swap.partial import Residuals
 from audit_core.swap.results import ChangeDate, OverTime, SwapAudit, Trend
 from audit_core.swap.subgroups import SubgroupGaps
 
+SIDE_PENALTY = 30.0  # heavier than the first fit's: only what changed at the date is left to learn
+
 
 class SideFits:
     """Ridge regression on each side of the date, which takes out whatever the fit over all visits missed there.
@@ -23,7 +25,8 @@ class SideFits:
     """
 
     def __init__(self, fit: CrossFit, sides: tuple[Mask, Mask]) -> None:
-        self.sides, self.fits = list(sides), [fit.among(rows) for rows in sides]
+        self.pooled, self.sides = fit, list(sides)
+        self.fits = [CrossFit(fit.design, fit.fold, fit.weight * rows, SIDE_PENALTY) for rows in sides]
 
     def ridge_residuals(self, targets: Floats) -> Floats:
         """What each visit's own side leaves unexplained of each column. It is 0 for a visit on neither side."""
@@ -33,8 +36,18 @@ class SideFits:
     def refitted(self, residuals: Residuals) -> Residuals:
         """The residuals of the level and the group, less what their own side explains."""
         target, group = self.ridge_residuals(np.column_stack([residuals.target, residuals.group])).T
-        inflation = np.select(self.sides, [fit.inflation(group) for fit in self.fits])
-        return replace(residuals, target=target, group=group, inflation=inflation)
+        noise_left = (self.ridge_residuals(self.pooled.ridge_residuals(self.pooled.noise())) ** 2).mean(
+            axis=1
+        )
+
+        def inflation(fit: CrossFit) -> float:
+            """As `CrossFit.inflation`, for a level that passes through both fits."""
+            own = fit.weight * group
+            whole, usual = self.pooled.total_weights(fit.total_weights(own)), own**2 @ noise_left
+            return max(1, np.sqrt(whole @ whole / usual)) if usual else 1
+
+        factors = np.select(self.sides, list(map(inflation, self.fits)))
+        return replace(residuals, target=target, group=group, inflation=factors)
 
 
 def follow(
