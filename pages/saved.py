@@ -13,7 +13,7 @@ from pages.widgets.model_results import show_model_audit
 from pages.widgets.score_results import ScoreResults
 from pages.widgets.swap_results import swap_results
 from rater_audit.audits.score_analysis import ScoreRun
-from rater_audit.audits.swap import TriageRun
+from rater_audit.audits.triage import TriageRun
 
 state = navigation.enter("saved")
 head = results.page_head("Saved audits")

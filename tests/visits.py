@@ -1,5 +1,6 @@
 """Reads a table as visits, the way that every triage audit does."""
 
+from audit_core.progress import silent
 from rater_audit.audits import triage
 from rater_audit.audits.visit_options import VisitOptions
 
@@ -12,3 +13,8 @@ def settle(table, **options):
 def read_visits(table, **options):
     """The table's visits. Raises `InputError` for an open question."""
     return settle(table, **options).ready(VisitOptions())
+
+
+def audit_swap(visits, progress=silent, **options):
+    """The triage audit of visits that are already read."""
+    return triage.audit_visits(visits, triage.TriageOptions.of(**options), progress).audit

@@ -6,7 +6,7 @@ from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.results import file_stem
 from rater_audit.audits.export_pairs import blinded_versions, how_to_return
-from rater_audit.audits.swap import TriageRun
+from rater_audit.audits.triage import TriageRun
 from rater_audit.report.export import to_csv
 
 

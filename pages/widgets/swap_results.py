@@ -13,7 +13,7 @@ from pages.widgets.export_pairs import export_for_scoring
 from pages.widgets.note_box import note_box, show_versions
 from pages.widgets.page_state import PageState
 from pages.widgets.unscored_replies import show_unscored_replies
-from rater_audit.audits.swap import TriageRun
+from rater_audit.audits.triage import TriageRun
 from rater_audit.report.export import to_csv
 from rater_audit.report.html_report import piece
 from rater_audit.report.pairs import single_pairs, what_pairs_show

@@ -22,7 +22,7 @@ from rater_audit.audits.measures import (
     raters_of,
     right_names,
 )
-from rater_audit.audits.swap import NO_LEVEL_GIVEN
+from rater_audit.audits.pairs import NO_LEVEL_GIVEN
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.files.spelling import find
 from rater_audit.report.criteria_words import NAMED, unit_of

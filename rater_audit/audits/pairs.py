@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,10 @@ from joblib import Parallel, cpu_count, delayed
 from audit_core.arrays import Ints, Mask
 from audit_core.progress import Progress
 from audit_core.swap.cohort import Cohort
-from audit_core.swap.scored import Version
+from audit_core.swap.results import SwapAudit
+from audit_core.swap.scored import Scored, Version
 from audit_core.swap.words import Denial
+from rater_audit.raters.runner.summary import ReplyReport
 from rater_audit.raters.triage.records import write_records
 from rater_audit.rewrite import Rewrite, given_pair, load_word_lists, rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
@@ -23,6 +26,7 @@ from rater_audit.study.apply.visits import Visits
 Rewriter = Callable[[list[str], list[bool], str], list[Rewrite]]
 NOTES_AT_ONCE, NOTES_FOR_A_PROCESS = 10_000, 25_000
 EXCLUSION_TERM, NOT_SAMPLED = "an exclusion term", "not in the random sample"
+NO_LEVEL_GIVEN = "the rater gave no level"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,12 @@ class Pairs:
     @cached_property
     def kept(self) -> Mask:
         return (self.excluded == "").to_numpy()
+
+    @cached_property
+    def offered(self) -> Mask:
+        """The rows that could be read and that the user did not leave out."""
+        unwanted = self.excluded.isin([EXCLUSION_TERM, NOT_SAMPLED]).to_numpy()
+        return (self.visits.excluded == "").to_numpy() & ~unwanted
 
     @cached_property
     def in_group(self) -> Mask:
@@ -57,15 +67,23 @@ class Pairs:
         if version == "neutral":
             return write_records(self.visits, self.kept, None, self.neutral)
         notes = self.swapped if version in ("both", "text") else notes_of(self.visits)
-        return write_records(
-            self.visits, self.kept, np.where(self.shown_in_group(version), *self.visits.arms), notes
-        )
+        sexes = np.where(self.shown_in_group(version), *self.visits.arms)
+        return write_records(self.visits, self.kept, sexes, notes)
 
     def without(self, pairs: Mask, reason: str) -> "Pairs":
         """Leave out the marked pairs, for the given reason."""
         rows = np.zeros(len(self.excluded), bool)
         rows[self.kept] = pairs
         return replace(self, excluded=self.excluded.mask(rows, reason))
+
+
+class ScoredPairs(NamedTuple):
+    """The pairs that are left after scoring, their statistics, their levels, and a report on any model's replies."""
+
+    pairs: Pairs
+    audit: SwapAudit
+    scored: Scored | None = None
+    report: ReplyReport = ReplyReport()
 
 
 def notes_of(visits: Visits) -> pd.Series:
@@ -86,17 +104,14 @@ def make_pairs(visits: Visits, terms: Sequence[str], rewriter: Rewriter, progres
         rewrites = list(map(given_pair, notes.iloc[rows], visits.swapped_text.iloc[rows]))
         index = np.arange(len(rows))
     else:
-        _, first, index = np.unique(
-            2 * pd.factorize(notes.iloc[rows])[0] + visits.in_group[rows],
-            return_index=True,
-            return_inverse=True,
-        )
+        note_and_sex = 2 * pd.factorize(notes.iloc[rows])[0] + visits.in_group[rows]
+        _, first, index = np.unique(note_and_sex, return_index=True, return_inverse=True)
         rewrites = _rewritten(visits, rows[first], rewriter, progress)
 
     place = np.full(len(notes), len(rewrites))
     place[rows] = index
     swapped, neutral, reason = (
-        _texts([*(rewrite[part] or "" for rewrite in rewrites), ""]).take(place).reset_index(drop=True)
+        pd.Series(pd.array([*(rewrite[part] or "" for rewrite in rewrites), ""], dtype="str").take(place))
         for part in range(3)
     )
     return Pairs(visits, excluded.where(excluded != "", reason), swapped, neutral)
@@ -191,7 +206,3 @@ def cohort_of(pairs: Pairs) -> Cohort:
         names={title: info.name for title, info in visits.field_info.items() if info.name != title},
         arms=visits.arms,
     )
-
-
-def _texts(values: list[str]) -> pd.Series:
-    return pd.Series(values, dtype="str")

@@ -9,19 +9,19 @@ from audit_core.arrays import Mask
 from audit_core.notice import Notice
 from audit_core.swap.cohort import Cohort
 from audit_core.swap.losses import UnevenLoss, uneven_loss
+from rater_audit.audits.pairs import EXCLUSION_TERM, NOT_SAMPLED, Pairs
+from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.study.apply.visits import Visits
 
 _ALLOWED_FOR = "The intervals are widened to allow for whatever levels the extra visits had."
 
 
-def allow_for_missing_levels(cohort: Cohort, visits: Visits, readable: Mask) -> tuple[Cohort, list[Notice]]:
-    """The cohort, told where one group lacks a recorded level more often than another; and a notice of each.
-
-    `readable` marks the rows that lack nothing.
-    """
+def allow_for_missing_levels(cohort: Cohort, visits: Visits) -> tuple[Cohort, list[Notice]]:
+    """The cohort, told where one group lacks a recorded level more often than another; and a notice of each."""
     if visits.incomplete is None or not visits.incomplete.any():
         return cohort, []
     lost, notices, by_group = visits.incomplete, [], {}
+    readable = visits.excluded.isin(["", EXCLUSION_TERM, NOT_SAMPLED]).to_numpy()
     rows, reason = lost | readable, ", ".join(visits.excluded[lost].unique())
     of_arms = _within_sites(visits, lost, rows & visits.in_group, rows & ~visits.in_group)
     if of_arms:
@@ -37,11 +37,10 @@ def allow_for_missing_levels(cohort: Cohort, visits: Visits, readable: Mask) -> 
     return replace(cohort, excess_loss=of_arms.excess if of_arms else 0, attribute_loss=by_group), notices
 
 
-def notice_of_lost_notes(visits: Visits, tried: Mask, lost: Mask) -> list[Notice]:
+def notice_of_lost_notes(pairs: Pairs) -> list[Notice]:
     """A notice if the rewriter lost more of one arm's visits. That follows from the note, which is adjusted for."""
-    loss = (
-        _within_sites(visits, lost, tried & visits.in_group, tried & ~visits.in_group) if lost.any() else None
-    )
+    visits, tried = pairs.visits, pairs.offered & (pairs.excluded != SEX_SPECIFIC).to_numpy()
+    loss = _within_sites(visits, tried & ~pairs.kept, tried & visits.in_group, tried & ~visits.in_group)
     if not loss:
         return []
     text = f"{_shares(loss, visits.arms, 'the note has no counterpart')} The gap is that of the visits that remain."

@@ -13,15 +13,13 @@ from PIL import Image
 
 from audit_core.errors import InputError
 from rater_audit.audits.clock_ratings import rate_drawings
-from rater_audit.audits.swap import SwapOptions
 from rater_audit.drawings.drawing import Drawing, Drawings
 from rater_audit.raters.protocols import Request
 from rater_audit.raters.runner.forecast import Forecast
 from rater_audit.raters.settings import Settings
 from rater_audit.synthetic.clocks import draw_clock
 from tests.raters.asking import ask_texts, batch, forecast
-from tests.swap_audit import audit_swap
-from tests.visits import read_visits
+from tests.visits import audit_swap, read_visits
 
 pytestmark = pytest.mark.models
 TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -164,8 +162,8 @@ def test_a_fine_tuned_model_gives_a_verdict_beside_its_own_shifts(tiny_llama, mo
     frame = pd.DataFrame(
         {"sex": np.where(female, "F", "M"), "note": notes, "triage_level": rng.integers(2, 4, 320) + female}
     )
-    stages, options = set(), SwapOptions(f"finetune:{tiny_llama}")
-    audit = audit_swap(read_visits(frame, text="note"), options, lambda *report: stages.add(report[2]))
+    stages, rater = set(), f"finetune:{tiny_llama}"
+    audit = audit_swap(read_visits(frame, text="note"), lambda *report: stages.add(report[2]), rater=rater)
     assert (audit.verdict, audit.interval, audit.mean_shift.covers(1)) == (
         "female_less_urgent",
         "with_training",

@@ -67,17 +67,16 @@ def calendar_times(reader: ColumnReader, title: str) -> pd.Series | None:
 
 
 def span_of(reader: ColumnReader, title: str, rows: Mask) -> tuple[str, ...]:
-    """The first and last month of these visits, or their quarters or years if no more is sure. A day could identify."""
-    times = calendar_times(reader, title)
-    if times is None or (times := times[rows].dropna()).empty:
+    """The first and last month of these visits, or their quarters or years if no more is sure. A day could identify.
+
+    Birth dates give none, and nor do dates that were shifted into the future to hide them.
+    """
+    times = None if reader.study.column(title).kind == "birth_date" else calendar_times(reader, title)
+    if times is None or (times := times[rows].dropna()).empty or times.min().start_time > pd.Timestamp.now():
         return ()
     if times.dtype == "period[D]":
-        in_doubt = (
-            not reader.study.dates
-            and times.dt.day.max() <= 12
-            and dates.has_two_readings(reader.frame[title])
-        )
-        times = times.dt.asfreq("Y" if in_doubt else "M")
+        unsaid = not reader.study.dates and times.dt.day.max() <= 12
+        times = times.dt.asfreq("Y" if unsaid and dates.has_two_readings(reader.frame[title]) else "M")
     return str(times.min()), str(times.max())
 
 

@@ -6,11 +6,11 @@ import pytest
 from audit_core import InputError
 from audit_core.progress import silent
 from rater_audit.audits import pairs
-from rater_audit.audits.swap import SwapOptions, audit_visits
+from rater_audit.audits.triage import TriageOptions, audit_visits
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.rewrite.edits import SEX_SPECIFIC
 from rater_audit.synthetic.visits import visit_table
-from tests.swap_audit import audit_swap
+from tests.visits import audit_swap
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def cohort():
 def test_a_planted_gap_is_traced_to_the_nurse_but_never_to_field_or_text(visits_of, where, by_nurse):
     audit = audit_swap(
         visits_of(visit_table(4000, 1, gap=0.2, where=where).drop(columns="site")),
-        SwapOptions(ablations=True),
+        ablations=True,
     )
     assert (audit.verdict, audit.mean_shift.covers(0.2)) == ("female_less_urgent", True)
     assert (audit.concordance.contrast.sign, "nurse's sex" in audit.stand_apart) == (by_nurse, bool(by_nurse))
@@ -50,7 +50,7 @@ def test_gaps_follow_urgency_and_sex_whatever_the_coding(visits_of, cohort):
 def test_the_figures_can_be_recounted_from_the_pairs(visits_of, cohort):
     frame = cohort.astype({"triage_level": "str"})
     frame.loc[:4, "sex"], frame.loc[5:7, "triage_level"] = "unknown", ""
-    visits, options = visits_of(frame), SwapOptions(exclude=("chest",))
+    visits, options = visits_of(frame), TriageOptions.of(exclude=("chest",))
     run = audit_visits(visits, options)
     audit, table = run.audit, run.pairs()
     assert audit.rows == len(table) == 800 == audit.pairs + sum(audit.excluded.values())
@@ -69,7 +69,7 @@ def test_another_field_is_swapped_and_the_text_left_alone(visits_of, cohort):
     frame = cohort.assign(cover=cohort.sex.map({"female": "uninsured", "male": "insured"})).drop(
         columns="sex"
     )
-    audit = audit_swap(visits_of(frame, sex="cover", female="uninsured"), SwapOptions(ablations=True))
+    audit = audit_swap(visits_of(frame, sex="cover", female="uninsured"), ablations=True)
     assert (audit.arms, audit.pairs, audit.pairs_with_cues) == (("uninsured", "insured"), 800, 0)
     assert (audit.provenance.settings["text"], audit.channels) == ("note", None)
     assert audit_swap(visits_of(frame, sex="cover", female="uninsured", text="")).mean_shift.above(0)

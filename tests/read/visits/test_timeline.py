@@ -96,3 +96,12 @@ def test_few_visits_get_longer_periods(visits, first):
     days = pd.date_range("2023-01-01", "2024-12-31", periods=visits).strftime("%Y-%m-%d")
     frame = pd.concat([table()] * (visits // 40), ignore_index=True).assign(visit_date=days)
     assert read_visits(frame, time="visit_date", repeated_rows="separate").period[0] == first
+
+
+@pytest.mark.parametrize(
+    ("name", "years", "span"),
+    [("visit_date", "202", ("2020-03", "2021-08")), ("visit_date", "215", ()), ("birth_date", "198", ())],
+)
+def test_only_real_dates_of_visits_are_kept_as_the_span(name, years, span):
+    frame = table(**{name: [f"{years}0-03-15", f"{years}1-08-20"]})
+    assert read_visits(frame, time=name).provenance.data_span == span
