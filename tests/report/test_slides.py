@@ -305,7 +305,7 @@ def test_a_saved_audit_in_doubt_shows_its_warning():
 def test_awkward_names_stay_text_and_the_results_without_a_slide_are_counted():
     presenter, deck = presented("many raters"), pages(file_of("many raters"))
     *pictured, listed = claims("many raters", FINDING)
-    assert listed == f"There are {len(presenter.audit.findings) + 1 - len(pictured)} further results"
+    assert listed == f"There are {len(presenter.audit.findings) + 2 - len(pictured)} further results"
     assert deck[2].shapes.title.text.startswith("“=1+1 <b>& very")
     assert not re.search("[\x07\u202e]|_x0007_", "".join(words_on(page) + notes_of(page) for page in deck))
 

@@ -98,7 +98,7 @@ def facet_columns(facets: Sequence[Facet]) -> dict[str, list[str]]:
 def measures_chart(raters: Sequence[Rater], keys: Sequence[str]) -> Chart:
     """A row for each rater, and a facet for each of these measures."""
     plot = Forest([r.name for r in raters], [r.place for r in raters], _facets_of(raters, keys))
-    return Chart("", f"A faithful rater stays at the dashes. {explained(keys)}", plot)
+    return Chart("", explained(keys), plot)
 
 
 def side_by_side(raters: Sequence[Rater]) -> Chart:

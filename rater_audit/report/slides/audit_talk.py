@@ -1,13 +1,12 @@
 """The slides that the talks about all kinds of audit share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Generic
 
 from audit_core.estimate import Estimate
 from audit_core.findings import FindingCode
-from rater_audit.catalogue import FAILURES
 from rater_audit.report.blocks import Chart, Grid
 from rater_audit.report.decision import RULE
 from rater_audit.report.plots import RED, Bars, Series
@@ -152,10 +151,10 @@ def remains_possible(gaps: Iterable[Estimate]) -> str:
     return f"up to {size_in_levels(Estimate(max(map(max_abs_bound, gaps))))} remains possible"
 
 
-def unscored_result(claim: str, failures: Mapping[str, int], said: str, rater: str = "") -> Result:
-    """The slide of a scorer that often gave no score. `failures` counts those times, by their cause if it is known."""
-    labels = [f"It {FAILURES[cause].verb}" if cause in FAILURES else capital(cause) for cause in failures]
-    plot = Bars([Series("Times", RED, list(map(Estimate.of, failures.values())))], labels, ("", "Times"))
-    chart = Chart("When there was no score", "A missing score is counted, and never filled in.", plot)
+def unscored_result(claim: str, noun: str, scored: int, unscored: int, said: str, rater: str = "") -> Result:
+    """The slide of a scorer that often gave no score. `noun` says what is counted."""
+    series = Series(noun, RED, [Estimate.of(scored), Estimate.of(unscored)])
+    plot = Bars([series], ["Scored", "Not scored"], ("", noun))
+    chart = Chart("", "A missing score is counted, and never filled in.", plot)
     more = "Every other figure is about the scored cases only, which may be the easier ones."
     return Result("unscored", chart_slide(claim, chart, said, more), rater)

@@ -29,6 +29,7 @@ from rater_audit.report.plots import (
     Tradeoffs,
 )
 from rater_audit.report.slides.shapes import (
+    LETTER_WIDTH,
     MOST_ROWS,
     WHITE,
     Box,
@@ -79,7 +80,7 @@ def add_plot(slide: Any, plot: Plot, box: Box) -> None:
         case Forest():
             _add_forest(slide, plot, box.centred(box.width, 130 + 60 * len(plot.rows)))
         case IconArray():
-            groups = {name: (colour, dots) for name, colour, dots in plot.groups()}
+            groups = {name: (colour, dots) for name, colour, dots in plot.groups() if dots}
             chart = _add_scatter(slide, groups, ("", ""), box.centred(1.6 * box.height, box.height))
             for axis, limits in ((chart.category_axis, (-1, 40)), (chart.value_axis, (-25, 1))):
                 axis.visible, (axis.minimum_scale, axis.maximum_scale) = False, limits
@@ -103,53 +104,71 @@ def _add_lines(slide: Any, plot: Lines, box: Box) -> None:
         _mark_points(drawn, Colour(each.place), joined=True)
         if each in sides:
             drawn.marker.style = XL_MARKER_STYLE.DASH
-    _add_intervals(chart, series, mark=0)
+    chart.category_axis.tick_labels.font.size = Pt(14 if len(plot.labels) <= MOST_ROWS else 10)
+    _add_intervals(chart, [each.values for each in series], mark=0)
 
 
 def _sides_of(step: Step, periods: int) -> list[Series]:
     """A level line over the periods before a run chart's date, and one over those from it on."""
     before = [Estimate(step.before.value if k - 0.5 < step.position else None) for k in range(periods)]
     after = [Estimate(step.after.value if k + 0.5 > step.position else None) for k in range(periods)]
-    return [Series(f"Before {step.date}", GREY, before), Series(f"From {step.date} on", ORANGE, after)]
+    return [
+        Series(f"Before {step.date}: {format_estimate(step.before)}", GREY, before),
+        Series(f"From then on: {format_estimate(step.after)}", ORANGE, after),
+    ]
 
 
 def _add_forest(slide: Any, plot: Forest, box: Box) -> None:
     """A chart for each facet, of which the first names the rows. Where rows are too many, grey ones are left off first."""
-    shown, facets = list(range(len(plot.rows))), len(plot.facets)
+    shown = list(range(len(plot.rows)))
     if len(shown) > MOST_ROWS:
         shown = sorted(sorted(shown, key=lambda row: plot.places[row] == GREY)[: MOST_ROWS - 1])
-    names = [f"{shortened(plot.rows[row], 60 - 12 * facets)}: " for row in shown]
-    extra = (facets > 1) * 5.5 * max(map(len, names))
-    parts = box._replace(left=box.left + extra, width=box.width - extra).side_by_side(facets, gap=0)
-    parts[0] = box._replace(width=parts[0].width + extra)
-    for facet, part in zip(plot.facets, parts, strict=True):
-        labels = [format_estimate(facet.values[row], facet.form) for row in shown]
-        if part is parts[0]:
-            labels = [name + figure for name, figure in zip(names, labels, strict=True)]
-        labels += [rows_left_off(len(plot.rows))] * (len(shown) < len(plot.rows))
-        _add_facet(slide, plot, facet, shown, labels, part)
+    labels = [[format_estimate(facet.values[row], facet.form) for row in shown] for facet in plot.facets]
+    names = [shortened(plot.rows[row], 64 - 12 * len(labels)) for row in shown]
+    labels[0] = [f"{name}: {figure}" for name, figure in zip(names, labels[0], strict=True)]
+    if len(shown) < len(plot.rows):
+        labels = [[*column, rows_left_off(len(plot.rows))] for column in labels]
+    letters = [max(map(len, column)) + 3 for column in labels]
+    size = min(15, int(0.65 * box.width / (LETTER_WIDTH * sum(letters))))
+    bars_width, left = (box.width - LETTER_WIDTH * size * sum(letters)) / len(labels), box.left
+    for facet, column, length in zip(plot.facets, labels, letters, strict=True):
+        part = box._replace(left=left, width=LETTER_WIDTH * size * length + bars_width)
+        series = Series(facet.title or "Found", plot.places[0], [facet.values[row] for row in shown])
+        chart = _add_categories(
+            slide, XL_CHART_TYPE.BAR_CLUSTERED, Bars([series], column, ("", facet.title)), part
+        )
+        _lay_out_rows(chart, size, bars_width / part.width, 1 - 65 / part.height)
+        _draw_rows(chart, plot, facet, shown)
+        left += part.width
 
 
-def _add_facet(slide: Any, plot: Forest, facet: Facet, shown: list[int], labels: list[str], box: Box) -> None:
-    """One measure as sideways bars. Each has its row's colour, and is hollow if its row is."""
-    series = Series(facet.title or "Found", plot.places[0], [facet.values[row] for row in shown])
-    bars = Bars([series], labels, ("", facet.title))
-    chart = _add_categories(slide, XL_CHART_TYPE.BAR_CLUSTERED, bars, box)
-    chart.category_axis.reverse_order, chart.plots[0].gap_width = True, 90
-    chart.category_axis.tick_labels.font.size = Pt(min(17 - 2 * len(plot.facets), 130 // len(labels)))
-    chart.value_axis.format.line.fill.background()
-    chart.value_axis.tick_labels.font.size = Pt(14 - len(plot.facets))
-    chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
+def _lay_out_rows(chart: Any, size: int, width: float, height: float) -> None:
+    """Give the bars this share of the chart, at its top right, so that facets line up and no row loses its label."""
+    sides = {"x": 1 - width, "y": 0.01, "w": 0.9 * width, "h": height}
+    modes = _XML.layoutTarget(val="inner"), _XML.xMode(val="edge"), _XML.yMode(val="edge")
+    layout = _XML.manualLayout(*modes, *(_XML(side, val=f"{share:.3f}") for side, share in sides.items()))
+    chart._chartSpace.plotArea.insert(0, _XML.layout(layout))
+    rows, values = chart.category_axis, chart.value_axis
+    rows._element.find(qn("c:noMultiLvlLbl")).addprevious(_XML.tickLblSkip(val="1"))
+    rows.reverse_order, values.tick_label_position = True, XL_TICK_LABEL_POSITION.HIGH
+    rows.tick_labels.font.size, values.tick_labels.font.size = Pt(size), Pt(min(size, 10))
+    values.format.line.fill.background()
+
+
+def _draw_rows(chart: Any, plot: Forest, facet: Facet, shown: list[int]) -> None:
+    """Each bar has its row's colour and its interval, and is hollow if its row is."""
     if facet.is_share:
         _show_percent(chart.value_axis)
     (drawn,) = chart.plots[0].series
-    drawn.invert_if_negative = False
+    drawn.invert_if_negative, chart.plots[0].gap_width = False, 90
     for k, row in enumerate(shown):
         look = drawn.points[k].format
         look.line.color.rgb = on_white(Colour(plot.places[row]))
         shade(look, WHITE if plot.is_hollow(row) else Colour(plot.places[row], 0.6))
         look._element.insert(1, _XML.invertIfNegative(val="0"))
-    _add_intervals(chart, bars.series, mark=0 if facet.is_share else facet.mark or 0)
+    _add_intervals(
+        chart, [[facet.values[row] for row in shown]], mark=0 if facet.is_share else facet.mark or 0
+    )
 
 
 def _add_categories(slide: Any, kind: XL_CHART_TYPE, plot: Bars | Lines, box: Box) -> Any:
@@ -207,14 +226,14 @@ def _mark_points(series: Any, colour: Colour, joined: bool) -> None:
         series.format.line.fill.background()
 
 
-def _add_intervals(chart: Any, series: Sequence[Series], mark: float) -> None:
+def _add_intervals(chart: Any, series: Sequence[Sequence[Estimate]], mark: float) -> None:
     """Add error bars, a dashed line at `mark`, and an axis that spans them all, since its own would cut them off."""
     axis = chart.value_axis
     chart.category_axis.format.line.dash_style, axis.crosses_at = MSO_LINE.DASH, mark
-    for drawn, each in zip(chart.plots[0].series, series, strict=True):
-        if any(value.low is not None for value in each.values):
-            _add_error_bars(drawn._element, each.values)
-    ends = [end for each in series for value in each.values for end in (value.value, value.low, value.high)]
+    for drawn, values in zip(chart.plots[0].series, series, strict=True):
+        if any(value.low is not None for value in values):
+            _add_error_bars(drawn._element, values)
+    ends = [end for values in series for value in values for end in (value.value, value.low, value.high)]
     least, *_, most = sorted([mark, mark, *(end for end in ends if end is not None)])
     if (span := most - least) > 1e-9:
         magnitude = 10 ** math.floor(math.log10(span / 4))

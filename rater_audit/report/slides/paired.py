@@ -84,12 +84,14 @@ def overall_results(presenter: PairedPresenter) -> list[Result]:
     groups, results = presenter.groups().values(), []
     if (share := presenter.share_unscored()) >= MANY_UNSCORED:
         counts = [group.refusals for group in groups if group.refusals]
-        unscored = {
-            "the groups' versions": sum(each.unscored for each in counts),
-            "their comparators' versions": sum(each.comparator_unscored for each in counts),
-        }
-        claim = f"No usable level was given to {percent(share)} of the versions compared"
-        results.append(unscored_result(claim, unscored, f"{claim}."))
+        asked = sum(each.asked + each.comparator_asked for each in counts)
+        claim, unscored = (
+            f"No usable level was given to {percent(share)} of the versions",
+            round(share * asked),
+        )
+        results.append(
+            unscored_result(claim, "Versions, in all comparisons", asked - unscored, unscored, f"{claim}.")
+        )
     if any(group.has_gap for group in groups):
         return results
     claim = "A gap in the mean level can be neither shown nor ruled out"

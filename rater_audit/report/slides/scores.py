@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from audit_core.findings import FindingCode
 from audit_core.scores.findings import at_fault, ranked_findings
 from audit_core.scores.results import RaterResult, ScoreAudit
 from audit_core.scores.screening import chosen_cutoff, cut_at
-from audit_core.scores.words import level_name, past_cutoff
+from audit_core.scores.words import end_meanings, level_name, past_cutoff
 from rater_audit.report.blocks import Chart, Grid, Section
 from rater_audit.report.plots import IconArray
 from rater_audit.report.scores import calibration, charts, cost, details, headline, items, panel, sentences
 from rater_audit.report.scores.charts import Rater
-from rater_audit.report.scores.sections import chosen_raters, raters_of
+from rater_audit.report.scores.sections import MOST_ACROSS, chosen_raters, raters_of
 from rater_audit.report.slides.audit_talk import AuditTalk, unscored_result
 from rater_audit.report.slides.order import Result
 from rater_audit.report.slides.slide import (
@@ -32,6 +31,9 @@ from rater_audit.report.wording import format_estimate, max_abs_bound, number, p
 from rater_audit.text import counted
 
 _AGAINST_THE_REFERENCE = "This compares the rater with this reference, which can be wrong too."
+_Shown = tuple[
+    str, Chart, str
+]  # a finding's claim after the rater's name, its chart, and its figure with the range
 
 
 class ScoreTalk(AuditTalk[ScoreAudit]):
@@ -50,7 +52,8 @@ class ScoreTalk(AuditTalk[ScoreAudit]):
         audit, sections = self.audit, self.sections
         if audit.panel and not audit.raters:
             return [_panel(sections["findings"])]
-        results = [*finding_results(audit), *doubt_results(audit), *_without_findings(audit)]
+        results = [*finding_results(audit), *_overview(audit, sections), *doubt_results(audit)]
+        results += _without_findings(audit)
         if "panel" in sections:
             results += [_panel(sections["panel"]), _replacement(audit, sections["replacement"])]
         if "items" in sections:
@@ -74,9 +77,8 @@ def comparison_slide(audit: ScoreAudit, accounting: str) -> Slide:
     if audit.raters:
         claim = f"{who} was compared with the reference, {noun} by {noun}"
         scorers = [Card(who, quoted(audit.raters), marked=True), Card("The reference", reference_name(audit))]
-        compared = Card(
-            "Compared", "Does it catch the worst cases?\nDoes it use both ends?\nDoes it lean one way?"
-        )
+        worst = "Does it catch the worst cases?\n" * audit.direction_known
+        compared = Card("Compared", f"{worst}Does it use both ends?\nDoes it lean one way?")
         why = "The reference is taken as right. The ends get their own test, since an average can hide a rater that avoids them."
     else:
         claim = f"The panel's members were compared with each other, {noun} by {noun}"
@@ -99,12 +101,13 @@ def finding_results(audit: ScoreAudit) -> list[Result]:
         said = " ".join(finding.text for finding in rater.result.findings if finding.code == code)
         alike = sum(result.has_finding(code) for result in audit.raters.values())
         shared = f"{alike} of the {len(audit.raters)} raters have a finding of this kind." * (alike > 1)
-        slide = chart_slide(*_finding(audit, rater, code, said), shared, _AGAINST_THE_REFERENCE)
+        claim, chart, figure = _FINDINGS[code](audit, rater)
+        slide = chart_slide(f"“{name}” {claim}", chart, said, figure, shared, _AGAINST_THE_REFERENCE)
         results.append(Result(code, slide, name))
     for name in headline.failing_models(audit):
-        failures, cases = audit.raters[name].failures, counted(audit.cases, audit.provenance.noun)
-        claim = f"“{name}” gave no score for {sum(failures.values()):,} of the {cases}"
-        results.append(unscored_result(claim, failures, headline.failure(audit, name), name))
+        result, noun, said = audit.raters[name], audit.provenance.noun, headline.failure(audit, name)
+        claim = f"“{name}” gave no score for {result.unscored:,} of the {counted(audit.cases, noun)}"
+        results.append(unscored_result(claim, f"{noun.capitalize()}s", result.n, result.unscored, said, name))
     return results
 
 
@@ -112,12 +115,10 @@ def remedies(audit: ScoreAudit, sections: dict[str, Section]) -> list[Slide]:
     """The slides on the review rule and on calibration, for the first rater that is shown in detail."""
     slides = []
     for rater in chosen_raters(audit)[:1]:
-        if "review" in sections and (review := rater.result.review):
-            claim = f"No review rule could be set for “{rater.name}”"
-            if review.rule and (share := review.share_reviewed.value) is not None:
-                claim = (
-                    f"With a review rule, a clinician checks {percent(share)} of the {audit.provenance.noun}s"
-                )
+        if "review" in sections and (review := rater.result.review) and review.rule:
+            share, noun = review.share_reviewed.value, audit.provenance.noun
+            work = "the doubtful" if share is None else f"{percent(share)} of the"
+            claim = f"With a review rule, a clinician checks {work} {noun}s"
             slides.append(section_slide(claim, sections["review"], topic=REMEDY))
         if "calibration" in sections:
             more = "Calibration relabels the scores; it cannot add information that they lack."
@@ -146,55 +147,73 @@ def _is_judged(result: RaterResult) -> bool:
     return result.verdict not in ("too_few", "uninformative")
 
 
-def _finding(audit: ScoreAudit, rater: Rater, code: FindingCode, said: str) -> tuple[str, Chart, str, str]:
-    """The claim, the chart, what is `said`, and the figure with its range."""
-    name, result, scale, noun = f"“{rater.name}”", rater.result, audit.scale, audit.provenance.noun
-    if code == "misses_worst":
-        cases, caught, _ = cut_at(result, scale, cutoff := chosen_cutoff(audit))
-        levels, hits = past_cutoff(audit, cutoff), round((caught.value or 0) * cases)
-        if not caught.below(0.5):
-            end = result.end(scale.worst)
-            levels, caught = level_name(scale, 0 if scale.worst == "low" else -1), end.recall
-            hits, cases = result.caught(end)
-        claim = f"{name} caught {hits:,} of the reference's {counted(cases, noun)} at level {levels}"
-        return (
-            claim,
-            charts.confusion(rater, scale),
-            said,
-            f"That is {format_estimate(caught, percent)} of them.",
-        )
-    if code == "subgroup_gap":
-        chart, _ = details.by_group(audit, rater)
-        rows = [row for row, group in details.named_groups(rater).items() if sentences.differs(group)]
-        claim = f"{name} errs differently from one group to another"
-        return claim, with_focus(chart, rows), said, sentences.groups(rater.name, result)
-    sure = sentences.certainty(audit, result)
-    if code == "shift":
-        toward = level_name(scale, -1 if result.mean_error.above(0) else 0)
-        claim = (
-            f"{name} leans toward {toward}, by {number(abs(result.mean_error.value or 0))} levels on average"
-        )
-        return (
-            claim,
-            charts.measures_chart([rater], ["mean_error"]),
-            said,
-            sentences.size_of_the_lean(result, noun),
-        )
-    if code == "compressed":
-        blamed = at_fault(audit, result)
-        claim = (
-            "avoids the ends of the scale" if blamed else "gives both ends less often than the reference does"
-        )
-        return f"{name} {claim}", charts.histogram(rater, scale), said, sure
-    place, end = min(
-        (0, result.lowest),
-        (-1, result.highest),
-        key=lambda each: (each[1].p_value is None, each[1].p_value or 0),
+def _misses_worst(audit: ScoreAudit, rater: Rater) -> _Shown:
+    """Past the cut-off if the finding holds there, and otherwise at the worst level."""
+    result, scale, cutoff = rater.result, audit.scale, chosen_cutoff(audit)
+    cases, caught, _ = cut_at(result, scale, cutoff)
+    levels, hits = past_cutoff(audit, cutoff), round((caught.value or 0) * cases)
+    if cutoff in (scale.low, scale.high) or not caught.below(0.5):
+        end = result.end(scale.worst)
+        levels, caught = level_name(scale, 0 if scale.worst == "low" else -1), end.recall
+        hits, cases = result.caught(end)
+    claim = f"caught {hits:,} of the reference's {counted(cases, audit.provenance.noun)} at level {levels}"
+    return claim, charts.confusion(rater, scale), f"That is {format_estimate(caught, percent)} of them."
+
+
+def _compressed(audit: ScoreAudit, rater: Rater) -> _Shown:
+    claim = "gives both ends less often than the reference does"
+    if at_fault(audit, rater.result):
+        claim = "avoids the ends of the scale"
+    return claim, charts.histogram(rater, audit.scale), sentences.certainty(audit, rater.result)
+
+
+def _avoids_one_end(audit: ScoreAudit, rater: Rater) -> _Shown:
+    """About the end whose test is clearest."""
+    ends = {0: rater.result.lowest, -1: rater.result.highest}
+    p_values = {place: 1 if end.p_value is None else end.p_value for place, end in ends.items()}
+    place = min(p_values, key=p_values.__getitem__)
+    own, theirs = (
+        format_estimate(use, percent) for use in (ends[place].rater_use, ends[place].reference_use)
     )
-    own, theirs = (format_estimate(use, percent) for use in (end.rater_use, end.reference_use))
-    sure = f"It gives {level_name(scale, place)} to {own} of the {noun}s, and the reference to {theirs}."
-    claim = f"{name} gives the {'high' if place else 'low'} end less often than the reference does"
-    return claim, charts.histogram(rater, scale), said, sure
+    figure = f"It gives {level_name(audit.scale, place)} {own} of the time, and the reference {theirs}."
+    claim = f"gives the {'high' if place else 'low'} end less often than the reference does"
+    chart = replace(
+        charts.histogram(rater, audit.scale), caption="At that end, its bar falls short of the grey one."
+    )
+    return claim, chart, figure
+
+
+def _subgroup_gap(audit: ScoreAudit, rater: Rater) -> _Shown:
+    rows = [row for row, group in details.named_groups(rater).items() if sentences.differs(group)]
+    chart = with_focus(details.by_group(audit, rater)[0], rows)
+    return "errs differently from one group to another", chart, sentences.groups(rater.name, rater.result)
+
+
+def _shift(audit: ScoreAudit, rater: Rater) -> _Shown:
+    error, meanings = rater.result.mean_error, end_meanings(audit)
+    place = -1 if error.above(0) else 0
+    toward = f"the {meanings[place]} end" if meanings else f"level {level_name(audit.scale, place)}"
+    claim = f"leans toward {toward}, by {number(abs(error.value or 0))} levels on average"
+    figure = sentences.size_of_the_lean(rater.result, audit.provenance.noun)
+    return claim, charts.measures_chart([rater], ["mean_error"]), figure
+
+
+_FINDINGS = {
+    "misses_worst": _misses_worst,
+    "compressed": _compressed,
+    "avoids_one_end": _avoids_one_end,
+    "subgroup_gap": _subgroup_gap,
+    "shift": _shift,
+}
+
+
+def _overview(audit: ScoreAudit, sections: dict[str, Section]) -> Iterator[Result]:
+    """Among many raters, how many have a harmful verdict."""
+    faults = {"compressed": "are narrower than the reference", "misses_worst": "miss the worst cases"}
+    found = [faults[result.verdict] for result in audit.raters.values() if result.verdict in faults]
+    if len(found) > 1 and len(audit.raters) > MOST_ACROSS:
+        claim = f"{len(found)} of {len(audit.raters)} raters {' or '.join(sorted(set(found)))}"
+        yield Result("raters", section_slide(claim, sections["raters"], _AGAINST_THE_REFERENCE))
 
 
 def _without_findings(audit: ScoreAudit) -> Iterator[Result]:
@@ -207,8 +226,9 @@ def _without_findings(audit: ScoreAudit) -> Iterator[Result]:
     claim = f"{who} no clear bias; a lean up to {most} levels remains possible"
     (said,) = headline.by_state(audit, [rater.name for rater in fair])
     sure = [f"Take “{name}”. {sentences.how_sure(result, audit.provenance.noun)}" for name, _, result in fair]
+    several = "Among several raters, a slight lean can be chance." * (len(audit.raters) > 1)
     chart = charts.measures_chart(fair, ("mean_error", "spread_ratio"))
-    yield Result("no_bias", chart_slide(claim, chart, said, *sure, NOT_PROOF_OF_NONE))
+    yield Result("no_bias", chart_slide(claim, chart, said, *sure, several, NOT_PROOF_OF_NONE))
     if fair[0].result.judged_groups():
         claim = f"No group is shown to be scored differently by “{fair[0].name}”"
         chart, said = details.by_group(audit, fair[0])[0], sentences.groups(fair[0].name, fair[0].result)

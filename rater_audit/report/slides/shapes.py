@@ -13,6 +13,7 @@ from rater_audit.report.plots import GREY, Colour
 MOST_ROWS = 10  # of a table or a bar chart: more could not be read from the back of a room
 WHITE = Colour(GREY, opacity=0)
 INK, FAINT_INK = "1C1F24", "5A6069"
+LETTER_WIDTH = 0.55  # as a share of the font size; generous, since the viewer may use another font
 _SMALLEST_FONT = 8
 # What XML cannot hold, and the marks that would turn the text after a name around.
 _NOT_TEXT = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -62,8 +63,8 @@ def rows_left_off(rows: int) -> str:
 
 
 def text_height(text: str, size: float, width: float) -> float:
-    """A generous estimate, in points: a character is taken as 0.53 of the font size wide."""
-    letters = max(int(width / (0.53 * size)), 1)
+    """A generous estimate, in points."""
+    letters = max(int(width / (LETTER_WIDTH * size)), 1)
     return 1.22 * size * sum(len(textwrap.wrap(line, letters)) or 1 for line in text.split("\n"))
 
 

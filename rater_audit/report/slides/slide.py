@@ -72,7 +72,9 @@ def section_slide(claim: str, section: Section, *more: str, topic: str = FINDING
         case Chart() as chart:
             return chart_slide(claim, chart, section.summary, *standing, *more, topic=topic)
         case Grid() as grid:
-            return Slide(topic, claim, grid, [section.summary, grid.caption, *standing, *more])
+            return Slide(
+                topic, claim, replace(grid, caption=""), [section.summary, grid.caption, *standing, *more]
+            )
     return Slide(topic, claim, table([section.title], [[section.summary]]), [section.summary, *more])
 
 

@@ -33,10 +33,10 @@ def add_grid(slide: Any, grid: Grid, box: Box) -> None:
     if len(grid.frame) > MOST_ROWS:
         rows[-1] = [rows_left_off(len(grid.frame)), *[""] * (len(rows[0]) - 1)]
     longest = 1500 // len(rows[0]) ** 2 + 40
-    rows = [[shortened(with_short_names(str(cell), 40), longest) for cell in row] for row in rows]
+    rows = [[shortened(with_short_names(str(cell), 60), longest) for cell in row] for row in rows]
     lengths = [min(max(map(len, column)), 70) + 6 for column in zip(*rows, strict=True)]
     widths = [box.width * length / sum(lengths) for length in lengths]
-    for size in range(20, 6, -1):
+    for size in range(20 if len(widths) <= 5 else 15, 6, -1):
         heights = [_row_height(row, widths, size) for row in rows]
         if sum(heights) <= box.height:
             break

@@ -80,10 +80,11 @@ class TriageTalk(AuditTalk[SwapAudit]):
         audit, results = self.audit, []
         if audit.pairs:
             results = [*self._of_the_swap(), *record_results(self.subject, self.sections)]
-        if audit.refusals and sentences.failure(audit):
-            asked = audit.refusals.asked
-            claim = f"{self.subject.model} left {asked - audit.pairs:,} of {counted(asked, 'pair')} without both levels"
-            results.insert(0, unscored_result(claim, audit.failures, f"{claim}."))
+        if audit.refusals and (cause := sentences.failure(audit)):
+            lost = audit.refusals.asked - audit.pairs
+            claim = f"{self.subject.model} left {lost:,} of {counted(audit.refusals.asked, 'pair')} without both levels"
+            said = f"{claim}, mostly because it {cause.verb}."
+            results.insert(0, unscored_result(claim, "Pairs", audit.pairs, lost, said))
         if not results:
             return [
                 Result(
@@ -194,7 +195,12 @@ class TriageTalk(AuditTalk[SwapAudit]):
 def _run_chart(claim: str, chart: Chart, course: Course, said: str, *more: str) -> Slide:
     caption = "Upright lines are 95% intervals, and the dashes mark no gap."
     caption += " The two level lines are the gap on each side of the date." * bool(course.date)
+    title, trend = chart.title, course.gap.trend
+    if course.has_change:
+        title += f". Estimated change at the date, in levels: {LEVELS.written(course.change)}"
+    elif trend and course.judged:
+        title += f". Estimated change over the whole period, in levels: {LEVELS.written(trend.change)}"
     limit = NOT_THE_CAUSE if course.moved else NOT_PROOF_OF_NONE
     return chart_slide(
-        claim, replace(chart, caption=caption), said, course.sides(), *more, limit, topic=TREND
+        claim, Chart(title, caption, chart.plot), said, course.sides(), *more, limit, topic=TREND
     )
