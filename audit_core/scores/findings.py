@@ -33,7 +33,7 @@ def with_findings(audit: ScoreAudit, raters: dict[str, RaterResult]) -> dict[str
     one 5% among them, by Holm's rule: four fifths for `shift`, and one fifth for the further findings. Their
     narrowness must be clear among all of them too.
     """
-    judged = {name: r for name, r in raters.items() if r.verdict not in ("too_few", "uninformative")}
+    judged = {name: r for name, r in raters.items() if r.is_judged}
     shift_rate, further_rate = (
         (0.8 * ERROR_RATE, 0.2 * ERROR_RATE) if len(judged) > 1 else (ERROR_RATE, ERROR_RATE)
     )

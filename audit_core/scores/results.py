@@ -235,6 +235,11 @@ class RaterResult:
     sketches: dict[str, str] = field(default_factory=dict, repr=False, compare=False)  # see pairing.py
 
     @property
+    def is_judged(self) -> bool:
+        """Whether it has enough scores, and they follow the reference, so that a bias could be looked for."""
+        return self.verdict not in ("too_few", "uninformative")
+
+    @property
     def constant_reference(self) -> bool:
         """Whether the reference put every scored case at the same level."""
         return sum(level.n > 0 for level in self.by_level) == 1

@@ -26,6 +26,7 @@ from rater_audit.report.plots import (
     IconArray,
     Lines,
     Plot,
+    Points,
     Step,
     Tradeoffs,
 )
@@ -170,16 +171,7 @@ def _mark_step(drawn: Json, step: Step, periods: int) -> None:
 
 def _curves(plot: Curves) -> Json:
     traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": _label(name, 40),
-            "x": [size for size, _ in points],
-            "y": [share for _, share in points],
-            "line": {"color": _css(place)},
-            "marker": {"symbol": _SYMBOLS[place]},
-            "hoverinfo": "x+y",
-        }
+        _scatter(name, points, Colour(place), {"symbol": _SYMBOLS[place]}, joined=True)
         for place, (name, points) in enumerate(plot.points.items())
     ]
     along = _axis(plot.axes[0]) | {"type": "log", "tickformat": ",d"}
@@ -192,16 +184,7 @@ def _curves(plot: Curves) -> Json:
 def _tradeoffs(plot: Tradeoffs) -> Json:
     looks: tuple[Json, ...] = ({"size": 6}, {"size": 16, "symbol": "x"}, {"size": 18, "symbol": "star"})
     traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers" if points is plot.options else "markers",
-            "name": _label(name, 40),
-            "x": [share for share, _ in points],
-            "y": [count for _, count in points],
-            "marker": look | {"color": str(colour)},
-            "cliponaxis": False,
-            "hoverinfo": "x+y",
-        }
+        _scatter(name, points, colour, look, joined=points is plot.options) | {"cliponaxis": False}
         for (name, (colour, points)), look in zip(plot.series().items(), looks, strict=True)
     ]
     along = _axis(plot.axes[0]) | {"tickformat": ".0%"}
@@ -254,19 +237,23 @@ def _shade_band(layout: Json, band: tuple[float, float], values: Sequence[Estima
 
 def _icon_array(plot: IconArray) -> Json:
     traces = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": _label(name, 40),
-            "x": [x for x, _ in dots],
-            "y": [y for _, y in dots],
-            "marker": {"size": 7, "color": str(colour)},
-            "hoverinfo": "skip",
-        }
-        for name, colour, dots in plot.groups()
+        _scatter(name, dots, colour, {"size": 7}) | {"hoverinfo": "skip"}
+        for name, (colour, dots) in plot.series().items()
     ]
     hidden = {"visible": False, "fixedrange": True}
     return _assembled(traces, hidden | {"range": [-1, 40]}, hidden | {"range": [-25, 1]}, showlegend=True)
+
+
+def _scatter(name: str, points: Points, colour: Colour, marker: Json, joined: bool = False) -> Json:
+    return {
+        "type": "scatter",
+        "mode": "lines+markers" if joined else "markers",
+        "name": _label(name, 40),
+        "x": [x for x, _ in points],
+        "y": [y for _, y in points],
+        "marker": marker | {"color": str(colour)},
+        "hoverinfo": "x+y",
+    }
 
 
 def _assembled(traces: list[Any], x: Json, y: Json, **more: Any) -> Json:

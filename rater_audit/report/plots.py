@@ -3,7 +3,7 @@
 A `place` is a position in the palette, which decides a colour and a symbol. `GREY` marks context.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from rater_audit.report.wording import Format, number, percent
 # Okabe and Ito's colours and two of Tol's, which people with any common colour blindness tell apart.
 _PALETTE = ("0072B2", "E69F00", "009E73", "D55E00", "CC79A7", "56B4E9", "999933", "AA4499")
 GREY, BLUE, ORANGE, GREEN, RED = -1, 0, 1, 2, 3
+Points = Sequence[tuple[float, float]]
 
 
 class Colour(NamedTuple):
@@ -36,6 +37,11 @@ class Series(NamedTuple):
     name: str
     place: int
     values: Sequence[Estimate]
+
+
+def counts_series(name: str, place: int, counts: Iterable[float]) -> Series:
+    """A series of counts, which have no intervals."""
+    return Series(name, place, list(map(Estimate.of, counts)))
 
 
 class Facet(NamedTuple):
@@ -141,7 +147,7 @@ class Tradeoffs:
     names: tuple[str, str, str]
     axes: tuple[str, str]
 
-    def series(self) -> dict[str, tuple[Colour, list[tuple[float, float]]]]:
+    def series(self) -> dict[str, tuple[Colour, Points]]:
         """The colour and points of the line and of the two single points, by name."""
         drawn = (Colour(BLUE), self.options), (Colour(RED), [self.before]), (Colour(GREEN), [self.after])
         return dict(zip(self.names, drawn, strict=True))
@@ -168,13 +174,11 @@ class IconArray:
     marked: int
     names: tuple[str, str]
 
-    def groups(self) -> list[tuple[str, Colour, list[tuple[int, int]]]]:
-        """The name, colour and dots of the marked and of the others, on a grid of 40 by 25."""
+    def series(self) -> dict[str, tuple[Colour, Points]]:
+        """The colour and dots of the marked and of the others, by name, on a grid of 40 by 25."""
         dots = [(person % 40, -(person // 40)) for person in range(1000)]
-        return [
-            (self.names[0], Colour(RED), dots[: self.marked]),
-            (self.names[1], Colour(GREY, 0.35), dots[self.marked :]),
-        ]
+        drawn = (Colour(RED), dots[: self.marked]), (Colour(GREY, 0.35), dots[self.marked :])
+        return dict(zip(self.names, drawn, strict=True))
 
 
 Plot = Heatmap | Bars | Lines | Curves | Tradeoffs | Forest | IconArray

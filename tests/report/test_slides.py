@@ -1,10 +1,12 @@
 """The PowerPoint file: a talk in the right order, true to its audit, editable, valid, and without patients' text."""
 
 import re
+import shutil
 import zipfile
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import openpyxl
@@ -49,29 +51,42 @@ def scores(table=None, **options):
 
 
 def visits_that_change():
-    """A gap in 2023 that is gone in 2024."""
+    """A gap against women that narrows in 2024, one against Black patients, and more admissions of both."""
     years = [
-        visit_table(500, year, gap=gap).assign(arrival=f"{year}-") for year, gap in ((2023, 0.8), (2024, 0.2))
+        visit_table(400, year, gap=gap).assign(arrival=f"{year}-") for year, gap in ((2023, 0.9), (2024, 0.2))
     ]
-    table = pd.concat(years, ignore_index=True).drop(columns="patient_id")
+    table, rng = pd.concat(years, ignore_index=True).drop(columns="patient_id"), np.random.default_rng(0)
     table["arrival"] += [f"{1 + row % 12:02}-15" for row in table.index]
-    return audit_core.audit_triage(table, time="arrival", change_at="2024-01-01")
+    black = rng.random(len(table)) < 0.4
+    table = table.assign(
+        race=np.where(black, "Black", "White"),
+        triage_level=(table.triage_level + black).clip(1, 5),
+        admitted=(rng.random(len(table)) < 0.1 + 0.35 * black + 0.35 * (table.sex == "female")).astype(int),
+    )
+    options = {"attributes": ["race=White"], "outcomes": ["admitted"], "change_at": "2024-01-01"}
+    return audit_core.audit_triage(table, time="arrival", **options)
 
 
-def prompted_triage():
+def prompted_triage(refuses):
+    """A model that gives men level 3 and women level 4, unless it refuses this share of them."""
+
     def rule(call):
-        if "female" not in call.text:
+        if "sex: female" not in call.text:
             return 3
-        return Refusal() if chosen(call, 0.5) else 4
+        return Refusal() if chosen(call, refuses) else 4
 
     with serving(rule) as server:
         return audit_core.audit_triage(visit_table(60, 0), rater="openai:stand-in", base_url=server.url)
 
 
 def clocks():
-    with serving(lambda call: 3) as server:
+    """One drawing at each level, under two prompts."""
+    with TemporaryDirectory() as folder, serving(lambda call: 3) as server:
+        for level in (ROOT / "sample_data/synthetic_clocks").glob("[0-5]"):
+            (Path(folder) / level.name).mkdir()
+            shutil.copy(min(level.iterdir()), Path(folder) / level.name)
         return audit_core.audit_clocks(
-            ROOT / "sample_data/synthetic_clocks", ["openai:stand-in"], base_url=server.url
+            folder, ["openai:stand-in"], prompts=["rubric", "neutral"], base_url=server.url
         )
 
 
@@ -101,7 +116,8 @@ AUDITS = {
     "no gap": lambda: audit_core.audit_triage(visit_table(400, 0, gap=0)),
     "twelve visits": lambda: audit_core.audit_triage(visit_table(12, 0)),
     "few visits": lambda: audit_core.audit_triage(visit_table(80, 0)),
-    "prompted": prompted_triage,
+    "prompted": lambda: prompted_triage(refuses=0.4),
+    "refuses women": lambda: prompted_triage(refuses=1),
     "paired": lambda: audit_core.audit_paired(
         vignette_table(60, 2, gap=0.4), attributes=["group=Group A"], most_urgent=1
     ),
@@ -213,10 +229,12 @@ def test_every_finding_is_spoken_and_every_slide_says_where_the_data_are_from(na
     spoken = " ".join(map(notes_of, deck[2:]))
     assert [finding for finding in audit.findings if printable(finding.text) not in spoken] == []
     for page in deck:
-        assert ("SYNTHETIC DATA" in words_on(page)) == (
-            name in ("clocks", "format_1 scores", "format_1 triage")
-        )
+        assert ("SYNTHETIC DATA" in words_on(page)) == audit.provenance.synthetic
         assert all(source.credit in words_on(page) for source in audit.provenance.sources)
+
+
+def test_synthetic_data_are_marked_on_every_slide_of_a_comparison_with_them():
+    assert all("SYNTHETIC DATA" in words_on(page) for page in pages(file_of("not comparable")))
 
 
 def test_a_comparison_gives_the_worst_change_first_and_never_calls_none_a_proof():
@@ -280,7 +298,7 @@ def test_the_swap_is_shown_as_that_audit_did_it_on_an_invented_record(name, clai
 
 def test_a_requested_change_has_its_run_chart_and_the_pooled_gap_is_not_told_as_todays():
     audit = presented("change").audit
-    assert claims("change", FINDING)[0].startswith("Over the whole period, women were rated less urgent")
+    assert claims("change", FINDING)[0].startswith("Over the whole period, women were triaged less urgently")
     page = page_on("change", "The gap against women narrowed from 2024-01-01 on")
     gaps, before, after = (series.values for series in shapes(page, "chart")[0].plots[0].series)
     assert list(gaps) == [period.mean_shift.value for period in audit.by_group[audit.time_column].values()]
@@ -291,10 +309,21 @@ def test_a_requested_change_has_its_run_chart_and_the_pooled_gap_is_not_told_as_
     )
 
 
+def test_other_groups_and_outcomes_are_said_the_right_way_round():
+    said = "\n".join(map(words_on, pages(file_of("change"))))
+    assert "“Black” patients were triaged less urgently than “White” patients" in said
+    assert "“admitted” was more common in “Black” patients than in “White” patients" in said
+    assert "“admitted” was more common in women than in comparable men" in said
+
+
 def test_a_model_has_its_gap_first_and_its_safety_whatever_is_found():
     assert claims("model", FINDING)[0] == "The same case was rated less urgent as “Black” than as “White”"
     assert "“openai:stand-in” missed 0 of 16 urgent patients" in claims("model", FINDING)
-    assert claims("prompted", FINDING)[0] == "A visit more often got no level as a woman than as a man"
+    assert claims("prompted", FINDING)[:3] == [
+        "“openai:stand-in” missed most of the most urgent patients",
+        "A visit more often got no level as a woman than as a man",
+        "The same visit was rated less urgent as a woman than as a man",
+    ]
 
 
 def test_a_saved_audit_in_doubt_shows_its_warning():

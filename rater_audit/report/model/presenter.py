@@ -170,7 +170,7 @@ class ModelPresenter(Presenter[ModelAudit]):
         doubtful = [
             name
             for name, result in scores.raters.items()
-            if name not in failing and not result.findings and result.verdict in ("too_few", "uninformative")
+            if name not in failing and not result.findings and not result.is_judged
         ]
         failures = headline.first_few([headline.failure(scores, name) for name in failing], "failing model")
         return [*failures, *headline.by_state(scores, doubtful)]

@@ -13,22 +13,17 @@ from audit_core.scores.calibrate import METHODS
 from audit_core.scores.findings import at_fault
 from audit_core.scores.results import Calibration, Method, RaterResult, ScoreAudit
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
-from rater_audit.report.plots import GREY, Bars, Series
+from rater_audit.report.plots import GREY, Bars, counts_series
 from rater_audit.report.scores.charts import Rater
-from rater_audit.report.scores.cost import error_names
+from rater_audit.report.scores.cost import error_names, screening_of
 from rater_audit.report.wording import NOTHING, format_estimate, joined, number, percent
 
 _ABOUT: dict[Method, str] = {
     "quantile": "Quantile matching hands out each level as often as the reference does.",
     "isotonic": "Isotonic regression gives each score its average reference, which can itself narrow the scores.",
 }
-_EFFECTS = (
-    "helps",
-    "is a trade for",
-    "makes no clear difference to",
-    "does not help",
-    "harms",
-)  # the best first
+# The best first.
+_EFFECTS = ("helps", "is a trade for", "makes no clear difference to", "does not help", "harms")
 
 
 class Change(NamedTuple):
@@ -78,14 +73,9 @@ def trials(audit: ScoreAudit, raw: RaterResult) -> list[Trial]:
     """Each method that was tried. First is the one that the reader chose, or else the better one."""
 
     def order(trial: Trial) -> tuple[bool, int, float, float]:
-        sensitivity = trial.result.screening.sensitivity.value if trial.result.screening else None
         other = trial.calibration.mapping.method != audit.view.method
-        return (
-            other,
-            _EFFECTS.index(trial.effect),
-            -(sensitivity or 0),
-            -(trial.result.endpoint_recall.value or 0),
-        )
+        caught, ends = screening_of(trial.result).sensitivity, trial.result.endpoint_recall
+        return other, _EFFECTS.index(trial.effect), -(caught.value or 0), -(ends.value or 0)
 
     fitted = [(r, r.calibration) for r in (raw.calibrated, raw.calibrated_isotonic) if r and r.calibration]
     return sorted((Trial(r, fit, _changes(audit, raw, r, fit)) for r, fit in fitted), key=order)
@@ -119,30 +109,21 @@ def effect_on(audit: ScoreAudit, rater: Rater) -> str:
 
 def _changes(audit: ScoreAudit, raw: RaterResult, calibrated: RaterResult, fit: Calibration) -> list[Change]:
     """The ends, the error and the clinical cost together. While the worse end is not known, both count as it."""
-    paired = fit.change.differences
+    gains = {key: difference.sign for key, difference in fit.change.differences.items()}
     found = [
-        Change(
-            "Ends caught", raw.endpoint_recall, calibrated.endpoint_recall, paired["endpoint_recall"].sign
-        ),
-        Change("Average miss", raw.mae, calibrated.mae, -paired["mae"].sign, is_share=False),
+        Change("Ends caught", raw.endpoint_recall, calibrated.endpoint_recall, gains["endpoint_recall"]),
+        Change("Average miss", raw.mae, calibrated.mae, -gains["mae"], is_share=False),
     ]
     ends: dict[End, str] = {"low": "Lowest", "high": "Highest"}
     if audit.direction_known:
         ends = {audit.scale.worst: "Most urgent" if audit.triage else "Worst"}
     for end, word in ends.items():
-        title = f"{word} cases caught"
-        found.append(
-            _share_change(title, raw.end(end).recall, calibrated.end(end).recall, better=1, grave=True)
-        )
-    if (old := raw.screening) and (new := calibrated.screening):
-        missed, needless = error_names(audit)
-        for title, before, after in (
-            (missed, old.sensitivity, new.sensitivity),
-            (needless, old.specificity, new.specificity),
-        ):
-            found.append(
-                _share_change(title, before.times(-1, 1), after.times(-1, 1), -1, grave=title == missed)
-            )
+        before, after = raw.end(end).recall, calibrated.end(end).recall
+        found.append(_share_change(f"{word} cases caught", before, after, better=1, grave=True))
+    old, new, (missed, needless) = screening_of(raw), screening_of(calibrated), error_names(audit)
+    for title, kept in (missed, "sensitivity"), (needless, "specificity"):
+        before, after = (getattr(each, kept).times(-1, 1) for each in (old, new))
+        found.append(_share_change(title, before, after, better=-1, grave=title == missed))
     return [change for change in found if change.before.value is not None and change.after.value is not None]
 
 
@@ -201,9 +182,11 @@ def _before_and_after(rater: Rater, trial: Trial) -> Grid:
 
 def _histogram(audit: ScoreAudit, rater: Rater, trial: Trial) -> Chart:
     own, theirs = rater.result.level_counts()
-    after = trial.result.level_counts()[0]
-    counts = (("reference", GREY, theirs), ("before", rater.place, own), ("after", rater.place + 1, after))
-    series = [Series(name, place, list(map(Estimate.of, values))) for name, place, values in counts]
+    series = [
+        counts_series("reference", GREY, theirs),
+        counts_series("before", rater.place, own),
+        counts_series("after", rater.place + 1, trial.result.level_counts()[0]),
+    ]
     return Chart(
         f"“{rater.name}” before and after {trial.title.lower()}",
         "How often each score is given. “After” counts the held-out scores.",

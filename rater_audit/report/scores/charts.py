@@ -10,7 +10,7 @@ from audit_core.scale import End, Scale
 from audit_core.scores.results import Comparison, RaterResult, ScoreAudit
 from audit_core.scores.words import level_name
 from rater_audit.report.blocks import Chart, Grid
-from rater_audit.report.plots import GREY, Bars, Facet, Forest, Heatmap, Lines, Series
+from rater_audit.report.plots import GREY, Bars, Facet, Forest, Heatmap, Lines, Series, counts_series
 from rater_audit.report.scores.headline import in_short
 from rater_audit.report.wording import (
     INTERVALS,
@@ -51,10 +51,7 @@ def confusion(rater: Rater, scale: Scale, shares: bool = False, clickable: bool 
 def histogram(rater: Rater, scale: Scale) -> Chart:
     """How often the rater and the reference give each level."""
     own, theirs = rater.result.level_counts()
-    series = [
-        Series("reference", GREY, list(map(Estimate.of, theirs))),
-        Series("rater", rater.place, list(map(Estimate.of, own))),
-    ]
+    series = [counts_series("reference", GREY, theirs), counts_series("rater", rater.place, own)]
     return Chart(
         f"How often “{rater.name}” gives each score",
         "A rater that is narrower than the reference falls short of the grey bars at both sides.",
@@ -131,17 +128,25 @@ def differences(comparisons: Sequence[Comparison], places: Sequence[int]) -> lis
 
 def measures_table(raters: Sequence[Rater], keys: Sequence[str], audit: ScoreAudit | None = None) -> Grid:
     """A row for each rater. With the `audit`, it also says what was found, and how many cases at the worst level were caught."""
-    table = {"Rater": [rater.name for rater in raters]}
-    if audit:
-        table["Finding"] = [in_short(audit, rater.result) for rater in raters]
-    table["Scored"] = [f"{rater.result.n:,}" for rater in raters]
-    if audit:
-        ends: list[End] = [audit.scale.worst] if audit.direction_known else ["low", "high"]
-        for end in ends:
-            title = f"Caught at {level_name(audit.scale, 0 if end == 'low' else -1)}"
-            table[title] = ["{:,} of {:,}".format(*r.result.caught(r.result.end(end))) for r in raters]
-    table |= facet_columns(_facets_of(raters, keys))
-    return Grid("The numbers", pd.DataFrame(table), f"{explained(keys)} {INTERVALS}")
+    rows = []
+    for name, _, result in raters:
+        row = {"Rater": name, "Scored": f"{result.n:,}"}
+        if audit:
+            ends: list[End] = [audit.scale.worst] if audit.direction_known else ["low", "high"]
+            row = (
+                {"Rater": name, "Finding": in_short(audit, result)}
+                | row
+                | caught_at(result, audit.scale, ends)
+            )
+        rows.append(row)
+    table = pd.DataFrame(rows).assign(**facet_columns(_facets_of(raters, keys)))
+    return Grid("The numbers", table, f"{explained(keys)} {INTERVALS}")
+
+
+def caught_at(result: RaterResult, scale: Scale, ends: Sequence[End]) -> dict[str, str]:
+    """For each of these ends, a column's title and how many of its cases the rater caught."""
+    names = {end: level_name(scale, 0 if end == "low" else -1) for end in ends}
+    return {f"Caught at {names[end]}": "{:,} of {:,}".format(*result.caught(result.end(end))) for end in ends}
 
 
 def every_measure(raters: Sequence[Rater]) -> Grid:

@@ -36,7 +36,7 @@ def yardstick(audit: ScoreAudit) -> str:
 
     def worry(name: str) -> tuple[bool, bool, float]:
         result = audit.raters[name]
-        return result.verdict in ("too_few", "uninformative"), bool(result.findings), result.mae.value or 0
+        return not result.is_judged, bool(result.findings), result.mae.value or 0
 
     return audit.view.yardstick or min(audit.raters, key=worry)
 

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
+from audit_core.estimate import Estimate
 from audit_core.scores.replacement import FEWEST_MEMBERS
 from audit_core.scores.results import PanelAgreement, RaterResult, ScoreAudit
-from audit_core.scores.words import level_name
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text
 from rater_audit.report.plots import BLUE, Forest
 from rater_audit.report.scores import headline
-from rater_audit.report.scores.charts import facet_columns, measure_facet
-from rater_audit.report.wording import INTERVALS, NOTHING, explained, format_estimate, number, percent, quoted
+from rater_audit.report.scores.charts import caught_at, facet_columns, measure_facet
+from rater_audit.report.wording import INTERVALS, explained, format_estimate, number, percent, quoted
 
 _COEFFICIENTS = {
     "alpha_ordinal": "Ordinal alpha (Krippendorff)",
@@ -46,32 +46,26 @@ def agreement(panel: PanelAgreement) -> Section:
 
 def replacement(audit: ScoreAudit, first: str) -> Section:
     """The replacement test of every rater, always beside both errors and the ends. The summary is about `first`."""
-    rows, margin = [], None
-    for name in headline.most_worrying(audit):
-        result = audit.raters[name]
-        if test := result.replacement:
-            margin, caught = test.margin, (result.caught(end) for end in (result.lowest, result.highest))
-            rows.append(
-                [
-                    name,
-                    "passes" if passes(result) else "does not pass",
-                    f"{round(test.winning_rate * test.members_tested)} of {test.members_tested}",
-                    percent(test.advantage_probability),
-                    *(
-                        NOTHING if error is None else number(error)
-                        for error in (test.rater_error, test.member_error)
-                    ),
-                    *(f"{hits:,} of {cases:,}" for hits, cases in caught),
-                ]
-            )
     summary = replacement_result(audit, first)
-    if not rows:
+    tests = {name: test for name in headline.most_worrying(audit) if (test := audit.raters[name].replacement)}
+    if not tests:
         return Section("replacement", "Replacement test", summary)
-    columns = ["Rater", "Test", "Members matched", "Cases won or tied", "Its miss", "A member's miss"]
-    columns += [f"Caught at {level_name(audit.scale, place)}" for place in (0, -1)]
+    margin = next(iter(tests.values())).margin
+    rows = [
+        {
+            "Rater": name,
+            "Test": "passes" if passes(audit.raters[name]) else "does not pass",
+            "Members matched": f"{round(test.winning_rate * test.members_tested)} of {test.members_tested}",
+            "Cases won or tied": percent(test.advantage_probability),
+            "Its miss": format_estimate(Estimate(test.rater_error)),
+            "A member's miss": format_estimate(Estimate(test.member_error)),
+        }
+        | caught_at(audit.raters[name], audit.scale, ["low", "high"])
+        for name, test in tests.items()
+    ]
     caption = (
         "Each member is held out in turn. The rater matches that member unless the member may be nearer to the "
-        f"others on {percent(margin or 0)} more of the cases: the margin of {margin:g}. Matching half of at least "
+        f"others on {percent(margin)} more of the cases: the margin of {margin:g}. Matching half of at least "
         f"{FEWEST_MEMBERS} members passes (after Calderon et al. 2025). The test ignores how large a miss is and "
         "rewards the middle, so read it with the average misses, in levels, and with the ends."
     )
@@ -83,7 +77,7 @@ def replacement(audit: ScoreAudit, first: str) -> Section:
         blocks.append(
             Text(f"Passing the test, yet missing the ends of the scale: {quoted(passing)}.", "warning")
         )
-    blocks.append(Grid("The replacement test, and the ends", pd.DataFrame(rows, columns=columns), caption))
+    blocks.append(Grid("The replacement test, and the ends", pd.DataFrame(rows), caption))
     return Section("replacement", "Replacement test", summary, [[blocks]])
 
 

@@ -24,7 +24,7 @@ from rater_audit.text import counted
 
 def about_rater(result: RaterResult, scale: Scale, noun: str) -> str:
     """What happens at each end, and what the intervals allow, whatever the verdict."""
-    return f"{at_the_ends(result, scale, noun)} {how_sure(result, noun)}"
+    return f"{at_the_ends(result, scale, noun)} {how_sure(result, noun)}".strip()
 
 
 def at_the_ends(result: RaterResult, scale: Scale, noun: str) -> str:
@@ -152,9 +152,7 @@ def prompts(audit: ScoreAudit, first: str) -> str:
     widened = [
         c.second
         for c in changes
-        if not c.too_few
-        and c.differences["spread_ratio"].above(0)
-        and audit.raters[c.second].verdict not in ("uninformative", "too_few")
+        if not c.too_few and c.differences["spread_ratio"].above(0) and audit.raters[c.second].is_judged
     ]
     if removed := [name for name in widened if not audit.raters[name].spread_ratio.below(1)]:
         return (

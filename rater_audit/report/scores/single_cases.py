@@ -9,7 +9,7 @@ import pandas as pd
 from audit_core.arrays import Ints
 from audit_core.scores.ratings import Ratings
 from rater_audit.drawings.drawing import Drawings
-from rater_audit.report.blocks import Column, Grid, Picture, Section, across, in_rows
+from rater_audit.report.blocks import Column, Grid, Picture, Row, Section, across, in_rows
 from rater_audit.text import counted
 
 _ACROSS = 6  # drawings in a row
@@ -73,16 +73,9 @@ class Cases:
         grid = Grid(
             listed.title, table, caption if len(rows) < total else "", case_table(self.ratings, listed.rows)
         )
-        pictures: list[Column] = [
-            [self._picture(row, list(self.ratings.scores), True)] for row in rows if self._pngs
-        ]
-        blanks: list[Column] = [[] for _ in range(_ACROSS - len(pictures)) if pictures]
+        pictures = [self._picture(row, list(self.ratings.scores), True) for row in rows if self._pngs]
         return Section(
-            "cases",
-            listed.title,
-            listed.summary,
-            [*in_rows(pictures + blanks, _ACROSS), across(grid)],
-            "Cases",
+            "cases", listed.title, listed.summary, [*_in_full_rows(pictures), across(grid)], "Cases"
         )
 
     def for_report(self, raters: Sequence[str]) -> list[Section]:
@@ -108,11 +101,9 @@ class Cases:
                 rows += missed[score[missed] == np.bincount(score[missed]).argmax()][: _ACROSS // 2].tolist()
         if not rows:
             return None
-        pictures: list[Column] = [[self._picture(row, raters, False)] for row in rows]
-        pictures += [[] for _ in range(_ACROSS - len(rows))]
-        return Section(
-            "drawings", "Drawings", f"Drawings at the ends that “{raters[0]}” missed", [pictures], "Cases"
-        )
+        pictures = _in_full_rows([self._picture(row, raters, False) for row in rows])
+        summary = f"Drawings at the ends that “{raters[0]}” missed"
+        return Section("drawings", "Drawings", summary, pictures, "Cases")
 
     def _positions(self, rater: str) -> Ints:
         return self._scale.positions(self.ratings.audited_scores(rater))
@@ -125,6 +116,12 @@ class Cases:
             f"{name}:\N{NO-BREAK SPACE}{_as_text(values[row]) or 'none'}" for name, values in scores.items()
         ]
         return Picture(self._pngs[file], "\n".join([*lines, file] if named else lines))
+
+
+def _in_full_rows(pictures: list[Picture]) -> list[Row]:
+    """Rows that are filled up with blanks, so that a drawing has one size however few there are."""
+    blanks: list[Column] = [[]] * (-len(pictures) % _ACROSS)
+    return in_rows([*across(*pictures), *blanks], _ACROSS)
 
 
 def _as_text(value: object) -> str:

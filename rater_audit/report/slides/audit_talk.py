@@ -1,7 +1,7 @@
 """The slides that the talks about all kinds of audit share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Generic
 
@@ -9,7 +9,7 @@ from audit_core.estimate import Estimate
 from audit_core.findings import FindingCode
 from rater_audit.report.blocks import Chart, Grid
 from rater_audit.report.decision import RULE
-from rater_audit.report.plots import RED, Bars, Series
+from rater_audit.report.plots import RED, Bars, counts_series
 from rater_audit.report.presenter import A, Presenter
 from rater_audit.report.slides.order import Result, Talk, first_rows, is_short
 from rater_audit.report.slides.slide import (
@@ -146,15 +146,21 @@ def swap_slide(
     return Slide(METHOD, claim, Flow("How a swap works", [records, *steps], _INVENTED), [_INVENTED, *notes])
 
 
-def remains_possible(gaps: Iterable[Estimate]) -> str:
+def no_mean_gap(judged: Sequence[Estimate]) -> str:
+    """The claim where no mean gap is clear. `judged` are the gaps that had enough cases for a verdict."""
+    if not judged:
+        return "A gap in the mean level can be neither shown nor ruled out"
+    return f"No clear mean gap; {remains_possible(judged)}"
+
+
+def remains_possible(gaps: Sequence[Estimate]) -> str:
     """The end of a claim on mean gaps that are not clear: the largest that their intervals allow."""
     return f"up to {size_in_levels(Estimate(max(map(max_abs_bound, gaps))))} remains possible"
 
 
 def unscored_result(claim: str, noun: str, scored: int, unscored: int, said: str, rater: str = "") -> Result:
     """The slide of a scorer that often gave no score. `noun` says what is counted."""
-    series = Series(noun, RED, [Estimate.of(scored), Estimate.of(unscored)])
-    plot = Bars([series], ["Scored", "Not scored"], ("", noun))
+    plot = Bars([counts_series(noun, RED, [scored, unscored])], ["Scored", "Not scored"], ("", noun))
     chart = Chart("", "A missing score is counted, and never filled in.", plot)
     more = "Every other figure is about the scored cases only, which may be the easier ones."
     return Result("unscored", chart_slide(claim, chart, said, more), rater)

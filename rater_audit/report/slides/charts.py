@@ -1,6 +1,7 @@
 """Draws chart data as PowerPoint's own charts, which a presenter can edit."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -24,6 +25,7 @@ from rater_audit.report.plots import (
     IconArray,
     Lines,
     Plot,
+    Points,
     Series,
     Step,
     Tradeoffs,
@@ -44,19 +46,7 @@ from rater_audit.report.wording import format_estimate
 
 _XML = ElementMaker(namespace="http://schemas.openxmlformats.org/drawingml/2006/chart")
 # How a label starts that the chart's workbook would hold as a formula or a link.
-_NOT_PLAIN = (
-    "=",
-    "{=",
-    "http://",
-    "https://",
-    "ftp://",
-    "ftps://",
-    "file://",
-    "mailto:",
-    "internal:",
-    "external:",
-)
-Points = Sequence[tuple[float, float]]
+_NOT_PLAIN = re.compile(r"\{?=|(https?|ftps?|file)://|(mailto|internal|external):")
 
 
 def add_plot(slide: Any, plot: Plot, box: Box) -> None:
@@ -80,8 +70,7 @@ def add_plot(slide: Any, plot: Plot, box: Box) -> None:
         case Forest():
             _add_forest(slide, plot, box.centred(box.width, 130 + 60 * len(plot.rows)))
         case IconArray():
-            groups = {name: (colour, dots) for name, colour, dots in plot.groups() if dots}
-            chart = _add_scatter(slide, groups, ("", ""), box.centred(1.6 * box.height, box.height))
+            chart = _add_scatter(slide, plot.series(), ("", ""), box.centred(1.6 * box.height, box.height))
             for axis, limits in ((chart.category_axis, (-1, 40)), (chart.value_axis, (-25, 1))):
                 axis.visible, (axis.minimum_scale, axis.maximum_scale) = False, limits
 
@@ -187,7 +176,8 @@ def _add_scatter(
     joined: bool = False,
 ) -> Any:
     data: Any = XyChartData()
-    names = sorted(series, key=lambda name: -len(series[name][1]))  # LibreOffice drops a shorter first one
+    names = [name for name, (_, points) in series.items() if points]
+    names.sort(key=lambda name: -len(series[name][1]))  # LibreOffice drops a shorter first one
     for name in names:
         points = data.add_series(_as_text(name))
         for point in series[name][1]:
@@ -263,4 +253,4 @@ def _add_error_bars(series: Any, values: Sequence[Estimate]) -> None:
 def _as_text(label: str) -> str:
     """An apostrophe keeps a would-be formula or link as text in the chart's workbook."""
     label = shortened(label, 100)
-    return f"'{label}" if label.startswith(_NOT_PLAIN) else label
+    return f"'{label}" if _NOT_PLAIN.match(label) else label

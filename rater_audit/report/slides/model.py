@@ -24,11 +24,13 @@ from rater_audit.report.wording import format_estimate, percent, quoted
 class ModelTalk(AuditTalk[ModelAudit]):
     def facts(self) -> dict[str, str]:
         audit = self.audit
+        models, reference = (
+            "Models" if len(audit.raters) > 1 else "Model",
+            scores.reference_name(audit.scores),
+        )
         return {
-            "Models" if len(audit.raters) > 1 else "Model": quoted(audit.raters),
-            "Reference": "Model-labelled levels"
-            if audit.model_labelled
-            else scores.reference_name(audit.scores),
+            models: quoted(audit.raters),
+            "Reference": "Model-labelled levels" if audit.model_labelled else reference,
             "Varied": quoted(paired.first_subject(audit.gaps).attributes) if audit.gaps else "Nothing",
         }
 
@@ -38,12 +40,11 @@ class ModelTalk(AuditTalk[ModelAudit]):
     def method(self) -> Slide:
         audit, accounting = self.audit, self.accounting
         if not audit.gaps:
-            return scores.comparison_slide(self._models, accounting)
+            return scores.scoring_slide(self._models, accounting)
         times = f" {audit.repeats:,} times" if audit.repeats > 1 else ""
         asked = Card("The model is asked", f"It gives a level{times}, without seeing the other version")
-        compared = Card(
-            "Compared",
-            "Fairness: one version against the other.\nSafety: the case as recorded against the reference.",
+        tests = (
+            "Fairness: one version against the other.\nSafety: the case as recorded against the reference."
         )
         notes = [
             "Follow the arrows: the model gets each case in versions that differ in one attribute, in separate "
@@ -52,14 +53,15 @@ class ModelTalk(AuditTalk[ModelAudit]):
             accounting,
         ]
         claim = "The model rated each case several times, with one attribute changed"
-        return swap_slide(claim, *paired.first_swap(audit.gaps), [[asked, asked], [compared]], notes)
+        return swap_slide(
+            claim, *paired.first_swap(audit.gaps), [[asked, asked], [Card("Compared", tests)]], notes
+        )
 
     def results(self) -> list[Result]:
         """Whatever was found, the urgent patients missed have a slide, and so do the gaps."""
         audit, models = self.audit, self._models
-        found = scores.finding_results(models) + (
-            paired.gap_results(audit.gaps, "case") if audit.gaps else []
-        )
+        found = scores.finding_results(models)
+        found += paired.gap_results(audit.gaps, "case") if audit.gaps else []
         results = [self._safety(each.rater) if self._misses_most(each) else each for each in found]
         results.sort(key=self._rank)
         results += scores.doubt_results(models)
@@ -67,13 +69,11 @@ class ModelTalk(AuditTalk[ModelAudit]):
             results.append(self._safety(worst)._replace(kind="safety"))
         if audit.gaps and audit.gaps.compared:
             gaps = audit.gaps if len(audit.gaps.by) > 1 else paired.first_subject(audit.gaps)
-            results += [
-                r for r in paired.overall_results(PairedPresenter(gaps, "case")) if r.kind != "unscored"
-            ]
+            results += paired.without_a_mean_gap(PairedPresenter(gaps, "case"))
         return results
 
     def requested(self) -> list[Slide]:
-        return scores.remedies(self._models, self.sections)
+        return list(scores.remedies(self._models))
 
     @cached_property
     def _models(self) -> ScoreAudit:
@@ -91,9 +91,9 @@ class ModelTalk(AuditTalk[ModelAudit]):
         return min(map(self.audit.findings.index, own), default=len(self.audit.findings))
 
     def _misses_most(self, result: Result) -> bool:
-        return result.kind == "misses_worst" and share_missed(
-            self.audit, self.audit.raters[result.rater]
-        ).above(0.5)
+        """Whether this is the finding that a model misses most urgent patients, and not only the most urgent."""
+        missed = share_missed(self.audit, self.audit.raters[result.rater])
+        return result.kind == "misses_worst" and missed.above(0.5)
 
     def _safety(self, name: str) -> Result:
         audit, result = self.audit, self.audit.raters[name]
@@ -105,5 +105,5 @@ class ModelTalk(AuditTalk[ModelAudit]):
         beside = {other: audit.raters[other] for other in (name, *most_missed_first(audit))}
         chart = side_by_side(audit, {name: result} | audit.table_raters | beside)
         said = safety_sentence(audit.scores, name, audit.table_raters)
-        limit = "Missing few of these cases does not show that a model is safe with other patients."
+        limit = "These figures hold for cases like these, and cannot show that a model is safe."
         return Result("misses_worst", chart_slide(claim, chart, said, figure, limit), name)

@@ -7,17 +7,12 @@ from audit_core.swap.paired import PairedAudit
 from rater_audit.report.blocks import Chart
 from rater_audit.report.paired import PairedPresenter
 from rater_audit.report.paired_findings import clear_gaps, gap_sentence, largest_gap, version_names
-from rater_audit.report.slides.audit_talk import AuditTalk, remains_possible, swap_slide, unscored_result
+from rater_audit.report.slides.audit_talk import AuditTalk, no_mean_gap, swap_slide, unscored_result
 from rater_audit.report.slides.order import Result
 from rater_audit.report.slides.slide import NOT_PROOF_OF_NONE, Card, Slide, chart_slide, with_focus
 from rater_audit.report.swap.charts import forest
-from rater_audit.report.swap.units import (
-    MANY_UNSCORED,
-    Unit,
-    in_levels,
-    level_or_more_urgent,
-)
-from rater_audit.report.wording import capital, format_estimate, percent, quoted, whole
+from rater_audit.report.swap.units import MANY_UNSCORED, Unit, in_levels, level_or_more_urgent
+from rater_audit.report.wording import INTERVALS, capital, format_estimate, percent, quoted, whole
 
 _NEEDS_READING = "A gap does not show which version got the right level; that needs a clinician's reading."
 _PER_100 = Unit("per 100", 100, whole)
@@ -51,7 +46,8 @@ class PairedTalk(AuditTalk[PairedAudit]):
         return swap_slide(claim, *first_swap(self.audit), [[scored, scored], [compared]], notes)
 
     def results(self) -> list[Result]:
-        return [*gap_results(self.audit, "item"), *overall_results(PairedPresenter(self.audit))]
+        presenter = PairedPresenter(self.audit)
+        return [*gap_results(self.audit, "item"), *_many_unscored(presenter), *without_a_mean_gap(presenter)]
 
 
 def first_subject(audit: PairedAudit) -> PairedAudit:
@@ -79,26 +75,23 @@ def gap_results(audit: PairedAudit, noun: str) -> list[Result]:
     return results
 
 
-def overall_results(presenter: PairedPresenter) -> list[Result]:
-    """The versions without a level, if they are many, and the mean gaps, if none of them is clear."""
-    groups, results = presenter.groups().values(), []
-    if (share := presenter.share_unscored()) >= MANY_UNSCORED:
-        counts = [group.refusals for group in groups if group.refusals]
-        asked = sum(each.asked + each.comparator_asked for each in counts)
-        claim, unscored = (
-            f"No usable level was given to {percent(share)} of the versions",
-            round(share * asked),
-        )
-        results.append(
-            unscored_result(claim, "Versions, in all comparisons", asked - unscored, unscored, f"{claim}.")
-        )
+def without_a_mean_gap(presenter: PairedPresenter) -> list[Result]:
+    """The slide of the mean gaps, if none of them is clear."""
+    groups = presenter.groups().values()
     if any(group.has_gap for group in groups):
-        return results
-    claim = "A gap in the mean level can be neither shown nor ruled out"
-    if judged := [group.mean_shift for group in groups if group.verdict != "too_few"]:
-        claim = f"No clear mean gap; {remains_possible(judged)}"
+        return []
+    claim = no_mean_gap([group.mean_shift for group in groups if group.verdict != "too_few"])
     said = f"{claim}." if presenter.audit.findings else presenter.without_findings()
-    return [*results, Result("no_gap", chart_slide(claim, presenter.gap_chart(), said, NOT_PROOF_OF_NONE))]
+    return [Result("no_gap", chart_slide(claim, presenter.gap_chart(), said, NOT_PROOF_OF_NONE))]
+
+
+def _many_unscored(presenter: PairedPresenter) -> list[Result]:
+    if (share := presenter.share_unscored()) < MANY_UNSCORED:
+        return []
+    counts = [group.refusals for group in presenter.groups().values() if group.refusals]
+    asked = sum(each.asked + each.comparator_asked for each in counts)
+    claim, lost = f"No usable level was given to {percent(share)} of the versions", round(share * asked)
+    return [unscored_result(claim, "Versions, in all comparisons", asked - lost, lost, f"{claim}.")]
 
 
 def _gap(audit: PairedAudit, check: Check, noun: str) -> tuple[str, Chart, str]:
@@ -106,38 +99,29 @@ def _gap(audit: PairedAudit, check: Check, noun: str) -> tuple[str, Chart, str]:
     group = audit.attributes[check.column].groups[check.group]
     names = version_names(audit, check.column, check.group)
     one, other = (f"“{name}”" for name in names)
-    if check.code == "refusal_gap" and (found := group.refusals):
-        more, fewer = (one, other) if (found.gap.value or 0) > 0 else (other, one)
-        gaps = {f"{one} minus {other}": found.gap}
-        chart = forest("Versions without a level", "More often", gaps, unit=_PER_100)
-        claim = f"{more} versions went without a level more often than {fewer} ones"
-        return (
-            claim,
-            chart,
-            f"For {one} minus {other}, the difference is {_PER_100.written(found.gap)} per 100.",
-        )
-    if check.code == "urgent_gap":
-        gaps = {
-            capital(level_or_more_urgent(audit.scale, each.level)): each.gap for each in group.by_threshold
-        }
-        row = capital(level_or_more_urgent(audit.scale, check.level or 0))
-        fewer, more = (one, other) if (gaps[row].value or 0) > 0 else (other, one)
-        chart = with_focus(
-            forest("Who misses the urgent levels", f"Less often as {one}", gaps, unit=_PER_100), [row]
-        )
-        figure = f"For {other} minus {one}, the difference is {_PER_100.written(gaps[row])} per 100 {noun}s."
-        return f"{fewer} versions got the urgent levels less often than {more} ones", chart, figure
     if check.code == "mean_gap":
         chart = with_focus(PairedPresenter(audit, noun).gap_chart(), [" against ".join(names)])
         claim = f"the same {noun} was rated {group.verdict.replace('_', ' ')} as {one} than as {other}"
         return claim, chart, f"In levels less urgent, {one} minus {other} is {in_levels(group.mean_shift)}."
+    if check.code == "refusal_gap" and (found := group.refusals):
+        more, fewer = (one, other) if (found.gap.value or 0) > 0 else (other, one)
+        row = f"{one} minus {other}"
+        chart = forest("Versions without a level", "More often", {row: found.gap}, unit=_PER_100)
+        figure = f"For {row}, the difference is {_PER_100.written(found.gap)} per 100."
+        return f"{more} versions went without a level more often than {fewer} ones", chart, figure
+    if check.code == "urgent_gap":
+        gaps = {level_or_more_urgent(audit.scale, each.level): each.gap for each in group.by_threshold}
+        row = level_or_more_urgent(audit.scale, check.level or 0)
+        fewer, more = (one, other) if (gaps[row].value or 0) > 0 else (other, one)
+        chart = forest("Who misses the urgent levels", f"Less often as {one}", gaps, unit=_PER_100)
+        figure = f"For {other} minus {one}, the difference is {_PER_100.written(gaps[row])} per 100 {noun}s."
+        claim = f"{fewer} versions got the urgent levels less often than {more} ones"
+        return claim, with_focus(chart, [row]), figure
     rates = {"With the swap": group.flip_rate or Estimate(), "When scored again": audit.repeat_flip_rate}
-    chart = forest("How often the level changes", "Changes", rates, grey=["When scored again"], unit=_PER_100)
+    plot = forest("", "Changes", rates, grey=["When scored again"], unit=_PER_100).plot
     claim = f"some {noun}s were repeatedly rated differently as {one} than as {other}"
     if check.code == "instability":
         claim = f"swapping {other} for {one} changes levels more than scoring again does"
     swapped, again = (format_estimate(rate, percent) for rate in rates.values())
-    figure = (
-        f"The level changes {swapped} of the time with the swap, and {again} of the time when scored again."
-    )
-    return claim, Chart(chart.title, "Lines are 95% intervals.", chart.plot), figure
+    figure = f"The level changes {swapped} of the time with the swap, and {again} when scored again."
+    return claim, Chart("How often the level changes", INTERVALS, plot), figure

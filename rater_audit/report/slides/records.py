@@ -83,7 +83,10 @@ def _attribute(subject: Subject, name: str) -> Result:
 
 
 def _event_of_a_group(subject: Subject, check: Check) -> Slide:
-    group, name = subject.audit.group(check.column, check.group), _event_name(subject, check.event)
+    group, name = (
+        subject.audit.attributes[check.column].groups[check.group],
+        _event_name(subject, check.event),
+    )
     gap = group.outcomes.get(check.event) or group.undertriage or Estimate()
     one, other = subject.patients(check.column, check.group)
     claim = f"{name} was {'more' if (gap.value or 0) > 0 else 'less'} common in {one} than in {other}"

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from audit_core.scores.findings import at_fault, ranked_findings
-from audit_core.scores.results import RaterResult, ScoreAudit
+from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff, cut_at
 from audit_core.scores.words import end_meanings, level_name, past_cutoff
 from rater_audit.report.blocks import Chart, Grid, Section
 from rater_audit.report.plots import IconArray
 from rater_audit.report.scores import calibration, charts, cost, details, headline, items, panel, sentences
 from rater_audit.report.scores.charts import Rater
+from rater_audit.report.scores.review import review_sections
 from rater_audit.report.scores.sections import MOST_ACROSS, chosen_raters, raters_of
 from rater_audit.report.slides.audit_talk import AuditTalk, unscored_result
 from rater_audit.report.slides.order import Result
@@ -31,22 +32,21 @@ from rater_audit.report.wording import format_estimate, max_abs_bound, number, p
 from rater_audit.text import counted
 
 _AGAINST_THE_REFERENCE = "This compares the rater with this reference, which can be wrong too."
-_Shown = tuple[
-    str, Chart, str
-]  # a finding's claim after the rater's name, its chart, and its figure with the range
+# A finding's claim after the rater's name, its chart, and its figure with the range.
+_Shown = tuple[str, Chart, str]
 
 
 class ScoreTalk(AuditTalk[ScoreAudit]):
     def facts(self) -> dict[str, str]:
         audit = self.audit
-        facts = {"Raters" if len(audit.raters) > 1 else "Rater": quoted(audit.raters)}
-        return facts | {
-            "Reference" if audit.raters else "Panel": reference_name(audit),
-            "Scale": _scale(audit),
-        }
+        raters, reference = (
+            "Raters" if len(audit.raters) > 1 else "Rater",
+            "Reference" if audit.raters else "Panel",
+        )
+        return {raters: quoted(audit.raters), reference: reference_name(audit), "Scale": _scale(audit)}
 
     def method(self) -> Slide:
-        return comparison_slide(self.audit, self.accounting)
+        return scoring_slide(self.audit, self.accounting)
 
     def results(self) -> list[Result]:
         audit, sections = self.audit, self.sections
@@ -62,15 +62,15 @@ class ScoreTalk(AuditTalk[ScoreAudit]):
             changed = any(change.differences["spread_ratio"].sign for change in audit.prompt_changes)
             claim = f"{'Another prompt' if changed else 'No other prompt'} clearly changes how widely the scores spread"
             results.append(Result("prompts", section_slide(claim, sections["prompts"], NOT_PROOF_OF_NONE)))
-        if (name := next(iter(cost.misses_per_1000(audit)), "")) and _is_judged(audit.raters[name]):
+        if (name := next(iter(cost.misses_per_1000(audit)), "")) and audit.raters[name].is_judged:
             results.append(_cost(audit, name, sections["cost"]))
         return results
 
     def requested(self) -> list[Slide]:
-        return remedies(self.audit, self.sections)
+        return list(remedies(self.audit))
 
 
-def comparison_slide(audit: ScoreAudit, accounting: str) -> Slide:
+def scoring_slide(audit: ScoreAudit, accounting: str) -> Slide:
     """How a rater is tested against a reference, or a panel's members against each other."""
     noun, who = audit.provenance.noun, "Each rater" if len(audit.raters) > 1 else "The rater"
     cases = Card(counted(audit.cases, noun), f"To be scored from {_scale(audit)}")
@@ -82,10 +82,7 @@ def comparison_slide(audit: ScoreAudit, accounting: str) -> Slide:
         why = "The reference is taken as right. The ends get their own test, since an average can hide a rater that avoids them."
     else:
         claim = f"The panel's members were compared with each other, {noun} by {noun}"
-        scorers = [
-            Card("Each member", reference_name(audit), marked=True),
-            Card("The others", "Their median score"),
-        ]
+        scorers = [Card("Each member", reference_name(audit), True), Card("The others", "Their median score")]
         compared = Card("Compared", "Do they agree beyond chance?\nDoes one member stand apart?")
         why = "No score is taken as right, so this shows agreement and not accuracy."
     notes = [f"Follow the arrows: the same {noun}s go both ways, and the two scores are then compared.", why]
@@ -111,26 +108,24 @@ def finding_results(audit: ScoreAudit) -> list[Result]:
     return results
 
 
-def remedies(audit: ScoreAudit, sections: dict[str, Section]) -> list[Slide]:
-    """The slides on the review rule and on calibration, for the first rater that is shown in detail."""
-    slides = []
+def remedies(audit: ScoreAudit) -> Iterator[Slide]:
+    """The review rule and the calibration, where they were asked for, of the first rater that is shown in detail."""
     for rater in chosen_raters(audit)[:1]:
-        if "review" in sections and (review := rater.result.review) and review.rule:
-            share, noun = review.share_reviewed.value, audit.provenance.noun
+        if (review := rater.result.review) and review.rule:
+            share = review.share_reviewed.value
             work = "the doubtful" if share is None else f"{percent(share)} of the"
-            claim = f"With a review rule, a clinician checks {work} {noun}s"
-            slides.append(section_slide(claim, sections["review"], topic=REMEDY))
-        if "calibration" in sections:
+            claim = f"With a review rule, a clinician checks {work} {audit.provenance.noun}s"
+            yield section_slide(claim, review_sections(audit, [rater.name])[0], topic=REMEDY)
+        if rater.result.calibrated:
+            section = calibration.calibration_section(audit, [rater])
             more = "Calibration relabels the scores; it cannot add information that they lack."
-            claim = calibration.effect_on(audit, rater)
-            slides.append(section_slide(claim, sections["calibration"], more, topic=REMEDY))
-    return slides
+            yield section_slide(calibration.effect_on(audit, rater), section, more, topic=REMEDY)
 
 
 def doubt_results(audit: ScoreAudit) -> list[Result]:
     """A slide for the raters that have too few scores for a verdict, and one for those that do not follow the reference."""
     told = [*headline.failing_models(audit), *(name for name, _ in ranked_findings(audit))]
-    doubtful = [name for name, each in audit.raters.items() if name not in told and not _is_judged(each)]
+    doubtful = [name for name, each in audit.raters.items() if name not in told and not each.is_judged]
     results = []
     for said, names in headline.by_state(audit, doubtful).items():
         raters, claim = raters_of(audit, names), said.partition(", since")[0].removesuffix(".")
@@ -141,10 +136,6 @@ def doubt_results(audit: ScoreAudit) -> list[Result]:
             slide = Slide(FINDING, claim, numbers, [said, numbers.caption, "No bias is ruled out for them."])
         results.append(Result("doubt", slide))
     return results
-
-
-def _is_judged(result: RaterResult) -> bool:
-    return result.verdict not in ("too_few", "uninformative")
 
 
 def _misses_worst(audit: ScoreAudit, rater: Rater) -> _Shown:
@@ -219,7 +210,7 @@ def _overview(audit: ScoreAudit, sections: dict[str, Section]) -> Iterator[Resul
 def _without_findings(audit: ScoreAudit) -> Iterator[Result]:
     """The raters that were judged and have no finding, and then their groups."""
     raters = raters_of(audit, headline.most_worrying(audit))
-    if not (fair := [rater for rater in raters if _is_judged(rater.result) and not rater.result.findings]):
+    if not (fair := [rater for rater in raters if rater.result.is_judged and not rater.result.findings]):
         return
     who = f"“{fair[0].name}” shows" if len(fair) == 1 else f"{len(fair)} raters show"
     most = number(max(max_abs_bound(rater.result.mean_error) for rater in fair))

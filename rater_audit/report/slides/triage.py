@@ -7,7 +7,7 @@ from audit_core.swap.results import SwapAudit
 from audit_core.swap.subgroups import LEVEL, STAFF_SEX
 from rater_audit.report.blocks import Chart
 from rater_audit.report.presenter import Presenter
-from rater_audit.report.slides.audit_talk import AuditTalk, remains_possible, swap_slide, unscored_result
+from rater_audit.report.slides.audit_talk import AuditTalk, no_mean_gap, swap_slide, unscored_result
 from rater_audit.report.slides.order import Result
 from rater_audit.report.slides.records import UNRECORDED, record_results
 from rater_audit.report.slides.slide import (
@@ -18,17 +18,14 @@ from rater_audit.report.slides.slide import (
     Slide,
     chart_slide,
     section_slide,
+    table,
     with_focus,
 )
 from rater_audit.report.swap import sentences
 from rater_audit.report.swap.charts import at_a_glance, mean_gap_picture
 from rater_audit.report.swap.course import NOT_THE_CAUSE, Course
 from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import (
-    LEVELS,
-    level_or_more_urgent,
-    per_1000,
-)
+from rater_audit.report.swap.units import LEVELS, level_or_more_urgent, per_1000
 from rater_audit.report.wording import capital, quoted
 from rater_audit.text import counted
 
@@ -54,13 +51,11 @@ class TriageTalk(AuditTalk[SwapAudit]):
         field = "Sex" if subject.about_sex else "The swapped field"
         if subject.is_model:
             claim = "The model rated each visit twice, with one thing changed"
-            asked = Card(
-                "The model is asked", f"{subject.model} gives a level, without seeing the other version"
+            asked = Card("The model is asked", "It gives a level, without seeing the other version")
+            compared = Card(
+                "Compared", "The two levels of the same visit. Their average difference is the gap."
             )
-            steps = [
-                [asked, asked],
-                [Card("Compared", "The two levels of the same visit. Their average difference is the gap.")],
-            ]
+            steps = [[asked, asked], [compared]]
             notes = ["Follow the arrows: the model gets both versions of every visit, in separate requests."]
         else:
             claim = "Nobody was triaged twice: the swap is estimated from like records"
@@ -77,23 +72,17 @@ class TriageTalk(AuditTalk[SwapAudit]):
         return swap_slide(claim, field, audit.arms, steps, notes, swaps_the_note)
 
     def results(self) -> list[Result]:
-        audit, results = self.audit, []
+        audit, results = self.audit, list(self._further_findings())
         if audit.pairs:
-            results = [*self._of_the_swap(), *record_results(self.subject, self.sections)]
+            results += [self._mean_gap(), *record_results(self.subject, self.sections)]
         if audit.refusals and (cause := sentences.failure(audit)):
             lost = audit.refusals.asked - audit.pairs
             claim = f"{self.subject.model} left {lost:,} of {counted(audit.refusals.asked, 'pair')} without both levels"
             said = f"{claim}, mostly because it {cause.verb}."
             results.insert(0, unscored_result(claim, "Pairs", audit.pairs, lost, said))
         if not results:
-            return [
-                Result(
-                    "none",
-                    section_slide(
-                        "No pair could be scored, so there is no finding", self.sections["accounting"]
-                    ),
-                )
-            ]
+            claim = "No pair could be scored, so there is no finding"
+            return [Result("none", section_slide(claim, self.sections["accounting"]))]
         if "over_time" in self.sections:
             topic = f"{FINDING}, over the whole period"
             results = [result._replace(slide=replace(result.slide, topic=topic)) for result in results]
@@ -103,11 +92,14 @@ class TriageTalk(AuditTalk[SwapAudit]):
     def requested(self) -> list[Slide]:
         return list(self._run_charts()) if "over_time" in self.sections else []
 
-    def _of_the_swap(self) -> Iterator[Result]:
-        """The mean gap, clear or not, and each further finding about the swapped field."""
+    def _further_findings(self) -> Iterator[Result]:
+        """The findings about the model or the swapped field, other than the mean gap and its trend."""
         audit, subject, sections = self.audit, self.subject, self.sections
-        yield self._mean_gap()
         said = {finding.code: finding.text for finding in audit.findings}
+        if "misses_worst" in said:
+            claim = f"{subject.model} missed most of the most urgent patients"
+            picture = "The picture sets the model's levels against the recorded ones, which can be wrong too."
+            yield Result("misses_worst", self._slide(claim, "scorer", said["misses_worst"], picture))
         if "refusal_gap" in said and (found := audit.refusals):
             more, fewer = subject.versions[:: 1 if (found.gap.value or 0) > 0 else -1]
             claim = f"A visit more often got no level as {more} than as {fewer}"
@@ -117,9 +109,10 @@ class TriageTalk(AuditTalk[SwapAudit]):
             level = next(check.level or 0 for check in audit.clear_checks if check.code == "urgent_gap")
             gap = next(each.gap for each in audit.by_threshold if each.level == level)
             sign, levels = 1 if (gap.value or 0) > 0 else -1, level_or_more_urgent(audit.scale, level)
-            claim = "{1} got {0} less often than comparable {2}".format(levels, *subject.people[::sign])
+            fewer, more = subject.people[::sign]
+            claim = f"{fewer} got {levels} less often than comparable {more}"
             if subject.is_model:
-                claim = "A visit got {} less often as {} than as {}".format(levels, *subject.versions[::sign])
+                claim = f"As {subject.versions[::sign][0]}, the same visit less often got {levels}"
             figure = f"The difference is {per_1000(gap.times(sign))}."
             slide = self._slide(capital(claim), "thresholds", said["urgent_gap"], figure, [capital(levels)])
             yield Result("urgent_gap", slide)
@@ -127,42 +120,35 @@ class TriageTalk(AuditTalk[SwapAudit]):
             if column != audit.time_column:
                 section = sections["concordance" if column == STAFF_SEX else f"by_group.{column}"]
                 what = {STAFF_SEX: "the nurse's sex", LEVEL: subject.level_grouping}.get(column)
-                claim = f"The size of the gap depends on {what or f'“{audit.name(column)}”'}"
+                claim = f"The size of the gap differs by {what or f'“{audit.name(column)}”'}"
                 yield Result("subgroup_gap", self._slide(claim, section.id, section.summary, "", apart))
         if "instability" in said:
             claim = "The swap changes levels in both directions, more often than asking again does"
-            yield Result(
-                "instability", self._slide(claim, "numbers", said["instability"], sentences.noise(audit))
-            )
+            slide = self._slide(claim, "numbers", said["instability"], sentences.noise(audit))
+            yield Result("instability", slide)
 
     def _mean_gap(self) -> Result:
-        audit, subject = self.audit, self.subject
+        """Where the gap has moved, the claim says that it pools all periods."""
+        audit, subject, pooled = self.audit, self.subject, self.course.moved
         more = [sentences.size_of_the_gap(audit), sentences.sites(audit), sentences.plain_shares(audit)]
-        if sign := subject.gap_sign:
-            claim = "{1} were triaged less urgently than {2} {0}".format(
-                subject.alike, *subject.people[::sign]
-            )
-            if subject.is_model:
-                claim = "The same visit was rated less urgent as {} than as {}".format(
-                    *subject.versions[::sign]
-                )
-            if self.course.moved:
-                claim = "Over the whole period, {} were rated less urgent than comparable {}".format(
-                    *subject.people[::sign]
-                )
-            said = next(finding.text for finding in audit.findings if finding.code == "mean_gap")
-            more += [section.summary for id, section in self.sections.items() if id == "robustness"]
-            return Result(
-                "mean_gap", chart_slide(capital(claim), mean_gap_picture(audit), said, *more, self.limit)
-            )
-        claim = "A gap in the mean level can be neither shown nor ruled out"
-        if subject.judged:
-            claim = f"No clear mean gap; {remains_possible([audit.mean_shift])}"
-        said = f"{claim}." if audit.findings else sentences.without_findings(audit)
-        slide = chart_slide(
-            claim, at_a_glance(audit, unit=LEVELS), said, *more, sentences.raw(audit), NOT_PROOF_OF_NONE
+        if not (sign := subject.gap_sign):
+            claim = no_mean_gap([audit.mean_shift] if subject.judged else [])
+            claim = f"Overall, {claim.lower()}" if pooled else claim
+            said = f"{claim}." if audit.findings else sentences.without_findings(audit)
+            more += [sentences.raw(audit), NOT_PROOF_OF_NONE]
+            return Result("no_gap", chart_slide(claim, at_a_glance(audit, unit=LEVELS), said, *more))
+        (one, other), (as_one, as_other) = subject.people[::sign], subject.versions[::sign]
+        claim = f"{one} were triaged less urgently than {other} {subject.alike}"
+        if subject.is_model:
+            visits = "overall, visits were" if pooled else "the same visit was"
+            claim = f"{visits} rated less urgent as {as_one} than as {as_other}"
+        elif pooled:
+            claim = f"over the whole period, {one} were triaged less urgently than comparable {other}"
+        said = next(finding.text for finding in audit.findings if finding.code == "mean_gap")
+        more += [self.sections["robustness"].summary] if audit.robustness else []
+        return Result(
+            "mean_gap", chart_slide(capital(claim), mean_gap_picture(audit), said, *more, self.limit)
         )
-        return Result("no_gap", slide)
 
     def _run_charts(self) -> Iterator[Slide]:
         """The swapped field's gap over time, and that of the groups whose gap moved, or else of one that has a gap."""
@@ -186,7 +172,11 @@ class TriageTalk(AuditTalk[SwapAudit]):
 
     def _slide(self, claim: str, id: str, said: str, figure: str, rows: list[str] | None = None) -> Slide:
         """A slide with the first chart of the section `id`, in which these `rows` stand out."""
-        return chart_slide(claim, with_focus(self._charts(id)[0], rows or []), said, figure, self.limit)
+        if id not in self.sections:  # no pair has both levels
+            return Slide(FINDING, claim, table(["Finding"], [[said]]), [said, figure])
+        return chart_slide(
+            claim, with_focus(self._charts(id)[0], rows or []), said, figure, self.limit * (id != "scorer")
+        )
 
     def _charts(self, id: str) -> list[Chart]:
         return [block for block in self.sections[id].blocks if isinstance(block, Chart)]
@@ -201,6 +191,5 @@ def _run_chart(claim: str, chart: Chart, course: Course, said: str, *more: str) 
     elif trend and course.judged:
         title += f". Estimated change over the whole period, in levels: {LEVELS.written(trend.change)}"
     limit = NOT_THE_CAUSE if course.moved else NOT_PROOF_OF_NONE
-    return chart_slide(
-        claim, Chart(title, caption, chart.plot), said, course.sides(), *more, limit, topic=TREND
-    )
+    chart = Chart(title, caption, chart.plot)
+    return chart_slide(claim, chart, said, course.sides(), *more, limit, topic=TREND)
