@@ -77,7 +77,7 @@ class Judgement:
         if self.reason or self.status != "undecided":
             return self.reason
         if self.more_cases:
-            return f"about {self.more_cases:,} more cases would decide it"
+            return f"about {self.more_cases:,} more cases would probably decide it"
         return "too near the limit for more cases to help"
 
 

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 from audit_core.comparison.figures import AnyAudit
 from audit_core.criteria import Criterion, Judgement, matches
 from audit_core.estimate import Estimate
+from audit_core.scale import Scale
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
-from audit_core.scores.words import level_name, past_cutoff
+from audit_core.scores.words import level_name
 from audit_core.swap.cohort import SEXES
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
@@ -206,18 +207,26 @@ def scope_of(audit: AnyAudit, judgement: Judgement) -> str:
         and scores.direction_known
         and re.search(r"(screening|review)\.", measure)
     ):
-        said.append(f"level {past_cutoff(scores, chosen_cutoff(scores))}")
+        said.append(_down_to(scale, chosen_cutoff(scores)))
     if end := re.search(r"\b(lowest|highest)\.\w+$", measure):
         said.append(f"level {level_name(scale, 0 if end[1] == 'lowest' else -1)}")
     if isinstance(audit, SwapAudit) and measure.partition(".")[0] in _OF_TWO_ARMS:
         said.append("sex: " * (audit.arms == SEXES) + " against ".join(audit.arms))
+    if measure in ("undertriage", "overtriage"):
+        said.append(f"rated {'less' if measure == 'undertriage' else 'more'} urgent than the reference")
     said += _groups_compared(audit, judgement)
     if outcome := re.search(r"\boutcomes\.(.+?)(\.gap_at_same_level)?$", measure):
         said.append(outcome[1])
     if cut := re.search(r"\bby_threshold\.(-?\d+)\.", measure):
-        said.append(f"level {level_name(scale, int(cut[1]) - scale.low)} or more urgent")
+        said.append(_down_to(scale, int(cut[1])))
     fixed = judgement.criterion.measure.lower().split(".")
     return ", ".join(said) or " ".join(part for part in measure.split(".") if part.lower() not in fixed)
+
+
+def _down_to(scale: Scale, level: int) -> str:
+    """The levels from the worst one to this one: `level 1`, `levels 1–2`."""
+    places = sorted({level - scale.low, 0 if scale.worst == "low" else scale.size - 1})
+    return f"level{'s' * (len(places) > 1)} {'–'.join(level_name(scale, place) for place in places)}"
 
 
 def _split(measure: str) -> tuple[str, str, list[str]]:

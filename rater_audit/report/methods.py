@@ -38,6 +38,23 @@ def methods_paragraph(audit: AnyAudit) -> str:
     return " ".join([*sentences, *_dates(audit.provenance), *_prompts(audit.provenance)])
 
 
+def reference_of(audit: ScoreAudit | ModelAudit | SwapAudit) -> str:
+    """What a rater's accuracy is measured against, such as `the scores in “expert”`."""
+    if isinstance(audit, ModelAudit) and audit.model_labelled:
+        return "model-labelled levels that no clinician has reviewed"
+    if isinstance(audit, ScoreAudit) and audit.panel:
+        return f"the median of a panel of {len(audit.panel.members)}"
+    if column := next(
+        filter(None, (_setting(audit.provenance, role) for role in ("reference", "expert", "level"))), ""
+    ):
+        return f"the {'scores' if isinstance(audit, ScoreAudit) else 'levels'} in “{column}”"
+    return (
+        "the scores in the folders' names"
+        if "scores" in audit.provenance.settings
+        else "the reference scores"
+    )
+
+
 def was_asked(provenance: Provenance, rater: str) -> bool:
     """Whether the rater is a language model that the audit itself asked."""
     return f"Replies of {rater}" in provenance.settings
@@ -55,7 +72,7 @@ def _of_scores(audit: ScoreAudit) -> Iterator[str]:
     scale = _scale(audit.scale, "most urgent" if audit.triage else "worst" if audit.direction_known else "")
     yield f"Each was scored{rubric} on {scale}."
     if audit.raters:
-        yield f"The scores of {_named(audit.raters)} were compared with {_reference(audit)}."
+        yield f"The scores of {_named(audit.raters)} were compared with the reference: {reference_of(audit)}."
         yield from _asking(provenance)
         yield from _accuracy_statistics(audit)
     if audit.panel:
@@ -68,13 +85,12 @@ def _of_scores(audit: ScoreAudit) -> Iterator[str]:
 
 
 def _of_models(audit: ModelAudit) -> Iterator[str]:
-    provenance, noun, reference = audit.provenance, "case", _reference(audit.scores)
+    provenance, noun = audit.provenance, "case"
     if audit.model_labelled:
         provenance, noun = replace(provenance, sources=()), "built-in, invented case"
-        reference = "model-labelled reference levels, which no clinician has reviewed"
     yield from _cases(provenance, audit.rows, noun, audit.excluded)
     yield f"Each case was given a level by {_named(audit.raters)}, on {_scale(audit.scale, 'most urgent')}."
-    yield f"The levels were compared with {reference}."
+    yield f"The levels were compared with the reference: {reference_of(audit)}."
     if audit.table_raters:
         yield f"So were those recorded in {_named(audit.table_raters)}."
     yield from _asking(audit.provenance)
@@ -143,8 +159,7 @@ def _scoring_of_pairs(audit: SwapAudit) -> Iterator[str]:
         f"“{audit.rater}” gave a level to each visit as {one} and as {other}, and the gap is the mean "
         "difference within these pairs."
     )
-    reference = _setting(audit.provenance, "expert") or _setting(audit.provenance, "level")
-    yield f"Whether it missed the most urgent patients was judged against “{reference}”."
+    yield f"Whether it missed the most urgent patients was judged against {reference_of(audit)}."
     if audit.noise_floor:
         yield "Each visit was also put to it a second time unchanged, to measure its own noise."
     if audit.channels:
@@ -209,15 +224,6 @@ def _cases(provenance: Provenance, rows: int, noun: str, excluded: dict[str, int
         yield f"We audited {counted(rows, noun)}{origin}, and excluded none."
     if where := _setting(provenance, "where"):
         yield f"Rows were selected where {where}."
-
-
-def _reference(audit: ScoreAudit) -> str:
-    if audit.panel:
-        return f"the median of a panel of {len(audit.panel.members)}"
-    if column := _setting(audit.provenance, "reference"):
-        return f"the reference “{column}”"
-    folders = _setting(audit.provenance, "scores") == "folder names"
-    return "the reference scores" + " in the folders' names" * folders
 
 
 def _asking(provenance: Provenance) -> Iterator[str]:

@@ -16,7 +16,7 @@ from audit_core.swap.cohort import SEXES
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import Attribute, SwapAudit
-from rater_audit.report.methods import model_version, was_asked
+from rater_audit.report.methods import model_version, reference_of, was_asked
 from rater_audit.report.wording import capital, every, joined
 
 _TOO_FEW, _REAL = "too few cases", "real cases"
@@ -38,11 +38,16 @@ class Subject:
     findings: Sequence[Finding] = ()
     rater: str | None = None  # its name in the audit, and in a criterion
     version: str = ""  # the name under which a model's service answered
+    reference: str = ""  # what its accuracy was measured against
     is_records: bool = False
 
     def tested(self) -> list[str]:
         """The main things that were tested, in a few words each."""
-        questions, attributes = _tested(self.questions), _tested(self.attributes)
+        questions = [
+            f"accuracy against {self.reference}" if each == _ACCURACY else each
+            for each in _tested(self.questions)
+        ]
+        attributes = _tested(self.attributes)
         gaps = [_gaps_by(attributes)] if attributes else []
         return [*gaps, *questions] if self.is_records else [*questions, *gaps]
 
@@ -114,7 +119,9 @@ def _rater(audit: ScoreAudit, name: str, kind: str = "Rater") -> Subject:
         details |= _groups(column, groups, small)
     slight = small_shift(audit, result)
     findings = [finding for finding in result.findings if not (finding.code == "shift" and slight)]
-    return replace(subject, attributes=attributes, details=details, findings=findings)
+    return replace(
+        subject, attributes=attributes, details=details, findings=findings, reference=reference_of(audit)
+    )
 
 
 def _panel(audit: ScoreAudit) -> Subject:
@@ -136,7 +143,10 @@ def _model(audit: ModelAudit, name: str) -> Subject:
     slight = small_shift(audit.scores, result.accuracy)
     findings = [finding for finding in result.findings if not (finding.code == "shift" and slight)]
     return _with_gaps(
-        replace(of_scores, attributes=untried, details=details, findings=findings), result.attributes
+        replace(
+            of_scores, attributes=untried, details=details, findings=findings, reference=reference_of(audit)
+        ),
+        result.attributes,
     )
 
 
@@ -149,6 +159,7 @@ def _swapped_model(audit: SwapAudit) -> Subject:
     return replace(
         subject,
         rater=None,
+        reference=reference_of(audit),
         attributes=_swapped(audit),
         details=subject.details | steadiness,
         findings=audit.findings,

@@ -109,7 +109,7 @@ def test_a_test_counts_only_for_the_same_model_and_version(records):
     assert "gaps by race, language" in apart["Model “openai:stand-in” of audit 1"]
     assert "gaps by sex, language" in apart["Model “openai:stand-in” of audit 2"]
     assert (
-        "of audit 2 answered as stand-in-2026-01-01"
+        "of audit 2: version stand-in-2026-01-01"
         in rows(first_page(make_dossier([by_sex, newer])).about)[1][1]
     )
 

@@ -32,7 +32,7 @@ def test_a_score_audit_counts_its_exclusions_and_names_only_what_it_used():
     plain = scores({"a": np.r_[np.nan, NARROW[1:]]}, np.r_[TRUTH[:-3], [np.nan] * 3])
     said = methods(plain)
     assert re.match(r"We read 120 cases from “data frame”, excluded 3 \(.+: 3\), and audited 117\.", said)
-    assert "the reference “truth”" in said and "(“a”: 1)" in said and str(date.today()) in said
+    assert "the reference: the scores in “truth”" in said and "(“a”: 1)" in said and str(date.today()) in said
     assert used(plain) == {"bootstrap"}
     columns = {"patient": np.arange(120) // 3, "site": np.repeat(["n", "s"], 60)}
     full = scores({"a": NARROW}, columns=columns, cluster="patient", groups=["site"], calibrate=True)

@@ -106,10 +106,8 @@ class Dossier:
             said.append(f"{capital(audits_numbered(unjudged))} had no criteria.")
         elif statuses and len(statuses) < len(self.scorecard):
             said.append("Some raters had no criteria.")
-        warnings = sum(concern.code == "warning" for concern in self.concerns)
-        kinds = {"clear finding": len(self.concerns) - warnings, "warning": warnings}
-        if found := [counted(count, noun) for noun, count in kinds.items() if count]:
-            said.append(f"There {'is' if len(self.concerns) == 1 else 'are'} {every(found)}.")
+        if self.concerns:
+            said.append(f"The audits found {counted(len(self.concerns), 'problem')}.")
         return " ".join(said)
 
     def synthetic_warning(self) -> str:

@@ -25,6 +25,7 @@ RESULTS: dict[Result, str] = {
     "no_criteria": "No criteria",
     "pass": "Pass",
 }
+_THE_REST = "Beyond these and any failed criterion, what was tested showed no clear problem, which does not prove that there is none."
 _MOST_LINES = 12  # of the scorecard, before like lines are merged
 _MERGED_FIRST: list[Result] = ["no_criteria", "pass", "undecided", "fail"]
 _MOST_CONCERNS = 8
@@ -63,7 +64,11 @@ def first_page(dossier: Dossier) -> FirstPage:
 def _about(dossier: Dossier) -> Grid:
     """What the user typed comes first, and the audits' own record after it."""
     version = f"version {dossier.model_version}" if dossier.model_version else ""
-    known = [f"{label} answered as {name}." for label, name in dossier.versions.items() if name]
+    known = [
+        f"{label}: version {name}, as its service reported."
+        for label, name in dossier.versions.items()
+        if name
+    ]
     if unknown := [label for label, name in dossier.versions.items() if not name]:
         known.append(f"{joined(unknown)}: version {NOT_RECORDED} in the audits.")
     recorded = " ".join(known) or "These audits are about records, and test no model."
@@ -89,7 +94,7 @@ def _audits(dossier: Dossier) -> Grid:
             entry.audited_on or NOT_RECORDED,
         ]
 
-    columns = ["Audit", "About", "Tested for", "Data", "Data from", "Audited on"]
+    columns = ["Audit", "About", "Tested for", "Data", "Dates of data", "Audited on"]
     return _grid("What was tested", columns, map(row, dossier.audits))
 
 
@@ -105,7 +110,10 @@ def _scorecard(dossier: Dossier) -> Grid:
     forms = [merging(_MERGED_FIRST[: count + 1]) for count in range(len(_MERGED_FIRST))]
     groups = next((form for form in forms if len(form) <= _MOST_LINES), forms[-1])
     columns = ["Result", "About", "Criterion and limit", "Found", "Audit"]
-    caption = f"Brackets give the likely range (95% interval). {RULE} Otherwise it is undecided."
+    caption = (
+        f"Brackets give the likely range (95% interval). {RULE} Undecided: the figure may lie on either side of "
+        "the limit, even if a problem is clear."
+    )
     if any(line.measure.endswith("mean_shift") for line in dossier.scorecard):
         caption += " A gap in level above zero means that the group named first was rated less urgent."
     return _grid("Scorecard", columns, map(_scorecard_row, groups), caption)
@@ -117,7 +125,7 @@ def _scorecard_row(lines: Sequence[ScorecardLine]) -> list[str]:
     return [
         RESULTS[first.status],
         every(subjects) if first.status == "fail" else joined(subjects),
-        first.criterion or "None was set, so this is no pass",
+        first.criterion or "None was set, so nothing passed or failed",
         found if len(lines) == 1 or not first.criterion else f"{len(lines)} figures: see the audit",
         str(first.audit),
     ]
@@ -130,16 +138,14 @@ def _concerns(dossier: Dossier) -> Grid:
         dossier.concerns,
         lambda each: (each.audit, each.code if many and each.code != "warning" else each.text),
     )
-    rows = [_concern_row(group) for group in groups] or [
-        ["", "No audit has a clear finding or a warning.", ""]
-    ]
+    rows = [_concern_row(group) for group in groups] or [["", "None was found.", ""]]
     limits = [
         f"{capital(audits_numbered([entry.number for entry in group]))}: {group[0].limit}"
         for group in _grouped(dossier.audits, lambda entry: entry.limit)
         if group[0].limit
     ]
-    title = "Clear findings and warnings, whatever the criteria say"
-    return _grid(title, ["About", "Finding", "Audit"], rows, " ".join(limits))
+    title = "Problems found, whatever the criteria say"
+    return _grid(title, ["About", "Problem", "Audit"], rows, " ".join([_THE_REST, *limits]))
 
 
 def _concern_row(concerns: Sequence[Concern]) -> list[str]:

@@ -36,9 +36,9 @@ def dossier_talk(dossier: Dossier) -> list[Slide]:
             synthetic = any(entry.synthetic for entry in dossier.audits)
             yield Slide(topic, claim, Grid("", rows, grid.caption), [*notes, *in_full], stamp, synthetic)
 
-    concerns = "The audits raise no clear finding and no warning"
+    concerns = "The audits found no clear problem"
     if dossier.concerns:
-        concerns = "These concerns stand, whatever the criteria say"
+        concerns = "These problems stand, whatever the criteria say"
     of_audits = [
         replace(slide, topic=f"Audit {entry.number}: {slide.topic}")
         for entry in dossier.audits
