@@ -138,7 +138,7 @@ def _named(criterion: Criterion, every: list[Measurement]) -> list[Measurement]:
 def doubts_about(audit: Audit, rater: str | None) -> list[str]:
     """What lets no criterion pass for this rater, or for an audit that has none: a clause or a sentence for each."""
     if isinstance(audit, ModelAudit) and rater:  # whatever stops either of its two audits
-        return [*doubts_about(audit.scores, rater), *(doubts_about(audit.gaps, rater) if audit.gaps else ())]
+        return doubts_about(audit.scores, rater) or (doubts_about(audit.gaps, rater) if audit.gaps else [])
     part = raters_of(audit).get(rater or "")
     notices = audit.notices
     if isinstance(part, PairedAudit):  # the whole lists every part's notices, under the part's name
@@ -151,7 +151,7 @@ def doubts_about(audit: Audit, rater: str | None) -> list[str]:
         if unscored > MANY_UNSCORED * (unscored + scored):
             doubts.append("over a quarter of the cases have no level")
     elif isinstance(audit, ScoreAudit) and isinstance(part, RaterResult):
-        if part.verdict == "uninformative":
+        if part.verdict == "uninformative" and not part.has_notice("uninformative_rater"):
             doubts.append("the rater is not shown to follow the reference")
         if part.unscored > MANY_UNSCORED * audit.cases and not part.has_notice("many_unscored"):
             doubts.append("over a quarter of the cases have no score")

@@ -51,7 +51,7 @@ def reference_of(audit: ScoreAudit | ModelAudit | SwapAudit) -> str:
     return (
         "the scores in the folders' names"
         if "scores" in audit.provenance.settings
-        else "the reference scores"
+        else "a set of given scores"
     )
 
 
@@ -189,10 +189,12 @@ def _triage_intervals(audit: SwapAudit) -> Iterator[str]:
         yield "The 95% intervals leave out the uncertainty of training."
         return
     patient = _setting(audit.provenance, "cluster") if audit.emulator.units < audit.emulator.n else ""
-    if columns := [*filter(None, [patient])]:
-        yield f"The 95% intervals are Student's, with standard errors clustered by {_named(columns)}."
-    else:
-        yield "The 95% intervals are Student's, from each visit's influence on the estimate."
+    survey = _setting(audit.provenance, "weight cluster") if audit.weighted else ""
+    columns = list(filter(None, [patient, *audit.clustered_by, survey]))
+    clustered = f", with standard errors clustered by {_named(columns)}" if columns else ""
+    yield f"The 95% intervals are Student's, from each visit's influence on the estimate{clustered}."
+    if any(notice.code.startswith("uneven_") and "widened" in notice.text for notice in audit.notices):
+        yield "Where one group lacked a level more often, they were widened by trimming bounds (Lee 2009)."
 
 
 def _further_comparisons(audit: SwapAudit) -> Iterator[str]:

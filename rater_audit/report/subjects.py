@@ -117,11 +117,8 @@ def _rater(audit: ScoreAudit, name: str, kind: str = "Rater") -> Subject:
         small = [label for label, group in groups.items() if group.small or group.error_gap.low is None]
         attributes[column] = _unless(len(small) < len(groups))
         details |= _groups(column, groups, small)
-    slight = small_shift(audit, result)
-    findings = [finding for finding in result.findings if not (finding.code == "shift" and slight)]
-    return replace(
-        subject, attributes=attributes, details=details, findings=findings, reference=reference_of(audit)
-    )
+    subject = replace(subject, attributes=attributes, details=details, reference=reference_of(audit))
+    return replace(subject, findings=_harmful(result.findings, audit, name))
 
 
 def _panel(audit: ScoreAudit) -> Subject:
@@ -140,13 +137,9 @@ def _model(audit: ModelAudit, name: str) -> Subject:
     untried: Topics = {
         each: "no case has such a version" * (each in without_a_version) for each in audit.not_tested
     }
-    slight = small_shift(audit.scores, result.accuracy)
-    findings = [finding for finding in result.findings if not (finding.code == "shift" and slight)]
+    subject = replace(of_scores, attributes=untried, details=details, reference=reference_of(audit))
     return _with_gaps(
-        replace(
-            of_scores, attributes=untried, details=details, findings=findings, reference=reference_of(audit)
-        ),
-        result.attributes,
+        replace(subject, findings=_harmful(result.findings, audit.scores, name)), result.attributes
     )
 
 
@@ -239,6 +232,12 @@ def _with_gaps(subject: Subject, attributes: dict[str, Attribute]) -> Subject:
         tested[name] = _unless(len(small) < len(attribute.groups))
         details |= _groups(name, attribute.groups, small)
     return replace(subject, attributes=_either(subject.attributes, tested), details=details)
+
+
+def _harmful(findings: list[Finding], scores: ScoreAudit, rater: str) -> list[Finding]:
+    """All but a slight lean, which noise alone can cause."""
+    slight = small_shift(scores, scores.raters[rater])
+    return [finding for finding in findings if not (finding.code == "shift" and slight)]
 
 
 def _groups(attribute: str, labels: Iterable[str], small: list[str]) -> Topics:

@@ -189,7 +189,11 @@ def test_the_slides_have_the_scorecard_each_audit_and_a_blank_decision(judged, t
         for slide in slides
     ]
     assert slides[2].shapes.title.text == "Criteria: 1 failed, 1 undecided, 2 passed"
-    assert "Lowest scores caught (level 0): at least 90%" in cells[2] and "No criteria" in cells[2]
+    assert (
+        "Lowest scores caught (level 0): at least 90%" in cells[2]
+        and "No criteria" in cells[2]
+        and "Fail: 0.0% (0.0 to 16.1)" in cells[2]
+    )
     assert cells[-1][2:6] == ["Owner", "Quality lead", "Decision", "_" * 24]
     topics = " ".join(shape.text for slide in slides for shape in slide.shapes if shape.has_text_frame)
     assert "AUDIT 1: WHAT WAS FOUND" in topics and "AUDIT 2: WHAT WAS FOUND" in topics

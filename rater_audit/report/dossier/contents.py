@@ -94,7 +94,10 @@ class Dossier:
         """The first failed criterion, or else the most harmful concern, or else the tally. It is no decision."""
         if (worst := self.scorecard[0]).status == "fail":
             return f"{worst.subject} fails “{worst.criterion}”."
-        return f"{self.concerns[0].subject}: {self.concerns[0].text}" if self.concerns else self.tally()
+        if not self.concerns:
+            return self.tally()
+        subject, text = self.concerns[0].subject, self.concerns[0].text
+        return text if subject[subject.find("“") :] in text else f"{subject}: {text}"
 
     def tally(self) -> str:
         """The counts of the scorecard and of the concerns."""

@@ -1,5 +1,6 @@
 """A dossier's first page as tables, which the report, the dashboard, the slides and the terminal all show."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -15,7 +16,7 @@ from rater_audit.report.dossier.contents import (
     ScorecardLine,
     audits_numbered,
 )
-from rater_audit.report.wording import NOTHING, capital, every, joined
+from rater_audit.report.wording import NOTHING, capital, joined
 
 NOT_RECORDED = "not recorded"
 BLANK = "_" * 24  # where only text can show that nothing was typed
@@ -25,10 +26,10 @@ RESULTS: dict[Result, str] = {
     "no_criteria": "No criteria",
     "pass": "Pass",
 }
-_THE_REST = "Beyond these and any failed criterion, what was tested showed no clear problem, which does not prove that there is none."
+_THE_REST = "Any failed criterion aside, the other tests found no clear problem, which does not prove that there is none."
 _MOST_LINES = 12  # of the scorecard, before like lines are merged
 _MERGED_FIRST: list[Result] = ["no_criteria", "pass", "undecided", "fail"]
-_MOST_CONCERNS = 8
+_MOST_CONCERNS, _MOST_NAMES = 8, 4
 Line = TypeVar("Line")
 
 
@@ -70,7 +71,7 @@ def _about(dossier: Dossier) -> Grid:
         if name
     ]
     if unknown := [label for label, name in dossier.versions.items() if not name]:
-        known.append(f"{joined(unknown)}: version {NOT_RECORDED} in the audits.")
+        known.append(f"{_subjects(unknown)}: version {NOT_RECORDED} in the audits.")
     recorded = " ".join(known) or "These audits are about records, and test no model."
     rows = {
         "Intended use": dossier.intended_use,
@@ -87,7 +88,7 @@ def _audits(dossier: Dossier) -> Grid:
     def row(entry: Entry) -> list[str]:
         return [
             str(entry.number),
-            joined(entry.subjects),
+            _subjects(entry.subjects),
             capital("; ".join(entry.tested)) or "Nothing could be judged",
             entry.data + " (synthetic)" * entry.synthetic,
             " to\n".join(dict.fromkeys(entry.data_span)) or NOT_RECORDED,
@@ -120,25 +121,36 @@ def _scorecard(dossier: Dossier) -> Grid:
 
 
 def _scorecard_row(lines: Sequence[ScorecardLine]) -> list[str]:
-    first, subjects = lines[0], dict.fromkeys(line.subject for line in lines)
+    first = lines[0]
     found = "; ".join(filter(None, [first.found.replace(NOTHING, ""), first.reason]))
+    if len(lines) > 1 and first.criterion:
+        values = ", ".join(line.found.partition(" (")[0] for line in lines)
+        found = values if len(lines) <= _MOST_NAMES else f"{len(lines)} figures, which the audit gives"
     return [
         RESULTS[first.status],
-        every(subjects) if first.status == "fail" else joined(subjects),
+        _subjects((line.subject for line in lines), in_full=first.status == "fail"),
         first.criterion or "None was set, so nothing passed or failed",
-        found if len(lines) == 1 or not first.criterion else f"{len(lines)} figures: see the audit",
+        found,
         str(first.audit),
     ]
 
 
 def _concerns(dossier: Dossier) -> Grid:
-    """Where there are many, each kind of finding has one line an audit, which names everyone who has it."""
-    many = len(dossier.concerns) > _MOST_CONCERNS
-    groups = _grouped(
-        dossier.concerns,
-        lambda each: (each.audit, each.code if many and each.code != "warning" else each.text),
-    )
-    rows = [_concern_row(group) for group in groups] or [["", "None was found.", ""]]
+    """Where there are many, the subjects of one audit that have the same kind of finding share a line."""
+    many, seen = len(dossier.concerns) > _MOST_CONCERNS, Counter[tuple[int, str, str]]()
+
+    def line_of(concern: Concern) -> Hashable:
+        seen[own := (concern.audit, concern.subject, concern.code)] += (
+            1  # no subject has two findings on one line
+        )
+        return concern.audit, (
+            concern.code,
+            seen[own],
+        ) if many and concern.code != "warning" else concern.text
+
+    rows = [_concern_row(group) for group in _grouped(dossier.concerns, line_of)] or [
+        ["", "None was found.", ""]
+    ]
     limits = [
         f"{capital(audits_numbered([entry.number for entry in group]))}: {group[0].limit}"
         for group in _grouped(dossier.audits, lambda entry: entry.limit)
@@ -149,18 +161,28 @@ def _concerns(dossier: Dossier) -> Grid:
 
 
 def _concern_row(concerns: Sequence[Concern]) -> list[str]:
-    first, texts = concerns[0], {concern.text for concern in concerns}
-    more = f" The audit has {len(texts) - 1} more of this kind." if len(texts) > 1 else ""
-    text = f"Warning, which blocks a pass: {first.text}" if first.code == "warning" else first.text + more
-    return [every(dict.fromkeys(concern.subject for concern in concerns)), text, str(first.audit)]
+    first = concerns[0]
+    text = f"Warning, which blocks a pass: {first.text}" if first.code == "warning" else first.text
+    if any(concern.text != first.text for concern in concerns):
+        text += " The audit gives the like figures for the others."
+    return [_subjects((concern.subject for concern in concerns), in_full=True), text, str(first.audit)]
 
 
 def _not_tested(dossier: Dossier) -> Grid:
     rows = [
-        [joined(each.subject for each in group), f"{capital('; '.join(group[0].topics))}."]
+        [_subjects(each.subject for each in group), f"{capital('; '.join(group[0].topics))}."]
         for group in _grouped(dossier.not_tested, lambda each: tuple(each.topics))
     ]
     return _grid("What was not tested", ["About", "Not tested"], rows)
+
+
+def _subjects(labels: Iterable[str], in_full: bool = False) -> str:
+    """`Rater “a”`, `Raters “a” and “b”`. Unless `in_full`, a long list ends with a count."""
+    names, start = list(dict.fromkeys(labels)), ""
+    for kind in ("Rater", "Model"):
+        if len(names) > 1 and all(name.startswith(f"{kind} “") for name in names):
+            names, start = [name.removeprefix(f"{kind} ") for name in names], f"{kind}s "
+    return start + joined(names, len(names) if in_full else _MOST_NAMES)
 
 
 def _grouped(lines: Iterable[Line], key: Callable[[Line], Hashable]) -> list[list[Line]]:

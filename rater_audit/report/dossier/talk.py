@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import pandas as pd
+
 from rater_audit.report.blocks import Grid
 from rater_audit.report.dossier.contents import Dossier
 from rater_audit.report.dossier.first_page import BLANK, first_page
@@ -21,63 +23,65 @@ from rater_audit.report.slides.slide import (
 from rater_audit.text import counted
 
 _ROWS_A_SLIDE = 6
+_TO_SAY = {
+    QUESTION: "This talk gathers the audits for one decision. Here is the short answer.",
+    METHOD: "What one audit tested says nothing about the subject of another.",
+    VERDICT: "Each row is a limit that was set, with the figure that was found.",
+    FINDING: "A criterion covers one figure, so a pass can stand beside harm.",
+    LIMITS: "Too few cases count as not tested. Ask the room whether the intended use depends on any of these.",
+    NEXT_STEP: "Ask the room to fill in any blank: who answers for this, what is decided, and when it is reviewed.",
+}
 
 
 def dossier_talk(dossier: Dossier) -> list[Slide]:
     """Each table of the first page gets as many slides as it needs, so that no line is left off."""
     page, audits = first_page(dossier), counted(len(dossier.audits), "audit")
     stamp = f"From {audits}. {dossier.synthetic_warning()}".strip()
+    synthetic = any(entry.synthetic for entry in dossier.audits)
 
-    def slides_of(topic: str, claim: str, grid: Grid, *notes: str) -> Iterator[Slide]:
-        frame = grid.frame.replace({"Entry": {"": BLANK}}).rename(columns={"Field": grid.title, "Entry": ""})
+    def slides_of(topic: str, grid: Grid, claim: str) -> Iterator[Slide]:
+        frame = _in_three_columns(grid)
         for start in range(0, len(frame), _ROWS_A_SLIDE):
             rows = frame[start : start + _ROWS_A_SLIDE]
-            in_full = ["; ".join(filter(None, row)) for row in rows.to_numpy()]
-            synthetic = any(entry.synthetic for entry in dossier.audits)
-            yield Slide(topic, claim, Grid("", rows, grid.caption), [*notes, *in_full], stamp, synthetic)
+            in_full = [f"{': '.join(filter(None, row)).rstrip('.')}." for row in rows.to_numpy()]
+            notes = [
+                _TO_SAY[topic],
+                *(dossier.opening() if topic == QUESTION else ()),
+                *in_full,
+                grid.caption,
+            ]
+            yield Slide(topic, claim, Grid("", rows), notes, stamp, synthetic)
 
-    concerns = "The audits found no clear problem"
-    if dossier.concerns:
-        concerns = "These problems stand, whatever the criteria say"
-    of_audits = [
-        replace(slide, topic=f"Audit {entry.number}: {slide.topic}")
-        for entry in dossier.audits
-        for slide in talk(present(entry.audit))
-        if slide.topic.startswith((METHOD, FINDING, TREND))
-    ]
-    decided = (
-        "This is the committee's decision" if dossier.decision else "The decision is the committee's to make"
+    found = (
+        "These problems stand, whatever the criteria say"
+        if dossier.concerns
+        else "No clear problem was found"
     )
-    ask = "Ask the room to fill in any blank: who answers for this, what is decided, and when it is reviewed."
+    decided = "This is the committee's decision" if dossier.decision else "The decision is the committee's"
     return [
-        *slides_of(
-            QUESTION, f"What can the committee conclude from {audits}?", page.about, *dossier.opening()
+        *slides_of(QUESTION, page.about, f"What can the committee conclude from {audits}?"),
+        *slides_of(METHOD, page.audits, "Each audit is about its own subject and its own data"),
+        *slides_of(VERDICT, page.scorecard, dossier.tally().partition(".")[0]),
+        *slides_of(FINDING, page.concerns, found),
+        *slides_of(LIMITS, page.not_tested, "What was not tested has not passed"),
+        *(
+            replace(slide, topic=f"Audit {entry.number}: {slide.topic}")
+            for entry in dossier.audits
+            for slide in talk(present(entry.audit))
+            if slide.topic.startswith((METHOD, FINDING, TREND))
         ),
-        *slides_of(
-            METHOD,
-            "Each audit is about its own subject and its own data",
-            page.audits,
-            "Say what each tested.",
-        ),
-        *slides_of(
-            VERDICT,
-            dossier.tally().partition(".")[0],
-            page.scorecard,
-            dossier.tally(),
-            page.scorecard.caption,
-        ),
-        *slides_of(
-            FINDING,
-            concerns,
-            page.concerns,
-            "A criterion covers one figure, so a pass can stand beside harm.",
-        ),
-        *slides_of(
-            LIMITS,
-            "What was not tested has not passed",
-            page.not_tested,
-            "Too few cases count as not tested.",
-        ),
-        *of_audits,
-        *slides_of(NEXT_STEP, decided, page.decision, dossier.headline(), ask),
+        *slides_of(NEXT_STEP, page.decision, decided),
     ]
+
+
+def _in_three_columns(grid: Grid) -> pd.DataFrame:
+    """The first page's narrow columns go into their neighbours."""
+    frame = grid.frame.replace({"Entry": {"": BLANK}}).rename(columns={"Field": grid.title, "Entry": ""})
+    if "Audit" in frame:
+        frame["About"] += frame.pop("Audit").map(lambda number: number and f", in audit {number}")
+    if "Result" in frame:
+        frame["Found"] = (frame.pop("Result") + ": " + frame["Found"]).str.removesuffix(": ")
+    if "Data" in frame:
+        frame["Data"] += ". Dates: " + frame.pop("Dates of data").str.replace("\n", " ")
+        frame["Data"] += ". Audited: " + frame.pop("Audited on")
+    return frame.rename(columns={"Found": "Result"})
