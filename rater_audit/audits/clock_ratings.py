@@ -8,12 +8,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Floats
 from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.progress import Progress, silent
 from audit_core.provenance import Provenance
-from audit_core.scale import Scale
 from audit_core.scores.panel import consensus
 from audit_core.scores.ratings import Ratings
 from rater_audit.drawings.drawing import Drawings
@@ -21,11 +19,12 @@ from rater_audit.raters.clocks.scoring import DrawingRaters
 from rater_audit.raters.image_models import baseline
 from rater_audit.raters.protocols import DrawingScores, Spec
 from rater_audit.raters.registry import resolve
-from rater_audit.raters.runner.summary import UnscoredReply
+from rater_audit.raters.runner.summary import ReplyReport, UnscoredReply
 from rater_audit.raters.settings import Settings
 from rater_audit.study.apply.scorers import SETTLED
 from rater_audit.study.rubrics import TOTAL
 
+_TRAINED = "probe", "finetune"  # the kinds of rater that always learn from the reference
 TRAINED_ON_PANEL = Notice(
     "trained_on_panel",
     "It learned from this panel's median scores of the other drawings, so the replacement test favours it. "
@@ -40,48 +39,35 @@ def rate_drawings(
     _check(drawings, specs)
     raters = DrawingRaters(specs, drawings, settings)
     scored, report = raters.run(progress)
-    used = {
-        "scale": drawings.scale.written,
-        "SHA-256 of the drawings as read, with their reference scores": _checksum(drawings),
-    }
-    if rubric := drawings.chosen_rubric and drawings.rubric:
-        used["rubric"] = rubric.title
+    provenance = _provenance(drawings, report)
     drawings = raters.drawings  # without a prompt's examples
-    items = _item_ratings(drawings, scored)
+    parts = {item: _beside_reference(drawings, item, scored) for item in drawings.item_scales}
+    items = {item: own for item, own in parts.items() if own.scores and np.isfinite(own.reference).any()}
     if not items and any(own.points for own in scored.values()):
         note = "Only the total is audited, since the reference has no points for the rubric's items."
-        report = replace(report, notes=(*report.notes, note))
-    provenance = report.added_to(drawings.provenance)
-    names = pd.Series([item.name for item in drawings.items], name="file")
-    details = {
-        f"{name}: {what}": cells for name, own in scored.items() for what, cells in own.details.items()
-    }
+        provenance = replace(provenance, notes=(*provenance.notes, note))
+    names = pd.Series([item.name for item in drawings.items])
+    details, expected, notices = {"file": names.tolist()}, {}, [*drawings.notices, *report.notices]
+    for name, own in scored.items():
+        details |= {f"{name}: {title}": cells for title, cells in own.details.items()}
+        notices += own.notices
+        if own.expected_levels is not None:
+            expected[name] = own.expected_levels
     left_out = {"unreadable image": len(drawings.unreadable)} | drawings.left_out
+    learners = [spec for spec in specs if isinstance(spec, str) and _learns_from_panel(drawings, spec)]
     return replace(
-        _beside_reference(
-            drawings, TOTAL, drawings.scale, {name: own.scores for name, own in scored.items()}
-        ),
-        expected_levels={
-            name: own.expected_levels for name, own in scored.items() if own.expected_levels is not None
-        },
+        _beside_reference(drawings, TOTAL, scored),
+        expected_levels=expected,
         groups={title: names.map(labels).rename(title) for title, labels in drawings.groups.items()},
-        details=pd.DataFrame({"file": names} | details),
+        details=pd.DataFrame(details),
         left_out={reason: count for reason, count in left_out.items() if count},
         ids=pd.Series([item.digest or item.name for item in drawings.items]),
         baselines=raters.baselines,
-        notices=(
-            *drawings.notices,
-            *report.notices,
-            *(one for own in scored.values() for one in own.notices),
-        ),
-        provenance=replace(
-            provenance, settings=provenance.settings | used, noun="drawing", audited_on=str(date.today())
-        ),
-        rater_notices={
-            str(spec): (TRAINED_ON_PANEL,) for spec in specs if _learns_from_panel(drawings, spec)
-        },
+        notices=tuple(notices),
+        provenance=provenance,
+        rater_notices=dict.fromkeys(learners, (TRAINED_ON_PANEL,)),
         failures={name: own.failures for name, own in scored.items() if own.failures},
-        cutoff=rubric.cutoff if rubric else None,
+        cutoff=drawings.rubric.cutoff if drawings.chosen_rubric and drawings.rubric else None,
         items=items,
     )
 
@@ -98,19 +84,11 @@ def unscored_replies(ratings: Ratings) -> tuple[UnscoredReply, ...]:
     )
 
 
-def _item_ratings(drawings: Drawings, scored: dict[str, DrawingScores]) -> dict[str, Ratings]:
-    """The ratings of each of the rubric's items on which both the reference and a rater gave points."""
-    items = {
-        item: _beside_reference(
-            drawings, item, scale, {name: own.points[item] for name, own in scored.items() if own.points}
-        )
-        for item, scale in drawings.item_scales.items()
-    }
-    return {item: own for item, own in items.items() if own.scores and np.isfinite(own.reference).any()}
-
-
-def _beside_reference(drawings: Drawings, part: str, scale: Scale, scores: dict[str, Floats]) -> Ratings:
-    """These raters' scores of the TOTAL or of one item, with the table's raters and the reference for that part."""
+def _beside_reference(drawings: Drawings, part: str, scored: dict[str, DrawingScores]) -> Ratings:
+    """The ratings of the TOTAL or of one item: the reference's, the table's raters' and those of the raters run."""
+    scale = drawings.item_scales.get(part, drawings.scale)
+    given = {name: own.scores if part == TOTAL else own.points.get(part) for name, own in scored.items()}
+    scores = {name: own for name, own in given.items() if own is not None}
     in_table, count = drawings.scores_on(part), len(drawings.items)
     members = {name: in_table[name] for name in drawings.members if name in in_table}
     reference = np.array([item.reference if part == TOTAL else None for item in drawings.items], float)
@@ -147,16 +125,21 @@ def _check(drawings: Drawings, specs: Sequence[Spec]) -> None:
         )
 
 
-def _learns_from_panel(drawings: Drawings, spec: Spec) -> bool:
+def _learns_from_panel(drawings: Drawings, spec: str) -> bool:
     """Whether this rater is trained on reference scores that a panel gave."""
-    kind = resolve(spec).kind if isinstance(spec, str) and drawings.panel else ""
-    return (
-        baseline.can_train(drawings.items, drawings.scale)
-        if kind == "builtin"
-        else kind in ("probe", "finetune")
-    )
+    kind = resolve(spec).kind
+    learns = baseline.can_train(drawings.items, drawings.scale) if kind == "builtin" else kind in _TRAINED
+    return learns and bool(drawings.panel)
 
 
-def _checksum(drawings: Drawings) -> str:
+def _provenance(drawings: Drawings, report: ReplyReport) -> Provenance:
+    known = report.added_to(drawings.provenance)
     scores = sorted((hashlib.sha256(item.png).hexdigest(), str(item.reference)) for item in drawings.items)
-    return hashlib.sha256(repr(scores).encode()).hexdigest()
+    checksum = hashlib.sha256(repr(scores).encode()).hexdigest()
+    used = {
+        "scale": drawings.scale.written,
+        "SHA-256 of the drawings as read, with their reference scores": checksum,
+    }
+    if drawings.chosen_rubric:
+        used["rubric"] = drawings.chosen_rubric.title
+    return replace(known, settings=known.settings | used, noun="drawing", audited_on=str(date.today()))

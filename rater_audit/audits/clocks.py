@@ -26,10 +26,11 @@ from rater_audit.audits.service import (
 )
 from rater_audit.audits.settle import Settled, settle_study, with_roles
 from rater_audit.audits.tables import TableFile, TableSource
-from rater_audit.drawings import labels as labelling
 from rater_audit.drawings import sending
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.drawings.drawing import Drawing, Drawings
+from rater_audit.drawings.file_names import match_rows
+from rater_audit.drawings.labels import folder_numbers, required_scorers, with_folder_scores, with_labels
 from rater_audit.files.spelling import squeeze
 from rater_audit.files.table import Table
 from rater_audit.questions import OpenQuestions, Question
@@ -50,15 +51,6 @@ from rater_audit.study.toml_file import write_study
 from rater_audit.text import counted, listed
 
 _NO_TABLE = Table("the folder names", pd.DataFrame())
-_NAMING_COLUMNS = (
-    "file_column",
-    "reference",
-    "table_raters",
-    "rater_column",
-    "score_column",
-    "groups",
-    "cluster",
-)
 
 
 def _as_rubric(source: Any) -> Any:
@@ -96,16 +88,18 @@ class ClockOptions(ScorerOptions, ServiceOptions):
         """What these options say of any labels table, before it is known which columns each one has."""
         study = self.study or Study(audit=self.AUDIT)
         study = study.replace(rubric=self.rubric or study.rubric, scale=self.scale or study.scale)
-        named: dict[Role, Columns] = {
+        for role, titles in self._columns_by_role().items():
+            study = study.with_role(role, titles) if titles else study
+        return study
+
+    def _columns_by_role(self) -> dict[Role, Columns]:
+        return {
             "file": as_tuple(self.file_column),
             "reference": self.reference,
             "rater": self.table_raters,
             "rater_name": as_tuple(self.rater_column),
             "score": as_tuple(self.score_column),
         }
-        for role, titles in named.items():
-            study = study.with_role(role, titles) if titles else study
-        return study
 
     def specs(self, drawings: Drawings) -> tuple[Spec, ...]:
         """The raters that are to look at these drawings."""
@@ -116,7 +110,8 @@ class ClockOptions(ScorerOptions, ServiceOptions):
     @property
     def names_columns(self) -> bool:
         """Whether these options say something that only a labels table can answer to."""
-        return any(self.pick(_NAMING_COLUMNS).values()) or bool(self.study and self.study.title("file"))
+        named = [title for titles in self._columns_by_role().values() for title in titles or ()]
+        return any([*named, self.groups, self.cluster, self.study and self.study.title("file")])
 
 
 def settle(
@@ -208,9 +203,9 @@ def _by_table(
     drawings: Callable[[], Drawings], labels: TableSource, options: ClockOptions
 ) -> Settled[Drawings]:
     def read(table: Table, study: Study) -> Drawings:
-        labelling.required_scorers(ColumnReader(table, study))  # before the scans are read
+        required_scorers(ColumnReader(table, study))  # before the scans are read
         rubric_on(directed_scale(study), study.rubric)
-        return replace(labelling.with_labels(drawings(), table, study), chosen_rubric=study.rubric)
+        return replace(with_labels(drawings(), table, study), chosen_rubric=study.rubric)
 
     prepare = partial(with_totals, rubric=options.across_tables().rubric)
     return settle_study([labels], options, propose_labels, read, prepare=prepare)
@@ -245,7 +240,7 @@ def _without_labels(drawings: Drawings, options: ClockOptions) -> Settled[Drawin
             if settled.error and not (options.study and options.names_columns and len(tables) == 1):
                 raise settled.error
             if settled.questions:  # which are worth asking only if the table names these drawings
-                labelling.match_rows(drawings, ColumnReader(settled.table, settled.study))
+                match_rows(drawings, ColumnReader(settled.table, settled.study))
             usable.append(settled)
         except OpenQuestions:
             raise
@@ -264,11 +259,11 @@ def _without_labels(drawings: Drawings, options: ClockOptions) -> Settled[Drawin
 
 def _by_folders(drawings: Drawings, options: ClockOptions) -> Settled[Drawings]:
     def propose(_: Table, study: Study) -> tuple[Study, list[Question]]:
-        return propose_clock_scale(study, labelling.folder_numbers(drawings, SHULMAN), "the folders")
+        return propose_clock_scale(study, folder_numbers(drawings, SHULMAN), "the folders")
 
     def read(_: Table, study: Study) -> Drawings:
         rubric_on(scale := directed_scale(study), study.rubric)
-        labelled = replace(labelling.with_folder_scores(drawings, scale), chosen_rubric=study.rubric)
+        labelled = replace(with_folder_scores(drawings, scale), chosen_rubric=study.rubric)
         written = write_study(study.replace(criteria=()))
         return replace(labelled, provenance=replace(labelled.provenance, study=written))
 

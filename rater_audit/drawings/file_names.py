@@ -3,11 +3,17 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
+from audit_core.errors import InputError
+from audit_core.notice import Notice
 from audit_core.scale import Scale
+from rater_audit.drawings.drawing import Drawings
 from rater_audit.files.spelling import IMAGE_SUFFIX, normalise_text
+from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.text import counted, listed
 
 # The National Health and Aging Trends Study names a scan after its participant, and a folder after its round.
 _NHATS_FILE = r"(?P<id>[1-9]\d{5,})(?:_v\d+)?"
@@ -21,6 +27,9 @@ _SCORE_FOLDER = re.compile(
 )
 
 Key = tuple[str, ...]
+Match = list[int] | str  # a drawing's rows in the labels table, or why it has none
+_ABSENT = "not in the labels table"
+_AMBIGUOUS = "one label fits several drawings; add the folder or page to it"
 
 
 @dataclass(frozen=True)
@@ -52,23 +61,67 @@ def nhats_participant(name: str) -> str | None:
     return _Path.parse(name).patient
 
 
-def of_another_round(name: str, nhats_round: int | None) -> bool:
+def match_rows(drawings: Drawings, reader: ColumnReader) -> dict[str, Match]:
+    """The rows of each drawing by its name, and of each unreadable file: its row must go to no namesake."""
+    study, table = reader.study, reader.table
+    file_column, reference = str(study.title("file")), study.title("reference") or ""
+    clusters: dict[str, Hashable] = {item.name: item.cluster for item in drawings.items}
+    clusters |= {name: name for name in drawings.unreadable}
+    # The top folder is put back because it may be all that tells two labels apart.
+    paths = {name: f"{drawings.folder or '?'}/{name}" for name in clusters}
+    its_round = study.column(reference).nhats_round
+    paths = {name: path for name, path in paths.items() if not _of_another_round(path, its_round)}
+    if not paths:
+        raise InputError(
+            f"Column “{reference}” of {table.name} holds the scores of one NHATS round, but the drawings' folder "
+            "names another. Give their own round's score file."
+        )
+    labels = table.frame[file_column].tolist()
+    owners = [nhats_participant(path) or clusters[name] for name, path in paths.items()]
+    found = _match_labels(labels, list(paths.values()), owners)
+    if all(rows == _ABSENT for rows in found):
+        theirs, ours = (listed(_shapes_of(names), 3) for names in (labels, list(clusters)))
+        raise InputError(
+            f"No value in column “{file_column}” of {table.name} names a drawing. With x for a letter and 9 for a "
+            f"digit, it has {theirs}, but the drawings are {ours}. Choose another column, or correct the names."
+        )
+    matches: dict[str, Match] = dict.fromkeys(clusters, "from another round than the scores")
+    kept = reader.selected_rows()
+    for name, rows in zip(paths, found, strict=True):
+        matches[name] = (
+            rows if isinstance(rows, str) else [row for row in rows if kept[row]] or "left out by the filter"
+        )
+    return matches
+
+
+def unmatched_notices(unmatched: tuple[str, ...], unscored: dict[str, str]) -> Iterator[Notice]:
+    if not unmatched:
+        return
+    text = f"{counted(len(unmatched), 'name')} in the labels table matched no single drawing."
+    unpadded = {PurePosixPath(name).stem.lstrip("0") for name, why in unscored.items() if why == _ABSENT}
+    if lost := sum(file.isdigit() and file in unpadded for file in unmatched):
+        text += (
+            f" Of these, {lost:,} would match but for leading zeros, which spreadsheets drop. "
+            "Store that column as text, with the zeros."
+        )
+    yield Notice("unmatched_labels", text)
+
+
+def _of_another_round(name: str, nhats_round: int | None) -> bool:
     """Whether the folders name another NHATS round than this one. Every round uses the same ids."""
     rounds = re.findall(_NHATS_ROUND, "/".join(_Path.parse(name).folders)) if nhats_round else []
     return bool(rounds and int(rounds[-1]) != nhats_round)
 
 
-def shapes_of(names: Sequence[str]) -> list[str]:
+def _shapes_of(names: Sequence[str]) -> list[str]:
     """The forms of some names, commonest first, with x for each letter and 9 for each digit. They identify nobody."""
     parts = (re.split(f"({IMAGE_SUFFIX})$", name, flags=re.I) for name in names)
     shapes = (re.sub(r"\d", "9", re.sub(r"[^\d\s./\\#_-]", "x", stem)) + "".join(end) for stem, *end in parts)
     return [shape for shape, _ in Counter(shapes).most_common()]
 
 
-def match_labels(
-    labels: Sequence[str], names: Sequence[str], clusters: Sequence[Hashable]
-) -> list[list[int] | None]:
-    """For each drawing, the labels that name it; None if its only label fits other drawings just as well.
+def _match_labels(labels: Sequence[str], names: Sequence[str], clusters: Sequence[Hashable]) -> list[Match]:
+    """For each drawing, the places of the labels that name it.
 
     A label may leave out leading folders and the extension, or have more leading folders than the drawing.
     A drawing takes its most exact labels.
@@ -107,10 +160,8 @@ def match_labels(
         for index in found:
             named_outright = path.stem == paths[index].stem
             by_fit[index][exactness[0] * 2 + named_outright, exactness[1]] += same
-    return [
-        by_fit[i][max(by_fit[i])] if i in by_fit else None if i in ambiguous else []
-        for i in range(len(names))
-    ]
+    reasons = [_AMBIGUOUS if i in ambiguous else _ABSENT for i in range(len(names))]
+    return [by_fit[i][max(by_fit[i])] if i in by_fit else why for i, why in enumerate(reasons)]
 
 
 def folder_scores(names: Sequence[str], scale: Scale) -> list[set[int]]:

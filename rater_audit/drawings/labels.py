@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 from statistics import median
 
 import numpy as np
@@ -14,8 +13,8 @@ from audit_core.errors import InputError
 from audit_core.notice import Notice
 from audit_core.provenance import Provenance
 from audit_core.scale import Scale
-from rater_audit.drawings import file_names
 from rater_audit.drawings.drawing import Drawings, Points, merge_clusters
+from rater_audit.drawings.file_names import Match, folder_scores, match_rows, unmatched_notices
 from rater_audit.files.table import Table
 from rater_audit.study.apply import values
 from rater_audit.study.apply.columns import ColumnReader
@@ -36,8 +35,7 @@ from rater_audit.study.rubrics import TOTAL
 from rater_audit.text import counted, listed
 
 Score = float | str  # or the reason why there is none
-Match = list[int] | str  # a drawing's rows in the labels table, or why it has none
-_ABSENT, _MISSING = "not in the labels table", "the score is missing"
+_MISSING = "the score is missing"
 
 
 def with_labels(drawings: Drawings, table: Table, study: Study) -> Drawings:
@@ -46,12 +44,14 @@ def with_labels(drawings: Drawings, table: Table, study: Study) -> Drawings:
     scorers, scale = required_scorers(reader), directed_scale(study)
     matches = match_rows(drawings, reader)
     rows_of = {item.name: matches[item.name] for item in drawings.items}
-    is_sole = sum(scorer.is_reference for scorer in scorers) == 1
-    given = {scorer.name: _points(reader, scorer, rows_of, is_sole) for scorer in scorers}
-    members = [
-        scorer.name for scorer in scorers if scorer.is_reference and (is_sole or scorer.name != SETTLED)
-    ]
-    settled = {} if is_sole else _usable(given.get(SETTLED, {}))
+    members = [scorer.name for scorer in scorers if scorer.is_reference]
+    given = {
+        scorer.name: _points(reader, scorer, rows_of, is_sole=members == [scorer.name]) for scorer in scorers
+    }
+    settled = {}
+    if SETTLED in members and len(members) > 1:
+        members.remove(SETTLED)
+        settled = _usable(given[SETTLED])
     readings = {name: [given[member][name] for member in members] for name in rows_of}
     references = [_median([settled[name]] if name in settled else own) for name, own in readings.items()]
     notes = [
@@ -73,7 +73,7 @@ def with_labels(drawings: Drawings, table: Table, study: Study) -> Drawings:
     used = {row for rows in matches.values() if isinstance(rows, list) for row in rows}
     files = table.frame[str(study.title("file"))][reader.selected_rows()]
     unmatched = tuple(dict.fromkeys(files.drop(index=list(used), errors="ignore")))
-    notices = *_unmatched_notices(unmatched, labelled.unscored), *_unusable_notices(readings.values())
+    notices = *unmatched_notices(unmatched, labelled.unscored), *_unusable_notices(readings.values())
     return replace(
         labelled,
         items=items,
@@ -99,9 +99,8 @@ def with_folder_scores(drawings: Drawings, scale: Scale = SHULMAN) -> Drawings:
             f"{misfit if numbers else 'No reference scores were found.'} "
             "Give a labels table, or put the drawings in folders named after their scores."
         )
-        return _with_references(
-            drawings, ["no scores were given"] * len(found), scale, Provenance(notes=(note,))
-        )
+        unscored = ["no scores were given"] * len(found)
+        return _with_references(drawings, unscored, scale, Provenance(notes=(note,)))
     note = f"Reference scores came from folder names ({', '.join(map(str, sorted(numbers)))})."
     references = [
         _on_scale(_sole_score(set(map(float, named))), scale) if named else "not in a score folder"
@@ -138,45 +137,8 @@ def required_scorers(reader: ColumnReader) -> list[Scorer]:
     return scorers
 
 
-def match_rows(drawings: Drawings, reader: ColumnReader) -> dict[str, Match]:
-    """The rows of each drawing by its name, and of each unreadable file: its row must go to no namesake."""
-    study, table = reader.study, reader.table
-    file_column, reference = str(study.title("file")), study.title("reference") or ""
-    clusters = {name: name for name in drawings.unreadable} | {
-        item.name: item.cluster for item in drawings.items
-    }
-    # The top folder is put back because it may be all that tells two labels apart.
-    paths = {name: f"{drawings.folder or '?'}/{name}" for name in clusters}
-    its_round = study.column(reference).nhats_round
-    paths = {name: path for name, path in paths.items() if not file_names.of_another_round(path, its_round)}
-    if not paths:
-        raise InputError(
-            f"Column “{reference}” of {table.name} holds the scores of one NHATS round, but the drawings' folder "
-            "names another. Give their own round's score file."
-        )
-    labels = table.frame[file_column].tolist()
-    owners = [file_names.nhats_participant(path) or clusters[name] for name, path in paths.items()]
-    found = file_names.match_labels(labels, list(paths.values()), owners)
-    if all(rows == [] for rows in found):
-        theirs, ours = (listed(file_names.shapes_of(names), 3) for names in (labels, list(clusters)))
-        raise InputError(
-            f"No value in column “{file_column}” of {table.name} names a drawing. With x for a letter and 9 for a "
-            f"digit, it has {theirs}, but the drawings are {ours}. Choose another column, or correct the names."
-        )
-    matches: dict[str, Match] = dict.fromkeys(clusters, "from another round than the scores")
-    kept = reader.selected_rows()
-    for name, rows in zip(paths, found, strict=True):
-        if rows is None:
-            matches[name] = "one label fits several drawings; add the folder or page to it"
-        else:
-            matches[name] = [row for row in rows if kept[row]] or (
-                "left out by the filter" if rows else _ABSENT
-            )
-    return matches
-
-
 def _folder_scores(drawings: Drawings, scale: Scale) -> list[set[int]]:
-    return file_names.folder_scores([f"{drawings.folder}/{item.name}" for item in drawings.items], scale)
+    return folder_scores([f"{drawings.folder}/{item.name}" for item in drawings.items], scale)
 
 
 def _points(
@@ -184,9 +146,14 @@ def _points(
 ) -> dict[str, Points | str]:
     """One scorer's score for each drawing, with its items if all are on their scales; or why there is none.
 
-    A rater's score may lie outside the scale, where the audit deals with it. `is_sole` says there is one reference.
+    A rater's score may lie outside the scale, where the audit deals with it. `is_sole` marks the only reference.
     """
     study, scale = reader.study, directed_scale(reader.study)
+    filled = ~values.blank(cells_of(reader, scorer), reader.missing_codes(scorer.column))
+    totals = _by_row(scorer.rows[filled], scores_of(reader, scorer, scale)[filled])
+    columns = item_scores(reader, scorer, takes_plain_names=is_sole or scorer.column == study.title("score"))
+    items = {item: _by_row(scorer.rows, points) for item, points in columns.items()}
+    item_scales = study.rubric.item_scales if study.rubric else {}
     counting = {"first": slice(1), "last": slice(-1, None)}.get(study.repeated_rows or "", slice(None))
 
     def score_in(rows: list[int], by_row: dict[int, float]) -> Score:
@@ -204,14 +171,6 @@ def _points(
         total = _on_scale(total, scale) if scorer.is_reference else total
         return total if isinstance(total, str) else {TOTAL: total} | points
 
-    filled = ~values.blank(cells_of(reader, scorer), reader.missing_codes(scorer.column))
-    totals = _by_row(scorer.rows[filled], scores_of(reader, scorer, scale)[filled])
-    takes_plain_names = scorer.column == study.title("score") or (is_sole and scorer.is_reference)
-    items = {
-        item: _by_row(scorer.rows, own)
-        for item, own in item_scores(reader, scorer, takes_plain_names).items()
-    }
-    item_scales = study.rubric.item_scales if study.rubric else {}
     return {name: rows if isinstance(rows, str) else points_in(rows) for name, rows in rows_of.items()}
 
 
@@ -289,19 +248,6 @@ def _with_references(
 
 def _tally(reasons: Iterable[str]) -> str:
     return ", ".join(f"{why} ({count:,})" for why, count in Counter(reasons).most_common())
-
-
-def _unmatched_notices(unmatched: tuple[str, ...], unscored: dict[str, str]) -> Iterator[Notice]:
-    if not unmatched:
-        return
-    text = f"{counted(len(unmatched), 'name')} in the labels table matched no single drawing."
-    unpadded = {PurePosixPath(name).stem.lstrip("0") for name, why in unscored.items() if why == _ABSENT}
-    if lost := sum(file.isdigit() and file in unpadded for file in unmatched):
-        text += (
-            f" Of these, {lost:,} would match but for leading zeros, which spreadsheets drop. "
-            "Store that column as text, with the zeros."
-        )
-    yield Notice("unmatched_labels", text)
 
 
 def _unusable_notices(readings: Iterable[list[Points | str]]) -> Iterator[Notice]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from statistics import mode
 
-import numpy as np
 import pandas as pd
 
 from audit_core.notice import Notice
@@ -45,29 +44,30 @@ class PromptedRater:
         """The scores, and a report on the replies behind them."""
         names = [item.name for item in self._drawings.items for _ in range(self._repeats)]
         answers, report = self.batch.levels(names, self._drawings.scale, progress)
-        by_drawing = answers.groupby(answers.index // self._repeats)
+        drawing = answers.index // self._repeats
+        by_drawing = answers.groupby(drawing)
         # The first score counts. Averaging would pull in the ends, and could make an unbiased rater look compressed.
-        audited = answers.loc[answers["level"].notna().groupby(answers.index // self._repeats).idxmax()]
+        audited = answers.loc[answers["level"].notna().groupby(drawing).idxmax()]
         outcomes = ["ok" if "ok" in own else mode(own) for own in by_drawing["outcome"].agg(list)]
         is_fractional = self._repeats > 1 or answers["has_probabilities"].any()
         failed = Counter(reply.outcome for reply in report.unscored)
         text = f"{failed.total():,} of {len(answers):,} requests to {self._name} gave no score: {tallied(failed)}."
+        points = pd.DataFrame(
+            audited["points"].tolist(), columns=list(self._drawings.item_scales), dtype=float
+        )
         scores = DrawingScores(
             audited["level"].to_numpy(),
-            by_drawing["expected"].mean().to_numpy() if is_fractional else None,
-            self._notes_on_repeats(by_drawing["level"].agg(["count", "nunique"])),
-            dict(Counter(outcome for outcome in outcomes if outcome != "ok")),
-            (Notice("unscored_replies", text),) if failed else (),
-            {
-                item: np.array([points.get(item, np.nan) for points in audited["points"]])
-                for item in self._drawings.item_scales
-            },
-            {"outcome": outcomes, "reply": by_drawing["reply"].agg("\n---\n".join).tolist()},
+            expected_levels=by_drawing["expected"].mean().to_numpy() if is_fractional else None,
+            notes=self._notes_on_repeats(by_drawing["level"].count(), by_drawing["level"].nunique()),
+            failures=dict(Counter(outcome for outcome in outcomes if outcome != "ok")),
+            notices=(Notice("unscored_replies", text),) if failed else (),
+            points={item: points[item].to_numpy() for item in points},
+            details={"outcome": outcomes, "reply": by_drawing["reply"].agg("\n---\n".join).tolist()},
         )
         return scores, self._prompt + report
 
-    def _notes_on_repeats(self, scores: pd.DataFrame) -> tuple[str, ...]:
-        """What was done about repeats. `scores` has each drawing's `count` of scores, and `nunique` different ones."""
+    def _notes_on_repeats(self, given: pd.Series, different: pd.Series) -> tuple[str, ...]:
+        """What was done about repeats. For each drawing, so many scores were `given`, and so many `different` ones."""
         if self._repeats_wanted == 1:
             return ()
         if self._repeats == 1:
@@ -78,7 +78,7 @@ class PromptedRater:
             f"{self._name} was asked {self._repeats} times about each drawing. The first score it gave is audited, "
             "and the mean serves for calibration."
         )
-        agreed = scores["nunique"][scores["count"] > 1] == 1
+        agreed = different[given > 1] == 1
         if agreed.empty:
             return (f"{opening} No drawing got two scores, so its self-consistency is unknown.",)
         return (

@@ -38,27 +38,19 @@ class VisitRater:
 
     def __init__(self, spec: str, visits: Visits, asked: pd.DataFrame, settings: Settings) -> None:
         require_words(visits)
-        model, scale, custom = (
-            resolve(spec).language_model(settings),
-            visits.scale,
-            settings.custom_prompt.strip(),
-        )
+        model = resolve(spec).language_model(settings)
+        scale, custom = visits.scale, settings.custom_prompt.strip()
         opening, earlier = instruction(visits, custom), with_reply_form(custom or TASK, scale)
         self._asked, self._scale = asked, scale
         self._distinct = asked.drop_duplicates(_REQUEST, ignore_index=True)
-        template, schema = (
-            f"{opening}\n\n{record_template(visits)}",
-            level_schema(scale) if model.address else None,
-        )
-        form = Request((), levels=tuple(scale.levels), template=template, schema=schema)
+        template = f"{opening}\n\n{record_template(visits)}"
+        schema = level_schema(scale) if model.address else None
+        form = partial(Request, levels=tuple(scale.levels), template=template, schema=schema)
         requests = [
-            replace(
-                form,
-                parts=(f"{opening}\n\n{record}",),
-                repeat=int(repeat),
-                earlier=Request((f"{earlier}\n\n{record}",), int(repeat)),
+            form((f"{opening}\n\n{record}",), repeat, earlier=Request((f"{earlier}\n\n{record}",), repeat))
+            for record, repeat in zip(
+                self._distinct["record"], self._distinct["repeat"].tolist(), strict=True
             )
-            for record, repeat in self._distinct[_REQUEST].to_numpy()
         ]
         read, sent = partial(read_level, scale=scale), describe_records(visits)
         self._batch = Batch(model, requests, settings, read, sent=sent, reworded=opening != earlier)
