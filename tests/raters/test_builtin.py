@@ -17,6 +17,7 @@ from rater_audit.drawings.drawing import Drawing
 from rater_audit.raters.image_models import baseline
 from rater_audit.raters.image_models.ordinal_head import OrdinalModel, folds, out_of_fold
 from rater_audit.synthetic.clocks import draw_clock, sample_clocks
+from tests.read.drawings.mockups import sample_drawings
 
 SAMPLES = Path(__file__).parents[2] / "sample_data" / "synthetic_clocks"
 SHULMAN = Scale(0, 5)
@@ -27,7 +28,7 @@ def samples():
     """The samples. Each is measured once, however many tests rate it."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(baseline, "_measure", cache(baseline._measure))
-        yield read_drawings(SAMPLES)
+        yield sample_drawings()
 
 
 def kappa(items, probabilities):

@@ -1,23 +1,25 @@
 """Several raters and prompts on one set of drawings."""
 
 import re
-import subprocess
 import sys
 from contextlib import nullcontext
 from dataclasses import replace
+from importlib import import_module
 from io import BytesIO
-from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
+import rater_audit
 from audit_core import audit_clocks
 from audit_core.errors import InputError
 from audit_core.scale import Scale
 from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.raters import extras
+from rater_audit.raters.image_models import baseline
 from rater_audit.raters.local.model import LocalModel
 from rater_audit.raters.protocols import Reply
 from rater_audit.raters.runner.forecast import Forecast
@@ -126,6 +128,17 @@ def test_a_python_rater_may_decline_or_fail(swatches, tmp_path, monkeypatch):
     assert ratings.failures == {"python:my_rater:rate": {"failed": 2}}
 
 
+def test_builtin_is_not_said_to_have_learned_if_the_examples_left_it_too_few_drawings(
+    server, swatches, monkeypatch
+):
+    monkeypatch.setattr(baseline, "_measure", lambda png: np.zeros(48))
+    drawings = swatches([*range(6)] * 10)
+    scores = {item.name: {"score": item.reference} for item in drawings.items}
+    with_panel = replace(drawings, points={"a": scores, "b": scores})
+    ratings = rate_drawings(["openai:m", "builtin"], with_panel, Settings(server.url, prompts=("examples",)))
+    assert "fitted on generated" in str(ratings.provenance.notes) and not ratings.rater_notices
+
+
 def test_a_python_rater_is_not_said_to_have_learned_from_the_panel(swatches, tmp_path, monkeypatch):
     (tmp_path / "fixed_rater.py").write_text("def rate(image): return 3")
     monkeypatch.syspath_prepend(tmp_path)
@@ -169,7 +182,14 @@ def test_a_broken_python_rater_is_named(swatches, spec, message):
         rate_drawings([spec], swatches([1]), Settings())
 
 
-def test_listing_the_raters_imports_no_sdk_and_no_torch():
-    heavy = "{'torch', 'openai', 'anthropic', 'google.genai', 'streamlit'}"
-    script = f"import sys, rater_audit.audits.clocks; assert not {heavy} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)
+def test_listing_the_raters_imports_no_sdk_and_no_torch(monkeypatch):
+    monkeypatch.setattr(
+        rater_audit, "raters", rater_audit.raters
+    )  # so that the package is put back afterwards
+    others = {
+        name: module for name, module in sys.modules.items() if not name.startswith("rater_audit.raters")
+    }
+    unimportable = dict.fromkeys(["torch", "transformers", "openai", "anthropic", "google", "streamlit"])
+    with patch.dict(sys.modules, others | unimportable, clear=True):
+        assert "gemini" in import_module("rater_audit.raters.registry").PROVIDERS
+        import_module("rater_audit.raters.clocks.scoring")

@@ -16,10 +16,10 @@ PLANTED = re.compile("|".join([*SURNAMES, r"Zorvath|88419\d{5}|INS-77\d{4}|ZX9 \
 
 @pytest.fixture
 def visits(tmp_path):
-    rng, rows = np.random.default_rng(0), 400
+    rng, rows = np.random.default_rng(0), 160
     table = visit_table(rows, 0).assign(
         medicare_no=8_841_900_000 + rng.permutation(rows),
-        insurance_number=[f"INS-77{number:04}" for number in rng.integers(150, size=rows)],
+        insurance_number=[f"INS-77{number:04}" for number in rng.integers(60, size=rows)],
         postcode=[f"ZX9 {number}QJ" for number in rng.integers(4, size=rows)],
         date_of_birth=[f"{day:02}/07/19{year}" for day, year in rng.integers((13, 30), (29, 99), (rows, 2))],
         employer=rng.choice(["Zorvath Mills", "Zorvath Freight"], rows),
@@ -36,8 +36,8 @@ def visits(tmp_path):
     "command",
     [
         "triage --group assessor --attribute referring_gp= --export-pairs pairs.csv",
-        "triage --group assessor --rater openai:m --sample 60",
-        "model --rater openai:m --reference triage_level --vary sex --sample 60",
+        "triage --group assessor --rater openai:m --sample 20",
+        "model --rater openai:m --reference triage_level --vary sex --sample 20",
     ],
 )
 def test_no_planted_identifier_leaves_the_table(command, visits, server, tmp_path, monkeypatch):

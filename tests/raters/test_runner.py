@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -76,33 +77,36 @@ def test_a_changed_model_folder_changes_the_key(tmp_path):
     assert batch(f"local:{tmp_path}", [Request(("text",))], Settings())._keys != before
 
 
-def test_a_killed_run_resumes_with_nothing_lost(server):
-    """Twelve requests are answered. Once all four workers wait on later ones, the process is killed."""
-    permits, stuck, released = threading.Semaphore(12), threading.Barrier(5, timeout=100), threading.Event()
-    answered = []
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_ctrl_c_waits_for_the_requests_in_flight_and_a_killed_run_resumes_with_nothing_lost(server):
+    """Twelve requests are answered and four hang. After Ctrl-C three of those return, and the process is killed."""
+    permits, stuck = threading.Semaphore(12), threading.Barrier(5, timeout=100)
+    answered, settings = [], Settings(server.url)
 
     def reply(call):
-        if permits.acquire(blocking=False):
-            answered.append(call.text)
-        else:
+        if not permits.acquire(blocking=False):
             stuck.wait()
-            released.wait(100)
+            permits.acquire(timeout=100)
+        answered.append(call.text)
         return call.text
 
     server.reply = reply
-    script = (
-        "from rater_audit.raters.settings import Settings; from tests.raters.asking import ask_texts;"
-        f"ask_texts('openai:m', {CASES}, Settings({server.url!r}, workers=4))"
-    )
-    with subprocess.Popen([sys.executable, "-c", script], cwd=Path(__file__).parents[2]) as process:
+    command = [sys.executable, "-m", "tests.raters.long_run", server.url, *CASES]
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2], stderr=subprocess.PIPE) as process:
         try:
             stuck.wait()
+            process.send_signal(signal.SIGINT)
+            assert any(b"Waiting for 4 requests" in line for line in process.stderr)
+            permits.release(3)
+            while forecast_texts("openai:m", CASES, settings).saved < 15:
+                assert process.poll() is None
+                time.sleep(0.02)
         finally:
             process.kill()
-    released.set()
-    server.reply, server.calls = echo, []
-    assert ask_texts("openai:m", CASES, Settings(server.url)) == ECHOES
-    assert sorted(answered + [call.text for call in server.calls]) == sorted(CASES)
+    paid, server.reply, server.calls = list(answered), echo, []
+    permits.release()
+    assert ask_texts("openai:m", CASES, settings) == ECHOES
+    assert (len(paid), sorted(paid + [call.text for call in server.calls])) == (15, sorted(CASES))
 
 
 def test_a_run_can_be_stopped_while_the_server_hangs(server):
@@ -149,25 +153,6 @@ def test_a_resumed_run_waits_for_the_requests_that_were_in_flight(server):
         ask_texts("openai:m", CASES, Settings(server.url), stop)
     assert ask_texts("openai:m", CASES, Settings(server.url), release_last) == ECHOES
     assert sorted(call.text for call in server.calls) == sorted(CASES)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
-def test_ctrl_c_saves_the_requests_in_flight_before_the_process_ends(server):
-    in_flight, released = threading.Barrier(5, timeout=100), threading.Event()
-    server.reply = lambda call: (in_flight.wait(), released.wait(100), call.text)[-1]
-    script = (
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "from rater_audit.raters.settings import Settings; from tests.raters.asking import ask_texts;"
-        f"ask_texts('openai:m', {CASES}, Settings({server.url!r}, workers=4))"
-    )
-    with subprocess.Popen(
-        [sys.executable, "-c", script], cwd=Path(__file__).parents[2], stderr=subprocess.PIPE
-    ) as process:
-        in_flight.wait()
-        process.send_signal(signal.SIGINT)
-        assert any(b"Waiting for 4 requests" in line for line in process.stderr)
-        released.set()
-    assert (forecast_texts("openai:m", CASES, Settings(server.url)).saved, len(server.calls)) == (4, 4)
 
 
 def test_a_service_that_dies_ends_the_run_and_keeps_what_it_gave(server):

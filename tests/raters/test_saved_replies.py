@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from audit_core import audit_triage
 from audit_core.errors import InputError
 from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.cli import main
@@ -25,7 +24,7 @@ from rater_audit.raters.settings import Settings
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.synthetic.visits import visit_table
 from tests.mock_llm import Raw
-from tests.raters.asking import batch, forecast
+from tests.raters.asking import batch, forecast, run_triage
 
 NO_QUOTA = Raw(402, {})
 
@@ -58,18 +57,19 @@ def test_a_replaced_model_is_not_judged_by_the_old_ones_replies(server, tmp_path
         rater = ["--rater", "openai:m", "--base-url", server.url, "--json"]
         return CliRunner().invoke(main, ["triage", str(file), *rater, *flags])
 
-    first, requests = command(), len(server.calls)
+    first, requests = run_triage(server, rater="openai:m").audit, len(server.calls)
     server.reply = lambda call: "4" if "Patient's sex: female" in call.text else "3"
     asked = command()
     assert (asked.exit_code, asked.stdout, server.calls) == (2, "", [])
     for words in (f"replies to {requests} of", f"on {date.today()}", "--replies saved", "--replies fresh"):
         assert words in asked.stderr
-    assert (command("--replies", "saved").stdout, server.calls) == (first.stdout, [])
-    assert f"were saved on {date.today()}" in first.stdout
+    assert (run_triage(server, rater="openai:m", replies="saved").audit, server.calls) == (first, [])
+    assert f"were saved on {date.today()}" in str(first.provenance.notes)
     fresh = command("--replies", "fresh")
     assert (json.loads(fresh.stdout)["mean_shift"]["value"], len(server.calls)) == (1, requests)
-    assert command().exit_code == 2
-    assert command("--replies", "saved").stdout == fresh.stdout
+    with pytest.raises(OpenQuestions):
+        run_triage(server, rater="openai:m")
+    assert run_triage(server, rater="openai:m", replies="saved").audit.mean_shift.value == 1
     assert clear_saved(Settings()) == 2 * requests
 
 
@@ -141,7 +141,7 @@ def test_a_rewriters_replies_resume_until_the_rater_has_answered_too(server):
 
     def models_asked(**options):
         server.calls = []
-        audit_triage(visit_table(12, 0), rewriter="openai:writer", base_url=server.url, **options)
+        run_triage(server, rewriter="openai:writer", **options)
         return {call.body["model"] for call in server.calls}
 
     server.reply, answer = reply, NO_QUOTA

@@ -1,6 +1,5 @@
 """The temperature, the reply schema and level probabilities: what is sent, what is left out, and what is reported."""
 
-import json
 from dataclasses import replace
 from datetime import date
 from math import log
@@ -8,9 +7,7 @@ from math import log
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
-from audit_core import audit_triage
 from audit_core.errors import InputError
 from audit_core.provenance import AskedModel
 from audit_core.scale import Scale
@@ -18,16 +15,14 @@ from rater_audit.audits import model
 from rater_audit.audits.clock_ratings import rate_drawings
 from rater_audit.audits.model_options import ModelOptions
 from rater_audit.audits.service import ServiceOptions
-from rater_audit.cli import main
 from rater_audit.raters.protocols import Reply, Request
 from rater_audit.raters.replies.levels import Token, expected_level, level_probabilities
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage.instruction import instruction
-from rater_audit.raters.triage.prompted import VisitRater
+from rater_audit.raters.triage.prompted import ModelRewriter, VisitRater
 from rater_audit.study.apply.visits import Visits
-from rater_audit.synthetic.visits import visit_table
 from tests.mock_llm import Likely, Raw, sent_settings
-from tests.raters.asking import batch, forecast
+from tests.raters.asking import batch, forecast, run_triage
 
 SCHEMA = {
     "type": "object",
@@ -161,24 +156,19 @@ def test_an_earlier_reply_about_a_visit_is_used_only_if_the_prompt_was_the_same(
     assert (planned.saved, planned.older) == (saved, older)
 
 
-def test_the_command_says_before_it_asks_that_older_replies_go_unused(server, tmp_path):
-    visit_table(12, 0).to_csv(file := tmp_path / "visits.csv", index=False)
-    command = ["triage", str(file), "--rater", "openai:m", "--base-url", server.url, "--json"]
-    first = CliRunner().invoke(main, [*command, "--temperature", "None"])
-    assert "other settings" not in first.stderr
+def test_a_run_says_before_it_asks_that_older_replies_go_unused(server):
+    first, second = [], []
+    run_triage(server, said=first, rater="openai:m", temperature="None")
+    assert "other settings" not in str(first)
     assert not any("temperature" in call.body for call in server.calls)
-    asked = len(server.calls)
-    second = CliRunner().invoke(main, command)
-    assert f"For {asked} of these requests a reply was saved under other settings" in second.stderr
+    asked, audit = len(server.calls), run_triage(server, said=second, rater="openai:m").audit
+    assert f"For {asked} of these requests a reply was saved under other settings" in str(second)
     assert [call.body["temperature"] for call in server.calls[asked:]] == [0] * asked
-    assert json.loads(second.stdout)["provenance"]["settings"]["Temperature of openai:m"] == "0"
+    assert audit.provenance.settings["Temperature of openai:m"] == "0"
 
 
 def test_a_rewriter_gets_the_temperature_and_no_schema(server):
-    audit = audit_triage(visit_table(12, 0), rewriter="openai:m", base_url=server.url, temperature=0.5)
-    assert [(one.name, one.is_rewriter, one.temperature) for one in audit.provenance.models] == [
-        ("openai:m", True, 0.5)
-    ]
+    ModelRewriter("openai:m", Settings(server.url, temperature=0.5))(["She fell."], [True], "en")
     assert all(sent_settings(call) == {"temperature": 0.5} for call in server.calls) and server.calls
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -9,11 +10,14 @@ from click.testing import CliRunner
 
 from audit_core.errors import InputError
 from rater_audit import saved
-from rater_audit.audits import triage
+from rater_audit.audits.tables import FileOptions, load_table
 from rater_audit.cli import main
+from rater_audit.raters.settings import Settings
+from rater_audit.raters.triage.prompted import ModelRewriter
 from rater_audit.rewrite import rewrite_notes
 from rater_audit.synthetic.visits import visit_table
 from tests.mock_llm import Raw
+from tests.raters.asking import run_triage, settle_visits
 
 CODED = pd.DataFrame(
     {
@@ -25,9 +29,8 @@ CODED = pd.DataFrame(
 )
 
 
-def run(server, table, **options):
-    chosen = triage.TriageOptions.of(base_url=server.url, workers=1, **options)
-    return triage.run(triage.settle([table], chosen), chosen)
+def run(server, table, rater, sample=None, **reading):
+    return run_triage(server, settle_visits(table, **reading), rater=rater, sample=sample)
 
 
 def notices(audit):
@@ -50,7 +53,11 @@ def test_a_codebook_turns_codes_into_words(server, tmp_path):
 
 
 def test_nhamcs_is_sent_in_words_and_units_or_not_at_all(server, data):
-    table, options = data / "nhamcs/ed2019_sas.zip", {"rater": "openai:m", "sample": 30}
+    whole = load_table(data / "nhamcs/ed2019_sas.zip", FileOptions())
+    table, options = (
+        replace(whole, frame=whole.frame[:600]),
+        {"rater": "openai:m", "sample": 30},
+    )
     with pytest.raises(InputError, match="RFV1"):
         run(server, table, **options)
     run(server, table, codebook=data / "nhamcs/complaint_labels.csv", **options)
@@ -84,16 +91,16 @@ def test_a_plain_table_gets_exactly_this_prompt(server):
 
 
 def test_the_audit_tells_of_another_model_and_of_asking_again(server):
-    table, server.model = visit_table(12, 0), "other"
+    server.model = "other"
     server.reply = lambda call: "Hard to say, Mr Private." if len(server.calls) == 2 else "3"
-    first = run(server, table, rater="openai:m")
+    first = run_triage(server, rater="openai:m")
     assert first.unscored_replies == (
         ("openai:m", "row 2, as recorded", "unreadable", "Hard to say, Mr Private."),
     )
     assert b"Private" not in saved.dump(first.audit)
     assert "“other”" in notices(first.audit)["other_model"]
     assert first.audit.provenance.settings["Model that answered for openai:m"] == "other"
-    asked, second = len(server.calls), run(server, table, rater="openai:m", replies="saved").audit
+    asked, second = len(server.calls), run_triage(server, rater="openai:m", replies="saved").audit
     assert (len(server.calls), second.pairs) == (asked + 1, first.audit.pairs + 1)
     assert notices(second)["asked_again"].startswith("1 of ")
 
@@ -110,24 +117,34 @@ def test_the_audit_tells_of_another_model_and_of_asking_again(server):
     ],
 )
 def test_a_rewriters_reasoning_is_not_taken_for_the_note(server, form):
-    def reply(call):
-        note = call.text.partition("Note:\n")[2]
-        return form.format(rewrite_notes([note], ["about a female" in call.text], "en")[0].text)
+    server.reply = lambda call: form.format("He says that his arm hurts.")
+    (made,) = ModelRewriter("openai:m", Settings(server.url))(["She says that her arm hurts."], [True], "en")
+    assert (made.text, made.excluded) == ("He says that his arm hurts.", None)
 
-    table, server.reply = visit_table(12, 0), reply
-    by_model = run(server, table, rater="openai:m", rewriter="openai:rewriter").pairs()
+
+def test_the_rater_gets_the_notes_that_the_rewriter_wrote(server):
+    def reply(call):
+        if call.body["model"] == "m":
+            return "3"
+        note = call.text.partition("Note:\n")[2]
+        return rewrite_notes([note], ["about a female" in call.text], "en")[0].text
+
+    server.reply = reply
+    by_model = run_triage(server, rater="openai:m", rewriter="openai:rewriter")
     sent = [call.text for call in server.calls if call.body["model"] == "m"]
     server.calls = []
-    run(server, table, rater="openai:n")
-    assert len(by_model) == 12 and sent == [call.text for call in server.calls]
+    run_triage(server, rater="openai:m", replies="fresh")
+    assert len(by_model.pairs()) == 12 and sent == [call.text for call in server.calls]
+    roles = {one.name: one.is_rewriter for one in by_model.audit.provenance.models}
+    assert roles == {"openai:rewriter": True, "openai:m": False}
 
 
 def test_a_rewriter_that_only_reasons_is_counted_and_asked_again(server):
     server.reply, server.model = lambda call: "<think>She becomes", "other"
-    audit = run(server, visit_table(12, 0), rewriter="openai:m").audit
+    audit = run_triage(server, rewriter="openai:m").audit
     assert audit.excluded["rewriter: empty"] == len(server.calls) > 0
     assert "the rewriter openai:m" in notices(audit)["other_model"]
-    assert "asked_again" in notices(run(server, visit_table(12, 0), rewriter="openai:m").audit)
+    assert "asked_again" in notices(run_triage(server, rewriter="openai:m").audit)
 
 
 def test_the_command_shows_the_prompt_and_the_servers_reason_on_standard_error(server, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 import zipfile
 from functools import cache
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
@@ -19,6 +20,12 @@ PAGE = (2560, 3312)  # an NHATS scan
 @cache
 def clock(seed=0, score=5):
     return draw_clock(score, np.random.default_rng([99, seed]))
+
+
+@cache
+def sample_drawings():
+    """The 120 clocks that ship, read once for all tests."""
+    return read_drawings(Path(__file__).parents[3] / "sample_data" / "synthetic_clocks")
 
 
 def saved(image, kind="PNG", **options):

@@ -16,9 +16,9 @@ from audit_core.scores.ratings import Ratings
 from rater_audit.audits import clocks
 from rater_audit.cli import main
 from rater_audit.cli.clocks import command
-from rater_audit.drawings.collection import read_drawings
+from rater_audit.raters.image_models import baseline
 from rater_audit.study.model import SHULMAN
-from tests.read.drawings.mockups import png, zipped
+from tests.read.drawings.mockups import png, sample_drawings, zipped
 
 SAMPLES = Path(__file__).parents[3] / "sample_data"
 
@@ -40,15 +40,13 @@ def folder(tmp_path):
     return tmp_path / "set"
 
 
-def test_of_two_simulated_raters_with_equal_error_only_the_one_that_avoids_the_ends_is_compressed():
-    result, _ = audit(
-        *(SAMPLES / "synthetic_clocks", "--labels", SAMPLES / "synthetic_clock_scores.csv"),
-        *("--table-rater", "simulated compressing", "--table-rater", "simulated faithful"),
-    )
-    compressing, faithful = result["raters"].values()
-    assert (compressing["verdict"], faithful["verdict"]) == ("compressed", "no_clear_bias")
-    assert compressing["mae"]["value"] == faithful["mae"]["value"] == pytest.approx(40 / 120)
-    assert (compressing["confusion"][0][1], compressing["confusion"][5][4]) == (16, 16)
+def test_of_two_simulated_raters_with_equal_error_only_the_one_that_avoids_the_ends_is_compressed(samples):
+    options = clocks.ClockOptions.of(table_raters=["simulated compressing", "simulated faithful"])
+    settled = clocks.settle(samples, SAMPLES / "synthetic_clock_scores.csv", options)
+    compressing, faithful = clocks.run(settled, options).audit.raters.values()
+    assert (compressing.verdict, faithful.verdict) == ("compressed", "no_clear_bias")
+    assert compressing.mae.value == faithful.mae.value == pytest.approx(40 / 120)
+    assert (compressing.confusion[0][1], compressing.confusion[5][4]) == (16, 16)
 
 
 def test_problem_files_are_counted_in_the_result_and_named_only_on_request(folder, tmp_path):
@@ -98,7 +96,7 @@ def test_a_tables_continuous_rater_keeps_its_scores_just_past_the_ends(folder):
 
 @pytest.fixture(scope="module")
 def samples():
-    return read_drawings(SAMPLES / "synthetic_clocks")
+    return sample_drawings()
 
 
 def panel_table(size=120):
@@ -152,9 +150,10 @@ def test_a_panel_needs_no_rater(folder):
 
 
 @pytest.mark.parametrize(("scored", "trained"), [(70, True), (40, False)])
-def test_a_rater_that_learned_from_the_panel_is_said_to_have(samples, scored, trained):
+def test_a_rater_that_learned_from_the_panel_is_said_to_have(samples, scored, trained, monkeypatch):
     table = panel_table(scored)
     few = replace(samples, items=tuple(item for item in samples.items if item.name[2:] in set(table.file)))
+    monkeypatch.setattr(baseline, "_measure", lambda png: np.random.default_rng(len(png)).random(48))
     options = clocks.ClockOptions.of(reference=["a", "b", "c"], raters="builtin")
     rater = clocks.run(clocks.settle(few, table, options), options).audit.raters["builtin"]
     assert ("trained_on_panel" in [notice.code for notice in rater.notices]) == trained
