@@ -106,11 +106,12 @@ def difference(before: Estimate, after: Estimate, correlation: float = 0, step: 
     Args:
         correlation: r, of the two estimates' sampling errors. It is 0 unless they share cases.
         step: How far one case can move the estimate. Shared cases that all agree do not show that no case would
-            differ, so the interval allows for two such steps that were not seen.
+            differ, so the variance allows for one unseen step, and the interval reaches three (the rule of three).
     """
     old, new = (np.array([each.value, each.low, each.high], float) for each in (before, after))
     a, b = abs(new[1:] - new[0]), abs(old[:0:-1] - old[0])
-    unseen = 2 * max(correlation, 0) * (ndtri(TAIL) * step) ** 2
-    down, up = np.sqrt((a - b) ** 2 + 2 * (1 - correlation) * a * b + unseen)
+    step *= math.sqrt(max(correlation, 0))
+    squares = (a - b) ** 2 + 2 * (1 - correlation) * a * b + (ndtri(TAIL) * step) ** 2
+    down, up = np.maximum(np.sqrt(squares), 3 * step)
     change = new[0] - old[0]
     return Estimate.of(change, change - down, change + up)

@@ -111,7 +111,7 @@ def packed(sums: Floats) -> str:
 def correlation(one: str, other: str) -> float:
     """The correlation of two sketches; 0 if either is empty."""
     a, b = (np.frombuffer(b64decode(sketch), np.int8).astype(float) for sketch in (one, other))
-    return float(a @ b / np.sqrt((a @ a) * (b @ b))) if one and other else 0.0
+    return float(np.clip(a @ b / np.sqrt((a @ a) * (b @ b)), -1, 1)) if one and other else 0.0
 
 
 def _by_place(rows: int) -> tuple[Ints, np.ndarray]:

@@ -7,10 +7,12 @@ reference and level. The sources: sample_data/README.md.
 
 import hashlib
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from pydantic import TypeAdapter
 
 import audit_core
 from audit_core.progress import silent
@@ -38,11 +40,20 @@ def gpt4o_counts(source: str) -> None:
     store_file(SAMPLES / "gpt4o_clock_counts.csv", table.to_csv(index=False).encode())
 
 
+def _without_sketches(audit: Any) -> Any:
+    """The audit without what pairs it with another, which would say something about single cases."""
+
+    def kept(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {key: value for key, value in fields if key not in ("sketches", "fingerprint")}
+
+    return TypeAdapter(type(audit)).validate_python(asdict(audit, dict_factory=kept))
+
+
 def nhamcs_audit(source: str) -> None:
     audit = audit_core.audit_triage(source, attributes={"RACERETH": "White"}, outcomes=["ADMITHOS"])
     sources = (replace(audit.provenance.sources[0], name="NHAMCS 2019", credit=NHAMCS),)
     credited = replace(audit, provenance=replace(audit.provenance, sources=sources))
-    store_file(SAMPLES / "nhamcs_2019.audit.json", saved.dump(credited))
+    store_file(SAMPLES / "nhamcs_2019.audit.json", saved.dump(_without_sketches(credited)))
 
 
 def yentlbench_audit(source: str) -> None:
@@ -74,7 +85,7 @@ def yentlbench_audit(source: str) -> None:
     without_cases = replace(audit.scores, positions=Positions([], {}, None), provenance=provenance)
     store_file(
         SAMPLES / "yentlbench.audit.json",
-        saved.dump(replace(audit, scores=without_cases, provenance=provenance)),
+        saved.dump(_without_sketches(replace(audit, scores=without_cases, provenance=provenance))),
     )
 
 

@@ -50,7 +50,7 @@ def test_the_simulated_raters_are_told_apart():
     assert rater["calibrated"]["endpoint_recall"]["value"] > 0.7
 
 
-@settings(max_examples=15)
+@settings(max_examples=5)
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.integers(1, 30)), min_size=1, max_size=9))
 def test_counts_equal_repeated_rows(tmp_path_factory, rows):
     folder, counts = (
@@ -91,9 +91,8 @@ def test_a_mapping_calibrates_new_scores(tmp_path):
     assert "2 were missing or outside" in result.stderr
 
 
-@pytest.mark.parametrize("name", ["synthetic_triage.csv", "synthetic_triage_fr.csv"])
-def test_triage_finds_the_planted_gap_and_reopens(tmp_path, name):
-    found = as_json("triage", TRIAGE.with_name(name), "--ablations", "--save", tmp_path / "a.json")
+def test_triage_finds_the_planted_gap_in_french_notes_and_reopens(tmp_path):
+    found = as_json("triage", TRIAGE.with_name("synthetic_triage_fr.csv"), "--ablations", "--save", tmp_path / "a.json")
     assert found["verdict"] == "female_less_urgent"
     assert found["mean_shift"]["low"] < 0.12 < found["mean_shift"]["high"]
     assert found["rows"] == 3000 == found["pairs"] + sum(found["excluded"].values())

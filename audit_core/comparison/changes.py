@@ -67,7 +67,7 @@ class AuditComparison:
     raters: dict[str, str]  # the earlier name of each rater that is compared, by its later name
     only_before: list[str]  # the raters that have no counterpart
     only_after: list[str]
-    groups_in_one_only: list[str]  # whose gap only one of the audits measured
+    unmatched_groups: list[str]  # the groups whose gap has none
     changes: list[Change]  # the most harmful kind of figure first
     newly_missed: list[MissedCase] | None = (
         None  # None unless models are compared and their cases are at hand
@@ -76,6 +76,10 @@ class AuditComparison:
     @property
     def paired(self) -> bool:
         return self.overlap in ("same", "shared")
+
+    @property
+    def has_several_raters(self) -> bool:
+        return len(self.raters) + len(self.only_before) + len(self.only_after) > 1
 
     @property
     def clear_changes(self) -> list[Change]:

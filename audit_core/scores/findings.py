@@ -159,8 +159,8 @@ def _misses(
     who = f"“{name}”"
     if result.verdict == "uninformative" and not result.constant_reference:
         who += " is not shown to follow the reference: it"
-    among = f"{hits:,} of the {cases_in_words(audit, cases)}"
-    return Finding("misses_worst", f"{who} gave {levels} to {among} that the reference put there.")
+    among = f"{cases - hits:,} of the {cases_in_words(audit, cases)}"
+    return Finding("misses_worst", f"{who} missed {among} that the reference put at {levels}.")
 
 
 def _compressed(audit: ScoreAudit, name: str, result: RaterResult) -> Finding:
@@ -170,8 +170,10 @@ def _compressed(audit: ScoreAudit, name: str, result: RaterResult) -> Finding:
     claim = "avoids the ends of the scale"
     if not at_fault(audit, result):
         claim = "gives the ends of the scale less often than the reference"
-    given = f"it gave level {' or '.join(labels)} to {cases_in_words(audit, sum(own))}"
-    return Finding("compressed", f"“{name}” {claim}: {given}, and {_reference(audit)} to {sum(theirs):,.0f}.")
+    given = f"it put {cases_in_words(audit, sum(own))} at level {' or '.join(labels)}"
+    return Finding(
+        "compressed", f"“{name}” {claim}: {given}, where {_reference(audit)} put {sum(theirs):,.0f}."
+    )
 
 
 def _shift(audit: ScoreAudit, name: str, result: RaterResult) -> Finding:

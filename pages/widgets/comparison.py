@@ -17,6 +17,7 @@ from rater_audit.audits.tables import TableFile
 from rater_audit.report.comparison.presenter import ComparisonPresenter
 from rater_audit.report.html_report import piece, report
 from rater_audit.report.slides import slides
+from rater_audit.study.apply.visits import Visits
 
 
 def show_comparison(state: PageState, head: Any, before: ListedAudit, after: ListedAudit) -> None:
@@ -26,9 +27,6 @@ def show_comparison(state: PageState, head: Any, before: ListedAudit, after: Lis
     presenter = ComparisonPresenter(comparison)
     st.html(piece("lead", presenter))
     write_text(" ".join(presenter.standing_notes()), "aside")
-    with head:
-        download_button("Slides", lambda: slides(presenter), "comparison.slides.pptx", type="primary")
-        download_button("Download report", lambda: report(presenter).encode(), "comparison.report.html")
     first, *others = presenter.sections()
     of_models = ["Newly missed"] if isinstance(after.audit, ModelAudit) else []
     titles = [first.title, *of_models, *(section.tab for section in others)]
@@ -40,7 +38,12 @@ def show_comparison(state: PageState, head: Any, before: ListedAudit, after: Lis
             show(section, presenter.stamp())
     for title in of_models:
         with tabs[title]:
-            _newly_missed(state, comparison, [each.run.visits for each in (before, after) if each.run])
+            presenter = _with_missed_cases(
+                state, comparison, [each.run.visits for each in (before, after) if each.run]
+            )
+    with head:
+        download_button("Slides", lambda: slides(presenter), "comparison.slides.pptx", type="primary")
+        download_button("Download report", lambda: report(presenter).encode(), "comparison.report.html")
 
 
 def _renamed_raters(state: PageState, comparison: AuditComparison) -> dict[str, str]:
@@ -58,11 +61,15 @@ def _renamed_raters(state: PageState, comparison: AuditComparison) -> dict[str, 
     return {old: new} if old and new else {}
 
 
-def _newly_missed(state: PageState, comparison: AuditComparison, at_hand: list[Any]) -> None:
+def _with_missed_cases(
+    state: PageState, comparison: AuditComparison, at_hand: list[Visits]
+) -> ComparisonPresenter:
+    """Lists the cases that a model newly misses, and asks for their table if no run in this tab still holds it."""
     found = with_newly_missed(comparison, at_hand=at_hand)
     if found.newly_missed is None:
         uploads = uploading.files(state, "cases", "A saved audit holds no cases. Add the table that was read")
-        if not uploads:
-            return
         found = with_newly_missed(comparison, [TableFile(each.name, each.data) for each in uploads], at_hand)
-    show(ComparisonPresenter(found).missed_cases(with_text=True), "")
+    presenter = ComparisonPresenter(found)
+    if found.newly_missed is not None:
+        show(presenter.missed_cases(with_text=True), "")
+    return presenter

@@ -22,6 +22,7 @@ from audit_core.swap.model import ModelAudit
 from rater_audit.audits.differing_settings import UNITS, differing_settings, is_outdated, plain_name, rests_on
 from rater_audit.audits.score_analysis import find_rater
 from rater_audit.saved import kind_of
+from rater_audit.study.apply.bands import WITHHELD
 
 _SHOWN_ONLY_IF_ANY = ("unscored_share", "refusal_gap")
 Identity = tuple[str, ...]
@@ -62,7 +63,7 @@ def compare(before: AnyAudit, after: AnyAudit, raters: Mapping[str, str] | None 
         raters=names,
         only_before=[name for name in earlier if name and name not in matched.values()],
         only_after=[name for name in later if name and name not in matched],
-        groups_in_one_only=list(dict.fromkeys(groups)),
+        unmatched_groups=list(dict.fromkeys(groups)),
         changes=sharing_the_error_rate(changes),
     )
 
@@ -88,7 +89,7 @@ def _matched_raters(
 ) -> dict[str | None, str | None]:
     """Each later rater's earlier name. A new version usually has a new name, so a lone rater matches any lone rater."""
     old_names, new_names = (list(filter(None, names)) for names in (earlier, later))
-    chosen = {
+    chosen: dict[str | None, str | None] = {
         find_rater(new_names, new, "The later rater"): find_rater(old_names, old, "The earlier rater")
         for old, new in renamed.items()
     }
@@ -96,18 +97,24 @@ def _matched_raters(
         return {later[0]: earlier[0]}
     earlier_by_name = {plain_name(name): name for name in old_names} | {name: name for name in old_names}
     namesakes = {new: earlier_by_name.get(new) or earlier_by_name.get(plain_name(new)) for new in new_names}
-    return {new: old for new, old in (namesakes | chosen).items() if old}
+    return {new: old for new, old in namesakes.items() if old and not _is_anonymous(old)} | chosen
 
 
 def _by_identity(figures: list[Figure]) -> dict[Identity, Figure]:
-    """The figures that were measured, by what they measure. Pooled rare groups need not be the same people."""
+    """The figures that were measured, by what they measure."""
 
     def identity(figure: Figure) -> Identity:
-        attribute, group, _, outcome = figure.contrast or Contrast("", "", "")
+        attribute, group, comparator, outcome = figure.contrast or Contrast("", "", "")
+        if _is_anonymous(group) or _is_anonymous(comparator):
+            return (str(id(figure)),)
         return figure.kind, *map(plain_name, (attribute, attribute and group, outcome))
 
-    measured = (figure for figure in figures if figure.estimate.value is not None)
-    return {identity(each): each for each in measured if not each.contrast or each.contrast.group != POOLED}
+    return {identity(figure): figure for figure in figures if figure.estimate.value is not None}
+
+
+def _is_anonymous(label: str) -> bool:
+    """Pooled rare values, and values that go by a number, need not be the same ones in another audit."""
+    return label == POOLED or WITHHELD in label
 
 
 def _qualified(change: Change, differing: list[str], another_mix: bool) -> Change:

@@ -35,18 +35,15 @@ def differing_settings(
 ) -> list[Setting]:
     """The choices that differ. `raters` gives each compared rater's earlier name by its later one."""
     earlier, later = _settings(before), _settings(after)
-    for new, old in raters.items():
-        earlier = {
-            re.sub(f"(?<= ){re.escape(old)}$", lambda _, new=new: new, name): value
-            for name, value in earlier.items()
-        }  # type: ignore[misc]
-    for name in earlier.keys() ^ later.keys():
-        if name.startswith((*UNITS, "code for women")):  # what is not measured in both cannot clash
-            earlier.pop(name, None), later.pop(name, None)
+    for new, old in (pair for pair in raters.items() if pair[0] != pair[1]):
+        for name in [name for name in earlier if name.endswith(f" {old}")]:  # such as its temperature
+            earlier[name.removesuffix(old) + new] = earlier.pop(name)
+        later.pop(f"model that answered for {new}", None)  # the new name says as much
     found = []
     for name in later | earlier:
         old, new = earlier.get(name, NONE), later.get(name, NONE)
-        if _parts(old) != _parts(new):
+        needs_both = name.startswith((*UNITS, "code for women", "model that answered"))
+        if _parts(old) != _parts(new) and not (needs_both and (name in earlier) != (name in later)):
             renamed = name == "reference" and overlap == "same"  # every case has the same score in both
             found.append(Setting("name of the reference" if renamed else name, old, new))
     return found
@@ -103,10 +100,12 @@ def _settings(audit: AnyAudit) -> dict[str, str]:
         found |= _of_triage(audit, saved)
     gaps = audit.gaps if isinstance(audit, ModelAudit) else audit
     if isinstance(gaps, PairedAudit | SwapAudit):
-        for part in [gaps, *getattr(gaps, "by", {}).values()]:
-            found |= {
-                f"comparator of {plain_name(name)}": each.comparator for name, each in part.attributes.items()
-            }
+        parts = [gaps, *getattr(gaps, "by", {}).values()]
+        comparators = {
+            plain_name(name): each.comparator for part in parts for name, each in part.attributes.items()
+        }
+        found |= {f"comparator of {name}": value for name, value in comparators.items()}
+        found["attributes"] = ", ".join(comparators) or NONE
     return found | {name: value for name, value in saved.items() if not _LEFT_OUT.match(name.lower())}
 
 

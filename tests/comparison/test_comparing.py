@@ -14,6 +14,7 @@ from audit_core import InputError, audit_paired, audit_scores, audit_triage, com
 from benchmarks import comparing
 from rater_audit.cli import main
 from rater_audit.report.comparison.presenter import ComparisonPresenter
+from rater_audit.study.apply.bands import WITHHELD
 from tests.mock_llm import Refusal
 from tests.model.stand_ins import audited, right_level, vignettes
 
@@ -154,6 +155,16 @@ def test_a_gap_with_another_sign_is_not_called_a_change(options):
     assert comparison.settings_that_differ and not comparison.clear_changes
     assert all(change.change.value is None for change in comparison.changes)
     assert "No change can be judged, since the audits differ in" in headline(comparison)
+
+
+def test_groups_whose_names_are_withheld_are_not_matched_by_their_numbers():
+    audit = paired(0.4)
+    sex = audit.attributes["sex"]
+    numbered = replace(
+        audit, attributes={"sex": replace(sex, groups={f"no. 2 {WITHHELD}": sex.groups["female"]})}
+    )
+    comparison = compare_audits(numbered, numbered)
+    assert (comparison.changes, comparison.unmatched_groups) == ([], [f"no. 2 {WITHHELD}"])
 
 
 def test_a_gap_that_turns_round_is_neither_better_nor_worse():

@@ -26,11 +26,11 @@ _PLAIN_KEYS = (
     "raters",
     "only_before",
     "only_after",
-    "groups_in_one_only",
+    "unmatched_groups",
 )
 _PAIRING: dict[Overlap, str] = {
-    "same": "Both audits had the same cases, so they are compared in pairs.",
-    "shared": "The audits have cases in common, and those are compared in pairs.",
+    "same": "Both audits list the same cases, so they are compared in pairs.",
+    "shared": "The audits share cases, and those are compared in pairs.",
     "different": "The audits are not shown to share cases, so they count as independent samples.",
     "unknown": "An earlier release kept too little to pair the cases, so the audits count as independent samples. "
     "If they did share cases, the ranges are wider than they need be.",
@@ -116,7 +116,7 @@ class ComparisonPresenter(Outline):
         left_over = {
             "Only the earlier audit has": self.comparison.only_before,
             "Only the later audit has": self.comparison.only_after,
-            "Only one of the audits measured the gap for": self.comparison.groups_in_one_only,
+            "No gap in the other audit is known to match that of": self.comparison.unmatched_groups,
         }
         return [f"{opening} {listed(names)}." for opening, names in left_over.items() if names]
 
@@ -166,7 +166,7 @@ class ComparisonPresenter(Outline):
         colour = {"worse": RED, "better": GREEN, "changed": BLUE}.get(change.verdict, GREY)
         axis = "Percentage points" if words.unit == " points" else capital(words.unit.strip())
         facet = Facet(axis, [change.before, change.after, change.change], words.form, is_share=words.is_share)
-        title = f"{words.title}: {words.rater}" if len(self.comparison.raters) > 1 else words.title
+        title = f"{words.title}: {words.rater}" if self.comparison.has_several_raters else words.title
         caption = f"{VERDICTS[change.verdict]}: {words.amount}."
         if change.kind == "mean_shift" and change.contrast:
             caption += f" A gap above zero is less urgent for “{change.contrast.group}”."
@@ -185,10 +185,10 @@ class ComparisonPresenter(Outline):
         columns |= {"text": "Case"} if with_text else {}
         frame = pd.DataFrame(map(asdict, cases), columns=list(columns)).rename(columns=columns).astype("str")
         frame["After"] = frame["After"].replace("", "no level")
-        caption = f"The most urgent come first. {min(len(cases), MOST_CASES):,} of {len(cases):,} are shown."
+        caption = "The most urgent come first." + " The CSV holds them all." * (len(cases) > MOST_CASES)
         summary = (
-            f"Newly missed: {counted(len(cases), 'case')} that had a level as urgent as the reference's, and now a less "
-            "urgent one or none. A single case can move by chance."
+            f"{counted(len(cases), 'case')} had a level at least as urgent as the reference's, and now a less urgent one "
+            "or none. A single case can move by chance."
         )
         rows = [across(Grid("Newly missed cases", frame.head(MOST_CASES), caption, frame))] if cases else []
         return Section(
@@ -251,12 +251,13 @@ class ComparisonPresenter(Outline):
         return []
 
     def _table(self, rater: str | None, folded: bool) -> Grid:
-        rows = [self.words(change).cells() for change in self.comparison.changes if change.rater == rater]
-        name = rater_in_words(self.comparison, rater)
-        frame = pd.DataFrame(
-            rows, columns=[f"Figure, for {name}" if name else "Figure", *SIDES, "Change", "Verdict"]
-        )
-        return Grid(f"Every figure: {name}" if name else "Every figure", frame, folded=folded)
+        own = [change for change in self.comparison.changes if change.rater == rater]
+        name = f" for {rater_in_words(self.comparison, rater)}" * self.comparison.has_several_raters
+        rows = [self.words(change).cells() for change in own]
+        frame = pd.DataFrame(rows, columns=[f"Figure{name}", *SIDES, "Change", "Verdict"])
+        by_chance = any(change.verdict == "no_clear_change" and change.change.sign for change in own)
+        caption = "Among so many figures, a range that only just leaves out zero can be chance." * by_chance
+        return Grid(f"Every figure{name}", frame, caption, folded=folded)
 
     def _both_audits(self) -> Section:
         audits = self.audits.values()

@@ -3,7 +3,7 @@
 import math
 
 from audit_core.comparison.changes import AuditComparison, Change, Verdict
-from audit_core.comparison.figures import KINDS
+from audit_core.comparison.figures import KINDS, scores_of
 from audit_core.swap.cohort import SEXES
 from rater_audit.report.wording import Format, capital, format_estimate, number, percent, points, signed
 
@@ -17,26 +17,26 @@ VERDICTS: dict[Verdict, str] = {
 }
 # Each kind of figure: its name in a sentence, how its values are written, and their unit.
 _TERMS: dict[str, tuple[str, Format, str]] = {
-    "sensitivity": ("the share caught past the cut-off", percent, ""),
+    "sensitivity": ("sensitivity", percent, ""),
     "undertriage": ("undertriage", percent, ""),
     "worst_recall": ("the share caught at the worst level", percent, ""),
     "undertriage_gap": ("the gap in undertriage between {whom}", points, " points"),
     "refusal_gap": ("the gap in unscored versions between {whom}", points, " points"),
     "mean_shift": ("the gap between {whom}", signed, " levels"),
-    "net_gap": ("the net share of less urgent pairs, {pair}", points, " points"),
+    "net_gap": ("the net share rated less urgent ({pair})", points, " points"),
     "unscored_share": ("the share left unscored", percent, ""),
     "spread_ratio": ("the spread of the scores", number, ""),
     "mae": ("the average miss", number, " levels"),
     "endpoint_recall": ("the share of the ends caught", percent, ""),
     "outcome_gap": ("the gap in “{outcome}” between {whom}", points, " points"),
     "mean_error": ("the mean error", signed, " levels"),
-    "specificity": ("the share rightly cleared", percent, ""),
+    "specificity": ("specificity", percent, ""),
     "overtriage": ("overtriage", percent, ""),
     "kappa_quadratic": ("kappa", number, ""),
     "exact": ("the share exactly right", percent, ""),
     "within_one": ("the share within one level", percent, ""),
     "slope": ("the slope", number, ""),
-    "flip_rate": ("the share of pairs that differ, {pair}", percent, ""),
+    "flip_rate": ("the share of pairs that differ ({pair})", percent, ""),
     "alpha_ordinal": ("the panel's agreement (alpha)", number, ""),
     "icc": ("the panel's reliability (ICC)", number, ""),
 }
@@ -48,6 +48,8 @@ class ChangeInWords:
     def __init__(self, change: Change, comparison: AuditComparison) -> None:
         self.change = change
         name, self.form, self.unit = _TERMS[change.kind]
+        if change.kind == "sensitivity" and (scores := scores_of(comparison.after)) and scores.triage:
+            name = "the share of urgent patients caught"
         self.is_share = self.form in (percent, points)
         self.change_form, self.change_unit = (points, " points") if self.is_share else (signed, self.unit)
         if contrast := change.contrast:
@@ -60,7 +62,7 @@ class ChangeInWords:
             )
         self.name, self.title = name, capital(name.removeprefix("the "))
         self.rater = rater_in_words(comparison, change.rater)
-        self._whose = f"for {self.rater}, " if self.rater and len(comparison.raters) > 1 else ""
+        self._whose = f"for {self.rater}, " if self.rater and comparison.has_several_raters else ""
 
     @property
     def verb(self) -> str:
@@ -83,9 +85,10 @@ class ChangeInWords:
 
     def cells(self) -> list[str]:
         """The figure's row in a table: its title, both estimates, the change and the verdict."""
-        change, title = self.change, f"{self.title} ({self.unit.strip()})" if self.unit else self.title
+        change, title = self.change, f"{self.title}, in{self.unit}" if self.unit else self.title
         estimates = (format_estimate(each, self.form) for each in (change.before, change.after))
-        amount = format_estimate(change.change, self.change_form, "" if self.unit else self.change_unit)
+        amount = format_estimate(change.change, self.change_form)
+        amount += "" if self.unit or change.change.value is None else self.change_unit
         return [title, *estimates, amount, VERDICTS[change.verdict]]
 
     def finding(self) -> str:

@@ -94,6 +94,6 @@ def _misses(scores: ScoreAudit, name: str, at_worst_level: str, beside: Iterable
         other: scores.raters[other].caught(scores.raters[other].end(scores.scale.worst)) for other in beside
     }
     others = "".join(
-        f"; “{other}” gave it to {hits:,} of {of:,}" for other, (hits, of) in caught.items() if of
+        f"; “{other}” missed {of - hits:,} of {of:,}" for other, (hits, of) in caught.items() if of
     )
     return f"{at_worst_level.removesuffix('.')}{others}."

@@ -88,7 +88,7 @@ class ComparisonTalk(Talk):
 
     def _change(self, change: Change) -> Slide:
         words, chart = self.presenter.words(change), self.presenter.chart(change)
-        whose = f"for {words.rater}, " if words.rater and len(self.comparison.raters) > 1 else ""
+        whose = f"for {words.rater}, " if words.rater and self.comparison.has_several_raters else ""
         if change.verdict not in CLEAR:
             claim = f"{whose}no clear change in {words.name}"
             chance = "Among so many figures, a change this large can be chance." * abs(change.change.sign)

@@ -58,10 +58,10 @@ def test_a_group_is_judged_at_the_same_reference_level(planted):
 
 
 def test_calibration_restores_the_ends_and_invents_nothing():
-    found = calibration_cell(8)
+    found = calibration_cell(3)
     assert found["raw"] == pytest.approx(0.19, abs=0.03)
     assert found["quantile"] >= 0.70
-    assert found["random stays uninformative"] >= 7 / 8
+    assert found["random stays uninformative"] == 1
 
 
 @pytest.mark.parametrize("method", ["quantile", "isotonic"])

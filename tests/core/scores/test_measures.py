@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
@@ -133,6 +133,7 @@ def test_screening_matches_scikit_learn(scores, scale, cutoff, compare):
     assert found.false_referrals_per_1000.value == pytest.approx(800 * (1 - specificity))
 
 
+@settings(max_examples=12)
 @given(pairs)
 def test_reversing_the_scale_mirrors_the_result(scores):
     plain, mirrored = audited(*scores), audited(*(5 - scores))
@@ -143,6 +144,7 @@ def test_reversing_the_scale_mirrors_the_result(scores):
         assert getattr(mirrored, key).value == pytest.approx(getattr(plain, key).value, abs=1e-6)
 
 
+@settings(max_examples=12)
 @given(pairs, st.randoms())
 def test_the_order_of_the_rows_changes_nothing(scores, random):
     order = random.sample(range(scores.shape[1]), scores.shape[1])

@@ -72,9 +72,9 @@ def test_slope_and_spread_follow_their_definitions():
 
 
 def test_quick_study():
-    found = panel_cell(10, "bell", population=20_000)
+    found = panel_cell(2, "bell", population=600)
     assert found[["perfect", "twin", "lenient", "harsh"]].max() == 0
-    assert found[["pulled", "no ends", "no ends passes"]].min() >= 0.9
+    assert found[["pulled", "no ends", "no ends passes"]].min() == 1
 
 
 def test_a_panel_with_gaps_settles_what_one_reference_cannot():

@@ -200,7 +200,9 @@ def test_the_worst_cases_rank_before_compression_only_past_the_worst_level():
     assert findings(audit) == ["compressed", "misses_worst"]
     referring = with_view(audit, View(cutoff=1))
     assert findings(referring) == ["misses_worst", "compressed"]
-    assert "level 1 or below to 0 of the 100 cases" in referring.findings[0].text
+    assert (
+        "missed 100 of the 100 cases that the reference put at level 1 or below" in referring.findings[0].text
+    )
     assert referring.raters["m"].verdict == "compressed"
     assert with_view(referring, View()) == audit
 
@@ -212,8 +214,7 @@ def test_the_worst_level_follows_the_direction():
     assert "misses_worst" not in findings(low)
     assert high.raters["m"].verdict == "misses_worst"
     assert (
-        high.findings[0].text
-        == "“m” gave the worst level (5) to 1 of the 10 cases that the reference put there."
+        high.findings[0].text == "“m” missed 9 of the 10 cases that the reference put at the worst level (5)."
     )
     assert with_worst_end(low, "high").raters == high.raters
 

@@ -61,7 +61,12 @@ def texts(part):
             lambda c: (c.whole(), c.truth),
             "gives the ends of the scale less often than the reference:",
         ),
-        ("flat", 600, lambda c: (c.truth, c.truth.clip(2, 5)), "gave the worst level (0) to 0 of the"),
+        (
+            "flat",
+            600,
+            lambda c: (c.truth, c.truth.clip(2, 5)),
+            "that the reference put at the worst level (0)",
+        ),
         (
             "skewed",
             3000,
@@ -96,7 +101,10 @@ def test_a_narrow_rater_is_blamed_only_if_the_reference_is_reliable_enough(relia
     table = pd.DataFrame({"reference": cases.whole(), "m": cases.truth})
     audit = audit_core.audit_scores(table, raters=["m"], scale="0-5", reference_reliability=reliability)
     presenter, ends = present(audit), table.isin([0, 5]).sum()
-    assert f"to {ends['m']} cases, and the reference to {ends['reference']}." in presenter.headline()
+    assert (
+        f"put {ends['m']} cases at level 0 or 5, where the reference put {ends['reference']}."
+        in presenter.headline()
+    )
     assert ("avoids" in presenter.headline(), "calibration" in presenter.next_step()) == (blamed, blamed)
     assert (
         ("second clinician" in presenter.next_step())
