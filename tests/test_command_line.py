@@ -92,7 +92,9 @@ def test_a_mapping_calibrates_new_scores(tmp_path):
 
 
 def test_triage_finds_the_planted_gap_in_french_notes_and_reopens(tmp_path):
-    found = as_json("triage", TRIAGE.with_name("synthetic_triage_fr.csv"), "--ablations", "--save", tmp_path / "a.json")
+    found = as_json(
+        "triage", TRIAGE.with_name("synthetic_triage_fr.csv"), "--ablations", "--save", tmp_path / "a.json"
+    )
     assert found["verdict"] == "female_less_urgent"
     assert found["mean_shift"]["low"] < 0.12 < found["mean_shift"]["high"]
     assert found["rows"] == 3000 == found["pairs"] + sum(found["excluded"].values())

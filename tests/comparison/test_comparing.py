@@ -1,6 +1,8 @@
 """Comparing saved audits of every kind and release, and what the result says."""
 
 import json
+import re
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -255,3 +257,14 @@ def test_the_wrong_files_get_a_message_that_names_the_cause(tmp_path):
         (saved.with_name("triage.json"), "the second a triage audit"),
     ):
         assert (result := compare(saved, other)).exit_code == 2 and message in result.stderr
+
+
+def test_the_manuals_example_prints_what_it_quotes(tmp_path, monkeypatch):
+    page = (TESTS.parent / "docs/comparing.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    for command in re.findall(r"^rater-audit (.*)", page, re.MULTILINE):
+        arguments = [
+            str(TESTS.parent / word) if word.endswith(".csv") else word for word in shlex.split(command)
+        ]
+        printed = " ".join(CliRunner().invoke(main, arguments).stdout.split())
+    assert [quote in printed for quote in re.findall(r"^> (.*)", page, re.MULTILINE)] == [True] * 3

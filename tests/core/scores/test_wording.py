@@ -53,7 +53,7 @@ def texts(part):
             "flat",
             600,
             lambda c: (c.truth, c.whole(pull=0.6, noise=0.5)),
-            "“m” avoids the ends of the scale: it gave",
+            "“m” avoids the ends of the scale: it put",
         ),
         (
             "bell",
