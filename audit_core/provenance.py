@@ -48,3 +48,16 @@ class Provenance:
     @property
     def synthetic(self) -> bool:
         return any(source.synthetic for source in self.sources)
+
+    def setting(self, name: str) -> str:
+        """A setting's value; "" if there was none."""
+        value = self.settings.get(name, "")
+        return "" if value == "(none)" else value
+
+    def version_of(self, rater: str) -> str | None:
+        """The name under which a model's service answered, or ""; None for a rater that the audit did not ask."""
+        return (
+            self.setting(f"Model that answered for {rater}")
+            if f"Replies of {rater}" in self.settings
+            else None
+        )

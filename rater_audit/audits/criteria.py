@@ -79,11 +79,9 @@ def criteria_of(audit: Audit) -> tuple[Criterion, ...]:
 
 def offered_measures(audit: Audit) -> list[str]:
     """The keys of the measures that a committee sets, among those that this audit has."""
-    measured = {
-        figure.measure
-        for figure in measurements(audit)
-        if figure.estimate.low is not None and not _is_an_emulators_flip_rate(audit, figure)
-    }
+    measured = {figure.measure for figure in measurements(audit) if figure.estimate.low is not None}
+    if isinstance(audit, SwapAudit) and audit.interval != "fixed_rater":
+        measured.discard("flip_rate")  # only an earlier release's emulator has one, and it is never judged
     urgent = f"by_threshold.{default_cutoff(audit.scale)}"
     keys = (key.replace("by_threshold.*", urgent) for key, named in NAMED.items() if named.side)
     return [key for key in keys if any(matches(key, measure) for measure in measured)]
@@ -100,9 +98,8 @@ def _check(criterion: Criterion, kinds: Sequence[type]) -> None:
     in_full = [f"raters.*.{name}" for name in names] if {ScoreAudit, ModelAudit} & {*kinds} else []
     if not any(matches(name, measure) for name in [*names, *in_full]):
         raise InputError(f"There is no measure “{measure}”. {right_names(measure, names)}")
-    if unit_of(measure).factor > 1 and any(
-        abs(limit or 0) > 1 for limit in (criterion.at_least, criterion.at_most)
-    ):
+    largest = max(abs(criterion.at_least or 0), abs(criterion.at_most or 0))
+    if unit_of(measure).factor > 1 and largest > 1:
         raise InputError(f"“{measure}” is a share, so its limits cannot exceed 1. Write 90% as 0.9.")
 
 
@@ -181,22 +178,13 @@ def _cannot_decide(audit: Audit, figure: Measurement, estimate: Estimate) -> str
         return "there are too few cases"
     if estimate.low is None:
         return "it could not be measured" if estimate.value is None else "it has no interval"
-    if _is_an_emulators_flip_rate(audit, figure):
+    if not isinstance(audit, SwapAudit) or audit.interval == "fixed_rater":
+        return ""
+    if figure.measure.endswith("flip_rate"):
         return "an emulator's flip rate does not estimate how many patients were affected"
-    if isinstance(audit, SwapAudit) and audit.interval == "conditional":
+    if audit.interval == "conditional":
         return "the interval leaves out the uncertainty of training"
-    if isinstance(audit, SwapAudit) and audit.interval == "with_training" and audit.estimator == "additive":
-        return "an earlier estimator made this audit, so run it again"
-    return ""
-
-
-def _is_an_emulators_flip_rate(audit: Audit, figure: Measurement) -> bool:
-    """Only an audit of an earlier release has one."""
-    return (
-        isinstance(audit, SwapAudit)
-        and audit.interval != "fixed_rater"
-        and figure.measure.endswith("flip_rate")
-    )
+    return "an earlier estimator made this audit, so run it again" if audit.estimator == "additive" else ""
 
 
 def _cannot_pass(audit: Audit, criterion: Criterion, figure: Measurement) -> str:
@@ -221,7 +209,7 @@ def _cannot_pass(audit: Audit, criterion: Criterion, figure: Measurement) -> str
 
 
 def _with_unscored_as_misses(audit: ScoreAudit, result: RaterResult, figure: Measurement) -> Estimate:
-    """A share of cases that were got right, taken over the unscored ones too. Any other figure stays as it is."""
+    """A share of cases that were got right or missed, taken over the unscored ones too. Any other figure stays as it is."""
     scale = audit.scale
     levels = result.by_level if scale.worst == "low" else result.by_level[::-1]
     positive = 1 + scale.worst_first.index(scale.labels[chosen_cutoff(audit) - scale.low])
@@ -232,10 +220,16 @@ def _with_unscored_as_misses(audit: ScoreAudit, result: RaterResult, figure: Mea
         "lowest.recall": result.by_level[:1],
         "highest.recall": result.by_level[-1:],
         "screening.sensitivity": levels[:positive],
+        "screening.missed_per_1000": levels[:positive],
         "screening.specificity": levels[positive:],
     }.get(figure.measure, [])
     scored, unscored = sum(level.n for level in among), sum(level.unscored for level in among)
-    return figure.estimate.times(scored / (scored + unscored)) if unscored else figure.estimate
+    if not unscored:
+        return figure.estimate
+    kept, screening = scored / (scored + unscored), result.screening
+    if figure.measure == "screening.missed_per_1000" and screening:
+        return figure.estimate.times(kept, 1000 * (screening.prevalence or 0) * (1 - kept))
+    return figure.estimate.times(kept)
 
 
 def cases_in(audit: Audit, rater: str | None = None) -> int:

@@ -84,7 +84,7 @@ def assemble(audits: Sequence[Audit], options: DossierOptions) -> Dossier:
     ]
     return Dossier(
         **vars(options),
-        versions={each.label: each.version for own in subjects for each in own if not each.is_records},
+        versions={each.label: each.version for own in subjects for each in own if each.version is not None},
         audits=[_entry(*part, scorecard) for part in parts],
         scorecard=scorecard,
         concerns=concerns,

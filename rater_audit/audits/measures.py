@@ -19,11 +19,8 @@ _NO_MEASURES = {
     *("scale", "seed", "provenance", "positions", "view", "criteria", "calibration", "failures"),
     *("rule", "tradeoff", "sketches", "fingerprint"),
     *("scores", "gaps"),  # a model audit's raters repeat their figures
-    *(
-        "clear_checks",
-        "sign_test",
-        "pairs_only_shift",
-    ),  # the last is in saved audits, with too narrow an interval
+    *("clear_checks", "sign_test", "change_at"),
+    "pairs_only_shift",  # in saved audits, with too narrow an interval
 }
 _ITEM_NAMES = ("level", "added")  # an item of a JSON list goes by this key's value: by_threshold.2.gap
 _LISTED_IN_FULL = 30

@@ -40,48 +40,19 @@ class Unit(NamedTuple):
 
 PLAIN, LEVELS, PERCENT = Unit(), Unit(" levels"), Unit("%", 100, 1)
 PER_1000 = Unit(" per 1,000", 1000, 1)  # for a difference of two shares
-_UNITS = {  # by the end of a measure's key; the first that fits counts
-    PER_1000: (
-        *("net_gap", "gap", "gap_at_same_level", "difference", "excess", "groups.*.undertriage"),
-        *(
-            "groups.*.outcomes.*",
-            "differences.exact",
-            "differences.within_one",
-            "differences.endpoint_recall",
-        ),
+# Patterns for the end of a measure's key. The first that fits counts.
+_UNITS = (
+    (r"net_gap|gap|gap_at_same_level|difference|excess|groups\..+\.(undertriage|outcomes\..+)", PER_1000),
+    (r"differences\.(exact|within_one|endpoint_recall)", PER_1000),
+    (r"\w+_per_1000", PER_1000._replace(factor=1)),
+    (
+        r"exact|within_one|toward_centre|\w*recall|\w+_use|sensitivity|specificity|undertriage|overtriage",
+        PERCENT,
     ),
-    Unit(" per 1,000", digits=1): ("missed_per_1000", "false_referrals_per_1000"),
-    PERCENT: (
-        *(key for key, measure in MEASURES.items() if measure.is_share),
-        *(
-            "recall",
-            "rater_use",
-            "reference_use",
-            "sensitivity",
-            "specificity",
-            "share_reviewed",
-            "winning_rate",
-        ),
-        *(
-            "advantage_probability",
-            "flip_rate",
-            "repeat_flip_rate",
-            "undertriage",
-            "overtriage",
-            "unscored_share",
-        ),
-    ),
-    LEVELS: (
-        "mae",
-        "mean_error",
-        "mean_shift",
-        "across_sites",
-        "raw_difference",
-        "error_gap",
-        "mae_gap",
-        "change",
-    ),
-}
+    (r"share_reviewed|unscored_share|\w*shares\..+|\w+_rate|advantage_probability", PERCENT),
+    (r"mae|mean_error|mean_shift|across_sites|raw_difference|error_gap|mae_gap|against_others", LEVELS),
+    (r"before|after|change|by_period\..+", LEVELS),
+)
 
 
 class Named(NamedTuple):
@@ -126,6 +97,8 @@ NAMED = {
     "undertriage.gap_at_same_level": Named("Gap in undertriage", "either way"),
     "outcomes.*.gap_at_same_level": Named("Gap in outcome", "either way"),
     "trend.change": Named("Growth of the gap over time", "either way"),
+    "after": Named("Gap in level since the change", "either way"),
+    "change": Named("Change in the gap"),
     "flip_rate": Named("Levels that change with the swap", "at most"),
     "refusals.gap": Named("Gap in unanswered cases", "either way"),
     "net_gap": Named("Net share rated less urgent"),
@@ -139,23 +112,13 @@ NAMED = {
 }
 _TITLES = {key: each.title for key, each in (MEASURES | NAMED).items()}
 _OF_TWO_ARMS = (
-    "mean_shift",
-    "net_gap",
-    "flip_rate",
-    "by_threshold",
-    "undertriage",
-    "outcomes",
-    "trend",
-    "refusals",
+    r"(mean_shift|net_gap|flip_rate|by_threshold|undertriage|outcomes|trend|refusals|after|change)\b"
 )
 
 
 def unit_of(measure: str) -> Unit:
     """The unit of the measure with this dotted key."""
-    fitting = (
-        unit for unit, ends in _UNITS.items() if any(matches(f"*.{end}", f"any.{measure}") for end in ends)
-    )
-    return next(fitting, PLAIN)
+    return next((unit for end, unit in _UNITS if re.search(rf"(?i)(^|\.)({end})$", measure)), PLAIN)
 
 
 def title_of(measure: str) -> str:
@@ -202,15 +165,12 @@ def scope_of(audit: AnyAudit, judgement: Judgement) -> str:
     """What the title leaves open: the groups compared and the levels counted, as in `female against male`."""
     measure, scale, said = judgement.measure, audit.scale, []
     scores = audit.scores if isinstance(audit, ModelAudit) else audit
-    if (
-        isinstance(scores, ScoreAudit)
-        and scores.direction_known
-        and re.search(r"(screening|review)\.", measure)
-    ):
+    at_the_cutoff = re.search(r"\b(screening|review)\.", measure)
+    if at_the_cutoff and isinstance(scores, ScoreAudit) and scores.direction_known:
         said.append(_down_to(scale, chosen_cutoff(scores)))
     if end := re.search(r"\b(lowest|highest)\.\w+$", measure):
         said.append(f"level {level_name(scale, 0 if end[1] == 'lowest' else -1)}")
-    if isinstance(audit, SwapAudit) and measure.partition(".")[0] in _OF_TWO_ARMS:
+    if isinstance(audit, SwapAudit) and re.match(_OF_TWO_ARMS, measure):
         said.append("sex: " * (audit.arms == SEXES) + " against ".join(audit.arms))
     if measure in ("undertriage", "overtriage"):
         said.append(f"rated {'less' if measure == 'undertriage' else 'more'} urgent than the reference")

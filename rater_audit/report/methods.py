@@ -14,7 +14,7 @@ from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
 from audit_core.scores.words import past_cutoff
 from audit_core.swap.cohort import SEXES
-from audit_core.swap.model import ModelAudit
+from audit_core.swap.model import SEX, ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import Attribute, SwapAudit
 from rater_audit.report.wording import every, percent
@@ -22,7 +22,7 @@ from rater_audit.text import counted
 
 _MOST_QUOTED = 1400  # characters of all prompts together
 _ANSWERED_AS = "Model that answered for "  # with a rater's name, a key of the provenance's settings
-_HOLM = "Further findings shared an error rate of {} by Holm's rule."
+_HOLM = "Further tests of gaps shared an error rate of {} by Holm's rule."
 
 
 def methods_paragraph(audit: AnyAudit) -> str:
@@ -44,25 +44,11 @@ def reference_of(audit: ScoreAudit | ModelAudit | SwapAudit) -> str:
         return "model-labelled levels that no clinician has reviewed"
     if isinstance(audit, ScoreAudit) and audit.panel:
         return f"the median of a panel of {len(audit.panel.members)}"
-    if column := next(
-        filter(None, (_setting(audit.provenance, role) for role in ("reference", "expert", "level"))), ""
-    ):
-        return f"the {'scores' if isinstance(audit, ScoreAudit) else 'levels'} in “{column}”"
-    return (
-        "the scores in the folders' names"
-        if "scores" in audit.provenance.settings
-        else "a set of given scores"
-    )
-
-
-def was_asked(provenance: Provenance, rater: str) -> bool:
-    """Whether the rater is a language model that the audit itself asked."""
-    return f"Replies of {rater}" in provenance.settings
-
-
-def model_version(provenance: Provenance, rater: str) -> str:
-    """The name under which a model's service answered; "" if none was recorded."""
-    return provenance.settings.get(_ANSWERED_AS + rater, "")
+    setting = audit.provenance.setting
+    if column := setting("reference") or setting("expert") or setting("level"):
+        made = ", which a model made" * any(notice.code == "model_reference" for notice in audit.notices)
+        return f"the {'scores' if isinstance(audit, ScoreAudit) else 'levels'} in “{column}”{made}"
+    return "the scores in the folders' names" if setting("scores") else "a set of given scores"
 
 
 def _of_scores(audit: ScoreAudit) -> Iterator[str]:
@@ -80,8 +66,7 @@ def _of_scores(audit: ScoreAudit) -> Iterator[str]:
             f"Agreement among {_named(audit.panel.members)} was measured on {audit.panel.shared_cases:,} shared "
             "cases by Krippendorff's ordinal alpha, the intraclass correlation, Gwet's AC2 and Fleiss' kappa."
         )
-    if audit.raters or audit.panel:
-        yield _bootstrap(audit)
+    yield _bootstrap(audit)
 
 
 def _of_models(audit: ModelAudit) -> Iterator[str]:
@@ -100,11 +85,13 @@ def _of_models(audit: ModelAudit) -> Iterator[str]:
     if audit.gaps:
         attributes = next(iter(audit.raters.values())).attributes
         yield f"Each case was also shown with one attribute changed at a time: {_compared(attributes)}."
+        if SEX in attributes and audit.provenance.setting("text"):
+            yield "Any words in a case's text that mark the sex were changed to match, by fixed rules."
         for version, reasons in audit.not_compared.items():
             yield f"For “{version}”, {counted(sum(reasons.values()), 'case')} had no version ({_counts(reasons)})."
         linked = any(each.accuracy.units < each.accuracy.n for each in audit.raters.values())
         yield from _paired_statistics(audit.gaps, "case", "those clusters" if linked else "cases")
-        yield _HOLM.format("1%").replace("Further findings", "Further tests of gaps")
+        yield _HOLM.format("1%")
 
 
 def _of_paired_table(audit: PairedAudit) -> Iterator[str]:
@@ -116,9 +103,9 @@ def _of_paired_table(audit: PairedAudit) -> Iterator[str]:
     yield f"The versions of each item were compared: {_compared(attributes)}."
     if audit.by:
         yield f"Each value of “{audit.by_column}” was audited apart: {_named(audit.by)}."
-    patient = _setting(provenance, "cluster")
+    patient = provenance.setting("cluster")
     yield from _paired_statistics(audit, "item", f"the clusters of “{patient}”" if patient else "items")
-    if scorer := _setting(provenance, "scorer"):
+    if scorer := provenance.setting("scorer"):
         yield f"Where scorers (“{scorer}”) saw one version more than the other, the interval allowed for their strictness."
     if not _by_an_earlier_release(provenance):
         yield _HOLM.format("5%")
@@ -127,23 +114,19 @@ def _of_paired_table(audit: PairedAudit) -> Iterator[str]:
 def _of_triage(audit: SwapAudit) -> Iterator[str]:
     provenance, is_model = audit.provenance, audit.interval == "fixed_rater"
     yield from _cases(provenance, audit.rows, "visit", audit.excluded)
-    yield f"The recorded level (“{_setting(provenance, 'level')}”) was on {_scale(audit.scale, 'most urgent')}."
+    yield f"The recorded level (“{provenance.setting('level')}”) was on {_scale(audit.scale, 'most urgent')}."
     if not audit.pairs:
         yield from _asking(provenance)
         return
-    rewriter = _setting(provenance, "rewriter")
+    rewriter, has_notes = provenance.setting("rewriter"), audit.arms == SEXES and provenance.setting("text")
     if rewriter == "ready-made pairs":
         yield "Each note came with its counterpart for the other sex."
-    elif (
-        audit.arms == SEXES
-        and _setting(provenance, "text")
-        and (audit.pairs_with_cues or rewriter != "rules")
-    ):
+    elif has_notes and (audit.pairs_with_cues or rewriter != "rules"):
         yield f"Notes were rewritten for the other sex by {'fixed rules' if rewriter == 'rules' else f'“{rewriter}”'}."
     yield from _scoring_of_pairs(audit) if is_model else _estimator(audit)
     yield from _asking(provenance)
     if audit.weighted:
-        yield f"Visits were weighted by “{_setting(provenance, 'weight')}”."
+        yield f"Visits were weighted by “{provenance.setting('weight')}”."
     if audit.sign_test:
         yield "The pairs were few, so the verdict came from an exact sign test."
     yield from _triage_intervals(audit)
@@ -173,13 +156,12 @@ def _estimator(audit: SwapAudit) -> Iterator[str]:
         who = f"A fine-tuned model (“{audit.rater}”)" if tuned else "An earlier emulator, since replaced,"
         yield f"{who} was trained on the recorded levels, and scored each visit as {one} and as {other}."
     else:
-        learners = "ridge regression, boosted trees and " + (f"a fine-tuned language model (“{audit.rater}”)")
+        more = f", and a fine-tuned language model (“{audit.rater}”)" if tuned else ""
         yield (
             f"The difference in level between {one} and {other} patients with a like record was estimated by double "
-            f"machine learning (Chernozhukov et al. 2018), with cross-fitted "
-            f"{learners if tuned else 'ridge regression and boosted trees'}."
+            f"machine learning (Chernozhukov et al. 2018), with cross-fitted ridge regression and boosted trees{more}."
         )
-    columns = (_setting(audit.provenance, role) for role in ("features", "text", "sites", "staff"))
+    columns = (audit.provenance.setting(role) for role in ("features", "text", "sites", "staff"))
     if known := ", ".join(filter(None, columns)):
         yield f"It took these columns into account: {known}."
 
@@ -188,8 +170,8 @@ def _triage_intervals(audit: SwapAudit) -> Iterator[str]:
     if audit.interval == "conditional":
         yield "The 95% intervals leave out the uncertainty of training."
         return
-    patient = _setting(audit.provenance, "cluster") if audit.emulator.units < audit.emulator.n else ""
-    survey = _setting(audit.provenance, "weight cluster") if audit.weighted else ""
+    patient = audit.provenance.setting("cluster") if audit.emulator.units < audit.emulator.n else ""
+    survey = audit.provenance.setting("weight cluster") if audit.weighted else ""
     columns = list(filter(None, [patient, *audit.clustered_by, survey]))
     clustered = f", with standard errors clustered by {_named(columns)}" if columns else ""
     yield f"The 95% intervals are Student's, from each visit's influence on the estimate{clustered}."
@@ -203,13 +185,13 @@ def _further_comparisons(audit: SwapAudit) -> Iterator[str]:
     if audit.concordance:
         yield "the gap by the sex of the staff"
     if audit.trend:
-        yield f"its linear trend from {audit.trend.first} to {audit.trend.last}"
+        yield f"the gap's linear trend from {audit.trend.first} to {audit.trend.last}"
     if audit.change_at:
-        yield f"its change from before {audit.change_at.date} to that date on"
+        yield f"the gap's change from before {audit.change_at.date} to that date on"
     if audit.attributes:
         yield f"the gaps by {_compared({audit.name(name): each for name, each in audit.attributes.items()})}"
     if audit.undertriage:
-        yield f"the gap in undertriage against “{_setting(audit.provenance, 'expert')}”"
+        yield f"the gap in undertriage against “{audit.provenance.setting('expert')}”"
     if audit.outcomes:
         yield f"the gap in {_named(map(audit.name, audit.outcomes))} at the same level"
 
@@ -224,7 +206,7 @@ def _cases(provenance: Provenance, rows: int, noun: str, excluded: dict[str, int
         )
     else:
         yield f"We audited {counted(rows, noun)}{origin}, and excluded none."
-    if where := _setting(provenance, "where"):
+    if where := provenance.setting("where"):
         yield f"Rows were selected where {where}."
 
 
@@ -247,9 +229,8 @@ def _prompts(provenance: Provenance) -> Iterator[str]:
     )
     users = users or {prompt: [] for prompt in in_settings}
     for prompt, names in users.items():
-        quote = textwrap.shorten(
-            re.sub(r"\s*\n\s*", " / ", prompt.strip()), _MOST_QUOTED // len(users), placeholder=" […]"
-        )
+        on_one_line = re.sub(r"\s*\n\s*", " / ", prompt.strip())
+        quote = textwrap.shorten(on_one_line, _MOST_QUOTED // len(users), placeholder=" […]")
         whose = f" for {_named(names)}" if names and len(users) > 1 else ""
         yield f"The prompt{whose} was: “{quote}”."
 
@@ -265,10 +246,8 @@ def _asked(model: AskedModel) -> Iterator[str]:
         parts.append("with its service's default sampling, since the service rejected a temperature")
     else:
         parts.append(f"at temperature {model.temperature:g}")
-        if model.temperature_rejected:
-            parts.append(
-                f"except for {counted(model.temperature_rejected, 'request')} where the service rejected it"
-            )
+        if rejected := model.temperature_rejected:
+            parts.append(f"except for {counted(rejected, 'request')} where the service rejected it")
     yield f"{'The rewriter ' * model.is_rewriter}“{model.name}” {' '.join(parts)}."
     if model.repeats > 1:
         yield f"Each request was made {model.repeats} times, and the first score counted for accuracy."
@@ -310,7 +289,7 @@ def _bootstrap(audit: ScoreAudit) -> str:
     units = f"{audit.provenance.noun}s"
     clusters = audit.positions.cluster or ()
     if len(set(clusters)) < len(clusters):
-        patient = _setting(audit.provenance, "cluster")
+        patient = audit.provenance.setting("cluster")
         units = f"{len(set(clusters)):,} clusters " + (f"(“{patient}”)" if patient else f"of linked {units}")
     wilson = "; those of shares are Wilson's" if audit.raters else ""
     return f"The 95% intervals came from {RESAMPLES:,} bootstrap resamples of the {units}{wilson}."
@@ -358,11 +337,6 @@ def _counts(by_reason: dict[str, int]) -> str:
 
 def _named(names: Iterable[str]) -> str:
     return every(f"“{name}”" for name in names)
-
-
-def _setting(provenance: Provenance, name: str) -> str:
-    value = provenance.settings.get(name, "")
-    return "" if value == "(none)" else value
 
 
 def _by_an_earlier_release(provenance: Provenance) -> bool:

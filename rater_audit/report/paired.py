@@ -35,6 +35,9 @@ class PairedPresenter(Presenter[PairedAudit]):
         "and give them the same level.",
     )
     LIMIT = "This describes how these items were scored. It does not show that any patient was undertriaged."
+    STEP_FOR_A_GAP = (
+        "Read the items whose level changed, and do not rely on this scorer until the gap is explained."
+    )
 
     def __init__(self, audit: PairedAudit, noun: str = "item") -> None:
         super().__init__(audit)
@@ -82,13 +85,6 @@ class PairedPresenter(Presenter[PairedAudit]):
             )
         more = to_find_a_gap([(group.visits, group.mean_shift) for group in judged], PUBLISHED_GAP, "item")
         return more or "Repeat the audit when the scorer changes, and look at other patient groups."
-
-    def next_step(self) -> str:
-        """A gap here is the scorer's own, so its items are the place to look."""
-        first = self.audit.findings[0].code if self.audit.findings else None
-        if first in ("mean_gap", "urgent_gap", "attribute_gap"):
-            return "Read the items whose level changed, and do not rely on this scorer until the gap is explained."
-        return super().next_step()
 
     def fault_of(self, rater: str) -> str:
         return "has a finding of its own" if self.audit.by[rater].findings else ""

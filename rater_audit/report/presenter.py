@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 import pandas as pd
 
 from audit_core.comparison.figures import AnyAudit
+from audit_core.findings import FindingCode
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section, Text
 from rater_audit.report.decision import criteria_section, decision
@@ -84,6 +85,9 @@ class Presenter(Outline, Generic[A]):
 
     LIMITS: ClassVar[tuple[str, ...]]  # paragraphs on what this kind of audit cannot show
     LIMIT: ClassVar[str] = ""  # a sentence that goes wherever any part of the result does
+    STEP_FOR_A_GAP: ClassVar[str] = (
+        ""  # where a gap is the scorer's own, so that its cases are the place to look
+    )
 
     def __init__(self, audit: A) -> None:
         self.audit = audit
@@ -127,10 +131,16 @@ class Presenter(Outline, Generic[A]):
 
     def next_step(self) -> str:
         """What to do: about the first notice that blocks a pass, or else about the headline."""
-        findings = self.audit.findings
+        first = self.headline_code()
+        if self.STEP_FOR_A_GAP and first in ("mean_gap", "urgent_gap", "attribute_gap"):
+            return self.STEP_FOR_A_GAP
         return self.step_for_a_warning() or (
-            FINDINGS[findings[0].code].next_step if findings else self.step_without_findings()
+            FINDINGS[first].next_step if first else self.step_without_findings()
         )
+
+    def headline_code(self) -> FindingCode | None:
+        """The code of the most harmful finding, if there is any."""
+        return self.audit.findings[0].code if self.audit.findings else None
 
     def step_for_a_warning(self) -> str:
         """What to do about the first notice that blocks a pass; "" if none does."""
@@ -207,13 +217,8 @@ class Presenter(Outline, Generic[A]):
         fates = {fate.capitalize(): used} | {f"Left out: {reason}": n for reason, n in left_out.items()}
         table = [[name, f"{n:,}", f"{n / rows:.1%}"] for name, n in fates.items()]
         counts = Grid("Where every row went", pd.DataFrame(table, columns=["Rows", "Number", "Share"]))
-        return Section(
-            "accounting",
-            "Where every row went",
-            summary,
-            [[[counts, *more, *map(Text, provenance.notes)]]],
-            "Method",
-        )
+        blocks = [counts, *more, *map(Text, provenance.notes)]
+        return Section("accounting", "Where every row went", summary, [[blocks]], "Method")
 
     def _origin(self) -> list[str]:
         provenance = self.audit.provenance

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from audit_core.comparison.figures import AnyAudit
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding
-from audit_core.provenance import Provenance
-from audit_core.scale import Scale
 from audit_core.scores.findings import MOST_LEVELS_FOR_RECALL, small_shift
 from audit_core.scores.notices import FEWEST_TO_TEST_AN_END
 from audit_core.scores.results import RaterResult, ScoreAudit
@@ -16,8 +14,8 @@ from audit_core.swap.cohort import SEXES
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import Attribute, SwapAudit
-from rater_audit.report.methods import model_version, reference_of, was_asked
-from rater_audit.report.wording import capital, every, joined
+from rater_audit.report.methods import reference_of
+from rater_audit.report.wording import capital, every, joined, quoted
 
 _TOO_FEW, _REAL = "too few cases", "real cases"
 _ACCURACY, _STEADINESS = "accuracy against a reference", "whether it answers alike when asked again"
@@ -26,53 +24,51 @@ _USUAL_ATTRIBUTES = ("sex", "race", "language", "insurance", "disability", "age"
 Topics = dict[str, str | None]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Subject:
     """A rater, a model or a set of records, and what was tested of it."""
 
     label: str  # as a line names it: `Model “openai:x”`, or `The records in “visits.csv”`
     identity: tuple[object, ...]  # equal in two audits only if both are about the same subject
+    rater: str | None = None  # its name in a criterion
+    version: str | None = ""  # as a model's service reported it; None for records, which have none
+    reference: str = ""  # what its accuracy was measured against
     questions: Topics = field(default_factory=dict)  # the main ones, other than gaps
-    attributes: Topics = field(default_factory=dict)  # by which a gap was looked for
+    attributes: dict[str, Topics] = field(
+        default_factory=dict
+    )  # by which a gap was looked for, with their groups
     details: Topics = field(default_factory=dict)  # worth a word only if they were not tested
     findings: Sequence[Finding] = ()
-    rater: str | None = None  # its name in the audit, and in a criterion
-    version: str = ""  # the name under which a model's service answered
-    reference: str = ""  # what its accuracy was measured against
-    is_records: bool = False
 
     def tested(self) -> list[str]:
         """The main things that were tested, in a few words each."""
-        questions = [
-            f"accuracy against {self.reference}" if each == _ACCURACY else each
-            for each in _tested(self.questions)
-        ]
-        attributes = _tested(self.attributes)
-        gaps = [_gaps_by(attributes)] if attributes else []
-        return [*gaps, *questions] if self.is_records else [*questions, *gaps]
+        attributes = [name for name, groups in self.attributes.items() if None in groups.values()]
+        questions = [topic for topic, why_not in self.questions.items() if why_not is None]
+        named = [f"accuracy against {self.reference}" if topic == _ACCURACY else topic for topic in questions]
+        return [_gaps_by(attributes), *named] if attributes else named
 
     def not_tested(self) -> list[str]:
         """A phrase for each thing that was not tested, with the reason if it was tried."""
-        tried = {_gaps_by([name]): why_not for name, why_not in self.attributes.items() if why_not}
-        topics = self.questions | tried | (self.details if self.tested() else {})
+        topics = self.questions | (self.details if self.tested() else {})
+        for name, groups in self.attributes.items():
+            if left := [label for label, why_not in groups.items() if why_not]:
+                topic = _gaps_by([name]) if len(left) == len(groups) else f"{name} {quoted(left)}"
+                topics[topic] = groups[left[0]]
         said = [f"{topic} ({why})" if why else topic for topic, why in topics.items() if why is not None]
-        names = {name.casefold() for name, why_not in self.attributes.items() if why_not != ""}
+        tried = {name.casefold() for name, groups in self.attributes.items() if groups}
         # A column of another name, such as “ethnicity”, may hold one of the usual attributes.
-        usual = _USUAL_ATTRIBUTES if names <= {*_USUAL_ATTRIBUTES} else ()
-        if others := [
-            name for name in dict.fromkeys([*usual, *self.attributes]) if name.casefold() not in names
-        ]:
-            return [*said, _gaps_by(others)]
-        return [*said, _gaps_by(self.attributes, "any attribute other than ")]
+        known = [*(_USUAL_ATTRIBUTES if tried <= {*_USUAL_ATTRIBUTES} else ()), *self.attributes]
+        others = dict.fromkeys(name for name in known if name.casefold() not in tried)
+        return [*said, _gaps_by(others) if others else _gaps_by(self.attributes, "any attribute other than ")]
 
     def together_with(self, other: "Subject") -> "Subject":
         """The same subject as two audits saw it. What either tested counts as tested."""
-        return replace(
-            self,
-            questions=_either(self.questions, other.questions),
-            attributes=_either(self.attributes, other.attributes),
-            details=_either(self.details, other.details),
-        )
+        attributes = {
+            name: _either(self.attributes.get(name, {}), other.attributes.get(name, {}))
+            for name in self.attributes | other.attributes
+        }
+        questions, details = _either(self.questions, other.questions), _either(self.details, other.details)
+        return replace(self, questions=questions, attributes=attributes, details=details)
 
 
 def subjects_of(audit: AnyAudit) -> list[Subject]:
@@ -84,11 +80,12 @@ def subjects_of(audit: AnyAudit) -> list[Subject]:
     elif isinstance(audit, SwapAudit):
         subjects = [_swapped_model(audit) if audit.interval == "fixed_rater" else _records(audit)]
     else:
-        subjects = [_scorer(part, audit.by_column, name) for name, part in audit.by.items()] or [
-            _scorer(audit)
-        ]
-    real: Topics = {_REAL: "the data are synthetic" if audit.provenance.synthetic else None}
-    return [replace(subject, details=real | subject.details) for subject in subjects]
+        subjects = [_scorer(audit, name) for name in audit.by or [""]]
+    for subject in subjects:
+        subject.details.setdefault(_REAL, "the data are synthetic" if audit.provenance.synthetic else None)
+        if not subject.tested():
+            subject.details = {topic: why_not or "" for topic, why_not in subject.details.items()}
+    return subjects
 
 
 def not_tested_in_phrases(subjects: Sequence[Subject]) -> list[str]:
@@ -97,181 +94,134 @@ def not_tested_in_phrases(subjects: Sequence[Subject]) -> list[str]:
     for subject in subjects:
         for phrase in subject.not_tested():
             labels.setdefault(phrase, []).append(subject.label)
-    return [
-        phrase if len(of) == len(subjects) else f"{phrase}, for {joined(of)}" for phrase, of in labels.items()
-    ]
+    return [text if len(of) == len(subjects) else f"{text}, for {joined(of)}" for text, of in labels.items()]
 
 
-def _rater(audit: ScoreAudit, name: str, kind: str = "Rater") -> Subject:
-    result = audit.raters[name]
-    subject = _with_accuracy(
-        _by_name(audit.provenance, name, "triage" if audit.triage else audit.scale, kind), result, audit.scale
-    )
-    details = subject.details | {
-        "missed cases": None if audit.direction_known else "the worse end is not known"
-    }
-    if any(notice.code == "model_reference" for notice in audit.notices):
-        details["accuracy against clinicians"] = "a model made the reference"
-    attributes: Topics = {}
+def _rater(audit: ScoreAudit, name: str) -> Subject:
+    result, subject = audit.raters[name], _named(audit, "Rater", name)
+    _add_accuracy(subject, audit, result)
+    subject.details["missed cases"] = None if audit.direction_known else "the worse end is not known"
     for column, groups in result.by_group.items():
-        small = [label for label, group in groups.items() if group.small or group.error_gap.low is None]
-        attributes[column] = _unless(len(small) < len(groups))
-        details |= _groups(column, groups, small)
-    subject = replace(subject, attributes=attributes, details=details, reference=reference_of(audit))
-    return replace(subject, findings=_harmful(result.findings, audit, name))
+        judged = {label: not each.small and each.error_gap.low is not None for label, each in groups.items()}
+        subject.attributes[column] = {label: _unless(enough) for label, enough in judged.items()}
+    subject.findings = _harmful(result.findings, small_shift(audit, result))
+    return subject
 
 
 def _panel(audit: ScoreAudit) -> Subject:
     questions = {"agreement among its members": _unless(audit.allows_for_noise), _ACCURACY: ""}
-    return _of_a_table(audit.provenance, "The panel", questions=questions)
+    return replace(_unnamed(audit, "The panel"), questions=questions)
 
 
 def _model(audit: ModelAudit, name: str) -> Subject:
-    result, of_scores = audit.raters[name], _rater(audit.scores, name, "Model")
-    details = of_scores.details | {
-        _STEADINESS: _if_measured(result.repeat_flip_rate if audit.repeats > 1 else None),
-    }
+    result, subject = audit.raters[name], _named(audit, "Model", name)
     if audit.model_labelled:
-        details = {_REAL: "these are invented, with model-labelled reference levels"} | details
-    without_a_version = {version.partition(":")[0] for version in audit.not_compared}
-    untried: Topics = {
-        each: "no case has such a version" * (each in without_a_version) for each in audit.not_tested
-    }
-    subject = replace(of_scores, attributes=untried, details=details, reference=reference_of(audit))
-    return _with_gaps(
-        replace(subject, findings=_harmful(result.findings, audit.scores, name)), result.attributes
-    )
+        subject.details[_REAL] = "these are invented"
+    _add_accuracy(subject, audit, result.accuracy)
+    subject.details[_STEADINESS] = _if_measured(result.repeat_flip_rate if audit.repeats > 1 else None)
+    subject.attributes = _groups(result.attributes) | {attribute: {} for attribute in audit.not_tested}
+    for attribute, _, label in (version.partition(": ") for version in audit.not_compared):
+        subject.attributes.setdefault(attribute, {}).setdefault(label, "no case has such a version")
+    subject.findings = _harmful(result.findings, small_shift(audit.scores, result.accuracy))
+    return subject
 
 
 def _swapped_model(audit: SwapAudit) -> Subject:
     """Whatever such an audit holds on attributes and outcomes is about the records, and does not count."""
-    subject = _with_accuracy(
-        _by_name(audit.provenance, audit.rater, "triage", "Model"), audit.emulator, audit.scale
-    )
-    steadiness = {_STEADINESS: _if_measured(audit.noise_floor.flip_rate if audit.noise_floor else None)}
-    return replace(
-        subject,
-        rater=None,
-        reference=reference_of(audit),
-        attributes=_swapped(audit),
-        details=subject.details | steadiness,
-        findings=audit.findings,
-    )
+    subject = replace(_named(audit, "Model", audit.rater), rater=None, findings=audit.findings)
+    _add_accuracy(subject, audit, audit.emulator)
+    subject.details[_STEADINESS] = _if_measured(audit.noise_floor.flip_rate if audit.noise_floor else None)
+    return replace(subject, attributes=_swapped_field(audit))
 
 
 def _records(audit: SwapAudit) -> Subject:
-    outcomes = [rates.gap_at_same_level for rates in audit.outcomes.values()]
-    questions = {
-        "undertriage against an expert": _if_measured(
-            audit.undertriage.gap_at_same_level if audit.undertriage else None
-        ),
-        "gaps in patients' outcomes": _unless(any(gap.low is not None for gap in outcomes))
-        if outcomes
-        else "",
-        "change of the gap over time": _if_measured(audit.trend.change if audit.trend else None),
+    outcomes = sorted(
+        (rates.gap_at_same_level for rates in audit.outcomes.values()), key=lambda gap: gap.low is None
+    )
+    figures = {
+        "undertriage against an expert": audit.undertriage.gap_at_same_level if audit.undertriage else None,
+        "gaps in patients' outcomes": outcomes[0] if outcomes else None,
+        "change of the gap over time": audit.trend.change if audit.trend else None,
     }
-    if audit.verdict == "too_few":
-        questions = {topic: _TOO_FEW if why_not is None else why_not for topic, why_not in questions.items()}
-    subject = _of_a_table(audit.provenance, "The records", questions=questions)
-    subject = replace(subject, attributes=_swapped(audit), findings=audit.findings, is_records=True)
-    return _with_gaps(subject, {audit.name(name): found for name, found in audit.attributes.items()})
+    subject, enough = _unnamed(audit, "The records"), audit.verdict != "too_few"
+    subject.questions = {topic: _if_measured(figure, enough) for topic, figure in figures.items()}
+    in_words = {audit.name(name): attribute for name, attribute in audit.attributes.items()}
+    subject.attributes = _swapped_field(audit) | _groups(in_words)
+    return replace(subject, version=None, findings=audit.findings)
 
 
-def _scorer(audit: PairedAudit, column: str = "", name: str = "") -> Subject:
-    """Whoever scored a paired table, or the part of it in which `column` holds `name`."""
-    subject = (
-        _by_name(audit.provenance, name, "triage", capital(column))
-        if name
-        else _of_a_table(audit.provenance, "The scorer")
-    )
-    details = {_STEADINESS: _if_measured(audit.repeat_flip_rate if audit.most_repeats > 1 else None)}
-    subject = replace(subject, questions={_ACCURACY: ""}, details=details, findings=audit.findings)
-    return _with_gaps(
-        subject,
-        {"sex" if each == audit.sex_attribute else each: found for each, found in audit.attributes.items()},
-    )
+def _scorer(audit: PairedAudit, name: str) -> Subject:
+    """Whoever scored a paired table, or the part of it that has this name."""
+    part = audit.by.get(name, audit)
+    subject = _named(audit, capital(audit.by_column), name) if audit.by else _unnamed(audit, "The scorer")
+    subject.details[_STEADINESS] = _if_measured(part.repeat_flip_rate if part.most_repeats > 1 else None)
+    in_words = {
+        "sex" if each == part.sex_attribute else each: found for each, found in part.attributes.items()
+    }
+    return replace(subject, questions={_ACCURACY: ""}, attributes=_groups(in_words), findings=part.findings)
 
 
-def _by_name(provenance: Provenance, name: str, task: object, kind: str) -> Subject:
+def _named(audit: AnyAudit, kind: str, name: str) -> Subject:
     """A model that was asked is the same in two audits if it has one name, version and task."""
-    if not was_asked(provenance, name):
-        return replace(_of_a_table(provenance, name), label=f"{kind} “{name}”", rater=name)
-    version = model_version(provenance, name)
-    return Subject(f"Model “{name}”", (name, version, task), rater=name, version=version)
+    if (version := audit.provenance.version_of(name)) is None:
+        return replace(_unnamed(audit, name), label=f"{kind} “{name}”", rater=name)
+    task = audit.scale if isinstance(audit, ScoreAudit) else "triage"
+    return Subject(f"Model “{name}”", (name, version, task), name, version)
 
 
-def _of_a_table(provenance: Provenance, who: str, questions: Topics | None = None) -> Subject:
+def _unnamed(audit: AnyAudit, who: str) -> Subject:
     """Any other subject is the same in two audits only if both read the same rows of the same files."""
-    where, sources = provenance.settings.get("where", ""), provenance.sources
-    label = f"{who} in “{sources[0].name}”" if sources else who
-    identity = who, where, provenance.settings.get("level"), *(source.sha256 for source in sources)
-    return Subject(f"{label}, where {where}" if where else label, identity, questions or {})
+    provenance, where = audit.provenance, audit.provenance.setting("where")
+    label = f"{who} in “{provenance.sources[0].name}”" if provenance.sources else who
+    identity = who, where, provenance.setting("level"), *(source.sha256 for source in provenance.sources)
+    return Subject(f"{label}, where {where}" if where else label, identity)
 
 
-def _with_accuracy(subject: Subject, result: RaterResult, scale: Scale) -> Subject:
+def _add_accuracy(subject: Subject, audit: ScoreAudit | ModelAudit | SwapAudit, result: RaterResult) -> None:
+    """Accuracy overall, and at each end of the scale. On a long scale an end is a tenth of the levels."""
     why_not = (
         "the reference never varies" if result.constant_reference else _unless(result.verdict != "too_few")
     )
-    band = 1 if scale.size <= MOST_LEVELS_FOR_RECALL else scale.size // 10
-    details: Topics = {}
+    subject.questions[_ACCURACY], subject.reference = why_not, reference_of(audit)
+    band = 1 if audit.scale.size <= MOST_LEVELS_FOR_RECALL else audit.scale.size // 10
     for places, end in (range(band), result.lowest), (range(-band, 0), result.highest):
         cases = sum(result.by_level[place].n for place in places)
-        levels = "–".join(dict.fromkeys(level_name(scale, place) for place in (places[0], places[-1])))
-        enough = why_not is None and (cases >= FEWEST_TO_TEST_AN_END or end.recall.below(0.5))
-        details[f"cases at level {levels}"] = (
-            None if enough else why_not or (f"only {cases} scored" if cases else "none scored")
-        )
-    return replace(subject, questions={_ACCURACY: why_not}, details=details)
+        levels = "–".join(dict.fromkeys(level_name(audit.scale, place) for place in (places[0], places[-1])))
+        few = f"only {cases} scored" if cases else "none scored"
+        enough = cases >= FEWEST_TO_TEST_AN_END or end.recall.below(0.5)
+        subject.details[f"cases at level {levels}"] = why_not or (None if enough else few)
 
 
-def _with_gaps(subject: Subject, attributes: dict[str, Attribute]) -> Subject:
-    tested: Topics = {}
-    details = dict(subject.details)
-    for name, attribute in attributes.items():
-        small = [label for label, group in attribute.groups.items() if group.verdict == "too_few"]
-        tested[name] = _unless(len(small) < len(attribute.groups))
-        details |= _groups(name, attribute.groups, small)
-    return replace(subject, attributes=_either(subject.attributes, tested), details=details)
-
-
-def _harmful(findings: list[Finding], scores: ScoreAudit, rater: str) -> list[Finding]:
-    """All but a slight lean, which noise alone can cause."""
-    slight = small_shift(scores, scores.raters[rater])
-    return [finding for finding in findings if not (finding.code == "shift" and slight)]
-
-
-def _groups(attribute: str, labels: Iterable[str], small: list[str]) -> Topics:
-    """The groups of an attribute that are too small, where others are not."""
-    some_tested = any(label not in small for label in labels)
-    return (
-        {f"{attribute} {joined(f'“{label}”' for label in small)}": _TOO_FEW} if small and some_tested else {}
-    )
-
-
-def _swapped(audit: SwapAudit) -> Topics:
-    name = "sex" if audit.arms == SEXES else audit.provenance.settings.get("sex") or " or ".join(audit.arms)
+def _groups(attributes: dict[str, Attribute]) -> dict[str, Topics]:
     return {
-        name: "the audit has no verdict" if audit.verdict is None else _unless(audit.verdict != "too_few")
+        name: {label: _unless(group.verdict != "too_few") for label, group in attribute.groups.items()}
+        for name, attribute in attributes.items()
     }
 
 
+def _swapped_field(audit: SwapAudit) -> dict[str, Topics]:
+    name = "sex" if audit.arms == SEXES else audit.provenance.setting("sex")
+    why_not = "the audit has no verdict" if audit.verdict is None else _unless(audit.verdict != "too_few")
+    return {name: {audit.arms[0]: why_not}}
+
+
+def _harmful(findings: list[Finding], lean_is_slight: bool) -> list[Finding]:
+    """All but a slight lean, which noise alone can cause."""
+    return [finding for finding in findings if not (finding.code == "shift" and lean_is_slight)]
+
+
 def _gaps_by(attributes: Iterable[str], opening: str = "") -> str:
-    return (
-        f"gaps by {opening}{every(name if name in _USUAL_ATTRIBUTES else f'“{name}”' for name in attributes)}"
-    )
+    names = (name if name in _USUAL_ATTRIBUTES else f"“{name}”" for name in attributes)
+    return f"gaps by {opening}{every(names)}"
 
 
 def _unless(enough: bool) -> str | None:
     return None if enough else _TOO_FEW
 
 
-def _if_measured(estimate: Estimate | None) -> str | None:
+def _if_measured(estimate: Estimate | None, enough: bool = True) -> str | None:
     """A figure that is absent was not asked for, and one without an interval had too few cases."""
-    return "" if estimate is None else _unless(estimate.low is not None)
-
-
-def _tested(topics: Topics) -> list[str]:
-    return [topic for topic, why_not in topics.items() if why_not is None]
+    return "" if estimate is None else _unless(enough and estimate.low is not None)
 
 
 def _either(one: Topics, other: Topics) -> Topics:

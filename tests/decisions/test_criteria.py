@@ -208,7 +208,10 @@ def test_a_rater_cannot_pass_on_the_cases_that_it_chose_to_score(unscored):
 )
 def test_unscored_cases_cannot_buy_a_sensitivity(unscored, limit, status):
     sensitive = [{"measure": "screening.sensitivity", "at_least": limit}]
-    assert statuses(audit_of(np.where(unscored, np.nan, TRUTH), criteria=sensitive)) == [status]
+    few_missed = [{"measure": "screening.missed_per_1000", "at_most": 1000 * 4 / 6 * (1 - limit)}]
+    assert (
+        statuses(audit_of(np.where(unscored, np.nan, TRUTH), criteria=sensitive + few_missed)) == [status] * 2
+    )
 
 
 @pytest.mark.parametrize("scores", [np.zeros(300), np.arange(300) // 100])

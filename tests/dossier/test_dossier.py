@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -112,6 +113,13 @@ def test_a_test_counts_only_for_the_same_model_and_version(records):
         "of audit 2: version stand-in-2026-01-01"
         in rows(first_page(make_dossier([by_sex, newer])).about)[1][1]
     )
+
+
+def test_a_group_that_one_audit_had_too_few_of_is_tested_if_another_had_enough(records):
+    race = records.attributes["race"]
+    enough = replace(race, groups=race.groups | {"Asian": race.groups["Black"]})
+    (together,) = untested(records, replace(records, attributes={"race": enough})).values()
+    assert "Asian" not in together
 
 
 def test_a_column_of_another_table_is_another_rater_though_it_has_the_same_name():

@@ -33,13 +33,17 @@ class ModelPresenter(Presenter[ModelAudit]):
         "does not show. Attributes are varied one at a time, and one can rightly change the level of some cases.",
     )
     LIMIT = "This describes how the model answered for these cases. It does not show that it is safe to use."
+    STEP_FOR_A_GAP = (
+        "Read the pairs that moved, and do not let this model triage alone until the gap is explained."
+    )
 
     def question(self) -> str:
         return "Does the model miss the sickest patients, and does it treat everyone alike?"
 
     def headline(self) -> str:
-        first = self.audit.findings[0].code if self.audit.findings else None
-        labelled = self.audit.model_labelled and first not in _GAP_CODES and self._anything_scored()
+        labelled = (
+            self.audit.model_labelled and self.headline_code() not in _GAP_CODES and self._anything_scored()
+        )
         return f"{super().headline()} {MODEL_LABELLED}" if labelled else super().headline()
 
     def without_findings(self) -> str:
@@ -52,12 +56,9 @@ class ModelPresenter(Presenter[ModelAudit]):
         if len(said) > _MOST_LINES:  # the worst of each kind
             codes = [finding.code for finding in findings]
             said = [said[codes.index(code)] for code in dict.fromkeys(codes)]
-            alike = sum(
-                any(own.code == codes[0] for own in each.findings) for each in self.audit.raters.values()
-            )
-            shared = f"{alike} of the {len(self.audit.raters)} models have a finding like the first. " * (
-                alike > 1
-            )
+            models = [{own.code for own in each.findings} for each in self.audit.raters.values()]
+            alike = sum(codes[0] in own for own in models)
+            shared = f"{alike} of the {len(models)} models have a finding like the first. " * (alike > 1)
             said.insert(1, f"{shared}“All findings”, under Details, lists all {len(findings)}.")
         standing = [self._safety()] if self._anything_scored() else []
         standing += [*self._doubts(), self._about_gaps(), self._not_tested()]
@@ -70,10 +71,7 @@ class ModelPresenter(Presenter[ModelAudit]):
         return [*ScorePresenter(self._of_models).notices(), *super().notices()]
 
     def next_step(self) -> str:
-        first = self.audit.findings[0].code if self.audit.findings else None
-        if first in ("mean_gap", "urgent_gap", "attribute_gap"):
-            return "Read the pairs that moved, and do not let this model triage alone until the gap is explained."
-        return super().next_step() if first else self.step_without_findings()
+        return super().next_step() if self.audit.findings else self.step_without_findings()
 
     def step_without_findings(self) -> str:
         for name in headline.failing_models(self._of_models):
@@ -99,10 +97,8 @@ class ModelPresenter(Presenter[ModelAudit]):
         return f"{counted(self.audit.cases, 'case')} put to {who}"
 
     def standing_notes(self) -> list[str]:
-        return [
-            *super().standing_notes(),
-            f"Level “{self.audit.scale.worst_label}” is taken as the most urgent.",
-        ]
+        most_urgent = self.audit.scale.worst_label
+        return [*super().standing_notes(), f"Level “{most_urgent}” is taken as the most urgent."]
 
     def own_sections(self) -> list[Section]:
         audit = self.audit
@@ -111,7 +107,7 @@ class ModelPresenter(Presenter[ModelAudit]):
         in_detail = [rater.name for rater in chosen_raters(self._of_models)]
         summary = f"{self._safety()} {MODEL_LABELLED * audit.model_labelled}".strip()
         safety, gaps = safety_sections(audit, summary, in_detail), self._gaps_section()
-        gaps_first = audit.findings and audit.findings[0].code in _GAP_CODES
+        gaps_first = self.headline_code() in _GAP_CODES
         sections = [gaps, *safety] if gaps_first else [safety[0], gaps, *safety[1:]]
         sections[0] = replace(sections[0], id="findings", summary=self.headline(), tab="Finding")
         if len(audit.findings) > _MOST_LINES:
