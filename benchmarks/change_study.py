@@ -62,8 +62,8 @@ def two_thirds_fall(seed: int, visits: int = VISITS) -> Run:
     return _fall(_ward(seed, visits), np.arange(visits) >= visits / 2)
 
 
-def only_80_visits_after(seed: int) -> Run:
-    return _fall(_ward(seed), np.arange(VISITS) < 80)
+def only_100_visits_after(seed: int) -> Run:
+    return _fall(_ward(seed), np.arange(VISITS) < 100)
 
 
 def returning_patients(seed: int) -> Run:
@@ -108,7 +108,7 @@ def one_of_three_groups(seed: int) -> Run:
 
 CASES: list[Callable[[int], Run]] = [
     two_thirds_fall,
-    only_80_visits_after,
+    only_100_visits_after,
     returning_patients,
     survey_weights,
     all_but_the_gap_changes,

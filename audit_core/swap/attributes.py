@@ -16,7 +16,7 @@ from audit_core.swap.intervals import InfluenceEstimate, Intervals, Tested
 from audit_core.swap.learners import CrossFit
 from audit_core.swap.losses import trimming_bound
 from audit_core.swap.outcomes import EventModel, urgent_shares
-from audit_core.swap.over_time import SideFits, follow
+from audit_core.swap.over_time import follow
 from audit_core.swap.partial import Adjustment, Residuals
 from audit_core.swap.results import (
     FEWEST_FOR_AN_EMULATOR,
@@ -110,11 +110,8 @@ class _AttributeGaps:
 
     def add_time(self, adjustment: Adjustment, periods: dict[str, Mask]) -> None:
         """Add each group's gap in each period, its trend, and its change at the date."""
-        model, memberships = adjustment.within, adjustment.fit.ridge_residuals(self.indicators)
-        if self.cohort.split:
-            sides = SideFits(adjustment.fit, self.cohort.split.sides)
-            model, memberships = sides.refitted(model), sides.ridge_residuals(memberships)
-        columns = self._regressors(memberships, model)
+        model, on_sides = adjustment.within, [self._slopes(*side) for side in adjustment.sides]
+        columns = self._regressors(adjustment.fit, model)
 
         @cache  # one regression serves all the groups
         def slopes_among(rows: bytes) -> dict[str, InfluenceEstimate]:
@@ -126,7 +123,9 @@ class _AttributeGaps:
 
             arms = self.members[label], self.baseline
             gaps = SubgroupGaps(lambda rows: slopes_among(rows.tobytes())[label], self.intervals, arms)
-            found, checks = follow(self.cohort, gaps, slope_along, self.comparisons)
+            found, checks = follow(
+                self.cohort, gaps, slope_along, [side[label] for side in on_sides], self.comparisons
+            )
             self.checks += [replace(check, column=self.name, group=label) for check in checks]
             points = self.comparisons * len(periods)
             by_period = {period: gaps.gap(rows, points) for period, rows in periods.items()}
@@ -136,17 +135,19 @@ class _AttributeGaps:
 
     def _slopes(self, fit: CrossFit, model: Residuals, step: Step = "site") -> dict[str, InfluenceEstimate]:
         """Each group's gap in the model's target, given the record up to `step`."""
-        columns = self._regressors(fit.ridge_residuals(self.indicators, step), model)
-        return self._by_group(model.regress(columns), model)
+        return self._by_group(model.regress(self._regressors(fit, model, step)), model)
 
-    def _regressors(self, memberships: Floats, model: Residuals) -> Floats:
-        """The groups' residuals, a constant, and the residual of the swapped field."""
+    def _regressors(self, fit: CrossFit, model: Residuals, step: Step = "site") -> Floats:
+        """The residuals of the groups and of the swapped field, and a constant."""
         swapped_field = [] if self.says_the_arm else [model.group]
-        return np.column_stack([memberships, np.ones(len(memberships)), *swapped_field])
+        groups = fit.ridge_residuals(self.indicators, step)
+        return np.column_stack([groups, *swapped_field, np.ones(len(groups))])
 
     def _by_group(self, slopes: list[InfluenceEstimate], model: Residuals) -> dict[str, InfluenceEstimate]:
         """The groups' own slopes, each with the slack for any visits that it lost more often than the comparator."""
         baseline, losses = model.target[(model.weight > 0) & self.baseline], self.cohort.attribute_loss
+        if not len(baseline):
+            return dict.fromkeys(self.members, InfluenceEstimate(np.nan, np.zeros(len(self.baseline))))
         return {
             label: replace(slope, slack=trimming_bound(baseline, losses.get((self.name, label), 0)))
             for label, slope in zip(self.members, slopes, strict=False)

@@ -1,7 +1,5 @@
 """Gaps between the two versions of each visit. Definitions: docs/methods-swap.md."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -13,7 +11,7 @@ from audit_core.swap.cohort import Cohort
 from audit_core.swap.emulator import Emulated
 from audit_core.swap.intervals import InfluenceEstimate, Intervals, mean_over
 from audit_core.swap.model import linked_cases
-from audit_core.swap.over_time import SideFits, follow
+from audit_core.swap.over_time import follow
 from audit_core.swap.paired import compare_refusals, compare_with_noise
 from audit_core.swap.partial import Residuals
 from audit_core.swap.results import (
@@ -93,13 +91,16 @@ class PairGaps:
     def over_time(self) -> OverTime:
         """The mean shift's trend over the periods, and its change at the date."""
         residuals, split = self.residuals, self.cohort.split
-        if split and isinstance(self.scored, Emulated):
-            residuals = SideFits(self.scored.adjustment.fit, split.sides).refitted(residuals)
+        if isinstance(self.scored, Emulated):
+            on_sides = [own.slope() for _, own in self.scored.adjustment.sides]
+        else:
+            on_sides = list(map(residuals.slope, split.sides if split else ()))
         columns = np.column_stack([residuals.group, self.everyone] if self.trained else [residuals.group])
         found, checks = follow(
             self.cohort,
-            replace(self.subgroups, within=residuals.slope),
+            self.subgroups,
             lambda values, rows: residuals.among(rows).growth(columns, values)[0],
+            on_sides,
         )
         self.checks += checks
         return found

@@ -38,7 +38,7 @@ class Learner:
     every step. In [[A, B], [B', D]] = X'WX + λI, A is the dense part; `across` is B and `among` is D.
     """
 
-    def __init__(self, design: Design, weight: Floats, gram: Floats, penalty: float = PENALTY) -> None:
+    def __init__(self, design: Design, weight: Floats, gram: Floats) -> None:
         self.design, self.weight = design, weight
         self.dense, self.wide = np.flatnonzero(~design.is_sparse), np.flatnonzero(design.is_sparse)
         squares = np.zeros(len(design.is_sparse))
@@ -46,10 +46,10 @@ class Learner:
         if len(self.wide):
             products = (design.matrix[:, self.wide].T.multiply(weight) @ design.matrix).T.tocsr()
             self.across = products[self.dense]
-            self.among = products[self.wide] + penalty * sparse.eye_array(len(self.wide))
+            self.among = products[self.wide] + PENALTY * sparse.eye_array(len(self.wide))
             squares[self.wide] = products[self.wide].diagonal()
         self.mean_square = squares / max(weight.sum(), 1)
-        gram[np.diag_indices_from(gram)] += [1e-9] + [penalty] * (len(gram) - 1)
+        gram[np.diag_indices_from(gram)] += [1e-9] + [PENALTY] * (len(gram) - 1)
         self.factor = cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
 
     def solve(self, products: Floats, step: Step) -> Floats:
@@ -124,8 +124,8 @@ class Learner:
 class CrossFit:
     """A learner for each fold, trained on the other folds. Its methods return out-of-fold residuals."""
 
-    def __init__(self, design: Design, fold: Ints, weight: Floats, penalty: float = PENALTY) -> None:
-        self.design, self.fold, self.weight = design, fold, weight
+    def __init__(self, design: Design, fold: Ints, weight: Floats) -> None:
+        self.design, self.weight = design, weight
         self.folds: list[Mask] = [fold == k for k in range(fold.max() + 1)]
         dense = design.matrix[:, ~design.is_sparse] if design.is_sparse.any() else design.matrix
         grams = Parallel(2, prefer="threads")(
@@ -133,7 +133,7 @@ class CrossFit:
         )
         total = sum(grams)
         self.learners = [
-            Learner(design, weight * ~rows, np.subtract(total, gram, out=gram), penalty)
+            Learner(design, weight * ~rows, np.subtract(total, gram, out=gram))
             for rows, gram in zip(self.folds, grams, strict=True)
         ]
         self.held_out = [design.matrix[rows] for rows in self.folds]
@@ -160,20 +160,13 @@ class CrossFit:
         columns. ‖S_i‖² is measured by smoothing pure noise.
         """
         own = residual * self.weight
-        noise = self.noise()
-        usual = own**2 @ (1 + ((noise - self.ridge_residuals(noise, step)) ** 2).mean(axis=1))
-        return max(1, np.sqrt((self.total_weights(own, step) ** 2).sum() / usual)) if usual else 1
-
-    def total_weights(self, own: Floats, step: Step = "site") -> Floats:
-        """(I − S)'`own`: each visit's whole weight in a sum of residuals, where its own residual has `own`."""
-        return own - sum(
+        passed_on = sum(
             learner.weight * (self.design.matrix @ learner.solve(products, step))
             for learner, products in zip(self.learners, self._products(own), strict=True)
         )
-
-    def noise(self) -> Floats:
-        """Enough columns of standard normal noise to measure what the fit does to it."""
-        return np.random.default_rng(0).normal(size=(len(self.weight), 1 + 40_000 // len(self.weight)))
+        noise = np.random.default_rng(0).normal(size=(len(own), 1 + 40_000 // len(own)))
+        usual = own**2 @ (1 + ((noise - self.ridge_residuals(noise, step)) ** 2).mean(axis=1))
+        return max(1, np.sqrt(((own - passed_on) ** 2).sum() / usual)) if usual else 1
 
     def _products(self, values: Floats) -> list[Floats]:
         return [x.T @ values[rows] for x, rows in zip(self.held_out, self.folds, strict=True)]

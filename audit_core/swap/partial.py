@@ -21,6 +21,7 @@ from audit_core.swap.losses import trimming_bound
 FOR_THE_HEADLINE = BoostingBudget(40, 100_000)
 ACROSS_SITES = BoostingBudget(40, 25_000)
 FOR_THE_GROUP = BoostingBudget(10, 25_000)
+FEWEST_ON_A_SIDE = 100  # visits before a date, or from it on
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Residuals:
     target: Floats
     group: Floats
     weight: Floats
-    inflation: float | Floats = 1  # see CrossFit.inflation
+    inflation: float = 1  # see CrossFit.inflation
     excess_loss: float = 0  # see Cohort.excess_loss
 
     def slope(self, rows: Mask | bool = True) -> InfluenceEstimate:
@@ -82,7 +83,11 @@ class Predictions(NamedTuple):
 
 
 class Adjustment:
-    """A cohort's residuals within sites, and across them if it has sites. `other` joins the learners of the former."""
+    """A cohort's residuals within sites, across them if it has sites, and on each side if it has a date.
+
+    `other` joins the learners of the first. Each side is learnt by itself, since the patients and the way that everyone
+    is triaged may change at the date, and since a shared fit would carry part of one side's gap to the other.
+    """
 
     def __init__(self, cohort: Cohort, design: Design, seed: int, other: Predictions | None = None) -> None:
         self.fit = fit = CrossFit(design, cohort.folds(seed), cohort.weight)
@@ -95,6 +100,11 @@ class Adjustment:
             )
         has_sites = any(block.step == "site" for block in fit.design.blocks)
         self.across = boosted_residuals(fit, cohort, "interactions") if has_sites else None
+        self.sides: list[tuple[CrossFit, Residuals]] = []
+        for rows in cohort.split.sides if cohort.split else ():
+            weight = cohort.weight * rows * (rows.sum() >= FEWEST_ON_A_SIDE)
+            own = CrossFit(design, cohort.folds(seed), weight)
+            self.sides.append((own, boosted_residuals(own, cohort)))
 
 
 def _stacked(fit: CrossFit, own: Floats, other: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The search for kinds of visit whose gap differs from the rest's, with one error rate over the whole search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,17 +35,18 @@ class SubgroupGaps:
     def test(self, found: InfluenceEstimate, rows: Mask, comparisons: int = 1) -> Tested:
         return self.intervals.test(found, rows, comparisons, small_count_correction=self.arms is None)
 
+    def test_among(self, found: InfluenceEstimate, parts: Sequence[Mask], comparisons: int = 1) -> Tested:
+        """Test a figure that rests on each of these sets of visits. It is empty unless they all are enough."""
+        if not all(map(self.enough, parts)):
+            return Tested(Estimate())
+        return self.test(found, min(map(self._support, parts), key=np.count_nonzero), comparisons)
+
     def gap(self, rows: Mask, comparisons: int = 1) -> Estimate:
-        if not self.enough(rows):
-            return Estimate()
-        return self.test(self.within(rows), self._support(rows), comparisons).estimate
+        return self.test_among(self.within(rows), [rows], comparisons).estimate
 
     def contrast(self, one: Mask, other: Mask, comparisons: int = 1) -> Tested:
         """The gap among `one` minus the gap among `other`."""
-        if not (self.enough(one) and self.enough(other)):
-            return Tested(Estimate())
-        support = min(self._support(one), self._support(other), key=np.count_nonzero)
-        return self.test(self.within(one) - self.within(other), support, comparisons)
+        return self.test_among(self.within(one) - self.within(other), [one, other], comparisons)
 
     def _support(self, rows: Mask) -> Mask:
         """The visits that limit a gap's precision: those of the rarer arm, if it needs both."""

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import pandas as pd
+
 from rater_audit.synthetic.clocks import sample_clocks
 from rater_audit.synthetic.clocks_raters import clock_score_table
 from rater_audit.synthetic.scores import score_table
@@ -23,6 +25,15 @@ FRENCH_NAMES = {
 }
 
 
+def two_years() -> pd.DataFrame:
+    """Dated visits, in which the planted gap falls by two thirds with the second year."""
+    years = []
+    for year, gap in (2023, 0.3), (2024, 0.1):
+        days = pd.date_range(f"{year}-01-01", f"{year}-12-31", periods=VISITS // 2).date
+        years.append(visit_table(VISITS // 2, year, gap=gap).assign(visit_date=days))
+    return pd.concat(years).drop(columns=["patient_id", "nurse_sex"])
+
+
 def sample_tables() -> dict[str, str]:
     """Each sample table's text, by file name."""
     english = visit_table(VISITS, 1, gap=PLANTED_GAP)
@@ -32,6 +43,7 @@ def sample_tables() -> dict[str, str]:
         "synthetic_scores.csv": score_table().to_csv(index=False, lineterminator="\n"),
         "synthetic_clock_scores.csv": clock_score_table().to_csv(index=False, lineterminator="\n"),
         "synthetic_triage.csv": english.to_csv(index=False, lineterminator="\n"),
+        "synthetic_triage_dated.csv": two_years().to_csv(index=False, lineterminator="\n"),
         "synthetic_triage_fr.csv": french.rename(columns=FRENCH_NAMES).to_csv(
             index=False, sep=";", lineterminator="\n"
         ),

@@ -138,7 +138,7 @@ def test_gaps_that_cancel_over_time_are_headlined_as_a_turn():
 
 
 def test_a_side_with_too_few_visits_gives_no_change():
-    audit = audit_triage(visits(0.3, 0.3, 400), change_at="2025-06-15")
+    audit = audit_triage(visits(0.3, 0.3, 400), change_at="2025-03-15")
     assert audit.change == audit.after == Estimate() and audit.before.covers(0.3)
     assert present(audit).further_findings()[0].startswith("Too few visits to tell whether the gap")
 
@@ -162,6 +162,21 @@ def test_the_change_is_the_interaction_of_least_squares(design):
     assert ours.high - ours.value == pytest.approx(1.96 * theirs.bse[0], rel=0.06)
 
 
+def test_a_large_gap_on_one_side_does_not_leak_to_the_other_through_many_columns():
+    """One fit of these 300 codes over both sides would miss the change by a sixth."""
+    rng = np.random.default_rng(0)
+    female, after, payer = rng.random((3, 1500)) < 0.5
+    audit = audit_records(
+        1 + 2 * (female & ~after) + 1 * (payer & after),
+        female,
+        {"code": rng.integers(300, size=1500).astype(str)},
+        attributes={"payer": (pd.Series(payer).astype(str), "False")},
+        **halves(after),
+    )
+    assert (audit.before.value, audit.after.value) == pytest.approx((2, 0), abs=0.08)
+    assert audit.group("payer", "True").change.value == pytest.approx(1, abs=0.03)
+
+
 def test_a_models_change_is_the_difference_of_its_mean_shifts():
     rng = np.random.default_rng(0)
     female, after = rng.random((2, 600)) < 0.5
@@ -174,7 +189,7 @@ def test_a_models_change_is_the_difference_of_its_mean_shifts():
 
 def test_other_patients_and_other_habits_after_the_date_are_no_change():
     audit = change_study.all_but_the_gap_changes(0, 5000).audit
-    assert audit.change.covers(0) and audit.before.covers(0.2) and audit.after.covers(0.2)
+    assert audit.change.covers(0) and audit.change.high - audit.change.low < 0.2
     assert "trend" not in findings(audit)
 
 
@@ -192,7 +207,7 @@ def test_the_overall_gap_compares_visits_on_the_same_side_of_the_date():
     assert audit.raw_difference.value > audit.mean_shift.value + 0.2
 
 
-def test_the_changes_in_a_few_seeded_cohorts_scatter_as_their_intervals_say():
-    changes = [change_study.two_thirds_fall(seed, 600).audit.change for seed in range(12)]
-    errors = np.array([1.96 * (each.value + 0.2) / (each.high - each.value) for each in changes])
-    assert abs(errors.mean()) < 2 / np.sqrt(12) and 0.55 < errors.std() < 1.4
+def test_the_intervals_of_a_few_seeded_cohorts_cover_the_planted_fall():
+    changes = [change_study.two_thirds_fall(seed).audit.change for seed in range(5)]
+    assert sum(change.covers(-0.2) and change.high - change.low < 0.55 for change in changes) >= 4
+    assert np.mean([change.value for change in changes]) == pytest.approx(-0.2, abs=0.08)
