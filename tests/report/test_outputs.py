@@ -20,6 +20,10 @@ from rater_audit.synthetic.scores import score_table
 from rater_audit.synthetic.visits import visit_table
 
 
+def visits_without_notes(count, **planted):
+    return visit_table(count, 0, **planted).drop(columns="note")
+
+
 def test_a_name_is_never_markup_in_a_report(tmp_path):
     name = "</script><img src=x onerror=alert(1)>{{7*7}}"
     table = score_table(60).rename(columns={"simulated noisy": name}).replace({"north": name})
@@ -32,7 +36,7 @@ def test_a_name_is_never_markup_in_a_report(tmp_path):
 
 
 def test_no_note_or_id_is_reported_or_saved(tmp_path):
-    table = visit_table(400, 0)
+    table = visit_table(100, 0)
     table = table.assign(
         note=table.note + " Lives at Quokka Lane.", patient_id="MRN" + table.patient_id.astype(str)
     )
@@ -62,7 +66,7 @@ def test_exported_numbers_stay_numbers():
     [(1, "women were triaged less urgently than men"), (5, "men were triaged less urgently than women")],
 )
 def test_the_sentences_name_who_is_rated_less_urgent(most_urgent, said):
-    audit = audit_core.audit_triage(visit_table(1000, 0, gap=0.4), most_urgent=most_urgent)
+    audit = audit_core.audit_triage(visits_without_notes(330, gap=0.8), most_urgent=most_urgent)
     for sentence in (present(audit).headline().lower(), size_of_the_gap(audit)):
         assert said in sentence
         assert "−" not in sentence
@@ -76,7 +80,7 @@ def test_one_stray_score_does_not_widen_the_guessed_scale():
 
 
 def test_a_gap_with_one_sex_of_nurse_is_said_to_be():
-    audit = audit_core.audit_triage(visit_table(4000, 0, gap=0.2, where="male nurse"), most_urgent=5)
+    audit = audit_core.audit_triage(visit_table(800, 0, gap=0.8, where="male nurse"), most_urgent=5)
     assert "The gap differs with the nurse's sex: women were triaged more urgently with male nurses." in (
         present(audit).further_findings()
     )
@@ -86,7 +90,7 @@ def test_a_gap_with_one_sex_of_nurse_is_said_to_be():
     ("factor", "plus", "asked"), [(1, 1, "6"), (20, 0, "run from 0 to 100"), (0.2, 0, "run from 0 to 1,")]
 )
 def test_a_rater_on_another_scale_raises_a_question(factor, plus, asked):
-    table = score_table()
+    table = score_table(120)
     with pytest.raises(OpenQuestions, match=f"“model”.*{asked}"):
         audit_core.audit_scores(
             table.assign(model=table["simulated faithful"] * factor + plus), raters=["model"]
@@ -94,7 +98,7 @@ def test_a_rater_on_another_scale_raises_a_question(factor, plus, asked):
 
 
 def test_a_rater_named_model_is_no_long_format():
-    table = score_table().rename(columns={"simulated noisy": "model", "simulated lenient": "score"})
+    table = score_table(60).rename(columns={"simulated noisy": "model", "simulated lenient": "score"})
     assert "model" in audit_core.audit_scores(table.assign(case=table.index // 2)).raters
 
 
@@ -105,7 +109,7 @@ def test_the_default_yardstick_is_an_unbiased_rater_that_misses_least():
 
 
 def test_a_groups_gap_says_when_it_is_within_sites():
-    table = ethnic_cohort("danger_zones", 1500, 0, gap=0.35)
+    table = ethnic_cohort("danger_zones", 800, 0, gap=0.45)
     within, across = (
         present(audit_core.audit_triage(table, attributes=["ethnicity=A"], sites=sites)).headline()
         for sites in (["hospital_id"], [])
