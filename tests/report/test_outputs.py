@@ -109,7 +109,7 @@ def test_the_default_yardstick_is_an_unbiased_rater_that_misses_least():
 
 
 def test_a_groups_gap_says_when_it_is_within_sites():
-    table = ethnic_cohort("danger_zones", 800, 0, gap=0.45)
+    table = ethnic_cohort("danger_zones", 1500, 0, gap=0.35)
     within, across = (
         present(audit_core.audit_triage(table, attributes=["ethnicity=A"], sites=sites)).headline()
         for sites in (["hospital_id"], [])
