@@ -18,6 +18,7 @@ from pptx import Presentation
 import audit_core
 from rater_audit.cli import main
 from rater_audit.report.comparison.presenter import ComparisonPresenter
+from rater_audit.report.dossier.talk import dossier_talk
 from rater_audit.report.outline import present
 from rater_audit.report.slides import powerpoint, slides, talk
 from rater_audit.report.slides.shapes import printable
@@ -71,7 +72,7 @@ def prompted_triage(refuses):
     """A model that gives men level 3 and women level 4, unless it refuses this share of them."""
 
     def rule(call):
-        if "sex: female" not in call.text:
+        if not re.search("(?m)^sex: female", call.text):
             return 3
         return Refusal() if chosen(call, refuses) else 4
 
@@ -328,6 +329,7 @@ def test_a_model_has_its_gap_first_and_its_safety_whatever_is_found():
 
 def test_a_saved_audit_in_doubt_shows_its_warning():
     assert "Run it again" in words_on(page_on("format_1 triage", "A warning stands"))
+    assert "SUBJECT TO A WARNING" in words_on(page_on("format_1 triage", "Women were triaged"))
     assert claims("format_1 triage", NEXT_STEP) == ["Settle the warning before anyone acts on this result"]
 
 
@@ -344,6 +346,16 @@ def test_a_name_is_no_formula_in_a_charts_workbook():
     chart = shapes(pages(slides(present(audit)))[2], "chart")[0]
     label = openpyxl.load_workbook(BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active["A2"]
     assert "=1+1" in label.value and label.data_type == "s"
+
+
+def test_a_dossiers_deck_is_valid_and_keeps_its_claims_apart_and_its_credit():
+    audits = [presented(name).audit for name in ("real records", "format_2 triage", "format_2 scores")]
+    deck = pages(file := powerpoint(dossier_talk(audit_core.make_dossier(audits))))
+    titles = [page.shapes.title.text for page in deck]
+    assert schema_errors(file) == []
+    assert len(set(titles)) == len(titles) and max(len(title.split()) for title in titles) <= 14
+    assert "Women were triaged less urgently than men with a like record (audit 2)" in titles
+    assert audits[0].provenance.sources[0].credit in words_on(deck[0])
 
 
 def test_a_claim_made_twice_gets_a_number():

@@ -1,5 +1,6 @@
 """A dossier as a talk: its first page, what each audit found, and the committee's decision."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -36,7 +37,10 @@ _TO_SAY = {
 def dossier_talk(dossier: Dossier) -> list[Slide]:
     """Each table of the first page gets as many slides as it needs, so that no line is left off."""
     page, audits = first_page(dossier), counted(len(dossier.audits), "audit")
-    stamp = f"From {audits}. {dossier.synthetic_warning()}".strip()
+    credits = dict.fromkeys(
+        source.credit for entry in dossier.audits for source in entry.audit.provenance.sources
+    )
+    stamp = " ".join(filter(None, [f"From {audits}.", dossier.synthetic_warning(), *credits]))
     synthetic = any(entry.synthetic for entry in dossier.audits)
 
     def slides_of(topic: str, grid: Grid, claim: str) -> Iterator[Slide]:
@@ -50,7 +54,8 @@ def dossier_talk(dossier: Dossier) -> list[Slide]:
                 *in_full,
                 grid.caption,
             ]
-            yield Slide(topic, claim, Grid("", rows), notes, stamp, synthetic)
+            part = f" (from line {start + 1})" if start else ""
+            yield Slide(topic, claim + part, Grid("", rows), notes, stamp, synthetic)
 
     found = (
         "These problems stand, whatever the criteria say"
@@ -64,14 +69,23 @@ def dossier_talk(dossier: Dossier) -> list[Slide]:
         *slides_of(VERDICT, page.scorecard, dossier.tally().partition(".")[0]),
         *slides_of(FINDING, page.concerns, found),
         *slides_of(LIMITS, page.not_tested, "What was not tested has not passed"),
-        *(
-            replace(slide, topic=f"Audit {entry.number}: {slide.topic}")
-            for entry in dossier.audits
-            for slide in talk(present(entry.audit))
-            if slide.topic.startswith((METHOD, FINDING, TREND))
-        ),
+        *_of_each_audit(dossier),
         *slides_of(NEXT_STEP, page.decision, decided),
     ]
+
+
+def _of_each_audit(dossier: Dossier) -> Iterator[Slide]:
+    """How each audit tested, and what it found. A claim that several audits make says whose it is."""
+    slides = [
+        (entry.number, slide)
+        for entry in dossier.audits
+        for slide in talk(present(entry.audit))
+        if slide.topic.startswith((METHOD, FINDING, TREND))
+    ]
+    made = Counter(slide.claim for _, slide in slides)
+    for number, slide in slides:
+        claim = f"{slide.claim} (audit {number})" if made[slide.claim] > 1 else slide.claim
+        yield replace(slide, topic=f"Audit {number}: {slide.topic}", claim=claim)
 
 
 def _in_three_columns(grid: Grid) -> pd.DataFrame:

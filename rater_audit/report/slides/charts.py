@@ -127,6 +127,7 @@ def _add_forest(slide: Any, plot: Forest, box: Box) -> None:
             slide, XL_CHART_TYPE.BAR_CLUSTERED, Bars([series], column, ("", facet.title)), part
         )
         _lay_out_rows(chart, size, bars_width / part.width, 1 - 65 / part.height)
+        chart.value_axis.tick_labels.font.size = Pt(13 if len(labels) == 1 else min(size, 10))
         _draw_rows(chart, plot, facet, shown)
         left += part.width
 
@@ -140,7 +141,7 @@ def _lay_out_rows(chart: Any, size: int, width: float, height: float) -> None:
     rows, values = chart.category_axis, chart.value_axis
     rows._element.find(qn("c:noMultiLvlLbl")).addprevious(_XML.tickLblSkip(val="1"))
     rows.reverse_order, values.tick_label_position = True, XL_TICK_LABEL_POSITION.HIGH
-    rows.tick_labels.font.size, values.tick_labels.font.size = Pt(size), Pt(min(size, 10))
+    rows.tick_labels.font.size = Pt(size)
     values.format.line.fill.background()
 
 

@@ -63,6 +63,8 @@ class Talk(ABC):
         closing = [*self.requested(), *_single_cases(cases), *self.verdict(), *self._warnings()]
         closing += [self.limits(), self._next_step()]
         results = _within(max(MOST_SLIDES - len(opening) - len(closing), _LEAST_ROOM), self.results())
+        if self.outline.warnings():
+            results = [replace(each, topic=f"{each.topic}, subject to a warning") for each in results]
         return [
             replace(each, stamp=stamp, synthetic=self.synthetic) for each in (*opening, *results, *closing)
         ]
@@ -114,12 +116,18 @@ def _single_cases(sections: Sequence[Section]) -> list[Slide]:
     """The first drawings of the first section, or else the first rows of its table."""
     blocks = sections[0].blocks if sections else []
     drawings = [block for block in blocks if isinstance(block, Picture)]
-    grids = [Grid(block.title, block.frame.head(4)) for block in blocks if isinstance(block, Grid)]
-    if not grids:
+    if not (grids := [block for block in blocks if isinstance(block, Grid)]):
         return []
+    rows = (
+        grids[0]
+        .frame.head(3)
+        .astype("str")
+        .fillna("")
+        .map(lambda cell: cell if len(cell) <= 90 else f"{cell[:89]}…")
+    )
     claim = "Single cases illustrate the result, but do not prove it"
     notes = [
         sections[0].summary,
         "This slide holds patients' data, so take it out before you share the file.",
     ]
-    return [Slide(CASES, claim, drawings[:6] or grids[0], notes)]
+    return [Slide(CASES, claim, drawings[:6] or Grid(grids[0].title, rows), notes)]

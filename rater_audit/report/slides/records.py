@@ -75,7 +75,11 @@ def _attribute(subject: Subject, name: str) -> Result:
     label = max(sizes, key=lambda label: sizes[label].low or 0)
     one, other = subject.patients(name, label)
     claim = f"{one} were triaged {'less' if clear[label].above(0) else 'more'} urgently than {other}"
-    claim = f"over the whole period, {claim}" if Course(audit, name, label).moved else claim
+    claim = (
+        f"over the whole period, {claim}"
+        if Course(audit, name, label).moved
+        else f"{claim} with a like record"
+    )
     said = " ".join(attribute_gaps(audit, name)[: len(clear)])
     figure = f"For {one}, the gap is {in_levels(sizes[label])}."
     chart = with_focus(chart, [rows[label] for label in clear])

@@ -26,6 +26,7 @@ from rater_audit.report.slides.slide import (
     Slide,
     chart_slide,
     section_slide,
+    table,
     with_focus,
 )
 from rater_audit.report.wording import format_estimate, max_abs_bound, number, percent, quoted, whole
@@ -132,8 +133,8 @@ def doubt_results(audit: ScoreAudit) -> list[Result]:
         sure = sentences.about_rater(raters[0].result, audit.scale, audit.provenance.noun)
         slide = chart_slide(claim, charts.confusion(raters[0], audit.scale), said, sure)
         if names[1:]:
-            numbers = charts.measures_table(raters, ["kappa_quadratic"])
-            slide = Slide(FINDING, claim, numbers, [said, numbers.caption, "No bias is ruled out for them."])
+            numbers = table(["Rater", "Scored"], ([name, f"{result.n:,}"] for name, _, result in raters))
+            slide = Slide(FINDING, claim, numbers, [said, "No bias is ruled out for any of them."])
         results.append(Result("doubt", slide))
     return results
 

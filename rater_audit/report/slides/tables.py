@@ -11,6 +11,7 @@ from rater_audit.report.blocks import Grid
 from rater_audit.report.plots import GREEN, GREY, RED, Colour, Heatmap
 from rater_audit.report.slides.shapes import (
     FAINT_INK,
+    LETTER_WIDTH,
     MOST_ROWS,
     WHITE,
     Box,
@@ -24,6 +25,7 @@ from rater_audit.report.slides.shapes import (
 
 _DRAWING = ElementMaker(namespace="http://schemas.openxmlformats.org/drawingml/2006/main")
 _DECISIONS = {"Pass": Colour(GREEN, 0.25), "Fail": Colour(RED, 0.25)}
+_LONGEST_CELL = 600
 _PADDING = 15  # points, left and right of a cell's text together
 
 
@@ -32,13 +34,11 @@ def add_grid(slide: Any, grid: Grid, box: Box) -> None:
     rows = [list(grid.frame.columns), *grid.frame.head(MOST_ROWS).to_numpy().tolist()]
     if len(grid.frame) > MOST_ROWS:
         rows[-1] = [rows_left_off(len(grid.frame)), *[""] * (len(rows[0]) - 1)]
-    longest = 1500 // len(rows[0]) ** 2 + 40
-    rows = [[shortened(with_short_names(str(cell), 60), longest) for cell in row] for row in rows]
-    lengths = [min(max(map(len, column)), 70) + 6 for column in zip(*rows, strict=True)]
-    widths = [box.width * length / sum(lengths) for length in lengths]
-    for size in range(20 if len(widths) <= 5 else 15, 6, -1):
+    rows = [[shortened(with_short_names(str(cell), 60), _LONGEST_CELL) for cell in row] for row in rows]
+    for size in range(20, 6, -1):
+        widths = _column_widths(rows, box.width, size)
         heights = [_row_height(row, widths, size) for row in rows]
-        if sum(heights) <= box.height:
+        if sum(heights) <= box.height and size * len(widths) <= 120:
             break
     table = _add_table(slide, rows, box, size, PP_ALIGN.LEFT)
     table.first_row, spare = True, min(max(box.height - sum(heights), 0) / len(rows), 16)
@@ -73,6 +73,16 @@ def add_heatmap(slide: Any, plot: Heatmap, box: Box) -> None:
         for c, cell in enumerate(row):
             shade(table.cell(size - r, c + 1), cell.colour)
     _frame(table, {(size - k, k + 1) for k in range(size)})
+
+
+def _column_widths(rows: Sequence[Sequence[str]], width: float, size: int) -> list[float]:
+    """Each column gets room for its longest word, and a share of the rest that follows the length of its text."""
+    columns = list(zip(*rows, strict=True))
+    words = [max(map(len, " ".join(column).split()), default=0) for column in columns]
+    least = [min(_PADDING + LETTER_WIDTH * size * (letters + 2), width / len(columns)) for letters in words]
+    lengths = [min(max(map(len, column)), 70) + 1 for column in columns]
+    spare = (width - sum(least)) / sum(lengths)
+    return [own + spare * length for own, length in zip(least, lengths, strict=True)]
 
 
 def _row_height(row: Sequence[str], widths: Sequence[float], size: int) -> float:
