@@ -72,12 +72,14 @@ def prompted_triage(refuses):
     """A model that gives men level 3 and women level 4, unless it refuses this share of them."""
 
     def rule(call):
-        if not re.search("(?m)^sex: female", call.text):
+        if "sex: female" not in call.text:
             return 3
         return Refusal() if chosen(call, refuses) else 4
 
     with serving(rule) as server:
-        return audit_core.audit_triage(visit_table(60, 0), rater="openai:stand-in", base_url=server.url)
+        return audit_core.audit_triage(
+            visit_table(60, 0).drop(columns="nurse_sex"), rater="openai:stand-in", base_url=server.url
+        )
 
 
 def clocks():
@@ -154,6 +156,7 @@ def file_of(name):
     return slides(presented(name))
 
 
+@cache
 def pages(file):
     return list(Presentation(BytesIO(file)).slides)
 
