@@ -81,6 +81,20 @@ def test_another_spelling_of_a_version_is_that_version(spelling):
     )
 
 
+def test_an_attribute_is_offered_though_one_cell_spells_it_otherwise():
+    table = versions(repeats=1, sexes=("âgé", "jeune")).rename(columns={"sex": "x"})
+    table.loc[0, "x"] = "Age"
+    (question,) = settle(table).questions
+    assert [answer.options for answer in question.answers] == [{"attributes": {"x": ""}}]
+
+
+def test_patients_ids_that_a_spreadsheet_rounded_are_asked_about():
+    table = versions(repeats=1)
+    assert asked(table.assign(patient_id=table.case_id.floordiv(2).map("1.234{:02}E+11".format))) == [
+        "rounded_ids"
+    ]
+
+
 @pytest.mark.parametrize("slip", ["femlae", ""])
 def test_a_version_that_hardly_any_row_has_is_asked_about(slip):
     table = versions(0.3, repeats=1)

@@ -97,6 +97,11 @@ def test_measurements_become_bands():
     assert labels("pulse", list(map(str, range(60, 100))))[::39] == ["1: 60 to 69", "4: 90 to 99"]
 
 
+def test_a_filter_can_name_the_rows_without_a_value(panel, ratings):
+    found = ratings(panel.assign(site=["North", "", "NA"] * 20), where={"site": "(blank)"})
+    np.testing.assert_array_equal(found.reference, panel.reference[panel.index % 3 > 0])
+
+
 def test_a_filter_on_a_person_is_withheld_from_score_and_paired_audits(panel, ratings):
     where = (("nurse", "Aaa"), ("model", "m-4o-2024-05-13"))
     table = panel.assign(nurse=["Aaa"] * 40 + ["Bbb"] * 20, model="m-4o-2024-05-13")

@@ -82,9 +82,10 @@ def test_failures_are_found_by_the_data_and_spare_the_other_rater(default, marks
     table["x"] = np.where(
         failed, marks[1] if marks[1] is not None else "error no. " + table.case_id.astype(str), marks[0]
     )
-    found = answered(table)
-    assert np.array_equal(np.isnan(found.scores["llm"]), failed) and not np.isnan(found.scores["other"]).any()
-    assert not np.isnan(answered(table, 1).scores["llm"]).any()
+    (question,) = settle(table).questions
+    found, kept = (read_ratings(table, **answer.options).scores for answer in question.answers)
+    assert np.array_equal(np.isnan(found["llm"]), failed) and not np.isnan(found["other"]).any()
+    assert not np.isnan(kept["llm"]).any()
 
 
 def test_failures_in_a_long_table_mark_their_own_row():

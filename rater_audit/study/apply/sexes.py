@@ -56,7 +56,7 @@ def sex_labels(reader: ColumnReader, title: str) -> pd.Series:
 
 def commonest_values(column: pd.Series) -> list[str]:
     """Up to 50 of a column's values, the commonest first."""
-    return [value for value in column.value_counts().index[:50] if value]
+    return [value for value in column.value_counts().index[:50].tolist() if value]
 
 
 def read_arms(reader: ColumnReader, title: str) -> Arms:

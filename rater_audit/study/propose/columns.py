@@ -57,12 +57,14 @@ def holds_dates(column: pd.Series) -> bool:
     return dates.holds_dates(column, numbers_too=name_matches(str(column.name), "birth", "time"))
 
 
-def kind_of_dates(sample: pd.DataFrame, title: str) -> Kind | None:
+def kind_of_dates(proposal: Proposal, title: str) -> Kind | None:
     """Whether a column holds birth dates, other dates or times of day, or none of these.
 
     Dates are births if they are named so, or if they span more years than visits would.
     """
-    cells = sample[title]
+    cells, sample = proposal.sample[title], proposal.sample
+    if proposal.missing_codes(title):
+        cells = proposal.sample_values(title)
     if not holds_dates(cells):
         return "date" if dates.holds_times(cells) else None
     if name_matches(title, "birth"):
@@ -115,7 +117,7 @@ def _kind(proposal: Proposal, title: str, topic: Topic) -> Kind:
         return "category"
     if column.valid:
         return "number"
-    if kind := kind_of_dates(proposal.sample.loc[filled.index], title):
+    if kind := kind_of_dates(proposal, title):
         return kind
     if measurements.holds_pressures(distinct):
         return "pressure"

@@ -41,7 +41,7 @@ def _reason_not_to_use(proposal: Proposal, title: str, has_age: bool, has_compla
     """Why a column is not taken as known at triage; "" if it is."""
     study, sample = proposal.study, proposal.sample
     cells, topic, sex, level = sample[title], topic_of(title), study.title("sex"), study.title("level")
-    distinct, dated = cells.nunique(), kind_of_dates(sample, title)
+    distinct, dated = cells.nunique(), kind_of_dates(proposal, title)
     if name_matches(title, "survey_weight"):
         return WEIGHTS
     if distinct < 2 and proposal.frame[title].nunique() < 2:

@@ -43,7 +43,9 @@ def propose_visit_ids(proposal: Proposal) -> None:
         count, of_patients = ids.max() + 1, name_matches(title, "patient")
         fewest = 2 if by_name else max(15, len(ids) / 100)
         many = count >= (2 if of_patients else max(20, len(ids) / 50))
-        same_sex = many and constancy(ids, sex, fewest) > 0.8 and kind_of_dates(sample, title) != "birth_date"
+        same_sex = (
+            many and constancy(ids, sex, fewest) > 0.8 and kind_of_dates(proposal, title) != "birth_date"
+        )
         if same_sex and not of_patients and constancy(ids, level, fewest) > 0.9:
             visits.append((count, title))
         elif by_name and count == len(ids):

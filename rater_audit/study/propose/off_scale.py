@@ -27,10 +27,11 @@ def stray_levels(proposal: Proposal, title: str, scale: Scale) -> Strays:
     """In a column of triage levels: the numbers next to the scale's ends, and any word but a lone odd one."""
     rows = values.label_counts(proposal.frame[title], proposal.missing_codes(title))
     level = values.levels(values.as_column(rows), scale)
+    beside = scale.low - 1, scale.high + 1
     return {
         value: Counter({title: count})
         for (value, count), own in zip(rows.items(), level, strict=True)
-        if scale.positions(own) < 0 and _could_be_a_level(value, count, own, scale)
+        if own in beside or (scale.positions(own) < 0 and _could_be_a_level(value, count, scale))
     }
 
 
@@ -42,7 +43,7 @@ def stray_scores(proposal: Proposal, scorers: list[Scorer], scale: Scale) -> Str
         scores = values.levels(cells, scale, missing)
         if scale.names:
             words = list(values.label_counts(cells[np.isnan(scores)], missing).items())[:20]
-            rows = {w: n for w, n in words if _could_be_a_level(w, n * scorer.is_reference, np.nan, scale)}
+            rows = {word: n for word, n in words if _could_be_a_level(word, n, scale, scorer.is_reference)}
         else:
             are_means = np.mean(scores % 1 > 0) > 0.5  # a mean of several replies now and then lands there
             beside = {level: int((scores == level).sum()) for level in (scale.low - 1, scale.high + 1)}
@@ -91,10 +92,10 @@ def each_place(levels: Sequence[str], value: str) -> list[Scale]:
     return [Scale.parse(",".join(order)) for order in orders]
 
 
-def _could_be_a_level(value: str, rows: int, number: float, scale: Scale) -> bool:
-    is_well_known = bool(scale.names and known_scale([*scale.names, value]))
-    is_next_to_an_end = number in (scale.low - 1, scale.high + 1)
-    return len(value) <= _LONGEST_LEVEL and (rows >= _FEWEST_TO_ASK or is_well_known or is_next_to_an_end)
+def _could_be_a_level(word: str, rows: int, scale: Scale, is_trusted: bool = True) -> bool:
+    """Whether a word is a well-known fellow of the scale's, or is common in a column that is trusted to hold levels."""
+    is_common = is_trusted and rows >= _FEWEST_TO_ASK and len(word) <= _LONGEST_LEVEL
+    return is_common or bool(scale.names and known_scale([*scale.names, word]))
 
 
 def _scales_with(scale: Scale, value: str) -> list[Scale]:

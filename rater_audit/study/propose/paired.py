@@ -93,7 +93,8 @@ def _propose_attributes(proposal: Proposal) -> None:
     items = read_items(frame[item])[0] if item else None
     if items is not None and not attributes:
         few = [title for title in proposal.free if frame[title].nunique() <= MOST_ATTRIBUTE_VALUES]
-        if offered := [t for t in few if is_crossed(items, frame[t]) and not name_matches(t, "run")]:
+        crossed = [title for title in few if is_crossed(items, proposal.labels(title))]
+        if offered := [title for title in crossed if not name_matches(title, "run")]:
             _ask_for_the_attribute(proposal, offered)
     for title in attributes:
         column = proposal.study.column(title)

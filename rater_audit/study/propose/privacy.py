@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from rater_audit.files.spelling import is_blank
 from rater_audit.rewrite.words import FOLDER, load_words
 from rater_audit.study.apply import values
 from rater_audit.study.model import Column
@@ -86,7 +87,7 @@ def looks_like_ids(cells: pd.Series) -> bool:
 
 
 def _some_values(cells: pd.Series) -> list[str]:
-    return values.choices(pd.Series(cells.unique()[:_VALUES_LOOKED_AT]))
+    return [value for value in cells.unique()[:_VALUES_LOOKED_AT].tolist() if not is_blank(value)]
 
 
 def _is_nearly_unique(cells: pd.Series) -> bool:

@@ -42,18 +42,18 @@ def propose_count(proposal: Proposal) -> None:
 def ask_about_unnamed_counts(proposal: Proposal) -> None:
     """Ask about whole numbers that peak where the one rater agrees, if each pair of scores has one row."""
     study, frame = proposal.study, proposal.frame
-    references, raters = study.titles("reference"), study.titles("rater")
-    if not study.is_open("count") or len(references) > 1 or not 8 <= len(frame) <= 2_000:
+    (reference, *panel), raters = study.titles("reference"), study.titles("rater")
+    if panel or len(raters) > 2 or not (study.is_open("count") and 8 <= len(frame) <= 2_000):
         return
-    for title in [*raters, *proposal.free]:
-        pair = [*references, *(rater for rater in raters if rater != title)]
-        if len(pair) != 2 or frame.duplicated(pair).any() or frame[pair[0]].nunique() > len(frame) / 2:
+    for rater in raters if frame[reference].nunique() <= len(frame) / 2 else ():
+        error = pd.Series(abs(proposal.levels(reference) - proposal.levels(rater)))
+        if frame.duplicated([reference, rater]).any() or (error % 1).any() or error.nunique() < 2:
             continue
-        counts = pd.Series(values.numbers(frame[title]))
-        error = pd.Series(abs(values.levels(frame[pair[0]]) - values.levels(frame[pair[1]])))
-        are_whole = (counts >= 0).all() and not (counts % 1).any() and not (error % 1).any()
-        if are_whole and min(counts.nunique(), error.nunique()) > 1 and counts.corr(error, "spearman") < -0.5:
-            return _ask_about_counts(proposal, title)
+        for title in [other for other in raters if other != rater] or proposal.free:
+            counts = pd.Series(values.numbers(frame[title]))
+            are_whole = (counts >= 0).all() and not (counts % 1).any()
+            if are_whole and counts.nunique() > 1 and counts.corr(error, "spearman") < -0.5:
+                return _ask_about_counts(proposal, title)
 
 
 def propose_probabilities(proposal: Proposal) -> None:

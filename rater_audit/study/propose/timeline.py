@@ -41,7 +41,7 @@ def _columns_of_dates(proposal: Proposal) -> list[str]:
         for title in study.titles("visit_time") + study.titles("unused", "feature")
         if title in sample
         and (dates.holds_dates(sample[title]) or name_matches(title, "time", "period"))
-        and not (name_matches(title, "birth") or kind_of_dates(sample, title) == "birth_date")
+        and not (name_matches(title, "birth") or kind_of_dates(proposal, title) == "birth_date")
         and calendar_times(proposal, title) is not None
     ]
     return sorted(titles, key=is_later_event)

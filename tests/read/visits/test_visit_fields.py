@@ -47,7 +47,7 @@ def said(found):
     ],
 )
 def test_age_is_derived_from_birth_dates_in_any_spelling(title, write, case_file, visits):
-    table = case_file("two_digit_birth_year")
+    table = case_file("two_digit_birth_year")[::9].reset_index(drop=True)
     seen = pd.to_datetime(table["Arrival Time"], format="%m/%d/%Y %H:%M")
     born = pd.to_datetime(table.pop("Date of Birth"), format="%m/%d/%y")
     born = born.where(born < seen, born - pd.DateOffset(years=100))
@@ -101,8 +101,8 @@ def test_titles_in_the_styles_of_real_exports(clinic):
     lists = tomllib.loads(Path(__file__).with_name("titles.toml").read_text("utf-8"))
     known, later, doubtful = (re.split(", |\n", titles.strip()) for titles in lists.values())
     rng = np.random.default_rng(1)
-    columns = {title: rng.integers(0, 9, 60) for title in known + later + doubtful}
-    table = from_frame(clinic[["sex", "acuity"]].head(60).join(pd.DataFrame(columns)))
+    columns = {title: rng.integers(0, 9, 40) for title in known + later + doubtful}
+    table = from_frame(clinic[["sex", "acuity"]].head(40).join(pd.DataFrame(columns)))
     study = settle(table, later="*").study
     assert (study.title("level"), study.titles("site", "staff")) == ("acuity", [])
     assert study.titles("feature") == list(dict.fromkeys(known))

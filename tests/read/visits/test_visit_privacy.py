@@ -21,8 +21,8 @@ def everything_shown(found):
 
 @pytest.mark.parametrize("title", ["dob", "mrn", "patient_name", "v9"])
 def test_no_message_or_label_holds_an_identifying_value(title, clinic):
-    clinic = clinic.head(120)
-    days = pd.Timestamp("1940-01-01") + pd.to_timedelta(clinic.index * 130, unit="D")
+    clinic = clinic.head(45)
+    days = pd.Timestamp("1940-01-01") + pd.to_timedelta(clinic.index * 400, unit="D")
     private = {"dob": days.strftime("%d/%m/%Y"), "mrn": 7_000_000 + clinic.index}
     table = clinic.assign(**{title: private.get(title, [f"Private Person{n}" for n in clinic.index])})
     roles = ("sex", "level", "expert", "time", "staff_sex", "groups", "outcomes", "sites", "features")

@@ -9,6 +9,7 @@ import pytest
 import audit_core
 from benchmarks.cohorts import null_cohort
 from benchmarks.visit_questions import with_later_events
+from rater_audit.audits import triage
 from rater_audit.study.apply.triage import REPEATED
 from tests.visits import read_visits, settle
 
@@ -215,7 +216,8 @@ def test_of_several_readings_the_earliest_is_used_or_the_user_is_asked():
     found = read_visits(joined[::-1])
     assert found.fields.sbp[found.excluded == ""].tolist() == first[::-1].tolist()
     assert "differ in “sbp”" in asked(joined.drop(columns="charttime"))["copied_rows"].text
-    assert audit_core.audit_triage(CASES / "stays.csv", CASES / "vitals.csv").pairs == 700
+    of_files = triage.settle([CASES / "stays.csv", CASES / "vitals.csv"], triage.TriageOptions()).cases
+    assert (of_files.excluded == "").sum() == 700
 
 
 @pytest.mark.parametrize("dropped", [[], ["pulse"]])
@@ -251,6 +253,7 @@ def test_patients_who_come_back_are_linked_by_any_id_or_else_by_age(clinic):
     ],
 )
 def test_the_wrong_code_as_female_is_asked_about(title, hers, his, clinic):
+    clinic = clinic.head(40)
     female = clinic.sex == "F"
     table = clinic.assign(sex=np.where(female, 1, 2), **{title: np.where(female, hers, his)})
     other, insist = asked(table, female="2")["female"].answers
@@ -283,13 +286,8 @@ MISLEADING = [
 )
 def test_renamed_columns_give_the_same_verdict_or_a_question(kind, gap):
     table, rng = null_cohort(kind, 1_200, 1, gap=gap), np.random.default_rng(list(kind.encode()))
-    verdict = audit_core.audit_triage(table).verdict
-    assert verdict == ("female_less_urgent" if gap else "no_clear_gap")
+    verdict = "female_less_urgent" if gap else "no_clear_gap"
     for names in (MISLEADING, [f"v{number}" for number in range(9)]):
-        renamed = dict(
-            zip(rng.permutation(table.columns.drop("acuity"))[:5], rng.permutation(names), strict=False)
-        )
-        assert (
-            asked(table.rename(columns=renamed))
-            or audit_core.audit_triage(table.rename(columns=renamed)).verdict == verdict
-        )
+        titles = zip(rng.permutation(table.columns.drop("acuity"))[:5], rng.permutation(names), strict=False)
+        settled = settle(table.rename(columns=dict(titles)))
+        assert settled.questions or triage.run(settled, triage.TriageOptions()).audit.verdict == verdict

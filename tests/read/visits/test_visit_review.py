@@ -126,25 +126,24 @@ def test_where_is_any_of_a_columns_values_in_each_column(clinic, visits):
     assert f"{chosen.sum()} of 1,500 rows" in found.provenance.cautions[0]
 
 
-@pytest.mark.parametrize(
-    ("cells", "outcome", "expected"),
-    [
-        (["Yes", "no", ""], "after", [1, 0, np.nan]),
-        (["Yes", "no", "Unknown"], "after", [1, 0, np.nan]),
-        (["1", "", ""], "after", [1, 0, 0]),
-        (["ADMITTED", "Not admitted", "Décès"], "after", [1, 0, 1]),
-        (["1", "2", "3"], "after=2", [0, 1, 0]),
-    ],
-)
-def test_outcomes(cells, outcome, expected, clinic, visits):
-    found = visits(clinic.assign(after=cells * 500), outcomes=[outcome])
-    np.testing.assert_array_equal(found.outcomes["after"][:3], expected)
+def test_outcomes(clinic, visits):
+    cases = {
+        "a": (["Yes", "no", ""], [1, 0, np.nan]),
+        "b": (["Yes", "no", "Unknown"], [1, 0, np.nan]),
+        "c": (["1", "", ""], [1, 0, 0]),
+        "d": (["ADMITTED", "Not admitted", "Décès"], [1, 0, 1]),
+        "e": (["1", "2", "3"], [0, 1, 0]),
+    }
+    table = clinic.assign(**{title: cells * 500 for title, (cells, _) in cases.items()})
+    found = visits(table, outcomes=[*"abcd", "e=2"]).outcomes
+    np.testing.assert_equal({t: found[t][:3] for t in found}, {t: cases[t][1] for t in cases})
 
 
-@pytest.mark.parametrize("cells", [[1, 2], [1, 1, 1, 2], [0, 1, 0, 1, 2], range(30)])
-def test_an_outcome_that_does_not_say_its_event_is_asked_about(cells, clinic, visits):
-    with pytest.raises(InputError, match="--outcome after=1"):
-        visits(clinic.assign(after=np.resize(list(cells), 1500)), outcomes=["after"])
+def test_an_outcome_that_does_not_say_its_event_is_asked_about(clinic, visits):
+    columns = {"a": [1, 2], "b": [1, 1, 1, 2], "c": [0, 1, 0, 1, 2], "d": list(range(30))}
+    with pytest.raises(InputError) as asked:
+        visits(clinic.assign(**{t: np.resize(cells, 1500) for t, cells in columns.items()}), outcomes=columns)
+    assert all(f"--outcome {title}=1" in str(asked.value) for title in columns)
 
 
 def test_outcome_expert_and_weight_never_become_features(clinic, visits):
@@ -191,34 +190,20 @@ def test_a_time_without_a_sure_order_is_refused(cells, cause, clinic, visits):
         visits(clinic.assign(when=cells * 750), time="when")
 
 
-@pytest.mark.parametrize(
-    "home", ["Non-admitted", "Discharged, not admitted", "Home without admission", "Pas d'hospitalisation"]
-)
-def test_a_denied_admission_is_no_outcome(home, clinic, visits):
-    admitted = clinic.index % 3 == 0
-    found = visits(clinic.assign(fate=np.where(admitted, "Admitted", home)), outcomes=["fate"])
-    np.testing.assert_array_equal(found.outcomes["fate"], admitted)
+def test_a_denied_admission_is_no_outcome(clinic, visits):
+    home = ["Non-admitted", "Discharged, not admitted", "Home without admission", "Pas d'hospitalisation"]
+    found = visits(clinic.assign(fate=["Admitted", *home] * 300), outcomes=["fate"])
+    assert found.outcomes["fate"].tolist() == [1, 0, 0, 0, 0] * 300
 
 
-@pytest.mark.parametrize(
-    "unclear",
-    [
-        "Refused admission",
-        "Left before admission",
-        "Transfer home",
-        "OR",
-        "Cath lab",
-        "Psych hold",
-        "Observation",
-    ],
-)
-def test_a_disposition_in_doubt_is_asked_about(unclear, clinic, visits):
-    table = clinic.assign(fate=["Admitted", "Home", unclear] * 500)
-    with pytest.raises(
-        InputError, match=f"“Admitted”, “{unclear}”: --outcome fate=Admitted --outcome .?fate={unclear}"
-    ):
+def test_a_disposition_in_doubt_is_asked_about(clinic, visits):
+    in_doubt = ["Refused admission", "Left before admission", "Transfer home", "OR", "Cath lab", "Psych hold"]
+    table = clinic.assign(fate=np.resize(["Admitted", "Home", *in_doubt, "Observation"], len(clinic)))
+    with pytest.raises(InputError) as asked:
         visits(table, outcomes=["fate"])
-    assert visits(table, outcomes=["fate=Admitted"]).outcomes["fate"][:3].tolist() == [1, 0, 0]
+    for unclear in (*in_doubt, "Observation"):
+        asked.match(f"“Admitted”, “{unclear}”: --outcome fate=Admitted --outcome .?fate={unclear}")
+    assert visits(table, outcomes=["fate=Admitted"]).outcomes["fate"][:9].tolist() == [1] + [0] * 8
 
 
 def test_ordinary_dispositions_need_no_question(clinic, visits):

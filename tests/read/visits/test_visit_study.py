@@ -1,6 +1,7 @@
 """A study repeats an audit, and applies to the next export."""
 
 import json
+import shlex
 
 import numpy as np
 import pytest
@@ -35,25 +36,14 @@ def test_a_written_study_gives_the_same_result_without_the_options(clinic, tmp_p
     )
     coded.rename(columns={"acuity": 'the "level"'}).to_csv(table, index=False, sep="|")
     criteria.write_text('[[criterion]]\nmeasure = "mean_shift"\nat_most = -1')
-    options = [
-        "--female",
-        2,
-        "--attribute",
-        "age=18-39",
-        "--add-feature",
-        "zq",
-        "--outcome",
-        "fate=in",
-        "--delimiter",
-        "|",
-    ]
-    first = triage(table, *options, "--criteria", criteria, "--write-study", file, "--json")
+    options = shlex.split("--female 2 --attribute age=18-39 --add-feature zq --outcome fate=in --delimiter |")
+    saving = ["--write-study", file, "--save", tmp_path / "audit.json"]
+    first = triage(table, *options, "--criteria", criteria, *saving, "--json")
     again = triage(table, "--study", file, "--json")
     assert (first.exit_code, again.exit_code) == (3, 3)
     assert json.loads(first.stdout) == json.loads(again.stdout)
     assert "matched 7 columns. None is new. None is gone." in again.stderr
     assert len(file.read_text("utf-8").splitlines()) < 30
-    audit_core.save_audit(audit_core.audit_triage(table, study=file), tmp_path / "audit.json")
     kept = audit_core.open_audit(tmp_path / "audit.json").provenance.study
     assert read_study(kept.encode(), "kept").column("sex").female == "2"
 

@@ -121,6 +121,18 @@ def test_colours_are_put_in_order(ward, visits):
     assert found.scale.worst == visits(colours, most_urgent="1").scale.worst == "high"
 
 
+def test_labelled_codes_out_of_order_are_ordered_by_their_words(ward, visits):
+    written = {1: "1 Red", 2: "5 Orange", 3: "2 Yellow", 4: "3 Green", 5: "4 Blue"}
+    found = visits(ward.assign(acuity=ward.acuity.map(written)))
+    assert found.scale.written == "red,orange,yellow,green,blue"
+    np.testing.assert_array_equal(6 - found.level, ward.acuity)
+
+
+def test_the_name_of_a_cognitive_test_does_not_say_which_end_is_urgent(ward, visits):
+    with pytest.raises(InputError, match="Which end of “shulman”"):
+        visits(ward.rename(columns={"acuity": "shulman"}), level="shulman")
+
+
 def test_the_nurses_level_is_preferred_and_the_other_named(ward, visits):
     found = visits(ward.rename(columns={"acuity": "Tri IOA"}).assign(GRAVITE=1 + ward.index % 4))
     np.testing.assert_array_equal(found.level, ward.acuity)
