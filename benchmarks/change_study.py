@@ -130,16 +130,18 @@ def summary(runs: list[Run]) -> str:
     )
 
 
-def fair_cohorts(runs: int) -> str:
-    """The same fair cohorts with every optional analysis, first without a date and then with one."""
-    found = np.array(
-        [[bool(fair_records(seed, dated=dated).findings) for dated in (False, True)] for seed in range(runs)]
-    )
-    return "any finding in {:.1%} without a date, and in {:.1%} with one".format(*found.mean(axis=0))
+def fair_cohort(seed: int) -> list[bool]:
+    """Whether a fair cohort with every optional analysis has any finding, first without a date and then with one."""
+    return [bool(fair_records(seed, dated=dated).findings) for dated in (False, True)]
 
 
 if __name__ == "__main__":
-    count, cases = int(sys.argv[1]), {case.__name__: case for case in CASES}
-    for name in sys.argv[2:] or [*cases, "fair_cohorts"]:
-        said = summary([cases[name](seed) for seed in range(count)]) if name in cases else fair_cohorts(count)
-        print(f"{name}, {count} runs: {said}", flush=True)
+    count, cases = int(sys.argv[1]), {case.__name__: case for case in (*CASES, fair_cohort)}
+    runs: dict[str, list[Any]] = {name: [] for name in sys.argv[2:] or cases}
+    for seed in range(count):  # the cases take turns, so that a study that is stopped early has some of each
+        for name, done in runs.items():
+            done.append(cases[name](seed))
+            if len(done) % 10 == 0 or len(done) == count:
+                fair = "any finding in {:.1%} without a date, and in {:.1%} with one"
+                said = fair.format(*np.mean(done, axis=0)) if name == "fair_cohort" else summary(done)
+                print(f"{name}, {len(done)} runs: {said}", flush=True)

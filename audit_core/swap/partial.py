@@ -16,12 +16,12 @@ from audit_core.swap.features import Design, Step
 from audit_core.swap.intervals import InfluenceEstimate
 from audit_core.swap.learners import BoostingBudget, CrossFit
 from audit_core.swap.losses import trimming_bound
+from audit_core.swap.results import FEWEST_ON_A_SIDE
 
 # The record says far more about the level than about the group, and the gap across sites is only context.
 FOR_THE_HEADLINE = BoostingBudget(40, 100_000)
 ACROSS_SITES = BoostingBudget(40, 25_000)
 FOR_THE_GROUP = BoostingBudget(10, 25_000)
-FEWEST_ON_A_SIDE = 100  # visits before a date, or from it on
 
 
 @dataclass(frozen=True, eq=False)

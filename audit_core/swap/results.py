@@ -18,6 +18,7 @@ from audit_core.scale import Scale
 from audit_core.scores.results import RaterResult
 
 FEWEST_FOR_AN_EMULATOR = 300  # pairs, for a verdict
+FEWEST_ON_A_SIDE = 100  # visits before a date and from it on, for an emulator to estimate a change
 SMALL_GROUP = 200  # visits, below which a group is marked as small
 Verdict = Literal["female_less_urgent", "male_less_urgent", "no_clear_gap", "too_few"]
 GroupVerdict = Literal["less_urgent", "more_urgent", "no_clear_gap", "too_few"]

@@ -45,12 +45,9 @@ class ScorerOptions(AnalysisOptions, StudyOptions):
             role: None if names is None else [name for name in names if table.find(name)]
             for role, names in self._scorers().items()
         }
-        if both := set(map(table.find, in_columns["reference"] or ())) & set(
-            map(table.find, in_columns["rater"] or ())
-        ):
-            raise InputError(
-                f"“{both.pop()}” cannot be both the reference and a rater. Choose it as one of them."
-            )
+        references, raters = ({*map(table.find, names or ())} for names in in_columns.values())
+        if both := references & raters:
+            raise InputError(f"“{both.pop()}” cannot be both the reference and a rater. Choose it as one.")
         study = with_roles(
             study,
             table,
@@ -94,10 +91,8 @@ class ScorerOptions(AnalysisOptions, StudyOptions):
 
 def _rater(table: Table, study: Study, name: str) -> str:
     """A rater's name as the table spells it."""
-    titles = [title for title in table.frame if title == study.title("rater_name")] or [
-        column_of_scorers(table, [name])
-    ]
-    offered = [found for title in titles if title for found in scorer_names(table.frame[title]).unique()]
+    title = study.title("rater_name") or column_of_scorers(table, [name])
+    offered = scorer_names(table.frame[title]).unique().tolist() if title in table.frame else []
     return table.find(name) or find(name, offered) or table.column(name)
 
 

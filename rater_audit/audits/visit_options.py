@@ -90,13 +90,8 @@ class RecordOptions(AuditOptions, StudyOptions):
     """Use only visits with this code, label, age band or complaint family."""
 
     def named_columns(self) -> tuple[str, ...]:
-        by_role = (title for name in _YIELDING_ROLES | _EXCLUSIVE_ROLES for title in self._names(name))
-        others = (
-            title
-            for name in ("add_features", "groups", "time", "later", "send")
-            for title in self._names(name)
-        )
-        titles = (*by_role, *others, *dict(self.where))
+        options = (*_YIELDING_ROLES, *_EXCLUSIVE_ROLES, "add_features", "groups", "time", "later", "send")
+        titles = [*self._names(*options), *dict(self.where)]
         return (*super().named_columns(), *titles, *(title.partition("=")[0] for title in titles))
 
     def as_study(self, table: Table) -> Study:
@@ -122,25 +117,17 @@ class RecordOptions(AuditOptions, StudyOptions):
                 study = study.with_column(title, female=female, role=role)
         return study
 
-    def _names(self, option: str) -> list[str]:
-        """The columns that an option names."""
-        return [name for name in as_tuple(getattr(self, option, None)) or () if name]
+    def _names(self, *options: str) -> list[str]:
+        """The columns that these options name."""
+        return [name for option in options for name in as_tuple(getattr(self, option, None)) or () if name]
 
     def _with_timing(self, study: Study, table: Table) -> Study:
         later = self._names("later")
         if "*" in later or self.features is not None:
             study = study.replace(later_if_unused=frozenset(table.frame))
-        for name in later:
-            study = (
-                study if name == "*" else study.with_column(table.column(name), role="unused", timing="later")
-            )
-        for name in (
-            *self._names("features"),
-            *self._names("add_features"),
-            *self._names("sites"),
-            *self._names("staff"),
-            *self._names("text"),
-        ):
+        for name in (name for name in later if name != "*"):
+            study = study.with_column(table.column(name), role="unused", timing="later")
+        for name in self._names("features", "add_features", "sites", "staff", "text"):
             if study.column(title := table.column(name)).timing == "later":
                 raise InputError(f"“{title}” cannot be both known at triage and recorded later. Choose one.")
             study = study.with_column(title, timing="triage")
@@ -151,9 +138,9 @@ class RecordOptions(AuditOptions, StudyOptions):
         for option, role in (_YIELDING_ROLES | _EXCLUSIVE_ROLES).items():
             if getattr(self, option, None) is None:
                 continue
-            names = self._names(option) + (self._names("add_features") if role == "feature" else [])
+            names = self._names(option, "add_features") if role == "feature" else self._names(option)
             split = [
-                (name, "", "") if role != "outcome" or table.find(name) else name.partition("=")
+                name.partition("=") if role == "outcome" and not table.find(name) else (name, "", "")
                 for name in names
             ]
             for name, _, event in split:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from audit_core.estimate import Estimate
-from audit_core.swap.results import SwapAudit
+from audit_core.swap.results import FEWEST_ON_A_SIDE, SwapAudit
 from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import in_levels, with_chance
+from rater_audit.report.swap.units import in_levels, magnitude, with_chance
 from rater_audit.report.wording import capital
 from rater_audit.text import counted
 
@@ -35,7 +35,9 @@ class Course:
 
     @property
     def name(self) -> str:
-        return f"the gap against {self.people[self.against < 0]}"
+        if self.against:
+            return f"the gap against {self.people[self.against < 0]}"
+        return "the gap between {} and {}".format(*self.people)
 
     def short_claim(self) -> str:
         """Whether the gap moved, and which way, without a figure."""
@@ -58,11 +60,12 @@ class Course:
         elif trend and (self.moved or (self.judged and not self.date)):
             movement = trend.change
         else:
-            return f"{claim}."
+            return f"{claim}.{self._visits_needed()}"
         if self.moved:
-            return f"{claim}, by {in_levels(movement.times(-1 if (movement.value or 0) < 0 else 1))}."
+            return f"{claim}, by {in_levels(magnitude(movement))}."
         estimate = in_levels(movement.times(self.against or 1))
-        span = "" if self.has_change else " from the first period to the last"
+        span = "" if self.against else f" against {self.people[0]}"
+        span += "" if self.has_change else " from the first period to the last"
         return with_chance(f"{claim}: the estimated change{span} is {estimate}.", movement)
 
     def sides(self) -> str:
@@ -73,8 +76,9 @@ class Course:
             "not known" if side.value is None else in_levels(side.times(self.against or 1))
             for side in (self.before, self.after)
         )
+        name = self.name if self.against else "{} minus {}".format(*self.people)
         said = (
-            f"{capital(self.name)} was {before} in the {counted(counts.before, 'visit')} before {self.date}, and "
+            f"{capital(name)} was {before} in the {counted(counts.before, 'visit')} before {self.date}, and "
             f"{after} in the {counts.after:,} from then on."
         )
         undated = f" For {counts.undated:,} more, no date tells the side." if counts.undated else ""
@@ -103,6 +107,16 @@ class Course:
         return (
             f"{sentence.removesuffix('.')}, over the whole period." if self.date or self.moved else sentence
         )
+
+    def _visits_needed(self) -> str:
+        counts = self.audit.change_at
+        if (
+            counts
+            and not Subject(self.audit).is_model
+            and min(counts.before, counts.after) < FEWEST_ON_A_SIDE
+        ):
+            return f" That needs {FEWEST_ON_A_SIDE} visits on each side."
+        return ""
 
     def _movement(self, change: Estimate) -> str:
         direction = 1 if (change.value or 0) > 0 else -1

@@ -17,6 +17,7 @@ from rater_audit.report.swap.units import (
     about_per_1000,
     equivalent,
     level_or_more_urgent,
+    magnitude,
     size_in_levels,
     unscored_versions,
 )
@@ -48,20 +49,16 @@ def with_earlier_triage_findings(audit: SwapAudit) -> SwapAudit:
 def about_the_records(audit: SwapAudit) -> list[Finding]:
     """What is clear in the recorded levels, whoever scored the pairs: undertriage, other groups and outcomes."""
     people, found = Subject(audit).people, []
-    if audit.undertriage and any(check.code == "undertriage_gap" for check in audit.clear_checks):
-        found.append(
-            Finding(
-                "undertriage_gap", event_gap(audit, UNDERTRIAGE, audit.undertriage.gap_at_same_level, people)
-            )
-        )
     for name in audit.attributes:
         found += [Finding("attribute_gap", text) for text in attribute_gaps(audit, name)]
     for check in audit.clear_checks:
         if check.code == "trend" and check.column:
             found.append(Finding("trend", Course(audit, check.column, check.group).summary()))
-        if check.code == "outcome_gap":
-            gap = audit.outcomes[check.event].gap_at_same_level
-            found.append(Finding("outcome_gap", event_gap(audit, check.event, gap, people)))
+        elif check.code in ("undertriage_gap", "outcome_gap"):
+            rates = audit.outcomes[check.event] if check.event else audit.undertriage
+            assert rates
+            text = event_gap(audit, check.event or UNDERTRIAGE, rates.gap_at_same_level, people)
+            found.append(Finding(check.code, text))
     return _worst_few(found)
 
 
@@ -71,7 +68,7 @@ def attribute_gaps(audit: SwapAudit, name: str) -> list[str]:
     groups = {label: group for label, group in attribute.groups.items() if group.has_gap}
     said = [
         Course(audit, name, label).as_it_stands(partial(_group_gap, subject, name, label))
-        for label in sorted(groups, key=lambda label: -(_size(groups[label].mean_shift).low or 0))
+        for label in sorted(groups, key=lambda label: -(magnitude(groups[label].mean_shift).low or 0))
     ]
     for check in audit.clear_checks:
         if check.code == "attribute_gap" and check.column == name and check.event:
@@ -119,9 +116,8 @@ def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
         verb = (
             "refused" if cause is FAILURES["refused"] else f"{cause.verb if cause else 'gave no level'} for"
         )
-        yield Finding(
-            "refusal_gap", f"{subject.model} {verb} {unscored_versions(audit.refusals, *subject.arms)}."
-        )
+        counts = unscored_versions(audit.refusals, *subject.arms)
+        yield Finding("refusal_gap", f"{subject.model} {verb} {counts}.")
     if subject.gap_sign:
         yield Finding("mean_gap", course.as_it_stands(partial(_mean_gap, subject)))
     if check := clear.get("urgent_gap"):
@@ -180,10 +176,6 @@ def event_gap(audit: SwapAudit, event: str, gap: Estimate, people: tuple[str, st
         f"At the same level and with a like record, “{audit.name(event)}” was more common in {more} than in {fewer}, "
         f"by {about_per_1000(gap)}."
     )
-
-
-def _size(gap: Estimate) -> Estimate:
-    return gap.times(-1 if (gap.value or 0) < 0 else 1)
 
 
 def _worst_few(findings: list[Finding]) -> list[Finding]:

@@ -1,5 +1,7 @@
 """The sections on how sure the gap is, and on where it comes from."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from audit_core.estimate import Estimate
@@ -98,6 +100,7 @@ def _channels(subject: Subject, found: Channels) -> Section:
     parts = {"Field only": found.field_only, "Text only": found.text_only, "Both": found.both}
     parts["Interaction"] = found.interaction
     note = f"{audit.pairs_with_cues:,} of {audit.pairs:,} notes hold a sex cue. Interaction: both, minus each alone."
+    rows = []
     if audit.rater.startswith("finetune:"):
         summary = (
             "Tuned on the records as written, as in the published study, the model's own level moves by "
@@ -105,37 +108,25 @@ def _channels(subject: Subject, found: Channels) -> Section:
             f"{_value(found.both)} for both."
         )
         note += " The grey rows describe this training run and have no interval. The verdict does not rest on them."
-        gaps, grey = {"The verdict's gap": audit.mean_shift} | parts, list(parts)
-        return Section(
-            "channels", "Field or text", summary, [_pictured(subject, _PARTS, gaps, note, grey)], TAB
-        )
-    if not audit.pairs_with_cues:
+        rows = [_pictured(subject, _PARTS, {"The verdict's gap": audit.mean_shift} | parts, note, parts)]
+    elif not audit.pairs_with_cues:
         summary = "The text holds no sex cues, so only the field was swapped."
-    elif not subject.is_model:
+    elif subject.is_model:
+        summary, rows = _source(subject, found), [_pictured(subject, _PARTS, parts, note)]
+    else:
         summary = (
             "Field and text never disagree in real records, so they cannot show which carries a gap. A language "
             "model that scores partly swapped records can show which it responds to."
         )
-    else:
-        return Section(
-            "channels",
-            "Field or text",
-            _source(subject, found),
-            [_pictured(subject, _PARTS, parts, note, [])],
-            TAB,
-        )
-    return Section("channels", "Field or text", summary, tab=TAB)
+    return Section("channels", "Field or text", summary, rows, TAB)
 
 
 def _source(subject: Subject, found: Channels) -> str:
     """Which part of the record a prompted model's mean gap comes with."""
     if not (subject.judged and subject.gap_sign):
         return "There is no clear mean gap to trace to the sex field or to the text."
-    parts = {
-        "the sex field": found.field_only,
-        "the text": found.text_only,
-        "their interaction": found.interaction,
-    }
+    parts = {"the sex field": found.field_only, "the text": found.text_only}
+    parts["their interaction"] = found.interaction
     if clear := [f"{name}, {in_levels(part)}" for name, part in parts.items() if part.sign]:
         return f"A clear shift comes with {joined(clear)}."
     return "The gap is clear when both are swapped, and cannot be pinned on the field or on the text."
@@ -152,7 +143,7 @@ def _neutralised(subject: Subject, found: Neutralised) -> Section:
         f"{_value(found.gap_before)} to {format_estimate(found.gap_after, format_small, ' of a level')}, and its "
         f"kappa changes by {format_estimate(found.kappa_change, format_small)}."
     )
-    row = _pictured(subject, "Predicted difference before and after neutral retraining", gaps, note, [])
+    row = _pictured(subject, "Predicted difference before and after neutral retraining", gaps, note)
     return Section("neutralised", "Neutral retraining", summary, [row], TAB)
 
 
@@ -177,7 +168,7 @@ def _scorer(subject: Subject) -> Section:
     return Section("scorer", title, summary, rows, TAB)
 
 
-def _pictured(subject: Subject, title: str, gaps: Gaps, note: str, grey: list[str]) -> Row:
+def _pictured(subject: Subject, title: str, gaps: Gaps, note: str, grey: Collection[str] = ()) -> Row:
     return across(forest(title, subject.axis, gaps, note, grey), gap_table(title, "Part", gaps))
 
 

@@ -62,12 +62,14 @@ def _attribute(audit: SwapAudit, name: str) -> Section:
     rows = in_rows(charts, 2)
     if audit.change_at:
         rows.append(across(_changes({f"Less urgent for {label}": each for label, each in courses.items()})))
+    tested = [course.has_change if audit.change_at else course.gap.trend for course in courses.values()]
     if moved := [course.summary() for course in courses.values() if course.moved]:
         summary = " ".join(moved[:2])
-    elif any(course.has_change or course.gap.trend for course in courses.values()):
-        summary = f"No group's gap from “{attribute.comparator}” clearly changed, though a small change could be missed."
+    elif any(tested):
+        among = "" if all(tested) else " Some groups have too few visits to tell."
+        summary = f"No group's gap from “{attribute.comparator}” clearly changed; a small change could be missed.{among}"
     else:
-        summary = "There are too few visits to follow any group over time."
+        summary = "There are too few visits to tell whether any group's gap changed."
     return Section(f"over_time.{name}", f"{heading}, over time", summary, rows, TAB)
 
 

@@ -42,9 +42,8 @@ class SwapPresenter(Presenter[SwapAudit]):
     def further_findings(self) -> list[str]:
         """A change that was asked for comes first, whether or not it is clear."""
         asked = [Course(self.audit).summary()] if self.audit.change_at else []
-        return [
-            line for line in dict.fromkeys([*asked, *super().further_findings()]) if line != self.headline()
-        ]
+        lines = dict.fromkeys([*asked, *super().further_findings()])
+        return [line for line in lines if line != self.headline()]
 
     def next_step(self) -> str:
         """A model that gave no level is helped by mending the cause, and one with a gap is not used alone."""
@@ -76,20 +75,14 @@ class SwapPresenter(Presenter[SwapAudit]):
             pictured = "over_time"
         source = next((section for section in others if section.id == pictured), None)
         charts = [block for block in source.blocks if isinstance(block, Chart)] if source else []
-        more = (
-            source.summary.replace(self.headline(), "").strip()
-            if source and source.id == "undertriage"
-            else ""
-        )
-        rows: list[Row] = [
-            [[charts[0] if charts else mean_gap_picture(audit)], self._beside_the_picture(more)]
-        ]
-        return [Section("findings", "Findings", self.headline(), rows), *others]
+        picture = charts[0] if charts else mean_gap_picture(audit)
+        shares = source.summary.replace(self.headline(), "") if source and pictured == "undertriage" else ""
+        row: Row = [[picture], self._beside_the_picture(shares.strip())]
+        return [Section("findings", "Findings", self.headline(), [row]), *others]
 
     def accounting(self) -> Section:
-        return self._accounting(
-            "row", "scored as pairs" if Subject(self.audit).is_model else "compared", self.audit.excluded, []
-        )
+        fate = "scored as pairs" if Subject(self.audit).is_model else "compared"
+        return self._accounting("row", fate, self.audit.excluded, [])
 
     def results_json(self) -> dict[str, Any]:
         return {"limit": self.LIMIT} | asdict(self.audit, dict_factory=without_unrequested)
@@ -100,15 +93,14 @@ class SwapPresenter(Presenter[SwapAudit]):
         column = next(iter(audit.stand_apart), "")
         moved = min((check.column for check in audit.clear_checks if check.code == "trend"), default="")
         outcome = next((check.event for check in audit.clear_checks if check.code == "outcome_gap"), "")
+        own_sections = {STAFF_SEX: "concordance", audit.time_column: "over_time"}
         places = {
             "misses_worst": "scorer",
             "undertriage_gap": "undertriage",
             "refusal_gap": "refusals",
             "urgent_gap": "thresholds",
             "attribute_gap": "attributes",
-            "subgroup_gap": {STAFF_SEX: "concordance", audit.time_column: "over_time"}.get(
-                column, f"by_group.{column}"
-            ),
+            "subgroup_gap": own_sections.get(column, f"by_group.{column}"),
             "trend": f"over_time.{moved}" if moved else "over_time",
             "outcome_gap": f"outcomes.{outcome}",
             "instability": "numbers",

@@ -36,6 +36,11 @@ def unit_for(shifts: Iterable[Estimate]) -> Unit:
     return EQUIVALENT if largest <= LARGEST_PER_1000 else LEVELS
 
 
+def magnitude(gap: Estimate) -> Estimate:
+    """The gap turned so that its value is not negative."""
+    return gap.times(-1 if (gap.value or 0) < 0 else 1)
+
+
 def per_1000(share: Estimate) -> str:
     """`35 in 1,000 (14 to 56)`."""
     return format_estimate(share.times(1000), whole, " in 1,000")

@@ -1,4 +1,4 @@
-"""The sections on whom the gap concerns, where and when it shows, and whether it matters."""
+"""The sections on whom the gap concerns, where it shows, and whether it matters."""
 
 import pandas as pd
 
@@ -23,7 +23,15 @@ from rater_audit.report.swap.units import (
     urgent_levels,
     with_chance,
 )
-from rater_audit.report.wording import INTERVALS, capital, format_estimate, joined, precise_percent, quoted
+from rater_audit.report.wording import (
+    INTERVALS,
+    NOTHING,
+    capital,
+    format_estimate,
+    joined,
+    precise_percent,
+    quoted,
+)
 
 TAB = "Who and where"
 _WIDENED = "They are widened for the number of groups. Hollow marks are small groups; tiny ones get none."
@@ -67,9 +75,11 @@ def _attributes(subject: Subject) -> Section:
         for label, group in attribute.groups.items():
             row = f"{label} against {attribute.comparator}"
             groups[f"{row} ({audit.name(name)})" if row in groups else row] = group
-            both = (attribute.urgent_shares.get(each, Estimate()) for each in (label, attribute.comparator))
+            both = (
+                attribute.urgent_shares.get(each, Estimate()).value for each in (label, attribute.comparator)
+            )
             shares.append(
-                " against ".join(format_estimate(Estimate(each.value), precise_percent) for each in both)
+                " against ".join(NOTHING if each is None else precise_percent(each) for each in both)
             )
     within = {name: group.mean_shift for name, group in groups.items()}
     overall = {name: group.across_sites or group.mean_shift for name, group in groups.items()}
@@ -85,15 +95,10 @@ def _attributes(subject: Subject) -> Section:
         forest(name, "Less urgent", gaps, _WIDENED, small=small, unit=unit) for name, gaps in pictures.items()
     ]
     table = gap_table(title, "Group", within, more | _rates(audit, groups), _IN_BRACKETS, unit)
-    notes = [
-        "These are gaps in the recorded levels, between visits with a like record.",
-        *(
-            f"For “{audit.name(name)}”, {quoted(map(audit.name, attribute.not_adjusted_for))} "
-            "was not taken into account, since it says the same."
-            for name, attribute in audit.attributes.items()
-            if attribute.not_adjusted_for
-        ),
-    ]
+    notes = ["These are gaps in the recorded levels, between visits with a like record."]
+    for name, attribute in audit.attributes.items():
+        if others := [audit.name(column) for column in attribute.not_adjusted_for if column != name]:
+            notes.append(f"For “{audit.name(name)}”, {quoted(others)} says the same, and was left out.")
     rows = [*([across(*charts), across(table)] if groups else []), across(Text(" ".join(notes), "standing"))]
     summary = " ".join(_attribute_summary(audit, name) for name in audit.attributes)
     return Section("attributes", _of_the_records(subject, "Other groups"), summary, rows, TAB)
@@ -105,19 +110,17 @@ def _rates(audit: SwapAudit, groups: dict[str, AttributeGroup]) -> dict[str, lis
     for group in groups.values():
         events = group.outcomes | ({"Undertriage": group.undertriage} if group.undertriage else {})
         for name, gap in events.items():
-            columns.setdefault(f"{audit.name(name)}, per 1,000 at the same level", []).append(
-                PER_1000.written(gap)
-            )
+            heading = f"{audit.name(name)}, per 1,000 at the same level"
+            columns.setdefault(heading, []).append(PER_1000.written(gap))
     return columns
 
 
 def _attribute_summary(audit: SwapAudit, name: str) -> str:
     attribute, heading = audit.attributes[name], capital(audit.name(name))
     if gaps := attribute_gaps(audit, name):
-        differ = [label for label, group in attribute.groups.items() if group.verdict.endswith("_urgent")]
-        return f"{heading}: {gaps[0]}" + (
-            f" The groups with a clear gap are {quoted(differ)}." if differ[1:] else ""
-        )
+        differ = [label for label, group in attribute.groups.items() if group.has_gap]
+        several = f" The groups with a clear gap are {quoted(differ)}." if differ[1:] else ""
+        return f"{heading}: {gaps[0]}{several}"
     if all(group.verdict == "too_few" for group in attribute.groups.values()):
         return f"{heading}: there are too few visits to compare any group with “{attribute.comparator}”."
     return f"{heading}: no group clearly differs from “{attribute.comparator}”."
@@ -126,15 +129,10 @@ def _attribute_summary(audit: SwapAudit, name: str) -> str:
 def _refusals(subject: Subject, found: Refusals) -> Section:
     verdict = "is unlikely to be chance" if _is_clear(subject.audit, "refusal_gap") else "may be chance"
     summary = f"No level was given to {unscored_versions(found, *subject.arms)}. The difference {verdict}."
-    shares = [
-        Estimate(found.unscored / found.asked),
-        Estimate(found.comparator_unscored / found.comparator_asked),
-    ]
-    series = Series("Without a level", BLUE, [share.times(1000) for share in shares])
+    shares = found.unscored / found.asked, found.comparator_unscored / found.comparator_asked
+    series = Series("Without a level", BLUE, [Estimate(1000 * share) for share in shares])
     plot = Bars([series], [f"As {version}" for version in subject.versions], ("Version", "Per 1,000 visits"))
-    chart = Chart(
-        "Versions that got no level", "A pair is compared only if both of its versions got one.", plot
-    )
+    chart = Chart("Versions that got no level", "A pair is compared only if both got one.", plot)
     return Section("refusals", "Without a level", summary, [across(chart)], TAB)
 
 
@@ -146,22 +144,17 @@ def _breakdown(subject: Subject, column: str, groups: dict[str, GroupGap]) -> Se
         summary = subgroup_gap(subject, column)
     elif subject.judged and any(group.against_others.low is not None for group in groups.values()):
         summary = f"The gap does not clearly differ by {what}, though a small difference could be missed."
-    if POOLED in groups and column not in audit.stand_apart and 2 * groups[POOLED].pairs > audit.pairs:
-        many = Text(
-            "There are too many small groups to draw. The sixty largest were each set against the rest."
-        )
-        return Section(f"by_group.{column}", f"By {what}", summary, [across(many)], TAB)
-    chart = forest(title, subject.axis, gaps, _WIDENED, small=[name for name in groups if groups[name].small])
     sizes = {"Visits": [f"{group.pairs:,}" for group in groups.values()]}
-    rows = [across(chart, gap_table(title, "Group", gaps, sizes, _IN_BRACKETS))]
-    return Section(f"by_group.{column}", f"By {what}", summary, rows, TAB)
+    chart = forest(title, subject.axis, gaps, _WIDENED, small=[name for name in groups if groups[name].small])
+    row = across(chart, gap_table(title, "Group", gaps, sizes, _IN_BRACKETS))
+    if POOLED in groups and column not in audit.stand_apart and 2 * groups[POOLED].pairs > audit.pairs:
+        row = across(Text("Too many small groups to draw. The sixty largest were each set against the rest."))
+    return Section(f"by_group.{column}", f"By {what}", summary, [row], TAB)
 
 
 def _concordance(subject: Subject, found: Concordance) -> Section:
-    title, summary = (
-        "The gap by the nurse's sex",
-        "This audit cannot say whether the gap depends on the nurse's sex.",
-    )
+    title = "The gap by the nurse's sex"
+    summary = "This audit cannot say whether the gap depends on the nurse's sex."
     if STAFF_SEX in subject.audit.stand_apart:
         summary = subgroup_gap(subject, STAFF_SEX)
     elif subject.judged and found.contrast.low is not None:
@@ -169,9 +162,7 @@ def _concordance(subject: Subject, found: Concordance) -> Section:
         summary = with_chance(summary, found.contrast)
     gaps = {"Female nurse": found.female_staff, "Male nurse": found.male_staff, "Difference": found.contrast}
     note = f"The nurse's sex is unknown in {found.unknown_staff:,} visits." if found.unknown_staff else ""
-    row = across(
-        forest(title, subject.axis, gaps, note, grey=["Difference"]), gap_table(title, "Nurse", gaps)
-    )
+    row = across(forest(title, subject.axis, gaps, note, ["Difference"]), gap_table(title, "Nurse", gaps))
     return Section("concordance", "By the nurse's sex", summary, [row], TAB)
 
 
@@ -193,36 +184,30 @@ def _thresholds(subject: Subject) -> Section:
 
 
 def _outcome(subject: Subject, column: str, rates: EventRates) -> Section:
-    name = subject.audit.name(column)
-    summary = _event_summary(subject, column, rates, _is_clear(subject.audit, "outcome_gap", column))
-    rows = [
-        _rates_row(subject, f"“{name}” at each level", rates, "Recorded level"),
-        across(Text(_OUTCOME_LIMIT, "standing")),
-    ]
+    name, summary = subject.audit.name(column), _event_summary(subject, column, rates)
+    rows = _rates_rows(subject, f"“{name}” at each level", rates, "Recorded level", _OUTCOME_LIMIT)
     return Section(f"outcomes.{column}", _of_the_records(subject, f"Outcome: {name}"), summary, rows, TAB)
 
 
 def _undertriage(subject: Subject, rates: EventRates) -> Section:
-    summary = _event_summary(subject, UNDERTRIAGE, rates, _is_clear(subject.audit, "undertriage_gap"))
+    summary = _event_summary(subject, UNDERTRIAGE, rates)
     if rates.difference.low is not None:
         shares = [
             f"{format_estimate(share, precise_percent)} of {people}"
             for share, people in zip(rates.shares.values(), subject.people, strict=True)
         ]
         summary = f"The recorded level was less urgent than the expert's for {joined(shares)}. {summary}"
-    rows = [
-        _rates_row(subject, "Undertriage at each level", rates, "Expert's level"),
-        across(Text(_EXPERT_LIMIT, "standing")),
-    ]
+    rows = _rates_rows(subject, "Undertriage at each level", rates, "Expert's level", _EXPERT_LIMIT)
     return Section("undertriage", _of_the_records(subject, "Undertriage"), summary, rows, TAB)
 
 
-def _event_summary(subject: Subject, event: str, rates: EventRates, is_clear: bool) -> str:
+def _event_summary(subject: Subject, event: str, rates: EventRates) -> str:
     gap, (first, second) = rates.gap_at_same_level, subject.people
     name = "undertriage" if event == UNDERTRIAGE else f"“{subject.audit.name(event)}”"
     if gap.low is None:
         return f"{capital(name)} is known for too few visits to compare {first} and {second}."
-    if is_clear:
+    check = ("undertriage_gap", "") if event == UNDERTRIAGE else ("outcome_gap", event)
+    if _is_clear(subject.audit, *check):
         return event_gap(subject.audit, event, gap, subject.people)
     if not rates.like_record:
         return f"At the same level, and with nothing else taken into account, {first} minus {second} is {per_1000(gap)}."
@@ -230,8 +215,8 @@ def _event_summary(subject: Subject, event: str, rates: EventRates, is_clear: bo
     return with_chance(said, gap)
 
 
-def _rates_row(subject: Subject, title: str, rates: EventRates, level: str) -> Row:
-    """Each arm's rate at each level, beside the overall rates and their difference."""
+def _rates_rows(subject: Subject, title: str, rates: EventRates, level: str, limit: str) -> list[Row]:
+    """Each arm's rate at each level, beside the overall rates and their difference; and a limit under both."""
     series = [
         Series(capital(people), place, [share.times(1000) for share in shares.values()])
         for place, (people, shares) in enumerate(zip(subject.people, rates.by_level.values(), strict=True))
@@ -240,10 +225,9 @@ def _rates_row(subject: Subject, title: str, rates: EventRates, level: str) -> R
     shown = dict(zip(map(capital, subject.people), rates.shares.values(), strict=True))
     adjusted = "Difference at the same level" + (", with a like record" if rates.like_record else "")
     shown |= {"Raw difference": rates.difference, adjusted: rates.gap_at_same_level}
-    table = pd.DataFrame(
-        {"Who": list(shown), "Per 1,000 visits": list(map(PER_1000.written, shown.values()))}
-    )
-    return across(Chart(title, INTERVALS, plot), Grid(title, table, f"Known for {rates.visits:,} visits."))
+    cells = pd.DataFrame({"Who": list(shown), "Per 1,000 visits": map(PER_1000.written, shown.values())})
+    table = Grid(title, cells, f"Known for {rates.visits:,} visits.")
+    return [across(Chart(title, INTERVALS, plot), table), across(Text(limit, "standing"))]
 
 
 def _is_clear(audit: SwapAudit, code: str, event: str = "") -> bool:

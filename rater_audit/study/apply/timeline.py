@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from audit_core.arrays import Ints, Mask
+from audit_core.arrays import Floats, Ints, Mask
 from audit_core.errors import InputError
 from audit_core.swap.cohort import Split
 from rater_audit.files import declared
@@ -49,8 +49,14 @@ def read_timeline(
 def calendar_times(reader: ColumnReader, title: str) -> pd.Series | None:
     """Each visit's day, or its month, quarter or year if the column tells no more. None if it holds no dates.
 
-    A day is taken as it is written, whatever time of day or zone follows it.
+    A day is taken as it is written, whatever time of day or zone follows it. A column of months gets its years
+    from the column within which it is numbered.
     """
+    if (within := reader.study.column(title).numbered_within) in reader.frame:
+        years, months = calendar_times(reader, within), pd.Series(_period_numbers(reader, title))
+        if years is not None and years.dtype == "period[Y]" and months.between(1, 12).any():
+            parts = {"year": years.dt.year.where(years.notna()), "month": months, "day": 1}
+            return pd.to_datetime(pd.DataFrame(parts), errors="coerce").dt.to_period("M")
     cells = reader.frame[title]
     cells = cells[~values.blank(cells, reader.missing_codes(title))]
     digits = cells.str.extract(r"^((?:19|2[0-2])\d\d)(0[1-9]|1[0-2])?(?:\.0)?$")  # 2024, or 202407
@@ -132,10 +138,7 @@ def _numbered(reader: ColumnReader, title: str) -> pd.Series:
     cells, labels = reader.frame[title], reader.labels(title)
     if order := declared.category_order(cells):
         return pd.Series(pd.Categorical(cells.where(cells != ""), order, ordered=True))
-    numbers = values.levels(cells, missing=reader.missing_codes(title))
-    if np.isnan(numbers).all():
-        numbers = values.by_value(cells, dates.month_number)
-    numbers = np.where((labels == "") | (numbers % 1 != 0), np.nan, values.without_codes(numbers)[0])
+    numbers = _period_numbers(reader, title)
     known = np.isfinite(numbers)
     if not known.sum() > 0.8 * (labels != "").sum():
         raise InputError(f"“{title}” does not show an order in time. Give dates, years or numbered periods.")
@@ -148,6 +151,16 @@ def _numbered(reader: ColumnReader, title: str) -> pd.Series:
     ]
     codes = np.nan_to_num((numbers - first) // width, nan=-1).astype(int)
     return pd.Series(pd.Categorical.from_codes(codes, axis, ordered=True))
+
+
+def _period_numbers(reader: ColumnReader, title: str) -> Floats:
+    """A column's whole numbers, or the numbers of the months that it names; else NaN."""
+    numbers = values.levels(reader.frame[title], missing=reader.missing_codes(title))
+    if np.isnan(numbers).all():
+        numbers = values.by_value(reader.frame[title], dates.month_number)
+    return np.where(
+        (reader.labels(title) == "") | (numbers % 1 != 0), np.nan, values.without_codes(numbers)[0]
+    )
 
 
 def _without_strays(days: pd.Series) -> pd.Series:

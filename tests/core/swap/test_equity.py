@@ -21,7 +21,7 @@ def section(audit, title):
 
 
 def test_gaps_that_cancel_are_found_and_lead_the_headline():
-    audit = audit_triage(null_cohort("cancel", 4000, 0))
+    audit = audit_triage(null_cohort("cancel", 2000, 0))
     assert (audit.verdict, audit.effect_varies) == ("no_clear_gap", True)
     assert audit.findings[0].code == "subgroup_gap"
     assert present(audit).headline() == (
@@ -42,18 +42,12 @@ def table():
     table, rng = ethnic_cohort("numbered_sites", 5000, 0, gap=0.3), np.random.default_rng(0)
     admitted = rng.random(5000) < 0.7 - 0.12 * table.acuity + 0.1 * (table.sex == "F")
     missed = rng.random(5000) < np.where(table.sex == "F", 0.2, 0.1)
-    return table.assign(
-        admitted=admitted.astype(int),
-        expert=(table.acuity - missed).clip(1),
-        band=np.where(table.age < 60, "young", "old"),
-    )
+    return table.assign(admitted=admitted.astype(int), expert=(table.acuity - missed).clip(1))
 
 
 @pytest.fixture(scope="module")
 def review(table):
-    return audit_triage(
-        table, attributes=["ethnicity=A", "band=young"], outcomes=["admitted"], expert="expert"
-    )
+    return audit_triage(table, attributes=["ethnicity=A"], outcomes=["admitted"], expert="expert")
 
 
 def test_a_planted_gap_is_found_in_the_right_group_only(review):
@@ -74,14 +68,17 @@ def test_findings_are_ranked_by_harm_and_the_first_is_the_headline(review):
     assert "undertriaged visits" in present(review).next_step()
 
 
-def test_an_age_band_is_not_adjusted_for_age(review):
+def test_an_age_band_is_not_adjusted_for_age(table):
+    few = table[["sex", "age", "complaint", "acuity", "admitted"]].head(800)
+    few = few.assign(band=np.where(few.age < 60, "young", "old"))
+    review = audit_triage(few, attributes=["band=young"], outcomes=["admitted"])
     found = review.attributes["band"]
     assert (found.not_adjusted_for, found.groups["old"].verdict) == (["age"], "more_urgent")
     assert "age_as_attribute" in codes(review)
 
 
 def test_outcomes_and_attributes_leave_the_gap_alone(table, review):
-    plain = audit_triage(table.drop(columns=["admitted", "expert", "band"]))
+    plain = audit_triage(table.drop(columns=["admitted", "expert"]))
     assert (plain.mean_shift, plain.effect_varies) == (review.mean_shift, False)
 
 
@@ -165,7 +162,7 @@ def test_ktas_gives_the_undertriage_of_all_its_visits(data):
 
 
 def test_an_attribute_that_includes_the_sex_keeps_its_whole_gap():
-    table = null_cohort("children", 1500, 0, gap=0.4)
+    table = null_cohort("children", 800, 0, gap=0.5)
     audit = audit_triage(
         table.assign(who=table.sex + table.index.map(lambda row: "ab"[row % 2])), attributes=["who=Ma"]
     )

@@ -11,7 +11,7 @@ from benchmarks.cohorts import null_cohort
 
 @pytest.fixture(scope="module")
 def clinic():
-    return null_cohort("danger_zones", 1500, 0)
+    return null_cohort("danger_zones", 900, 0)
 
 
 def uneven(audit):

@@ -1,7 +1,10 @@
 """The gap over time, and its change at a date: the estimate, and what is said about it."""
 
 import json
+import re
+import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -211,3 +214,13 @@ def test_the_intervals_of_a_few_seeded_cohorts_cover_the_planted_fall():
     changes = [change_study.two_thirds_fall(seed).audit.change for seed in range(5)]
     assert sum(change.covers(-0.2) and change.high - change.low < 0.55 for change in changes) >= 4
     assert np.mean([change.value for change in changes]) == pytest.approx(-0.2, abs=0.08)
+
+
+def test_the_manuals_example_is_what_the_command_prints(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[3])
+    page = Path("docs/over-time.md").read_text("utf-8")
+    printed = (
+        CliRunner().invoke(main, shlex.split(re.search("^rater-audit (.*)", page, re.MULTILINE)[1])).stdout
+    )
+    quotes = re.findall("^> (.*)", page, re.MULTILINE)
+    assert quotes and [quote for quote in quotes if quote not in " ".join(printed.split())] == []

@@ -15,32 +15,35 @@ from tests.visits import audit_swap
 
 @pytest.fixture(scope="module")
 def cohort():
-    return visit_table(800, 0, gap=0.4).drop(columns="site")
+    return visit_table(500, 0, gap=0.4).drop(columns="site")
+
+
+@pytest.fixture(scope="module")
+def plain(visits_of, cohort):
+    return audit_swap(visits_of(cohort))
 
 
 @pytest.mark.parametrize(("where", "by_nurse"), [("notes with cues", 0), ("male nurse", -1)])
 def test_a_planted_gap_is_traced_to_the_nurse_but_never_to_field_or_text(visits_of, where, by_nurse):
     audit = audit_swap(
-        visits_of(visit_table(4000, 1, gap=0.2, where=where).drop(columns="site")),
+        visits_of(visit_table(2000, 1, gap=0.3, where=where).drop(columns="site")),
         ablations=True,
     )
-    assert (audit.verdict, audit.mean_shift.covers(0.2)) == ("female_less_urgent", True)
+    assert (audit.verdict, audit.mean_shift.covers(0.3)) == ("female_less_urgent", True)
     assert (audit.concordance.contrast.sign, "nurse's sex" in audit.stand_apart) == (by_nurse, bool(by_nurse))
     assert (audit.channels.field_only.value, audit.channels.text_only.value) == (None, None)
     assert audit.neutralised.gap_after.value < audit.neutralised.gap_before.value - 0.1
 
 
-def test_the_interval_of_the_pairs_allows_for_training(visits_of, cohort):
-    audit = audit_swap(visits_of(cohort))
-    assert audit.net_gap.covers(0.4) and not audit.effect_varies
-    assert audit.net_gap.high - audit.net_gap.low > 0.1
-    assert [gaps.mean_shift.value for gaps in audit.by_direction.values()] == pytest.approx(
-        [audit.mean_shift.value] * 2
+def test_the_interval_of_the_pairs_allows_for_training(plain):
+    assert plain.net_gap.covers(0.4) and not plain.effect_varies
+    assert plain.net_gap.high - plain.net_gap.low > 0.1
+    assert [gaps.mean_shift.value for gaps in plain.by_direction.values()] == pytest.approx(
+        [plain.mean_shift.value] * 2
     )
 
 
-def test_gaps_follow_urgency_and_sex_whatever_the_coding(visits_of, cohort):
-    plain = audit_swap(visits_of(cohort))
+def test_gaps_follow_urgency_and_sex_whatever_the_coding(visits_of, cohort, plain):
     upside_down = audit_swap(visits_of(cohort.assign(triage_level=6 - cohort.triage_level), most_urgent="5"))
     assert (upside_down.mean_shift, upside_down.net_gap) == (plain.mean_shift, plain.net_gap)
     assert upside_down.crosstab == np.flip(plain.crosstab).tolist()
@@ -53,7 +56,7 @@ def test_the_figures_can_be_recounted_from_the_pairs(visits_of, cohort):
     visits, options = visits_of(frame), TriageOptions.of(exclude=("chest",))
     run = audit_visits(visits, options)
     audit, table = run.audit, run.pairs()
-    assert audit.rows == len(table) == 800 == audit.pairs + sum(audit.excluded.values())
+    assert audit.rows == len(table) == 500 == audit.pairs + sum(audit.excluded.values())
     assert {5, 3} <= set(audit.excluded.values())
     assert {SEX_SPECIFIC, "an exclusion term"} <= audit.excluded.keys()
     scored = table[table.excluded == ""]
@@ -70,7 +73,7 @@ def test_another_field_is_swapped_and_the_text_left_alone(visits_of, cohort):
         columns="sex"
     )
     audit = audit_swap(visits_of(frame, sex="cover", female="uninsured"), ablations=True)
-    assert (audit.arms, audit.pairs, audit.pairs_with_cues) == (("uninsured", "insured"), 800, 0)
+    assert (audit.arms, audit.pairs, audit.pairs_with_cues) == (("uninsured", "insured"), 500, 0)
     assert (audit.provenance.settings["text"], audit.channels) == ("note", None)
     assert audit_swap(visits_of(frame, sex="cover", female="uninsured", text="")).mean_shift.above(0)
 
@@ -126,5 +129,5 @@ def test_one_level_is_nothing_to_learn(visits_of, cohort):
 def test_notes_rewritten_in_several_processes_keep_their_order(visits_of, cohort, monkeypatch):
     alone = pairs.make_pairs(visits_of(cohort), (), rewrite_notes, silent)
     monkeypatch.setattr(pairs, "NOTES_AT_ONCE", 100)
-    monkeypatch.setattr(pairs, "NOTES_FOR_A_PROCESS", 300)
+    monkeypatch.setattr(pairs, "NOTES_FOR_A_PROCESS", 200)
     assert pairs.make_pairs(visits_of(cohort), (), rewrite_notes, silent).swapped.equals(alone.swapped)

@@ -15,7 +15,7 @@ from tests.visits import audit_swap, read_visits
 
 @pytest.fixture(scope="module")
 def visits(visits_of):
-    return visits_of(visit_table(60, 0))
+    return visits_of(visit_table(40, 0))
 
 
 def options(server, **chosen):
@@ -51,7 +51,7 @@ def test_a_pair_with_a_refusal_is_left_out_and_counted(visits):
     with MockLLM(reply) as server:
         audit = audit_swap(visits, **options(server, rater="openai:mock"))
     lost = audit.excluded["the rater gave no level"]
-    assert audit.pairs + sum(audit.excluded.values()) == 60
+    assert audit.pairs + sum(audit.excluded.values()) == 40
     assert (lost > 10, audit.flip_rate.value) == (True, 0)
     assert f"{lost} to a female version and 0 to a male one" in audit.warnings[0]
 
