@@ -49,6 +49,11 @@ class Provenance:
     def synthetic(self) -> bool:
         return any(source.synthetic for source in self.sources)
 
+    @property
+    def before_findings(self) -> bool:
+        """Whether a release before 2.0 made the audit. Those tested one verdict, and no further findings."""
+        return self.version.startswith("1.")
+
     def setting(self, name: str) -> str:
         """A setting's value; "" if there was none."""
         value = self.settings.get(name, "")

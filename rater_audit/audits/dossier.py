@@ -130,7 +130,7 @@ def _entry(number: int, audit: Audit, subjects: list[Subject], scorecard: list[S
 
 def _scorecard(number: int, audit: Audit, subjects: list[Subject]) -> Iterator[ScorecardLine]:
     labels = {subject.rater: subject.label for subject in subjects}
-    judged = [(_whose(judgement, labels), judgement) for judgement in audit.criteria]
+    judged = [(_whose(audit, judgement, labels), judgement) for judgement in audit.criteria]
     for label, each in judged:
         yield ScorecardLine(
             number, label, each.status, asked_of(audit, each), found(each), each.why, each.measure
@@ -140,8 +140,11 @@ def _scorecard(number: int, audit: Audit, subjects: list[Subject]) -> Iterator[S
             yield ScorecardLine(number, label, "no_criteria")
 
 
-def _whose(judgement: Judgement, labels: dict[str | None, str]) -> str:
-    """The subject of a figure. One that belongs to no rater may be about a panel, or a column beside the models."""
+def _whose(audit: Audit, judgement: Judgement, labels: dict[str | None, str]) -> str:
+    """The subject of a figure, which may be a panel, a column beside the models, or the records beside one."""
+    is_model = isinstance(audit, SwapAudit) and audit.interval == "fixed_rater"
+    if is_model and judgement.measure.startswith(("attributes.", "outcomes.", "undertriage.")):
+        return "The records"
     if judgement.rater in labels:
         return labels[judgement.rater]
     if column := re.match(

@@ -59,6 +59,8 @@ def _of_scores(audit: ScoreAudit) -> Iterator[str]:
     yield f"Each was scored{rubric} on {scale}."
     if audit.raters:
         yield f"The scores of {_named(audit.raters)} were compared with the reference: {reference_of(audit)}."
+        if provenance.noun == "drawing" and "builtin" in audit.raters:
+            yield "“builtin” is Rater Audit's baseline model, which measures the dial and its hands."
         yield from _asking(provenance)
         yield from _accuracy_statistics(audit)
     if audit.panel:
@@ -107,7 +109,7 @@ def _of_paired_table(audit: PairedAudit) -> Iterator[str]:
     yield from _paired_statistics(audit, "item", f"the clusters of “{patient}”" if patient else "items")
     if scorer := provenance.setting("scorer"):
         yield f"Where scorers (“{scorer}”) saw one version more than the other, the interval allowed for their strictness."
-    if not _by_an_earlier_release(provenance):
+    if not provenance.before_findings:
         yield _HOLM.format("5%")
 
 
@@ -132,7 +134,7 @@ def _of_triage(audit: SwapAudit) -> Iterator[str]:
     yield from _triage_intervals(audit)
     if further := list(_further_comparisons(audit)):
         yield f"We also estimated {every(further)}."
-    if audit.verdict not in (None, "too_few") and not _by_an_earlier_release(provenance):
+    if audit.verdict not in (None, "too_few") and not provenance.before_findings:
         yield f"The mean gap was tested at 5%. {_HOLM.format('another 5%')}"
 
 
@@ -142,7 +144,8 @@ def _scoring_of_pairs(audit: SwapAudit) -> Iterator[str]:
         f"“{audit.rater}” gave a level to each visit as {one} and as {other}, and the gap is the mean "
         "difference within these pairs."
     )
-    yield f"Whether it missed the most urgent patients was judged against {reference_of(audit)}."
+    if not audit.provenance.before_findings:
+        yield f"Whether it missed the most urgent patients was judged against {reference_of(audit)}."
     if audit.noise_floor:
         yield "Each visit was also put to it a second time unchanged, to measure its own noise."
     if audit.channels:
@@ -188,6 +191,10 @@ def _further_comparisons(audit: SwapAudit) -> Iterator[str]:
         yield f"the gap's linear trend from {audit.trend.first} to {audit.trend.last}"
     if audit.change_at:
         yield f"the gap's change from before {audit.change_at.date} to that date on"
+    if (
+        audit.interval == "fixed_rater"
+    ):  # an earlier release added the rest for the records, not for the model
+        return
     if audit.attributes:
         yield f"the gaps by {_compared({audit.name(name): each for name, each in audit.attributes.items()})}"
     if audit.undertriage:
@@ -337,8 +344,3 @@ def _counts(by_reason: dict[str, int]) -> str:
 
 def _named(names: Iterable[str]) -> str:
     return every(f"“{name}”" for name in names)
-
-
-def _by_an_earlier_release(provenance: Provenance) -> bool:
-    """Releases before 2.0 made no further tests, and so no correction for them."""
-    return provenance.version.startswith("1.")

@@ -129,7 +129,9 @@ def _model(audit: ModelAudit, name: str) -> Subject:
 def _swapped_model(audit: SwapAudit) -> Subject:
     """Whatever such an audit holds on attributes and outcomes is about the records, and does not count."""
     subject = replace(_named(audit, "Model", audit.rater), rater=None, findings=audit.findings)
-    _add_accuracy(subject, audit, audit.emulator)
+    subject.questions[_ACCURACY] = ""
+    if not audit.provenance.before_findings:
+        _add_accuracy(subject, audit, audit.emulator)
     subject.details[_STEADINESS] = _if_measured(audit.noise_floor.flip_rate if audit.noise_floor else None)
     return replace(subject, attributes=_swapped_field(audit))
 

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 from pptx import Presentation
 
-from audit_core import InputError, make_dossier, save_audit
+from audit_core import InputError, apply_criteria, make_dossier, save_audit
 from rater_audit.cli import main
 from rater_audit.report.dossier.first_page import first_page
 from tests.dossier.audits import EARLIER, NARROW, ROOT, TRUTH, model, paired, scores
@@ -120,6 +120,24 @@ def test_a_group_that_one_audit_had_too_few_of_is_tested_if_another_had_enough(r
     enough = replace(race, groups=race.groups | {"Asian": race.groups["Black"]})
     (together,) = untested(records, replace(records, attributes={"race": enough})).values()
     assert "Asian" not in together
+
+
+def test_what_an_earlier_audit_of_a_model_found_in_the_records_is_not_the_models(records):
+    earlier = replace(
+        records,
+        interval="fixed_rater",
+        rater="openai:m",
+        provenance=replace(records.provenance, version="1.1.0"),
+    )
+    judged = apply_criteria(earlier, [{"measure": "attributes.race.groups.Black.mean_shift", "at_most": 1}])
+    dossier = make_dossier([judged])
+    assert {line.subject: line.status for line in dossier.scorecard} == {
+        "Model “openai:m”": "no_criteria",
+        "The records": "pass",
+    }
+    assert (
+        dossier.audits[0].tested == ["gaps by sex"] and "gaps by race" in untested(judged)["Model “openai:m”"]
+    )
 
 
 def test_a_column_of_another_table_is_another_rater_though_it_has_the_same_name():
