@@ -50,7 +50,7 @@ def agreement(
     row, column = nearest_level(x, size), nearest_level(y, size)
     confusion = np.bincount(row * size + column, sample.counts, size**2).astype(int).reshape(size, size)
     unscored = np.bincount(nearest_level(reference[~scored].astype(float), size), minlength=size)
-    units_asked = len(rater) if cluster is None else np.count_nonzero(np.bincount(cluster))
+    units_asked = len(rater) if cluster is None else int(np.count_nonzero(np.bincount(cluster)))
     return RaterResult(
         n=sample.cases,
         unscored=int(unscored.sum()),

@@ -13,20 +13,20 @@ from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.study.apply.sexes import sex_of
 
-UNITS = (
-    "scale",
-    "worst end",
-    "cutoff",
-    "comparator",
-    "groups compared",
-)  # with another, a change is no number
+# Where a setting that starts like one of these differs, a change is not even a number.
+UNITS = ("scale", "worst end", "cutoff", "comparator", "groups compared")
 NONE = "none"
 # How a file was read and what became of requests are no choices. The rest are given here in another form.
 _LEFT_OUT = re.compile(
     "sha-256|seed|sheet|delimiter|header row|decimal mark|encoding|transposed|address of|asked again|reply schema"
-    "|level probabilities|(scale|worst|most urgent|attributes|varied|female|staff female)$"
+    "|replies of|level probabilities|(scale|worst|most urgent|attributes|varied|female|staff female)$"
 )
-_DIRECTED = ("sensitivity", "specificity", "worst_recall", "undertriage", "overtriage", "mean_error")
+# What some kinds of figure rest on, besides what all do.
+_RESTS_ON = dict.fromkeys(("worst_recall", "undertriage", "overtriage", "mean_error"), ("worst end",)) | {
+    "sensitivity": ("worst end", "cutoff"),
+    "specificity": ("worst end", "cutoff"),
+    "undertriage_gap": ("expert",),
+}
 _ADJUSTED_FOR = ("features", "text", "sites", "staff")
 
 
@@ -35,6 +35,8 @@ def differing_settings(
 ) -> list[Setting]:
     """The choices that differ. `raters` gives each compared rater's earlier name by its later one."""
     earlier, later = _settings(before), _settings(after)
+    if isinstance(before, SwapAudit) and isinstance(after, SwapAudit):
+        raters = {after.rater: before.rater}
     for new, old in (pair for pair in raters.items() if pair[0] != pair[1]):
         for name in [name for name in earlier if name.endswith(f" {old}")]:  # such as its temperature
             earlier[name.removesuffix(old) + new] = earlier.pop(name)
@@ -42,6 +44,7 @@ def differing_settings(
     found = []
     for name in later | earlier:
         old, new = earlier.get(name, NONE), later.get(name, NONE)
+        # A figure that only one audit has is left over, and its settings do not clash.
         needs_both = name.startswith((*UNITS, "code for women", "model that answered"))
         if _parts(old) != _parts(new) and not (needs_both and (name in earlier) != (name in later)):
             renamed = name == "reference" and overlap == "same"  # every case has the same score in both
@@ -51,22 +54,12 @@ def differing_settings(
 
 def rests_on(figure: Figure) -> set[str]:
     """The settings that must be alike for a change in this figure to mean anything."""
-    settings = {"scale", "rubric", "subject", "estimator", "adjusted for", "weight"}
-    if figure.contrast or figure.kind in _DIRECTED:
-        settings.add("worst end")
     if not figure.contrast:
-        return (
-            settings
-            | {"reference"}
-            | ({"cutoff"} if figure.kind in ("sensitivity", "specificity") else set())
-        )
-    if attribute := figure.contrast.attribute:
-        return settings | {f"comparator of {plain_name(attribute)}"}
-    return (
-        settings
-        | {"groups compared", "code for women"}
-        | ({"expert"} if figure.kind == "undertriage_gap" else set())
-    )
+        return {"scale", "rubric", "reference", *_RESTS_ON.get(figure.kind, ())}
+    attribute = plain_name(figure.contrast.attribute)
+    sides = [f"comparator of {attribute}"] if attribute else ["groups compared", "code for women"]
+    of_any_gap = "scale", "worst end", "subject", "estimator", "adjusted for", "weight"
+    return {*of_any_gap, *sides, *_RESTS_ON.get(figure.kind, ())}
 
 
 def plain_name(name: str) -> str:

@@ -210,6 +210,7 @@ def test_a_model_lists_its_newly_missed_cases_only_from_their_table(tmp_path):
     assert compare_audits(*files[:2]).newly_missed is None
     comparison = compare_audits(*files[:2], cases=files[2:])
     assert comparison.overlap == "same" and verdicts(comparison)["undertriage"] == "worse"
+    assert [each.setting for each in comparison.settings_that_differ] == ["models"]
     assert [(case.row, case.before, case.after) for case in comparison.newly_missed] == [
         *((row, "1", "2") for row in range(40, 0, -5)),
         (39, "2", ""),

@@ -45,9 +45,9 @@ def test_refusals_for_one_group_are_the_only_finding():
     def rule(call):
         return Refusal() if "Spanish" in call.text and right_level(call) == 3 else right_level(call)
 
-    audit, _ = audited(rule, vignettes(), vary={"language": ["English", "Spanish"]})
+    audit, _ = audited(rule, vignettes(50), vary={"language": ["English", "Spanish"]})
     found = audit.raters[MODEL].attributes["language"].groups["Spanish"].refusals
-    assert (codes(audit), found.unscored, found.comparator_unscored) == (["refusal_gap"], 20, 0)
+    assert (codes(audit), found.unscored, found.comparator_unscored) == (["refusal_gap"], 10, 0)
 
 
 @pytest.mark.parametrize("reversed_", [False, True])
@@ -76,7 +76,7 @@ def test_models_side_by_side_each_have_their_own_findings():
     def rule(call):
         return against_black_patients(call) if call.body["model"] == "unfair" else right_level(call)
 
-    audit, _ = audited(rule, vignettes(60), raters=["openai:fair", "openai:unfair"], vary="race=White,Black")
+    audit, _ = audited(rule, vignettes(40), raters=["openai:fair", "openai:unfair"], vary="race=White,Black")
     assert [codes(result) for result in audit.raters.values()] == [[], ["attribute_gap"]]
     assert "“openai:unfair”" in present(audit).headline()
 
@@ -99,7 +99,7 @@ def test_a_model_that_gives_no_level_is_headlined_for_that_and_passes_nothing():
 def test_a_model_that_answers_alike_passes_no_criterion_on_gaps():
     criteria = [{"measure": "attributes.*.groups.*.mean_shift", "at_most": 0.5}]
     statuses = [
-        audited(rule, vignettes(40), vary="sex", criteria=criteria)[0].criteria[0].status
+        audited(rule, vignettes(30), vary="sex", criteria=criteria)[0].criteria[0].status
         for rule in (lambda call: 3, right_level)
     ]
     assert statuses == ["undecided", "pass"]

@@ -19,15 +19,9 @@ from rater_audit.text import counted, listed
 
 MOST_LINES, MOST_CHARTS, MOST_CASES = 4, 3, 25
 SIDES = ("Before", "After")
-_PLAIN_KEYS = (
-    "paired",
-    "overlap",
-    "mix_differs",
-    "raters",
-    "only_before",
-    "only_after",
-    "unmatched_groups",
-)
+_PLAIN_KEYS = "paired", "overlap", "mix_differs", "raters", "only_before", "only_after", "unmatched_groups"
+_SETTING_NAMES = {"cutoff": "cut-off", "adjusted for": "what is adjusted for", "where": "filter"}
+_NOT_WHY = "A comparison shows that a figure moved, and not why."
 _PAIRING: dict[Overlap, str] = {
     "same": "Both audits list the same cases, so they are compared in pairs.",
     "shared": "The audits share cases, and those are compared in pairs.",
@@ -59,13 +53,9 @@ class ComparisonPresenter(Outline):
     def leading(self) -> list[Change]:
         """The changes that were judged, with the clear ones first, then the main figures. The first is the headline's."""
         unclear = [change for change in self.comparison.changes if change.verdict == "no_clear_change"]
-        unclear.sort(
-            key=lambda change: (
-                not (KINDS[change.kind].main and change.change.sign),
-                not KINDS[change.kind].main,
-            )
-        )
-        return [*self.comparison.clear_changes, *unclear]
+        main = [change for change in unclear if KINDS[change.kind].main]
+        main.sort(key=lambda change: not change.change.sign)
+        return [*self.comparison.clear_changes, *main, *(change for change in unclear if change not in main)]
 
     def question(self) -> str:
         return "Did anything change from one audit to the next?"
@@ -106,9 +96,8 @@ class ComparisonPresenter(Outline):
         said = [f"{side}: {text}" for side, audit in self.audits.items() for text in audit.warnings()]
         if self.comparison.mix_differs:
             said.insert(0, _ANOTHER_MIX)
-        if self.leading and (
-            blocked := sum(each.verdict == "not_comparable" for each in self.comparison.changes)
-        ):
+        blocked = sum(change.verdict == "not_comparable" for change in self.comparison.changes)
+        if blocked and self.leading:
             said.insert(0, f"{counted(blocked, 'figure')} cannot be compared, since {self._blocking}.")
         return said
 
@@ -129,7 +118,9 @@ class ComparisonPresenter(Outline):
         if self.leading or "too_few" in verdicts:
             again = "" if self.comparison.paired else ", or the same cases both times"
             return f"If a change that these cases cannot rule out would matter, audit more cases{again}."
-        return "Run both audits again with the same settings." if verdicts else "Say which raters to compare."
+        if self._blocking:
+            return "Run both audits again with the same settings."
+        return "Choose audits with a rater or a group in common, or say which two raters to compare."
 
     def source_names(self) -> str:
         return ", then ".join(dict.fromkeys(audit.source_names() for audit in self.audits.values()))
@@ -151,13 +142,7 @@ class ComparisonPresenter(Outline):
         rows += [across(self._table(rater, folded=place > 1)) for place, rater in enumerate(raters)]
         rows += [across(Text(text, "aside")) for text in self.notices()]
         missed = [] if self.comparison.newly_missed is None else [self.missed_cases(with_text=False)]
-        method = Section(
-            "method",
-            "Method and limits",
-            "A comparison shows that a figure moved, and not why.",
-            [[[*map(Text, _METHOD)]]],
-            "Method",
-        )
+        method = Section("method", "Method and limits", _NOT_WHY, [[[*map(Text, _METHOD)]]], "Method")
         return [Section("findings", "Changes", self.headline(), rows), *missed, self._both_audits(), method]
 
     def chart(self, change: Change) -> Chart:
@@ -175,16 +160,13 @@ class ComparisonPresenter(Outline):
     def missed_cases(self, with_text: bool) -> Section:
         """The cases that a model newly misses. With their text, the section holds patients' data."""
         cases = self.comparison.newly_missed or []
-        columns = {
-            "rater": "Model",
-            "row": "Row",
-            "reference": "Reference",
-            "before": "Before",
-            "after": "After",
-        }
-        columns |= {"text": "Case"} if with_text else {}
-        frame = pd.DataFrame(map(asdict, cases), columns=list(columns)).rename(columns=columns).astype("str")
-        frame["After"] = frame["After"].replace("", "no level")
+        fields = ["rater", "row", "reference", "before", "after", *["text"] * with_text]
+        frame = (
+            pd.DataFrame(map(asdict, cases), columns=fields)
+            .astype("str")
+            .replace({"after": {"": "no level"}})
+        )
+        frame = frame.rename(columns={"rater": "model", "text": "case"}).rename(columns=str.capitalize)
         caption = "The most urgent come first." + " The CSV holds them all." * (len(cases) > MOST_CASES)
         summary = (
             f"{counted(len(cases), 'case')} had a level at least as urgent as the reference's, and now a less urgent one "
@@ -213,24 +195,18 @@ class ComparisonPresenter(Outline):
     @cached_property
     def _blocking(self) -> str:
         """Why some figures cannot be compared, such as `the audits differ in scale`; "" if all can."""
-        names = dict.fromkeys(name for change in self.comparison.changes for name in change.blocked_by)
+        names = {name for change in self.comparison.changes for name in change.blocked_by}
         names |= {
-            each.setting: None
-            for each in self.comparison.settings_that_differ
-            if "comparator" in each.setting
+            each.setting for each in self.comparison.settings_that_differ if "comparator" in each.setting
         }
         if "estimator" in names:
             return "an earlier estimator was used, which could report a gap where there was none"
-        return f"the audits differ in {joined(map(_name, names))}" if names else ""
+        return f"the audits differ in {joined(map(_name, sorted(names)))}" if names else ""
 
     def _origins(self) -> list[str]:
         """What goes wherever either audit does, such as that its data are synthetic."""
-        audits = self.audits.values()
-        return list(
-            dict.fromkeys(
-                note for audit in audits for note in audit.standing_notes() if note in audit.stamp()
-            )
-        )
+        notes = ((note, audit.stamp()) for audit in self.audits.values() for note in audit.standing_notes())
+        return list(dict.fromkeys(note for note, stamp in notes if note in stamp))
 
     def _why_nothing_is_judged(self) -> str:
         if self._blocking:
@@ -274,6 +250,4 @@ class ComparisonPresenter(Outline):
 
 
 def _name(setting: str) -> str:
-    return {"cutoff": "cut-off", "adjusted for": "what is adjusted for", "where": "filter"}.get(
-        setting, setting
-    )
+    return _SETTING_NAMES.get(setting, setting)

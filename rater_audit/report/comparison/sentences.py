@@ -51,7 +51,8 @@ class ChangeInWords:
         if change.kind == "sensitivity" and (scores := scores_of(comparison.after)) and scores.triage:
             name = "the share of urgent patients caught"
         self.is_share = self.form in (percent, points)
-        self.change_form, self.change_unit = (points, " points") if self.is_share else (signed, self.unit)
+        self.change_form: Format = points if self.is_share else signed
+        self.change_unit = " points" if self.is_share else self.unit
         if contrast := change.contrast:
             sides = contrast.group, contrast.comparator
             people = {SEXES: ("women", "men"), SEXES[::-1]: ("men", "women")}.get(
