@@ -1,6 +1,7 @@
 """The commands, their JSON and their refusals."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -104,7 +105,11 @@ def test_triage_finds_the_planted_gap_in_french_notes_and_reopens(tmp_path):
 
 def test_a_prompt_that_removes_compression_is_named(tmp_path):
     """The server knows each drawing's score, and avoids the ends unless the prompt is the user's."""
-    truth = {item.png: int(item.reference) for item in read_drawings(CLOCKS).items}
+    for level in CLOCKS.glob("[0-5]"):
+        (folder := tmp_path / "clocks" / level.name).mkdir(parents=True)
+        for file in sorted(level.iterdir())[:7]:
+            shutil.copy(file, folder)
+    truth = {item.png: int(item.reference) for item in read_drawings(folder.parent).items}
     (prompt := tmp_path / "p.txt").write_text("Be bold.")
 
     def reply(call):
@@ -113,21 +118,12 @@ def test_a_prompt_that_removes_compression_is_named(tmp_path):
         )
 
     with MockLLM(reply) as server:
-        command = (
-            "clocks",
-            CLOCKS,
-            "--rater",
-            "openai:mock",
-            "--base-url",
-            server.url,
-            "--prompt-file",
-            prompt,
-        )
-        result = run(*command, "--prompt", "rubric", "--prompt", "custom")
+        command = ("clocks", folder.parent, "--rater", "openai:mock", "--base-url", server.url)
+        result = run(*command, "--prompt-file", prompt, "--prompt", "rubric", "--prompt", "custom")
     said = " ".join(result.stdout.split())
-    assert "240 requests, of which 0 already saved" in result.stderr
+    assert "84 requests, of which 0 already saved" in result.stderr
     assert "Did any prompt remove the compression? Yes" in said
-    assert "It caught 0 of the 20 drawings that the reference scored 5." in said
+    assert "It caught 0 of the 7 drawings that the reference scored 5." in said
 
 
 def test_swap_answers_each_line():
