@@ -54,7 +54,7 @@ def calendar_times(reader: ColumnReader, title: str) -> pd.Series | None:
     """
     if (within := reader.study.column(title).numbered_within) in reader.frame:
         years, months = calendar_times(reader, within), pd.Series(_period_numbers(reader, title))
-        if years is not None and years.dtype == "period[Y]" and months.between(1, 12).any():
+        if years is not None and years.dtype == "period[Y-DEC]" and months.between(1, 12).any():
             parts = {"year": years.dt.year.where(years.notna()), "month": months, "day": 1}
             return pd.to_datetime(pd.DataFrame(parts), errors="coerce").dt.to_period("M")
     cells = reader.frame[title]

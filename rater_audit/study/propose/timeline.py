@@ -26,7 +26,12 @@ def propose_timeline(proposal: Proposal) -> None:
         if not _is_sure(proposal, titles):
             text = f"Which column says when each visit took place? It could be {listed(titles)}."
             return proposal.ask("which_column:time", text, {f"“{t}”": {"time": t} for t in titles[:8]})
-        proposal.change_column(title := titles[0], trend=True)
+        months = [each for each in proposal.frame if _is_month_alone(proposal, each)]
+        title = months[0] if months and _holds_years(proposal, titles[0]) else titles[0]
+        proposal.change_column(title, trend=True)
+    if title and (study.change_at or study.period) and _is_month_alone(proposal, title):
+        years = [each for each in _columns_of_dates(proposal) if _holds_years(proposal, each)]
+        proposal.fill_in(title, numbered_within=years[0] if len(years) == 1 else "")
     if title and not study.dates and dates.has_two_readings(proposal.frame[title]):
         text = f"The dates in “{title}” could have the day or the month first, which changes the periods. Which is it?"
         answers = {f"The {first} comes first": {"dates": f"{first}-first"} for first in ("day", "month")}
@@ -45,6 +50,21 @@ def _columns_of_dates(proposal: Proposal) -> list[str]:
         and calendar_times(proposal, title) is not None
     ]
     return sorted(titles, key=is_later_event)
+
+
+def _holds_years(proposal: Proposal, title: str) -> bool:
+    times = calendar_times(proposal, title)
+    return times is not None and times.dtype == "period[Y-DEC]"
+
+
+def _is_month_alone(proposal: Proposal, title: str) -> bool:
+    """Whether a column is named for the month of a visit, and gives no year."""
+    is_named = name_matches(title, "month") and not (
+        name_matches(title, "birth", "age") or is_later_event(title)
+    )
+    return (
+        is_named and proposal.sample_values(title).nunique() <= 12 and calendar_times(proposal, title) is None
+    )
 
 
 def _is_sure(proposal: Proposal, titles: list[str]) -> bool:

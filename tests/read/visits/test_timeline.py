@@ -105,3 +105,9 @@ def test_few_visits_get_longer_periods(visits, first):
 def test_only_real_dates_of_visits_are_kept_as_the_span(name, years, span):
     frame = table(**{name: [f"{years}0-03-15", f"{years}1-08-20"]})
     assert read_visits(frame, time=name).provenance.data_span == span
+
+
+@pytest.mark.parametrize("months", [[6, 7, 12, 1], ["June", "July", "December", "January"]])
+@pytest.mark.parametrize("options", [{}, {"time": "month"}])
+def test_a_year_and_a_month_in_two_columns_date_a_visit_together(months, options):
+    assert sides(table(year=[2024, 2024, 2023, 2025], month=months), **options) == [0, 1, 0, 1]
