@@ -102,7 +102,8 @@ def _gap(audit: PairedAudit, check: Check, noun: str) -> tuple[str, Chart, str]:
     if check.code == "mean_gap":
         chart = with_focus(PairedPresenter(audit, noun).gap_chart(), [" against ".join(names)])
         claim = f"the same {noun} was rated {group.verdict.replace('_', ' ')} as {one} than as {other}"
-        return claim, chart, f"In levels less urgent, {one} minus {other} is {in_levels(group.mean_shift)}."
+        size = group.mean_shift.times(1 if group.verdict == "less_urgent" else -1)
+        return claim, chart, f"The mean gap is {in_levels(size)}."
     if check.code == "refusal_gap" and (found := group.refusals):
         more, fewer = (one, other) if (found.gap.value or 0) > 0 else (other, one)
         row = f"{one} minus {other}"
