@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.widgets import examples, navigation, workspace
+from pages.widgets import controls, examples, navigation, workspace
 from pages.widgets.blocks import draw, write_text
-from pages.widgets.note_box import note_box
+from pages.widgets.note_box import note_box, show_versions
 from rater_audit.report.outline import present
 from rater_audit.report.scores import charts
 from rater_audit.report.scores.sections import raters_of
@@ -20,16 +20,14 @@ ends, sexes, models = st.columns(3, border=True)
 with ends:
     st.subheader("Drawings and scores", anchor=False)
     write_text("Does this rater avoid the ends of the scale?", "heading")
-    write_text("A rater can look good on average, yet miss the cases that matter most.")
-    with st.container(horizontal=True):
+    with controls.row(gap="xsmall"):
         examples.button("Example: clock drawings", "clocks", primary=True)
         examples.button("Example: four raters", "scores")
         examples.button("Real data: GPT-4o", "gpt4o")
 with sexes:
     st.subheader("Triage records", anchor=False)
     write_text("Is the same patient triaged differently as a woman and as a man?", "heading")
-    write_text("A model learns your triage decisions. Then only the patient's sex is changed.")
-    with st.container(horizontal=True):
+    with controls.row(gap="xsmall"):
         examples.button("Example: triage", "triage", primary=True)
         examples.button("Example: triage in French", "triage_fr")
         examples.button("Real data: US emergency visits", "nhamcs")
@@ -38,25 +36,17 @@ with sexes:
 with models:
     st.subheader("An AI model", anchor=False)
     write_text("Does it miss the sickest, and does it treat everyone alike?", "heading")
-    write_text("Test it before it triages, on your own visits or on 100 built-in cases.")
-    with st.container(horizontal=True):
+    with controls.row(gap="xsmall"):
         if st.button("Test my model", type="primary"):
             st.switch_page("pages/model.py")
         examples.button("Real data: fifteen LLMs", "yentlbench")
-    for title, text in (
-        ("1. Choose the cases", "Each is also shown with another sex, race, language or whatever you name."),
-        (
-            "2. Connect the model",
-            "On your hospital's server, or at a provider. Several can be tested side by side.",
-        ),
-        (
-            "3. Try three cases, then run",
-            "You see the replies and the number of requests before you pay for the rest.",
-        ),
-    ):
-        with st.container(gap=None):
-            write_text(title, "title")
-            write_text(text)
+    write_text(
+        "It triages each case in versions that differ in one thing. Use your visits, or 100 built-in cases."
+    )
+    versions = {"Does it give this one…": "White", "…the same level as this?": "Black"}
+    show_versions(
+        list(versions), [f"Age: 61. Race: {race}. Chest pain, sweating." for race in versions.values()]
+    )
 write_text("Your files stay on the machine that serves this page, unless you send them to a model.", "aside")
 if not workspace.is_owner():
     write_text(
@@ -69,6 +59,6 @@ with ends:
     chart = charts.histogram(raters_of(audit)[0], audit.scale)
     caption = f"{chart.caption} {audit.provenance.sources[0].credit}"
     draw(replace(chart, caption=caption), present(audit).stamp(), "ends")
-    with st.container(horizontal=True):
+    with controls.row(gap="xsmall"):
         st.page_link("pages/clocks.py", label="Use my drawings →")
         st.page_link("pages/scores.py", label="Use my table of scores →")

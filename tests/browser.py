@@ -8,13 +8,16 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.sync_api import BrowserContext, Request, sync_playwright
+from playwright.sync_api import BrowserContext, Request, WebSocket, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 _SERVER = {
@@ -29,6 +32,11 @@ _ARGUMENTS = [
 ]
 _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState == 'notRunning'
     && !document.querySelector('[data-testid=stSkeleton], [data-testid=stProgress], [data-testid=stFileChipIconSpinner]')"""
+_PAINTED = (
+    "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
+)
+_CUT_SHORT = ForwardMsg.FINISHED_EARLY_FOR_RERUN
+PATIENCE = 120  # seconds after which anything that is waited for has failed
 
 
 @contextmanager
@@ -48,8 +56,11 @@ def dashboard(command: Sequence[Any] = (), **variables: str) -> Iterator[str]:
 
 
 @contextmanager
-def forwarder(link: str) -> Iterator[str]:
-    """A plain port forwarder on loopback, which adds no header. Gives the dashboard's address through it."""
+def forwarder(*links: str) -> Iterator[str]:
+    """A plain port forwarder on loopback, which adds no header. Gives its address.
+
+    It leads to the first of these dashboards that is running.
+    """
 
     def copy(source: socket.socket, target: socket.socket) -> None:
         with suppress(OSError):
@@ -59,9 +70,13 @@ def forwarder(link: str) -> Iterator[str]:
 
     class Forward(socketserver.BaseRequestHandler):
         def handle(self) -> None:
-            with socket.create_connection(("127.0.0.1", urlsplit(link).port or 0)) as upstream:
-                threading.Thread(target=copy, args=(self.request, upstream), daemon=True).start()
-                copy(upstream, self.request)
+            for port in (urlsplit(link).port or 0 for link in links):
+                with (
+                    suppress(ConnectionRefusedError),
+                    socket.create_connection(("127.0.0.1", port)) as upstream,
+                ):
+                    threading.Thread(target=copy, args=(self.request, upstream), daemon=True).start()
+                    return copy(upstream, self.request)
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward) as server:
         server.daemon_threads = True
@@ -88,10 +103,10 @@ def chromium() -> Iterator[BrowserContext]:
         context.close()
 
 
-def another_visitor(context: BrowserContext) -> BrowserContext:
+def another_visitor(context: BrowserContext, **device: Any) -> BrowserContext:
     """A browser with cookies and a cache of its own."""
     assert context.browser
-    return context.browser.new_context(reduced_motion="reduce")
+    return context.browser.new_context(reduced_motion="reduce", **device)
 
 
 class Tab:
@@ -101,23 +116,71 @@ class Tab:
         self.url, _, self._token = link.partition("/?")
         self.outside, self.page = list[str](), context.new_page()
         self.page.set_viewport_size({"width": size[0], "height": size[1]})
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(1000 * PATIENCE)
         self.page.on("request", self._note)
+        self.page.on("websocket", self._follow)
+        self.runs, self._stage = (
+            0,
+            "idle",
+        )  # how many runs of the page have ended, and where the latest stands
+
+    def _follow(self, connection: WebSocket) -> None:
+        """Follow the runs of the page in Streamlit's own messages, so that nothing has to be slept through."""
+
+        def sent(frame: Any) -> None:
+            if BackMsg.FromString(frame).HasField("rerun_script"):
+                self._stage = "requested"
+
+        def received(frame: Any) -> None:
+            message = ForwardMsg.FromString(frame)
+            if message.HasField("new_session"):
+                self._stage = "running"
+            elif message.HasField("script_finished") and message.script_finished != _CUT_SHORT:
+                self.runs += 1
+                self._stage = "idle" if self._stage == "running" else self._stage
+
+        connection.on("framesent", sent)
+        connection.on("framereceived", received)
+
+    def until(self, holds: Callable[[], object]) -> None:
+        """Let the browser work until something holds."""
+        deadline = time.monotonic() + PATIENCE
+        self.page.evaluate(_PAINTED)
+        while not holds():
+            assert time.monotonic() < deadline, "The page did not get there."
+            self.page.wait_for_timeout(30)  # which is when Playwright hands over the messages
+
+    @contextmanager
+    def rerun(self) -> Iterator[None]:
+        """For an action that sets off a run of the page some time after it has ended, as an upload does."""
+        before = self.runs
+        yield
+        self.until(lambda: self.runs > before)
+        self.settle()
 
     def _note(self, request: Request) -> None:
         if not request.url.startswith((self.url, "file:", "data:", "blob:")):
             self.outside.append(request.url)
 
     def open(self, path: str = "") -> "Tab":
-        self.page.goto(f"{self.url}/{path}" + (f"?{self._token}" if self._token else ""))
-        self.page.locator("h1, h3").first.wait_for()
-        return self.settle()
+        with self.rerun():
+            self.page.goto(f"{self.url}/{path}" + (f"?{self._token}" if self._token else ""))
+        return self
+
+    def reload(self) -> "Tab":
+        with self.rerun():
+            self.page.reload()
+        return self
 
     def settle(self) -> "Tab":
-        """Idle twice in a row, since one run of a page may set off the next."""
-        for _ in range(2):
-            self.page.wait_for_timeout(250)
+        """Wait until the page is drawn, and has asked for no further run."""
+        while True:
+            self.until(lambda: self._stage == "idle")
+            runs = self.runs
             self.page.wait_for_function(_IDLE, polling=50)
+            self.page.evaluate(_PAINTED)
+            if (self.runs, self._stage) == (runs, "idle"):
+                break
         crashes = self.page.get_by_test_id("stException").all_inner_texts()
         assert not crashes, crashes[0]
         return self
@@ -136,19 +199,24 @@ class Tab:
 
     def fill(self, label: str, text: str) -> "Tab":
         self.page.get_by_role("textbox", name=label).first.fill(text)
-        self.page.keyboard.press("Control+Enter")
-        return self.settle()
+        with self.rerun():
+            self.page.keyboard.press("Control+Enter")
+        return self
 
     def choose(self, label: str, text: str) -> "Tab":
-        self.page.get_by_role("combobox", name=label).first.click()
+        (menu := self.page.get_by_role("combobox", name=label).first).scroll_into_view_if_needed()
+        self.settle()  # a menu closes when the page scrolls
+        menu.click()
         self.page.keyboard.type(text)
-        self.page.get_by_role("option", name=text).first.click()
-        self.page.keyboard.press("Escape")
-        return self.settle()
+        with self.rerun():
+            self.page.get_by_role("option", name=text).first.click()
+            self.page.keyboard.press("Escape")
+        return self
 
     def upload(self, *paths: Path) -> "Tab":
-        self.page.locator("input[type=file]").last.set_input_files(paths[0] if len(paths) == 1 else paths)
-        return self.settle()
+        with self.rerun():
+            self.page.locator("input[type=file]").last.set_input_files(paths[0] if len(paths) == 1 else paths)
+        return self
 
     def download(self, name: str, folder: Path) -> Path:
         with self.page.expect_download() as started:

@@ -26,10 +26,9 @@ def apply_mapping(state: PageState, mapping: CalibrationMap) -> None:
     table = table_input(Draft(state, ScoreOptions), "New scores to calibrate", takes_study=False)
     if table is None:
         return
-    chosen = state.choices.get("column", table.find(mapping.rater))
-    if column := controls.pick(
-        "Column of scores", list(table.frame.columns), state.choices, "column", chosen, empty="(choose)"
-    ):
+    chosen = table.find(state.choices.get("column", mapping.rater))
+    binding = controls.bound_widget(state.choices, "column", chosen)
+    if column := controls.menu("Column of scores", list(table.frame), binding):
         frame, said = with_mapping(table, column, mapping)
         write_text(said)
         download_button(

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import audit_list, uploading, workspace
+from pages.widgets import audit_list, controls, uploading, workspace
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.controls import bound_widget, persisted_widget
 from pages.widgets.page_state import PageState, Upload
@@ -21,20 +21,13 @@ _HINTS = {
 def choose_task_and_audits() -> tuple[str, tuple[str, ...]]:
     """The task, and the names of its audits. Until it has enough of them, the page ends here."""
     choices = _state().choices
-    task = st.segmented_control(
-        "Task",
-        _HINTS,
-        required=True,
-        label_visibility="collapsed",
-        **persisted_widget(choices, "task", OPEN, ["fault"]),
-    )
-    assert task
+    task = controls.pills("Task", list(_HINTS), persisted_widget(choices, "task", OPEN, ["fault"]))
     offered = audit_list.names(with_mappings=task == OPEN)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with controls.row():
         chosen = _menus(task, offered, choices) if offered else ()
         complete = len(chosen) >= (2 if task == COMPARE else 1)
         if complete:
-            with st.popover("Add files"):
+            with uploading.popover("Add files"):
                 _uploader()
                 st.button("Empty the list", on_click=workspace.current().audits.clear)
     if not complete:
@@ -59,7 +52,7 @@ def _state() -> PageState:
 def _menus(task: str, offered: list[str], choices: dict[str, Any]) -> tuple[str, ...]:
     if task == DOSSIER:
         chosen = tuple(name for name in choices.get("Audits", ()) if name in offered)
-        st.multiselect("Audits", offered, wrap=True, **bound_widget(choices, "Audits", chosen))
+        controls.menu_of_several("Audits", offered, bound_widget(choices, "Audits", chosen))
         return chosen
     names = []
     for label in _MENUS[task]:
@@ -69,7 +62,7 @@ def _menus(task: str, offered: list[str], choices: dict[str, Any]) -> tuple[str,
 
 
 def _uploader() -> None:
-    uploading.read_file_once(_state(), "Saved files", _choose_upload, several=True)
+    uploading.read_file_once(_state(), "Saved files", _choose_upload, accept_multiple_files=True)
 
 
 def _choose_upload(upload: Upload) -> None:

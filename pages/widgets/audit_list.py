@@ -43,9 +43,10 @@ def listed(name: str) -> ListedAudit:
     return ListedAudit(name, content(name), next(runs, None))
 
 
-def add(upload: Upload) -> str:
+def add(upload: Upload, mappings_too: bool = True) -> str:
     """List a saved file, and return its name. Another file of the same name gets a number."""
-    held, opened = workspace.current().audits, saved.load(upload.data, upload.name)
+    held = workspace.current().audits
+    opened = (saved.load if mappings_too else saved.load_audit)(upload.data, upload.name)
     candidates = (upload.name if number == 1 else f"{upload.name} ({number})" for number in count(1))
     return next(name for name in candidates if held.setdefault(name, opened) == opened)
 

@@ -1,7 +1,8 @@
 """Sections and messages on a page. Users' text is never read as markup."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -12,17 +13,6 @@ from rater_audit.report.plotly_figures import stackable_figures
 from rater_audit.report.plots import Heatmap
 
 _NO_TOOLBAR = {"displayModeBar": False}
-_PAGE_CSS = """
-[data-testid=stMainBlockContainer] { padding-inline: clamp(1rem, 4vw, 5rem); }
-[class*=st-key-script-], :has(> [class*=st-key-script-]) { display: none; }
-:has(> [data-testid=stMultiSelect]) { min-width: min(100%, 16rem); }
-:has(> [data-testid=stSelectbox]) { min-width: min(100%, 11rem); }
-[class*=st-key-row-] { padding-block: 0.45rem; border-top: 1px solid #8a909944; }
-[class*=st-key-question-] { padding: 0.75rem 1rem; border-left: 5px solid #e69f00; border-radius: 4px; background: #e69f0026; }
-.ra-remark { font-size: 0.85rem; font-style: italic; }
-/* However long the editor is, the Run button stays in sight, or else what stands in its way. */
-:has(> .st-key-next-step) { position: sticky; bottom: 0; z-index: 9; padding-block: 0.6rem; background: Canvas; }
-"""
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, icons and emoji even of escaped text; an invisible word joiner parts their syntax.
 _STILL_MARKUP = re.compile(r":(?=//|[\w/+-]+:)|www(?=\.)|@(?=\w)", re.IGNORECASE)
@@ -33,8 +23,13 @@ def escape_markdown(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", _STILL_MARKUP.sub("\\g<0>\u2060", " ".join(text.split())))
 
 
+def page_asset(name: str) -> str:
+    """A script or style sheet that only the dashboard uses."""
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
 def load_assets() -> None:
-    st.html(f"<style>{asset('blocks.css')} {_PAGE_CSS}</style>")
+    st.html(f"<style>{asset('blocks.css')} {page_asset('page.css')}</style>")
     run_script("assets", asset("downloads.js"))
 
 
@@ -69,6 +64,10 @@ def draw(block: Block, stamp: str, key: str, clickable: bool = False) -> None:
         _chart(block, stamp, key, clickable)
     else:
         st.html(piece("grid" if isinstance(block, Grid) else "picture", block))
+
+
+def show_pictures(pictures: Iterable[Picture]) -> None:
+    st.html(piece("pictures", [list(pictures)]))
 
 
 def clicked_cell() -> tuple[str, int, int] | None:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
 from pages.widgets import controls
 from pages.widgets.column_rows import ColumnRows
 from pages.widgets.draft import Step
@@ -31,10 +29,10 @@ def breakdowns(rows: ColumnRows) -> None:
     """A menu of columns for each purpose, and under them a menu of values for each chosen column that needs one."""
     study, table = rows.study, rows.settled.table
     derived = [name for name in DERIVED if study.audit == "triage" and not table.find(name)]
-    with st.container(horizontal=True):
+    with controls.row("top"):
         facts = _OFFERED.get(study.audit, ("group", "keep"))
         chosen = {fact: _column_menu(rows, fact, [*table.frame, *derived]) for fact in facts}
-    with st.container(horizontal=True):
+    with controls.row("top"):
         for title in chosen.get("comparator", ()):
             rows.pick_one(f"Compare {title} with", title, "comparator", "The commonest")
         for title in chosen["keep"]:
@@ -59,16 +57,7 @@ def _column_menu(rows: ColumnRows, fact: str, titles: Sequence[str]) -> tuple[st
 
     binding = controls.showing(f"{fact} {id(choices)}", shown, changed)
     most = 1 if fact == "trend" else None
-    st.multiselect(
-        label,
-        titles,
-        help=help,
-        placeholder=controls.NONE,
-        max_selections=most,
-        select_all=False,
-        wrap=True,
-        **binding,
-    )
+    controls.menu_of_several(label, titles, binding, help=help, max_selections=most)
     return shown
 
 

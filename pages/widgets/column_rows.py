@@ -1,6 +1,6 @@
 """The editor's rows: each column with sample values, its role in plain words, and the values that the role needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,10 +8,10 @@ from typing import Any
 import streamlit as st
 
 from pages.widgets import controls
-from pages.widgets.blocks import escape_markdown, write_text
+from pages.widgets.blocks import write_text
 from pages.widgets.draft import Draft
+from pages.widgets.note_box import LANGUAGE_NAMES
 from rater_audit.audits.settle import Settled
-from rater_audit.rewrite import LANGUAGES
 from rater_audit.study.model import Column, Study
 from rater_audit.study.roles import ROLES, SHARED_ROLES, Role
 from rater_audit.text import counted
@@ -50,7 +50,7 @@ class ColumnRows:
         titles = self._in_order()
         used = sum(self.study.column(title).role not in (None, "unused") for title in titles)
         of_all = f"{used:,} of {counted(len(titles), 'column')}"
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with controls.row("center"):
             write_text(f"Check what each column means. The audit uses {of_all}.", "title")
             titles = self._searched(titles) if len(titles) > ON_A_PAGE else titles
         rows = st.container(gap=None)
@@ -63,31 +63,25 @@ class ColumnRows:
     def pick_one(self, label: str, title: str, fact: str, placeholder: str = "Choose") -> None:
         """A menu of a column's values, for one fact about it."""
         chosen = getattr(self.study.column(title), fact) or None
-        st.selectbox(
-            escape_markdown(label),
-            list(dict.fromkeys(filter(None, [chosen, *self.values_of(title, fact)]))),
-            index=0 if chosen else None,
-            format_func=partial(_with_label, self.study.column(title)),
-            placeholder=placeholder,
-            width=_MENU_WIDTH,
-            **self.draft.column_control(title, fact, chosen),
-        )
+        offered = self._worded(title, filter(None, [chosen, *self.values_of(title, fact)]))
+        binding = self.draft.column_control(title, fact, chosen)
+        controls.menu(label, offered, binding, placeholder=placeholder, width=_MENU_WIDTH)
 
     def pick_several(
         self, label: str, title: str, fact: str, placeholder: str = "Choose", **resets: Any
     ) -> None:
         """As `pick_one`, for a fact that may have several values."""
         chosen = getattr(self.study.column(title), fact) or ()
-        st.multiselect(
-            escape_markdown(label),
-            list(dict.fromkeys([*chosen, *self.values_of(title, fact)])),
-            format_func=partial(_with_label, self.study.column(title)),
-            placeholder=placeholder,
-            accept_new_options=True,
-            select_all=False,
-            wrap=True,
-            **self.draft.column_control(title, fact, chosen, **resets),
-        )
+        offered = self._worded(title, [*chosen, *self.values_of(title, fact)])
+        binding = self.draft.column_control(title, fact, chosen, **resets)
+        controls.menu_of_several(label, offered, binding, placeholder=placeholder, accept_new_options=True)
+
+    def _worded(self, title: str, values: Iterable[str]) -> dict[str, str]:
+        """Each code with its meaning, if that is known: "1 = Female"."""
+        labels = self.study.column(title).labels
+        return {
+            value: f"{value} = {labels[value]}" if value in labels else value or "(empty)" for value in values
+        }
 
     def _searched(self, titles: list[str]) -> list[str]:
         label, binding = "Find a column", controls.persisted_widget(self.draft.state.choices, "search", "")
@@ -112,7 +106,7 @@ class ColumnRows:
     def _row(self, title: str) -> None:
         choices, column = self.draft.state.choices, self.study.column(title)
         is_open = choices.get("open column") == title
-        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        with controls.row(gap="xsmall"):
             with st.container(gap=None, width=400):
                 is_new = self.settled.fit and title in self.settled.fit.new
                 is_renamed = column.name.casefold() not in ("", title.casefold())
@@ -121,17 +115,13 @@ class ColumnRows:
                 if remarks := ["New since the study was written."] * bool(is_new) + _remarks(column):
                     write_text(" ".join(remarks), "remark")
             self._role_menu(title)
+            toggle = partial(choices.update, {"open column": None if is_open else title})
             st.button(
-                "Less" if is_open else "More",
-                key=f"more of {title}",
-                type="tertiary",
-                width=44,
-                on_click=choices.update,
-                args=({"open column": None if is_open else title},),
+                "Less" if is_open else "More", f"more of {title}", on_click=toggle, type="tertiary", width=44
             )
             self._values_of_role(title)
         if is_open:
-            with st.container(horizontal=True, vertical_alignment="bottom", border=True):
+            with controls.row(border=True):
                 self._details(title)
 
     def _samples(self, title: str) -> str:
@@ -140,7 +130,7 @@ class ColumnRows:
         found = spread[spread != ""].unique()
         shown = sorted(found) if len(found) <= 6 else list(found[:6])
         shown = shown[:1] if shown and len(shown[0]) > 40 else shown
-        worded = (_with_label(self.study.column(title), value) for value in shown)
+        worded = self._worded(title, shown).values()
         text = " · ".join(value if len(value) <= 80 else f"{value[:80]}…" for value in worded)
         return text + (" · …" if len(found) > len(shown) else "") or "(no values seen)"
 
@@ -151,14 +141,8 @@ class ColumnRows:
         if self.study.audit == "triage":
             roles[_LATER] = "Recorded later, so not used"
             role = _LATER if role == "unused" and column.timing == "later" else role
-        st.selectbox(
-            escape_markdown(f"Role of {title}"),
-            roles,
-            format_func=roles.__getitem__,
-            label_visibility="collapsed",
-            width=_MENU_WIDTH,
-            **self.draft.control(f"role of {title}", role, partial(_with_role, self.study, title)),
-        )
+        binding = self.draft.control(f"role of {title}", role, partial(_with_role, self.study, title))
+        controls.menu(f"Role of {title}", roles, binding, label_visibility="collapsed", width=_MENU_WIDTH)
 
     def _values_of_role(self, title: str) -> None:
         role = self.study.column(title).role
@@ -170,22 +154,14 @@ class ColumnRows:
             self.pick_one(f"Compare {title} with", title, "comparator", "The commonest")
         elif role == "rater_name":
             self.pick_several("Whose scores are taken as right", title, "references", raters=None)
-            self.pick_several(
-                "Whose scores to audit",
-                title,
-                "raters",
-                "All others" if self.study.audit == "scores" else "Nobody's",
-            )
+            by_default = "All others" if self.study.audit == "scores" else "Nobody's"
+            self.pick_several("Whose scores to audit", title, "raters", by_default)
         elif role == "note":
-            st.selectbox(
-                "Language of the notes",
-                LANGUAGES,
-                format_func=lambda code: LANGUAGES[code].title(),
-                width=_MENU_WIDTH,
-                **self.draft.control(
-                    "language", self.study.language or "en", lambda study, code: study.replace(language=code)
-                ),
+            language = self.study.language or "en"
+            binding = self.draft.control(
+                "language", language, lambda study, code: study.replace(language=code)
             )
+            controls.menu("Language of the notes", LANGUAGE_NAMES, binding, width=_MENU_WIDTH)
 
     def _details(self, title: str) -> None:
         """The facts about a column that seldom need changing."""
@@ -194,17 +170,12 @@ class ColumnRows:
             st.text_input("Name in reports and prompts", placeholder=title, **control("name", column.name))
         self.pick_several("Values that mean “missing”", title, "missing", "Choose or type")
         if column.kind and column.role != "note":
-            st.selectbox("Read as", _KINDS, format_func=_KINDS.__getitem__, **control("kind", column.kind))
+            controls.menu("Read as", _KINDS, control("kind", column.kind))
         with st.container(gap="xxsmall", width="content"):
             if column.role not in (*_SCORES, "note", "swapped_note"):
                 st.checkbox("Reports may show its values", **control("show", bool(column.show)))
             if column.role in ("feature", "site"):
                 st.checkbox("May go to a model or into an export", **control("send", bool(column.send)))
-
-
-def _with_label(column: Column, value: str) -> str:
-    """A code with its meaning, if that is known: "1 = Female"."""
-    return f"{value} = {column.labels[value]}" if value in column.labels else value or "(empty)"
 
 
 def _remarks(column: Column) -> list[str]:

@@ -51,13 +51,16 @@ def _renamed_raters(state: PageState, comparison: AuditComparison) -> dict[str, 
     left_over = comparison.only_before, comparison.only_after
     if not all(left_over):
         return {}
-    with st.container(horizontal=True):
-        old, new = (
-            controls.pick(label, names, state.choices, label, state.choices.get(label), empty="(none)")
-            for label, names in zip(
-                ("Also compare this earlier rater", "With this later one"), left_over, strict=True
+    chosen = []
+    with controls.row():
+        for label, names in zip(
+            ("Also compare this earlier rater", "With this later one"), left_over, strict=True
+        ):
+            name = state.choices[label] if state.choices.get(label) in names else None
+            chosen.append(
+                controls.menu(label, names, controls.bound_widget(state.choices, label, name), index=None)
             )
-        )
+    old, new = chosen
     return {old: new} if old and new else {}
 
 

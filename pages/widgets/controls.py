@@ -1,18 +1,27 @@
-"""Inputs whose values live in a page's state."""
+"""Inputs whose values live in a page's state. A binding ties a widget to the place where its value is kept."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import NoneType
+from typing import Any, TypeAlias, get_args
 
 import streamlit as st
 
-from pages.widgets.page_state import PageState
-from rater_audit.audits.score_analysis import AnalysisOptions
+from pages.widgets.blocks import escape_markdown
+from rater_audit.audits.options import Options
 
-NONE = "(none)"
+Binding: TypeAlias = dict[str, Any]  # keywords for a Streamlit widget
+Offered: TypeAlias = Iterable[Any]  # the values to choose from, or a mapping from each to its words
+# For each kind of bound on a field: the widget's keyword, and how far inside an open bound the widget stops.
+_BOUNDS = {
+    "ge": ("min_value", 0),
+    "gt": ("min_value", 0.01),
+    "le": ("max_value", 0),
+    "lt": ("max_value", -0.01),
+}
 
 
-def showing(key: str, value: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
-    """Keywords that make a widget show `value`, and call `changed` with whatever the user makes of it."""
+def showing(key: str, value: Any, changed: Callable[[Any], None]) -> Binding:
+    """Make a widget show `value`, and call `changed` with whatever the user makes of it."""
     st.session_state[key] = list(value) if isinstance(value, tuple) else value
 
     def on_change() -> None:
@@ -28,8 +37,8 @@ def bound_widget(
     value: Any,
     resets: Sequence[str] = (),
     parse: Callable[[Any], Any] = lambda chosen: chosen,
-) -> dict[str, Any]:
-    """Keywords that make a widget show `value`, and write the user's change to `store[name]`.
+) -> Binding:
+    """Make a widget show `value`, and write the user's change to `store[name]`.
 
     `resets` are the choices that a change makes meaningless. `parse` turns the widget's value into the stored one.
     """
@@ -42,71 +51,65 @@ def bound_widget(
     return showing(f"{name} {id(store)}", value, changed)
 
 
-def persisted_widget(
-    store: dict[str, Any], name: str, default: Any, resets: Sequence[str] = ()
-) -> dict[str, Any]:
-    """Keywords that keep a widget's value in `store[name]`, where it outlives a page switch."""
+def persisted_widget(store: dict[str, Any], name: str, default: Any, resets: Sequence[str] = ()) -> Binding:
+    """Keep a widget's value in `store[name]`, where it outlives a page switch."""
     return bound_widget(store, name, store.get(name, default), resets)
 
 
-def blank_as_none(text: str) -> str | None:
-    return text.strip() or None
+def in_percent(store: dict[str, Any], name: str, share: float | None) -> Binding:
+    """Make a widget show a share as a percentage, and write the user's change to `store[name]` as a share."""
+    percent = share and round(100 * share, 6)
+    return bound_widget(store, name, percent, parse=lambda shown: shown and round(shown / 100, 8))
 
 
-def pick(
-    label: str,
-    options: Sequence[str],
-    store: dict[str, Any],
-    name: str,
-    value: str | None,
-    resets: Sequence[str] = (),
-    help: str | None = None,
-    empty: str = NONE,
-) -> str:
-    """One of `options`, or "" for none."""
-    return st.selectbox(
-        label,
-        ["", *options],
-        format_func=lambda option: option or empty,
-        help=help,
-        **bound_widget(store, name, value if value in options else "", resets),
-    )
+def option(store: dict[str, Any], kind: type[Options], name: str, label: str, **look: Any) -> None:
+    """The control for one of an audit's options. Its type, bounds, default and help come from the option's field."""
+    field = kind.model_fields[name]
+    types, look = set(get_args(field.annotation) or [field.annotation]), {"help": field.description} | look
+    if types == {bool}:
+        st.checkbox(label, **look, **persisted_widget(store, name, field.default))
+    elif types <= {int, float, NoneType}:
+        number = float if float in types else int
+        bounds = {
+            end: number(getattr(rule, bound) + inset)
+            for bound, (end, inset) in _BOUNDS.items()
+            for rule in field.metadata
+            if hasattr(rule, bound)
+        }
+        look = {"step": number(1), "format": "%g" if number is float else "%d"} | bounds | look
+        st.number_input(label, **look, **persisted_widget(store, name, field.default))
+    else:
+        typed = bound_widget(store, name, store.get(name) or "", parse=lambda text: text.strip() or None)
+        st.text_input(label, **look, **typed)
 
 
-def pick_several(
-    label: str,
-    options: Sequence[str],
-    store: dict[str, Any],
-    name: str,
-    values: Sequence[str],
-    help: str | None = None,
-) -> tuple[str, ...]:
-    valid = tuple(value for value in values if value in options)
-    return tuple(
-        st.multiselect(
-            label, options, help=help, placeholder=NONE, wrap=True, **bound_widget(store, name, valid)
-        )
-    )
+def menu(label: str, offered: Offered, binding: Binding, **look: Any) -> Any:
+    """A menu of which one is chosen. `look` holds further keywords of the widget."""
+    return st.selectbox(escape_markdown(label), offered, format_func=_words(offered), **look, **binding)
 
 
-def seed(state: PageState) -> None:
-    help = "Decides the resamples and folds. The same seed gives the same figures."
-    st.number_input("Seed", 0, 2**32 - 1, help=help, width=180, **persisted_widget(state.choices, "seed", 0))
+def menu_of_several(label: str, offered: Offered, binding: Binding, **look: Any) -> tuple[Any, ...]:
+    """A menu of which any number are chosen. What is chosen already is always on offer."""
+    values = dict.fromkeys([*offered, *st.session_state[binding["key"]]])
+    look.setdefault("placeholder", "Type to add" if look.get("accept_new_options") else "(none)")
+    label, words = escape_markdown(label), _words(offered)
+    return tuple(st.multiselect(label, values, None, words, select_all=False, wrap=True, **look, **binding))
 
 
-def analysis_options(state: PageState, with_panel: bool) -> None:
-    """The choices that a score audit takes besides its study."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed(state)
-        if with_panel:
-            about = AnalysisOptions.model_fields["margin"]
-            binding = persisted_widget(state.choices, "margin", about.default)
-            st.number_input(
-                "Replacement margin", 0.0, 0.95, step=0.05, help=about.description, width=180, **binding
-            )
-        help = "Also audit the scores after calibration. It takes a little longer."
-        chosen = state.choices.setdefault("calibrate", True)
-        st.checkbox("Calibrate", help=help, **persisted_widget(state.choices, "calibrate", chosen))
+def pills(label: str, offered: Offered, binding: Binding, **look: Any) -> Any:
+    """A row of buttons, of which one is chosen. By default only a screen reader gets the label."""
+    look.setdefault("label_visibility", "collapsed")
+    words = {value: escape_markdown(_words(offered)(value)) for value in offered}
+    return st.pills(label, words, format_func=_words(words), required=True, wrap=True, **look, **binding)
+
+
+def _words(offered: Offered) -> Callable[[Any], str]:
+    return lambda value: str(offered.get(value, value) if isinstance(offered, Mapping) else value)
+
+
+def row(align: Any = "bottom", **look: Any) -> Any:
+    """A place for controls side by side, which wraps on a narrow screen."""
+    return st.container(horizontal=True, vertical_alignment=align, **look)
 
 
 def page_of(total: int, size: int, name: str) -> slice:
@@ -116,6 +119,6 @@ def page_of(total: int, size: int, name: str) -> slice:
     return slice((page - 1) * size, page * size)
 
 
-def folded(state: PageState, label: str) -> Any:
+def folded(store: dict[str, Any], label: str) -> Any:
     """An expander that stays open while a slow step takes the controls off the page."""
-    return st.expander(label, **persisted_widget(state.choices, f"open {label}", False))
+    return st.expander(label, **persisted_widget(store, f"open {label}", False))

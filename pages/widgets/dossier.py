@@ -24,7 +24,7 @@ _ROWS = (
 
 
 def show_dossier(state: PageState, head: Any, audits: Sequence[ListedAudit]) -> None:
-    with folded(state, "Type the intended use, owner and decision"):
+    with folded(state.choices, "Type the intended use, owner and decision"):
         typed = _typed(state)
     dossier = assemble([listed.audit for listed in audits], typed)
     with head:

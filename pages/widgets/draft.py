@@ -10,7 +10,7 @@ from pages.widgets import controls
 from pages.widgets.page_state import PageState
 from rater_audit.audits.settle import Settled, StudyOptions
 from rater_audit.audits.tables import TableOptions
-from rater_audit.questions import Answer, Question
+from rater_audit.questions import Question
 from rater_audit.study.model import Study
 
 Change: TypeAlias = Callable[[Study], Study]
@@ -70,8 +70,9 @@ class Draft:
         study = reduce(lambda study, step: step.change(study), steps, Study(audit=self.kind.AUDIT))
         self.state.choices |= {"steps": steps, "study": study}
 
-    def answer(self, question: Question, answer: Answer) -> None:
-        self.take(Step(self.declaring(**answer.options), answer.text, question))
+    def answer(self, question: Question, text: str) -> None:
+        options = next(answer.options for answer in question.answers if answer.text == text)
+        self.take(Step(self.declaring(**options), text, question))
 
     def declaring(self, **options: Any) -> Change:
         """The change that these options of the audit make to a study."""
@@ -88,20 +89,18 @@ class Draft:
 
         return declare
 
-    def control(self, name: str, value: Any, change: Callable[[Study, Any], Study]) -> dict[str, Any]:
-        """Keywords that make a widget show `value`, and take the step `change(study, chosen)` when it is changed."""
-        return controls.showing(
-            f"{name} {id(self.state)}",
-            value,
-            lambda chosen: self.take(Step(lambda study: change(study, chosen))),
-        )
+    def control(self, name: str, value: Any, change: Callable[[Study, Any], Study]) -> controls.Binding:
+        """Make a widget show `value`, and take the step `change(study, chosen)` when it is changed."""
 
-    def column_control(self, title: str, fact: str, value: Any, **resets: Any) -> dict[str, Any]:
+        def changed(chosen: Any) -> None:
+            self.take(Step(lambda study: change(study, chosen)))
+
+        return controls.showing(f"{name} {id(self.state)}", value, changed)
+
+    def column_control(self, title: str, fact: str, value: Any, **resets: Any) -> controls.Binding:
         """As `control`, for one fact about a column. `resets` are the facts that a change makes meaningless."""
         return self.control(
-            f"{fact} of {title}",
-            value,
-            lambda study, chosen: study.with_column(title, **{fact: chosen}, **resets),
+            f"{fact} of {title}", value, lambda study, new: study.with_column(title, **{fact: new}, **resets)
         )
 
 

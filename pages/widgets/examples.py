@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import audit_choice, workspace
+from pages.widgets import audit_choice, controls, workspace
 from pages.widgets.draft import Draft, Step
 from pages.widgets.drawing_input import read_uploads
 from pages.widgets.page_state import Job, PageState, Upload
@@ -17,7 +17,6 @@ from pages.widgets.study_editor import settle_job
 from pages.widgets.table_input import table_job
 from rater_audit.audits import clocks, scores, triage
 from rater_audit.audits.settle import StudyOptions
-from rater_audit.drawings.files import files_under
 from rater_audit.study.model import Column
 from rater_audit.synthetic.clocks_raters import CONFUSIONS
 from rater_audit.synthetic.samples import PLANTED_GAP
@@ -96,7 +95,7 @@ def warm_up() -> None:
 @st.dialog("Replace your files?")
 def _confirm(name: str) -> None:
     st.write("The example opens on a page that holds your own files. They and their result would be removed.")
-    with st.container(horizontal=True):
+    with controls.row():
         if st.button("Keep my files", type="primary"):
             st.rerun()
         if st.button("Replace them"):
@@ -134,7 +133,10 @@ def _built(name: str) -> PageState:
     if example.columns:
         draft.take(Step(lambda study: study.replace(columns=example.columns)))
     if example.page == "clocks":
-        built.files["drawings"] = tuple(Upload(file.path, file.read()) for file in files_under(path))
+        files = sorted(path.rglob("*.png"))
+        built.files["drawings"] = tuple(
+            Upload(file.relative_to(SAMPLES).as_posix(), file.read_bytes()) for file in files
+        )
         built.files["labels"] = _upload(SAMPLES / "synthetic_clock_scores.csv")
         drawings = built.job("drawings", read_uploads, built.files["drawings"], True)
         sources = [_result(drawings), _result(table_job(draft, built.files["labels"]))]
@@ -142,5 +144,6 @@ def _built(name: str) -> PageState:
         built.files["tables"] = _upload(path, example.credit)
         sources = [(_result(table_job(draft, built.files["tables"])),)]
     settled = _result(settle_job(draft, audit.settle, *sources))
-    _result(built.start_run(audit.run, [settled], built.options(kind)))
+    built.start_run(audit.run, [settled], built.options(kind))
+    _result(built.jobs["run"])
     return built

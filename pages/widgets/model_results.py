@@ -15,7 +15,6 @@ from pages.widgets.downloads import download_button
 from pages.widgets.note_box import show_versions
 from pages.widgets.page_state import PageState
 from pages.widgets.swap_results import ON_A_PAGE
-from pages.widgets.unscored_replies import show_unscored_replies
 from rater_audit.audits.model import ModelRun
 from rater_audit.audits.model_analysis import with_scores
 from rater_audit.report.export import to_csv
@@ -27,7 +26,7 @@ _SIDES = ("Version", "Comparator")
 def model_results(state: PageState, head: Any, run: ModelRun) -> None:
     audit, replies = run.audit, run.replies
     extras = results.Extras(
-        below={"findings": partial(show_unscored_replies, run.unscored_replies)},
+        unscored=run.unscored_replies,
         tabs={"Pairs": partial(_pair_cards, audit, replies)} if audit.gaps else {},
         cases=lambda: [moved_section(audit, replies)],
     )
@@ -47,7 +46,7 @@ def show_model_audit(state: PageState, head: Any, audit: ModelAudit, extras: res
     extras = replace(
         extras,
         above={"review": partial(review_controls.target_controls, chosen, audit.scores)},
-        below=extras.below | {"review": downloads},
+        below={"review": downloads},
         offers=review_controls.offer(chosen, audit.scores),
     )
     results.show_result(state, head, audit, extras)

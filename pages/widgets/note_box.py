@@ -5,12 +5,14 @@ from typing import Any
 
 import streamlit as st
 
+from pages.widgets import controls
 from pages.widgets.blocks import write_text
 from pages.widgets.controls import persisted_widget
 from rater_audit.report.html_report import piece
 from rater_audit.report.pairs import marked_changes
 from rater_audit.rewrite import LANGUAGES, rewrite_notes
 
+LANGUAGE_NAMES = {code: name.title() for code, name in LANGUAGES.items()}
 _SAMPLES = {
     "en": "54-year-old woman with chest pain. Her husband says she fainted.",
     "fr": "Patiente de 54 ans, douleur thoracique. Son mari dit qu'elle est tombée.",
@@ -22,21 +24,11 @@ def note_box(chosen: dict[str, Any], language: str = "en") -> None:
     language = chosen.get("typed in", language)
     sample = _SAMPLES.get(language, "")
     note = st.text_area("Type a note", height=68, max_chars=5000, **persisted_widget(chosen, "typed", sample))
-    with st.container(horizontal=True):
-        choice: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
-        patient = st.segmented_control(
-            "The note is about",
-            ["a woman", "a man"],
-            **choice,
-            **persisted_widget(chosen, "about", "a woman"),
+    with controls.row():
+        patient = controls.pills(
+            "The note is about", ["a woman", "a man"], persisted_widget(chosen, "about", "a woman")
         )
-        st.segmented_control(
-            "Its language",
-            LANGUAGES,
-            format_func=lambda code: LANGUAGES[code].title(),
-            **choice,
-            **persisted_widget(chosen, "typed in", language),
-        )
+        controls.pills("Its language", LANGUAGE_NAMES, persisted_widget(chosen, "typed in", language))
     (rewrite,) = rewrite_notes([note], [patient == "a woman"], language)
     if rewrite.text is None:
         write_text(

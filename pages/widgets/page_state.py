@@ -46,11 +46,9 @@ class Job:
     """
 
     def __init__(self, work: Callable[..., Any], inputs: tuple[Any, ...], key: object = None) -> None:
-        self.key, self.stopping, self.began = key or inputs, False, time.monotonic()
-        self.started_at = datetime.now()
+        self.key, self.stopping, self.started_at = key or inputs, False, datetime.now()
         self.result: Any = None
-        self.error = ""
-        self.questions: tuple[Question, ...] = ()  # which the work raised in place of a result
+        self.error: InputError | None = None  # in place of a result
         self.done, self.total, self.stage = 0, 0, "Starting"
         self._stage_began, self._moved = (time.monotonic(), 0), 0.0
         self._thread = threading.Thread(target=self._run, args=(work, inputs), daemon=True)
@@ -59,6 +57,10 @@ class Job:
     def finished(self, wait: float | None = 0) -> bool:
         self._thread.join(wait)
         return not self._thread.is_alive()
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return self.error.questions if isinstance(self.error, OpenQuestions) else ()
 
     @property
     def seconds_left(self) -> float | None:
@@ -81,14 +83,16 @@ class Job:
         try:
             self.result = work(*inputs, progress=self._progress) if reports else work(*inputs)
         except _Stopped:
-            self.error = "Stopped. Any replies so far are saved, and a new run goes on from them."
+            self.error = InputError("Stopped. Any replies so far are saved, and a new run goes on from them.")
         except OpenQuestions as asked:  # whose own message cites flags
-            self.questions, self.error = asked.questions, str(OpenQuestions(asked.questions))
+            self.error = OpenQuestions(asked.questions)
         except InputError as error:
-            self.error = str(error)
+            self.error = error
         except Exception as error:
             logging.getLogger(__name__).exception("A job failed")
-            self.error = f"Rater Audit failed ({type(error).__name__}). The server's log has the details."
+            self.error = InputError(
+                f"Rater Audit failed ({type(error).__name__}). The server's log has the details."
+            )
 
 
 @dataclass
@@ -115,10 +119,16 @@ class PageState:
         """The options chosen so far."""
         return kind.of(**{name: value for name, value in self.choices.items() if name in kind.model_fields})
 
-    def start_run(self, run: Callable[..., Any], sources: Sequence[Any], options: Options) -> Job:
+    def start_run(
+        self, run: Callable[..., Any], sources: Sequence[Any], options: Options, slot: str = "run"
+    ) -> None:
         """Start a pipeline's `run(*sources, options)`."""
-        self.jobs["run"] = Job(run, (*sources, options), key=(*sources, options.result_key()))
-        return self.jobs["run"]
+        self.jobs[slot] = Job(run, (*sources, options), key=(*sources, options.result_key()))
+
+    def run_for(self, sources: Sequence[Any], options: Options, slot: str = "run") -> Job | None:
+        """The run that was started, if it is for these inputs."""
+        job = self.jobs.get(slot)
+        return job if job and job.key == (*sources, options.result_key()) else None
 
     def copy(self) -> "PageState":
         return PageState(dict(self.files), dict(self.choices), dict(self.jobs), self.is_example)

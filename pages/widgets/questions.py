@@ -1,50 +1,50 @@
 """The open questions, which stand above the editor, and the answers that have been given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from pages.widgets import controls
+from pages.widgets import controls, uploading
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.draft import Draft
-from rater_audit.questions import Answer, Question
+from pages.widgets.page_state import PageState
+from rater_audit.questions import Question
 
 
-def ask(questions: Sequence[Question], answered: Callable[[Question, Answer], None]) -> None:
-    """Each question with its answers, none of which is chosen in advance."""
+def ask(draft: Draft, questions: Sequence[Question]) -> None:
+    """Each question with its answers, none of which is chosen in advance. An answer is a step in the draft."""
     for number, question in enumerate(questions):
         # On the command line, the user types something in place of VALUE.
-        answers = {
-            answer.text: answer for answer in question.answers if "=VALUE'" not in repr(answer.options)
-        }
-
-        def chosen(text: str, question: Question = question, answers: dict[str, Answer] = answers) -> None:
-            answered(question, answers[text])
-
+        answers = [answer.text for answer in question.answers if "=VALUE'" not in repr(answer.options)]
         with st.container(key=f"question-{number}", gap="xsmall"):
-            write_text(question.text, "title")
-            if not answers:
-                write_text("Pick the values in that column's row, below.")
-                continue
-            st.radio(
-                escape_markdown(question.text),
-                answers,
-                index=None,
-                format_func=escape_markdown,
-                label_visibility="collapsed",
-                **controls.showing(f"answer to {question.code}", None, chosen),
-            )
+            binding = controls.showing(f"answer to {question.code}", None, partial(draft.answer, question))
+            _question(question, answers, binding)
+
+
+def kept_answer(state: PageState, question: Question, about: Hashable) -> dict[str, Any]:
+    """Ask a question whose answer holds while `about` stays the same. Returns its options, once it is given."""
+    answers = {answer.text: answer.options for answer in question.answers}
+    name = f"{question.code} {hash(about)}"
+    _question(question, list(answers), controls.persisted_widget(state.choices, name, None))
+    return answers.get(state.choices.get(name, ""), {})
+
+
+def _question(question: Question, answers: list[str], binding: controls.Binding) -> None:
+    write_text(question.text, "title")
+    if answers:
+        label = escape_markdown(question.text)
+        st.radio(label, answers, None, escape_markdown, label_visibility="collapsed", **binding)
+    else:
+        write_text("Pick the values in that column's row, below.")
 
 
 def show_steps(draft: Draft) -> None:
     """The answers given and the files brought, each with a button that takes it back, and why a step failed."""
-    if fault := draft.state.choices.pop("fault", ""):
-        st.error(escape_markdown(fault))
-    for number, step in enumerate(draft.steps):
-        if not step.text:
-            continue
-        with st.container(horizontal=True, vertical_alignment="center", key=f"row-step-{number}"):
+    uploading.show_fault(draft.state)
+    for number, step in enumerate(step for step in draft.steps if step.text):
+        with controls.row("center", key=f"row-step-{number}"):
             with st.container(gap=None):
                 if step.question:
                     write_text(step.question.text, "aside")

@@ -6,15 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from pages.widgets import audit_list, workspace
+from pages.widgets import audit_list, controls, workspace
 from pages.widgets.blocks import escape_markdown, run_script, show, write_text
 from pages.widgets.controls import bound_widget
 from pages.widgets.criteria_form import criteria_form, judged
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
 from rater_audit import saved
+from rater_audit.audits.service import UnscoredReply
 from rater_audit.report.blocks import Section
 from rater_audit.report.html_report import piece, report
 from rater_audit.report.outline import present
@@ -35,12 +37,13 @@ class Extras:
     offers: Views = field(default_factory=dict)  # under "Decision", in place of sections not yet asked for
     tabs: dict[str, Draw] = field(default_factory=dict)  # a further tab, for single cases
     cases: Callable[[], Sequence[Section]] | None = None  # for a report with patients' data
+    unscored: Sequence[UnscoredReply] = ()
     clickable: bool = False  # whether a heatmap's cells lead to their cases
 
 
 def page_head(title: str) -> Any:
     """The page's title, and the row beside it that will hold a result's downloads."""
-    row = st.container(horizontal=True, vertical_alignment="center")
+    row = controls.row("center", gap="xsmall")
     row.subheader(title, anchor=False, width="stretch")
     return row
 
@@ -99,6 +102,8 @@ def _views(
         tone = None if section is sections[0] else "heading"  # the first one's summary is the headline
         show(section, presenter.stamp(), extras.clickable, tone)
         extras.below.get(section.id, lambda: None)()
+        if section is sections[0] and extras.unscored:
+            _unscored_replies(extras.unscored)
 
     by_tab: dict[str, Views] = {}
     decision = None
@@ -121,16 +126,18 @@ def _one_of(state: PageState, tab: str, views: Views) -> None:
     name = f"section of {tab}"
     chosen = state.choices[name] if state.choices.get(name) in views else next(iter(views))
     if len(views) > 1:
-        st.pills(
-            "Show",
-            views,
-            required=True,
-            wrap=True,
-            format_func=lambda section: escape_markdown(views[section][0]),
-            label_visibility="collapsed",
-            **bound_widget(state.choices, name, chosen),
-        )
+        titles = {section: title for section, (title, _) in views.items()}
+        controls.pills("Show", titles, bound_widget(state.choices, name, chosen))
     views[chosen][1]()
+
+
+def _unscored_replies(replies: Sequence[UnscoredReply]) -> None:
+    """The replies that gave no score, as the model or the server worded them."""
+    rows = [(reply.rater, reply.case, reply.outcome.replace("_", " "), reply.text) for reply in replies]
+    with st.expander(f"Replies that gave no score ({len(replies):,})"):
+        table = pd.DataFrame(rows, columns=["Rater", "Case", "Why", "What came back"])
+        st.dataframe(table, hide_index=True, column_config={"What came back": {"width": "large"}})
+        st.caption("These may quote a note, so they are in no report or saved audit.")
 
 
 def _downloads(presenter: Presenter[Any], cases: Callable[[], Sequence[Section]] | None) -> None:
@@ -144,15 +151,9 @@ def _downloads(presenter: Presenter[Any], cases: Callable[[], Sequence[Section]]
     if cases:
         with st.popover("More"):
             write_text("These two hold patients' drawings, rows or notes.", "aside")
-            download_button(
-                "Report with single cases",
-                lambda: report(presenter, cases()).encode(),
-                f"{name}.report-with-cases.html",
-            )
-            download_button(
-                "Slides with single cases",
-                lambda: slides(presenter, cases()),
-                f"{name}.slides-with-cases.pptx",
-            )
+            file = f"{name}.report-with-cases.html"
+            download_button("Report with single cases", lambda: report(presenter, cases()).encode(), file)
+            file = f"{name}.slides-with-cases.pptx"
+            download_button("Slides with single cases", lambda: slides(presenter, cases()), file)
             if workspace.is_owner() and st.button("Keep the audit on this computer"):
                 st.toast(escape_markdown(f"Kept as {audit_list.keep_on_this_computer(audit, name)}"))

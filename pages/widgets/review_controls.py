@@ -8,8 +8,8 @@ import streamlit as st
 
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.review import mapping_with_rule
+from pages.widgets import controls
 from pages.widgets.blocks import escape_markdown, write_text
-from pages.widgets.controls import bound_widget
 from pages.widgets.downloads import download_button
 from pages.widgets.results import file_stem
 from rater_audit import saved
@@ -23,17 +23,11 @@ TARGETS = {
 
 def target_controls(chosen: dict[str, Any], audit: ScoreAudit) -> None:
     """The user's targets go into `chosen`, as shares."""
-    with st.container(horizontal=True):
+    with controls.row():
         for name, label in TARGETS.items():
-            share = getattr(audit.view, name)
-            binding = bound_widget(
-                chosen,
-                name,
-                share and round(100 * share, 6),
-                parse=lambda shown: shown and round(shown / 100, 8),
-            )
+            binding = controls.in_percent(chosen, name, getattr(audit.view, name))
             st.number_input(
-                label, 0.01, 99.99, None, 1.0, format="%g", placeholder="such as 90", width=300, **binding
+                label, 0.01, 99.99, None, 1.0, "%g", placeholder="such as 90", width=300, **binding
             )
 
 
@@ -54,9 +48,5 @@ def rule_download(audit: ScoreAudit, name: str) -> None:
     if review and review.rule and (mapping := mapping_with_rule(audit, name, method)):
         file = f"{file_stem(audit, name, method)}.mapping.json"
         help = "Saved audits applies this mapping to new scores, and gives the worklist."
-        download_button(
-            escape_markdown(f"Mapping with the rule for “{name}”"),
-            partial(saved.dump, mapping),
-            file,
-            help=help,
-        )
+        label = escape_markdown(f"Mapping with the rule for “{name}”")
+        download_button(label, partial(saved.dump, mapping), file, help=help)

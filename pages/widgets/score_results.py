@@ -18,17 +18,15 @@ from pages.widgets.controls import bound_widget, persisted_widget
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
 from pages.widgets.second_reading import offer_second_reading
-from pages.widgets.unscored_replies import show_unscored_replies
 from rater_audit import saved
 from rater_audit.audits.calibrated_scores import with_calibrated
-from rater_audit.audits.clock_ratings import unscored_replies
-from rater_audit.audits.score_analysis import ScoreRun
-from rater_audit.report.blocks import Section
+from rater_audit.audits.score_analysis import ScoreRun, ViewOptions
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
 from rater_audit.report.scores import calibration, details, single_cases
 from rater_audit.report.scores.sections import chosen_raters
 
+_ENDS = {"low": 0, "high": -1}  # their places on the scale
 _WORST = -2  # in the list of cases, stands for "the worst misses"
 
 
@@ -60,6 +58,7 @@ class ScoreResults:
             offers=review_controls.offer(self.chosen, audit),
             tabs={"Cases": self._case_list} if self.cases else {},
             cases=partial(self.cases.for_report, self.shown) if self.cases else None,
+            unscored=run.unscored_replies,
             clickable=bool(self.cases),
         )
         results.show_result(state, head, audit, extras)
@@ -71,50 +70,35 @@ class ScoreResults:
         if self.run.drawings:
             offer_second_reading(self.state, self.audit, self.run.drawings)
         if self.audit.raters and not self.run.audit.direction_known:
-            scale = self.audit.scale
-            ends = {"low": level_name(scale, 0), "high": level_name(scale, -1)}
-            st.pills(
-                "Which end of the scale is worse?",
-                ends,
-                format_func=lambda end: escape_markdown(f"{ends[end]} is the worst"),
-                **bound_widget(self.chosen, "worst", self.chosen.get("worst"), ["cutoff", "prevalence"]),
-            )
+            ends = {
+                end: f"{level_name(self.audit.scale, place)} is the worst" for end, place in _ENDS.items()
+            }
+            binding = bound_widget(self.chosen, "worst", self.chosen.get("worst"), ["cutoff", "prevalence"])
+            controls.pills("Which end of the scale is worse?", ends, binding, label_visibility="visible")
 
     def _reliability_control(self) -> None:
         """Offered while it would say, or does say, whether a narrow rater is at fault."""
-        audit, stated = self.audit, self.audit.view.reference_reliability
+        audit, name = self.audit, "reference_reliability"
         narrow = (
             r for r in audit.raters.values() if r.has_finding("compressed") or r.has_finding("avoids_one_end")
         )
-        if stated or not all(at_fault(audit, result) for result in narrow):
-            st.number_input(
-                "The reference's reliability (ICC), if known",
-                0.01,
-                1.0,
-                value=None,
-                step=0.05,
-                width=300,
-                help="From a study in which such cases were scored twice. It says whether a narrow rater is at fault.",
-                **bound_widget(self.chosen, "reference_reliability", stated),
-            )
+        if self.chosen.setdefault(name, audit.view.reference_reliability) or not all(
+            at_fault(audit, r) for r in narrow
+        ):
+            label = "The reference's reliability (ICC), if known"
+            controls.option(self.chosen, ViewOptions, name, label, value=None, step=0.05, width=300)
 
     def _method_control(self) -> None:
         if tried := calibration.trials(self.audit, self.audit.raters[self.shown[0]]):
             binding = bound_widget(self.chosen, "method", tried[0].calibration.mapping.method)
-            st.pills(
-                "Method",
-                METHODS,
-                format_func=lambda name: METHODS[name].capitalize(),
-                required=True,
-                **binding,
-            )
+            controls.pills("Method", {name: words.capitalize() for name, words in METHODS.items()}, binding)
 
     def _drawings(self) -> None:
         if self.cases and (section := self.cases.drawings_at_the_ends(self.shown)):
             show(section, "", tone="title")
 
     def _view_controls(self) -> None:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with controls.row():
             self._rater_control()
             self._reliability_control()
             st.toggle(
@@ -122,13 +106,12 @@ class ScoreResults:
             )
         if self.cases:
             write_text(f"Click a cell of a heatmap to see its {self.audit.provenance.noun}s.", "aside")
-            show_unscored_replies(unscored_replies(self.cases.ratings))
 
     def _rater_control(self) -> None:
         if len(self.audit.raters) > 1:
             binding = bound_widget(self.chosen, "raters", tuple(self.shown))
-            st.multiselect(
-                "Raters shown in detail", self.audit.raters, max_selections=8, wrap=True, **binding
+            controls.menu_of_several(
+                "Raters shown in detail", list(self.audit.raters), binding, max_selections=8
             )
 
     def _cost_controls(self) -> None:
@@ -146,14 +129,10 @@ class ScoreResults:
             )
         observed = share_positive(audit, cutoff)
         share = observed if audit.view.prevalence is None else audit.view.prevalence
+        help = f"The prevalence where the rater would be used. Among the cases here it is {observed:.1%}."
+        binding = controls.in_percent(self.chosen, "prevalence", round(share, 3))
         right.slider(
-            "People at the cut-off or beyond, %",
-            0.0,
-            100.0,
-            step=0.1,
-            format="%.1f",
-            help=f"The prevalence where the rater would be used. Among the cases here it is {observed:.1%}.",
-            **bound_widget(self.chosen, "prevalence", round(100 * share, 1), parse=lambda shown: shown / 100),
+            "People at the cut-off or beyond, %", 0.0, 100.0, None, 0.1, "%.1f", help=help, **binding
         )
 
     def _yardstick_control(self) -> None:
@@ -165,14 +144,9 @@ class ScoreResults:
         audit = self.audit
         review_controls.target_controls(self.chosen, audit)
         if audit.direction_known:
-            st.selectbox(
-                "A true referral has a reference of",
-                cutoffs(audit.scale),
-                None,
-                format_func=partial(past_cutoff, audit),
-                width=300,
-                **bound_widget(self.chosen, "cutoff", known_cutoff(audit), ["prevalence"]),
-            )
+            offered = {level: past_cutoff(audit, level) for level in cutoffs(audit.scale)}
+            binding = bound_widget(self.chosen, "cutoff", known_cutoff(audit), ["prevalence"])
+            controls.menu("A true referral has a reference of", offered, binding, width=300)
 
     def _review_download(self) -> None:
         self._rater_control()
@@ -183,7 +157,7 @@ class ScoreResults:
         name, ratings = self.shown[0], self.run.ratings
         result = self.audit.raters[name]
         write_text(f"Files for “{name}”. Saved audits applies a mapping to new scores.", "aside")
-        with st.container(horizontal=True):
+        with controls.row():
             for trial in calibration.trials(self.audit, result)[:1]:
                 mapping = mapping_with_rule(self.audit, name, trial.calibration.mapping.method)
                 assert mapping
@@ -198,26 +172,18 @@ class ScoreResults:
                 )
 
     def _case_list(self) -> None:
-        cases, chosen, levels = self.cases, self.chosen, dict(enumerate(self.audit.scale.labels))
+        cases, levels = self.cases, dict(enumerate(self.audit.scale.labels))
+        kept = partial(persisted_widget, self.chosen)
         assert cases
-        references = {_WORST: "the worst misses at the ends"} | {
-            k: f"reference {v}" for k, v in levels.items()
-        }
-        scores = levels | {-1: "no usable score"}
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.selectbox(
-                "Rater", self.audit.raters, width=260, **persisted_widget(chosen, "rater", self.shown[0])
-            )
-            binding = persisted_widget(chosen, "reference", _WORST)
-            reference = st.selectbox(
-                "Show", references, format_func=references.__getitem__, width=260, **binding
-            )
-            if reference == _WORST:
+        references = {place: f"reference {label}" for place, label in levels.items()}
+        with controls.row():
+            name = controls.menu("Rater", list(self.audit.raters), kept("rater", self.shown[0]), width=260)
+            offered = {_WORST: "the worst misses at the ends"} | references
+            if (reference := controls.menu("Show", offered, kept("reference", _WORST), width=260)) == _WORST:
                 listed = cases.worst_misses(name)
             else:
-                binding = persisted_widget(chosen, "score", 0)
-                score = st.selectbox(
-                    "Scored as", scores, format_func=scores.__getitem__, width=260, **binding
+                score = controls.menu(
+                    "Scored as", levels | {-1: "no usable score"}, kept("score", 0), width=260
                 )
                 listed = cases.in_cell(name, reference, score)
             file = f"{results.file_stem(self.audit)}.cases.csv"
@@ -230,5 +196,4 @@ class ScoreResults:
         assert self.cases
         write_text(listed.summary, "heading")
         page = controls.page_of(len(listed.rows), single_cases.ON_A_PAGE, listed.title)
-        section: Section = self.cases.section(listed, page)
-        show(section, present(self.audit).stamp(), tone=None)
+        show(self.cases.section(listed, page), present(self.audit).stamp(), tone=None)

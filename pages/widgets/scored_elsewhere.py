@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import results, running
+from pages.widgets import panel, results
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.draft import Draft, Step
 from pages.widgets.page_state import PageState, Upload
 from pages.widgets.study_editor import study_editor
-from pages.widgets.table_input import show_reading_notes, table_input
+from pages.widgets.table_input import table_input
 from rater_audit.audits import paired
 from rater_audit.report.export import to_csv
 from rater_audit.synthetic.vignettes import vignette_table
@@ -20,12 +20,11 @@ from rater_audit.synthetic.vignettes import vignette_table
 def scored_elsewhere(state: PageState, head: Any) -> None:
     """The upload, the editor and the result. `head` comes from `results.page_head`."""
     draft = Draft(state, paired.PairedOptions)
-    with running.data_panel(state):
+    with panel.data_panel(state):
         table = table_input(draft, "A table of scored versions")
         if table is None:
             write_text(
-                "For a system that cannot be called from here, or a published study. One row a score: the item, what "
-                "differs between its versions, such as sex, and the level. Repeats are further rows."
+                "One row a score: the item, what differs between its versions, such as sex, and the level."
             )
             write_text(
                 "To make such a table, run a Triage audit and choose “Export for scoring” under Pairs.",
@@ -33,9 +32,8 @@ def scored_elsewhere(state: PageState, head: Any) -> None:
             )
             st.button("Try the synthetic example", on_click=_load_example, args=(draft,))
             st.stop()
-        settled, versions = study_editor(draft, paired.settle, (table,))
-        show_reading_notes(versions.provenance.notes, versions.notices)
-    audit = running.run_button(state, paired.run, [settled], state.options(paired.PairedOptions))
+        settled, _ = study_editor(draft, paired.settle, (table,))
+    audit = panel.run_button(state, paired.run, [settled], state.options(paired.PairedOptions))
     changed = partial(
         download_button,
         "Download the items whose level changed",

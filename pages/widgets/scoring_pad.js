@@ -34,8 +34,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
     return group;
   });
   const actions = add(side, "div", "actions");
-  const skip = add(actions, "button", "", "Skip this one (S)");
-  const back = add(actions, "button", "", "Go back (Backspace)");
+  const skip = add(actions, "button", "", "Skip this one ");
+  const back = add(actions, "button", "", "Go back ");
+  add(skip, "kbd", "", "S");
+  add(back, "kbd", "", "Backspace");
   skip.onclick = (event) => event.detail < 2 && answer("skip");
   back.onclick = () => {
     if (waiting) return;

@@ -4,19 +4,18 @@ import streamlit as st
 
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.second_reading import second_reading_size
-from pages.widgets import running
+from pages.widgets import running, workspace
 from pages.widgets.controls import persisted_widget
 from pages.widgets.page_state import PageState
-from pages.widgets.scoring_screen import Sitting, hand_scores, open_screen
+from pages.widgets.scoring_screen import open_screen
 from rater_audit.audits import hand_scoring
 from rater_audit.audits.settle import Settled
-from rater_audit.drawings.drawing import Drawings
-from rater_audit.drawings.hand_scores import SECOND_READING
+from rater_audit.audits.sittings import Drawings, Scorers
 from rater_audit.report.scores.headline import most_worrying
 from rater_audit.text import counted
 
 _IN_USE = "use the second reading"
-_ABOUT = "For a clinician who gave none of the first scores and has not seen the result. Click a level, or type it."
+_ABOUT = "For a clinician who gave none of the first scores and has not seen the result."
 
 
 def offer_second_reading(state: PageState, audit: ScoreAudit, drawings: Drawings) -> None:
@@ -28,24 +27,22 @@ def offer_second_reading(state: PageState, audit: ScoreAudit, drawings: Drawings
     def audit_again() -> None:
         state.choices |= {_IN_USE: True, "run at once": bool(sitting.given())}
 
-    sample = hand_scoring.second_reading_sample(drawings, second_reading_size(audit.raters[in_doubt[0]]))
-    store = hand_scores(drawings.scale, drawings.chosen_rubric)
-    sitting = Sitting(store, SECOND_READING, drawings, sample, _ABOUT, on_leaving=audit_again)
-    label = f"Rater or reference? Start a blind second reading of {counted(len(sample), 'drawing')}"
-    st.button(label, type="primary", on_click=open_screen, args=(sitting,), wrap=True)
+    sitting = _scorers(drawings).sitting_to_read_again(second_reading_size(audit.raters[in_doubt[0]]))
+    label = f"Rater or reference? Start a blind second reading of {counted(len(sitting.digests), 'drawing')}"
+    st.button(label, type="primary", on_click=open_screen, args=(sitting, _ABOUT, audit_again), wrap=True)
 
 
 def with_second_reading(state: PageState, settled: Settled[Drawings]) -> Settled[Drawings]:
     """The drawings with the second reading as a member of their panel, once the user has taken it up."""
-    drawings = settled.cases
-    assert drawings
-    scores = hand_scores(drawings.scale, drawings.chosen_rubric).of(drawings).get(SECOND_READING)
-    if not scores:
-        return settled
+    assert settled.cases
+    scores = _scorers(settled.cases).second_reading
     label = f"Use the second reading of {counted(len(scores), 'drawing')}"
-    if not st.checkbox(label, **persisted_widget(state.choices, _IN_USE, False)):
-        return settled
-    reread: Settled[Drawings] = running.job_result(
-        state, SECOND_READING, hand_scoring.with_second_reading, settled, scores
-    )
-    return reread
+    if scores and st.checkbox(label, **persisted_widget(state.choices, _IN_USE, False)):
+        settled = running.job_result(
+            state, "second reading", hand_scoring.with_second_reading, settled, scores
+        )
+    return settled
+
+
+def _scorers(drawings: Drawings) -> Scorers:
+    return Scorers(workspace.current().folder, drawings, drawings.scale, drawings.chosen_rubric)

@@ -10,8 +10,8 @@ import streamlit as st
 
 from audit_core.errors import InputError
 from audit_core.scale import Scale
-from pages.widgets import questions, running, study_files
-from pages.widgets.blocks import write_text
+from pages.widgets import controls, questions, running, study_files
+from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.breakdowns import breakdowns
 from pages.widgets.column_rows import ColumnRows
 from pages.widgets.draft import Draft, Step
@@ -20,6 +20,7 @@ from rater_audit.audits import triage
 from rater_audit.audits.settle import Settled
 from rater_audit.questions import OpenQuestions
 from rater_audit.study.apply.columns import ColumnReader
+from rater_audit.study.apply.model import ModelCases
 from rater_audit.study.apply.scorers import scorer_names
 from rater_audit.study.apply.worst_end import directed_scale
 from rater_audit.study.model import Study
@@ -42,14 +43,25 @@ def study_editor(
     if finished and not job.error:
         draft.state.choices["settled"] = job.result
     shown = draft.settled  # while a change is being checked, the editor stays in place
-    questions.ask(job.questions or (shown.questions if shown and not job.error else ()), draft.answer)
+    questions.ask(draft, job.questions or (shown.questions if shown and not job.error else ()))
     with st.container():
         if shown:
             _editor(draft, shown)
     settled: Settled[Cases] = running.result_of(job, finished)
     if settled.cases is None:
         raise settled.error or OpenQuestions(settled.questions)
+    _reading_notes(draft, settled.cases.visits if isinstance(settled.cases, ModelCases) else settled.cases)
     return settled, settled.cases
+
+
+def _reading_notes(draft: Draft, cases: Any) -> None:
+    """What was done in reading the cases."""
+    for notice in cases.notices:
+        st.warning(escape_markdown(notice.text))
+    if cases.provenance.notes:
+        with controls.folded(draft.state.choices, "Notes from reading the data"), st.container(gap="xxsmall"):
+            for note in cases.provenance.notes:
+                write_text(note, "aside")
 
 
 def adopt_direction(draft: Draft) -> None:
@@ -94,29 +106,19 @@ def scale_sentence(draft: Draft, study: Study) -> None:
     scale, worst = study.scale, "most urgent" if study.audit in ("triage", "paired", "model") else "worst"
     ends = [scale.labels[0], scale.labels[-1]] if scale else []
     end = directed.worst_label if (directed := _directed(study)) else None
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="row-scale"):
+    with controls.row(gap="xsmall", key="row-scale"):
         with st.container(width=400):
-            levels = f"The scale runs from {ends[0]} to {ends[1]}" if scale else "The scale is not known yet"
+            levels = f"The scale runs from {ends[0]} to {ends[1]}" if scale else ""
             direction = (
                 f", and {end} is the {worst}." if end else f". It is not known which end is the {worst}."
             )
-            write_text(levels + (direction if scale else "."), "heading")
-        st.text_input(
-            "Scale",
-            help="The levels in their order: 0-5, or none,mild,severe.",
-            width=320 if scale and scale.names else 120,
-            **draft.control(
-                "scale", replace(scale, worst="low").written if scale else "", partial(_with_scale, study)
-            ),
-        )
-        st.selectbox(
-            f"{worst.capitalize()} level",
-            ends,
-            index=0 if end else None,
-            placeholder="Not known",
-            width=170,
-            **draft.control("worst", end, lambda said, level: said.replace(worst=level)),
-        )
+            write_text(levels + direction if scale else "The scale is not known yet.", "heading")
+        written = replace(scale, worst="low").written if scale else ""
+        binding = draft.control("scale", written, partial(_with_scale, study))
+        help = "The levels in their order: 0-5, or none,mild,severe."
+        st.text_input("Scale", help=help, width=320 if scale and scale.names else 120, **binding)
+        binding = draft.control("worst", end, lambda said, level: said.replace(worst=level))
+        controls.menu(f"{worst.capitalize()} level", ends, binding, placeholder="Not known", width=170)
 
 
 def _directed(study: Study) -> Scale | None:

@@ -1,13 +1,13 @@
 """Keeping a study for the next export, and bringing one or a codebook to this one."""
 
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
 from audit_core.errors import InputError
-from pages.widgets import uploading
-from pages.widgets.blocks import write_text
+from pages.widgets import controls, uploading
 from pages.widgets.criteria_form import CHOSEN_CRITERIA
 from pages.widgets.downloads import download_button
 from pages.widgets.draft import Draft, Step
@@ -19,11 +19,8 @@ from rater_audit.study.toml_file import read_study, write_study
 
 def study_buttons(draft: Draft) -> None:
     """A button that takes a study file, and one that goes back to the proposal."""
-    with st.popover("Use a saved study"):
-        write_text(
-            "A study says what the columns mean. Bring the one that you downloaded for an earlier export."
-        )
-        uploading.read_file_once(draft.state, "A study (TOML)", lambda upload: _use_study(draft, upload))
+    about = "A study says what the columns mean. Bring the one that you downloaded for an earlier export."
+    uploading.file_button(draft.state, "Use a saved study", about, partial(_use_study, draft))
     if draft.steps:
         st.button("Forget my changes", type="tertiary", on_click=draft.take_back, args=draft.steps)
 
@@ -44,24 +41,16 @@ def keep_and_label(draft: Draft, settled: Settled[Any]) -> None:
         study = settled.study.replace(criteria=draft.state.choices.get(CHOSEN_CRITERIA, ()))
         return write_study(study, settled.questions).encode()
 
-    with st.container(horizontal=True):
-        name = f"{PurePath(sources[0].name).stem if (sources := settled.table.sources) else 'drawings'}.study.toml"
+    stem = PurePath(sources[0].name).stem if (sources := settled.table.sources) else "drawings"
+    is_stale = settled is not draft.state.jobs["settle"].result
+    with controls.row():
         help = "All that is shown here and your criteria, for the next export, the command line or Python."
-        download_button(
-            "Download the study",
-            content,
-            name,
-            help=help,
-            disabled=settled is not draft.state.jobs["settle"].result,
-        )
+        download_button("Download the study", content, f"{stem}.study.toml", help=help, disabled=is_stale)
         if "codebook" in draft.kind.model_fields:
-            with st.popover("Use a codebook"):
-                write_text(
-                    "A table of code and label, with an optional column. Without that, it labels the complaints."
-                )
-                uploading.read_file_once(
-                    draft.state, "A codebook", lambda upload: _use_codebook(draft, upload)
-                )
+            about = (
+                "A table of code and label, with an optional column. Without that, it labels the complaints."
+            )
+            uploading.file_button(draft.state, "Use a codebook", about, partial(_use_codebook, draft))
 
 
 def _use_study(draft: Draft, upload: Upload) -> None:

@@ -9,10 +9,9 @@ import streamlit as st
 from pages.widgets import controls, results
 from pages.widgets.blocks import write_text
 from pages.widgets.downloads import download_button
-from pages.widgets.export_pairs import export_for_scoring
 from pages.widgets.note_box import note_box, show_versions
 from pages.widgets.page_state import PageState
-from pages.widgets.unscored_replies import show_unscored_replies
+from rater_audit.audits.export_pairs import blinded_versions, how_to_return
 from rater_audit.audits.triage import TriageRun
 from rater_audit.report.export import to_csv
 from rater_audit.report.html_report import piece
@@ -27,7 +26,7 @@ def swap_results(state: PageState, head: Any, run: TriageRun) -> None:
     if pairs:
         extras = results.Extras(
             tabs={"Pairs": lambda: _pair_cards(chosen, run, pairs())},
-            below={"findings": partial(show_unscored_replies, run.unscored_replies)},
+            unscored=run.unscored_replies,
             cases=lambda: [single_pairs(run.audit, pairs())],
         )
     else:
@@ -41,7 +40,7 @@ def _language(run: TriageRun) -> str:
 
 def _pair_cards(chosen: dict[str, Any], run: TriageRun, pairs: pd.DataFrame) -> None:
     audit = run.audit
-    export_for_scoring(run)
+    _export_for_scoring(run)
     with st.expander("Type a note, and see its counterpart"):
         note_box(chosen, _language(run))
     scored = pairs["excluded"] == ""
@@ -51,21 +50,28 @@ def _pair_cards(chosen: dict[str, Any], run: TriageRun, pairs: pd.DataFrame) -> 
         "All rows left out": ~scored,
         **{f"Left out: {reason}": pairs["excluded"] == reason for reason in audit.excluded},
     }
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
-            "Show",
-            filters,
-            width=340,
-            format_func=lambda name: f"{name} ({filters[name].sum():,})",
-            **controls.persisted_widget(
-                chosen, "filter", next(k for k, rows in filters.items() if rows.any())
-            ),
-        )
+    with controls.row():
+        offered = {name: f"{name} ({rows.sum():,})" for name, rows in filters.items()}
+        first = next(name for name, rows in filters.items() if rows.any())
+        name = controls.menu("Show", offered, controls.persisted_widget(chosen, "filter", first), width=340)
         rows = pairs[filters[name]]
         download_button("Download these", lambda: to_csv(rows), f"{results.file_stem(audit, name)}.csv")
     write_text(what_pairs_show(audit), "aside")
     for row in rows.iloc[controls.page_of(len(rows), ON_A_PAGE, name)].to_dict("records"):
         _card(row, audit.arms)
+
+
+def _export_for_scoring(run: TriageRun) -> None:
+    """The download of the pairs, for a scorer that cannot be called from here."""
+    pairs, name = run.versions, f"{results.file_stem(run.audit)}.versions.csv"
+    if pairs is None or not pairs.kept.any():
+        return
+    with st.expander("Export for scoring, by a vendor's system or a panel"):
+        write_text("Both versions of every visit, shuffled, with opaque ids and without the recorded level.")
+        write_text(how_to_return(pairs.visits, name), "aside")
+        download_button(
+            "Download the versions", lambda: to_csv(blinded_versions(pairs, run.audit.seed)), name
+        )
 
 
 def _card(row: dict[Any, Any], arms: tuple[str, str]) -> None:

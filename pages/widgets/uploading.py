@@ -1,72 +1,96 @@
-"""Uploaders whose files live in a page's state, since Streamlit empties its own on a page switch."""
+"""Uploaders, which hand their files over and are then empty again. A page keeps the files in its state."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from audit_core.errors import InputError
+from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.page_state import PageState, Upload
-from rater_audit.text import counted
+
+MOST_NAMED = 3  # files that are listed one by one
 
 
 def files(
     state: PageState,
     slot: str,
     label: str,
-    mode: Any = True,
-    blind: bool = False,
+    help: str | None = None,
     keep: Collection[str] = (),
-    **options: Any,
+    blind: bool = False,
+    **look: Any,
 ) -> tuple[Upload, ...]:
-    """An uploader that adds to the files held in `slot`, and a button that removes them all.
+    """The files held in `slot`, with buttons that add and remove some. Until there are any, an uploader.
 
-    `mode` is Streamlit's `accept_multiple_files`. With `blind`, no file's name is shown. `keep` is as in `hold`.
+    `keep` is as in `PageState.hold`. With `blind`, no file's name is shown.
     """
-    held, session = state.files.get(slot, ()), st.session_state
-    key = f"{slot} {mode} {id(state)} {session.get('uploads', 0)} {len(held) if blind else ''}"
-    if not session.get(key):
-        session[f"{key} earlier"] = held if mode and not state.is_example else ()
+    held = state.files.get(slot, ())
 
-    def uploaded() -> None:
-        chosen = session[key] if mode else filter(None, [session[key]])
-        added = (Upload(file.name, file.getvalue()) for file in chosen)
-        state.hold(slot, tuple(dict.fromkeys([*session[f"{key} earlier"], *added])), keep)
-        if not mode:  # the file has replaced another, and any that depended on that one
-            empty_uploaders()
+    def add(uploads: list[Upload]) -> None:
+        state.hold(slot, tuple(dict.fromkeys([*(() if state.is_example else held), *uploads])), keep)
 
-    def remove() -> None:
-        state.hold(slot, (), keep)
-        empty_uploaders()
-
-    st.file_uploader(label, accept_multiple_files=mode, key=key, on_change=uploaded, **options)
-    if held:
-        names = "" if blind else f": {held[0].name}{', …' if len(held) > 1 else ''}"
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(counted(len(held), "file") + names)
-            st.button("Remove", key=f"remove {slot}", on_click=remove)
+    one_by_one = len(held) <= MOST_NAMED and not blind
+    groups = (
+        [(upload.name, {upload}) for upload in held] if one_by_one else [(f"{len(held):,} files", set(held))]
+    )
+    for number, (name, group) in enumerate(groups):
+        remove = partial(state.hold, slot, tuple(upload for upload in held if upload not in group), keep)
+        st.button(escape_markdown(f"Remove {name}"), f"remove {slot} {number}", on_click=remove, wrap=True)
+    with popover("Use my own files" if state.is_example else "Add files", slot) if held else st.container():
+        _uploader(label, add, help=help, **{"accept_multiple_files": True} | look)
     return held
 
 
 def read_file_once(
-    state: PageState, label: str, read: Callable[[Upload], None], fault: str = "fault", several: bool = False
+    state: PageState, label: str, read: Callable[[Upload], str | None], fault: str = "fault", **look: Any
 ) -> None:
-    """An uploader that hands each file to `read` and is then empty again. Refusals are left in the choice `fault`."""
-    key = f"{label} {st.session_state.get('uploads', 0)}"
+    """An uploader that hands each file to `read`. Refusals are left in the choice `fault`."""
 
-    def uploaded() -> None:
-        chosen, refusals = st.session_state[key], []
-        empty_uploaders()
-        for file in chosen if several else [chosen]:
+    def read_each(uploads: list[Upload]) -> None:
+        refusals = []
+        for upload in uploads:
             try:
-                read(Upload(file.name, file.getvalue()))
+                if said := read(upload):
+                    st.toast(escape_markdown(said), duration="long")
             except InputError as error:
                 refusals.append(str(error))
         state.choices[fault] = " ".join(refusals)
 
-    st.file_uploader(label, accept_multiple_files=several, key=key, on_change=uploaded)
+    _uploader(label, read_each, **look)
 
 
-def empty_uploaders() -> None:
-    """Give every uploader a new key, which is the one way to empty it."""
-    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+def file_button(state: PageState, label: str, about: str, read: Callable[[Upload], str | None]) -> None:
+    """A button that opens an uploader for `read`, and the reason if that refused its file."""
+    with popover(label):
+        write_text(about)
+        read_file_once(state, label, read, f"fault of {label}", label_visibility="collapsed")
+    show_fault(state, f"fault of {label}")
+
+
+def show_fault(state: PageState, fault: str = "fault") -> None:
+    """Say why the user's last file or change was refused, if it was."""
+    if message := state.choices.pop(fault, ""):
+        st.error(escape_markdown(message))
+
+
+def _uploader(label: str, take: Callable[[list[Upload]], None], **look: Any) -> None:
+    key = _until_next_upload(label)
+
+    def uploaded() -> None:
+        chosen = st.session_state[key] if look.get("accept_multiple_files") else [st.session_state[key]]
+        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+        take([Upload(file.name, file.getvalue()) for file in chosen if file])
+
+    st.file_uploader(label, key=key, on_change=uploaded, **look)
+
+
+def popover(label: str, slot: str = "") -> Any:
+    """A button that opens a place for an uploader, and closes it after an upload."""
+    return st.popover(label, key=_until_next_upload(f"button {label} {slot}"))
+
+
+def _until_next_upload(name: str) -> str:
+    """A key that changes with each upload, which is the one way to empty an uploader and to close its popover."""
+    return f"{name} {st.session_state.get('uploads', 0)}"

@@ -195,8 +195,9 @@ def run(
     _confirm(drawings, options, progress, announce)
     drawings = _to_rate(drawings, options, progress)
     ratings = rate_drawings(options.specs(drawings), drawings, options.settings(), progress)
-    announce_unscored(unscored_replies(ratings), options.settings(), announce)
-    return ScoreRun(analyse(ratings, options, progress), ratings, drawings)
+    unscored = unscored_replies(ratings)
+    announce_unscored(unscored, options.settings(), announce)
+    return ScoreRun(analyse(ratings, options, progress), ratings, drawings, unscored)
 
 
 def _by_table(

@@ -15,6 +15,7 @@ from audit_core.scores.view import with_view
 from rater_audit.audits.options import AuditOptions, Flag, Options, as_tuple
 from rater_audit.drawings.drawing import Drawings
 from rater_audit.files.spelling import find
+from rater_audit.raters.runner.summary import UnscoredReply
 from rater_audit.text import listed
 
 REVIEW_TARGETS = ("review_sensitivity", "review_specificity")
@@ -65,6 +66,7 @@ class ScoreRun:
     audit: ScoreAudit
     ratings: Ratings | None = None
     drawings: Drawings | None = None
+    unscored_replies: tuple[UnscoredReply, ...] = ()
 
 
 def analyse(ratings: Ratings, options: AnalysisOptions, progress: Progress) -> ScoreAudit:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from rater_audit.audits.options import Column, Options
 from rater_audit.files import limits
-from rater_audit.files.table import Table, from_frame, join, read_table
+from rater_audit.files.table import Table, from_frame, join, read_table, sheet_names
 from rater_audit.questions import OpenQuestions, Question
 from rater_audit.storage import read_file
 from rater_audit.study.propose.file_hints import file_hints
@@ -77,6 +77,11 @@ def load_table(source: TableSource, options: FileOptions) -> Table:
         limits.check_table_bytes(path.name, path.stat().st_size if path.is_file() else 0)
         source = TableFile(path.name, read_file(path))
     return read_table(source.data, source.name, hints, **options.pick(FileOptions.model_fields))
+
+
+def sheets_of(file: TableFile) -> list[str]:
+    """The sheets of a workbook, or the tables in a zip."""
+    return sheet_names(file.data, file.name)
 
 
 def load_lookup_table(source: TableSource) -> Table:

@@ -5,6 +5,9 @@ from html import unescape
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
+
+from pages.widgets.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
@@ -17,8 +20,11 @@ _CONTROLS = (
     "toggle",
     "radio",
     "button_group",
+    "slider",
+    "select_slider",
+    "text_area",
 )
-_MESSAGES = ("error", "warning", "info", "success", "text", "caption", "markdown")
+_MESSAGES = ("error", "warning", "info", "success", "text", "caption", "markdown", "toast")
 
 
 def as_read(label):
@@ -32,9 +38,11 @@ def without_markup(html):
 
 class Page:
     def __init__(self, name, *files, owner=False):
-        self.name, self.app = name, AppTest.from_file(ROOT / "app.py", default_timeout=120)
-        self.app.run().session_state.is_owner = owner
-        self.app.switch_page(f"pages/{'model' if name == 'paired' else name}.py").run()
+        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        self.app.session_state.workspace, self.app.session_state.is_owner = Workspace("browser"), owner
+        self.app._page_hash = calc_hash("model" if name == "paired" else name)  # as a page's own address does
+        self.name = name
+        self.settle()
         if name == "paired":
             self.set("Cases", "Already scored elsewhere")
         if files:
@@ -63,10 +71,6 @@ class Page:
 
     def upload(self, *files, label=""):
         box = next(box for box in self.app.file_uploader if label in box.label)
-        for name, content in (
-            [(file.name, file.getvalue()) for file in box.value or ()] if box.accept_multiple_files else ()
-        ):
-            box.upload(name, content)  # a browser adds to these, and AppTest would replace them
         for file in files:
             box.upload(file.name, file.read_bytes())
         return self.settle()
@@ -77,14 +81,40 @@ class Page:
         return found[0]
 
     def set(self, label, value):
-        self.control(label).set_value(value)
+        return self.fill({label: value})
+
+    def fill(self, values):
+        """Set several controls that are on the page together, by their labels."""
+        for label, value in values.items():
+            self.control(label).set_value(value)
         return self.settle()
+
+    def in_view(self):
+        """The labels of the controls that no closed panel or popover hides."""
+
+        def labels(block):
+            if block.type == "popover" or (
+                block.type in ("expander", "expandable") and not block.proto.expanded
+            ):
+                return []
+            children = getattr(block, "children", None)
+            if children is None:
+                return [as_read(block.label)] if hasattr(block, "label") else []
+            return [label for child in children.values() for label in labels(child)]
+
+        return labels(self.app.main)
 
     def button(self, label):
         return next((button for button in self.app.button if as_read(button.label).startswith(label)), None)
 
     def click(self, label):
         self.button(label).click()
+        return self.settle()
+
+    def example(self, label, page):
+        """Click an example's button, which leads to this page."""
+        next(button for button in self.app.button if label in button.label).click()
+        self.name = page
         return self.settle()
 
     def show(self, tab, section=None):

@@ -1,25 +1,27 @@
 """The clock page: rubrics, scoring by hand, a second reading, and the roles in a labels table."""
 
+import io
 import json
 import re
+import sys
 from base64 import b64decode
-from contextlib import suppress
-from urllib.parse import urlsplit
+from contextlib import ExitStack
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import Error, expect
+from playwright.sync_api import expect
 
 import audit_core
+from rater_audit.audits.sittings import Scorers
 from rater_audit.drawings.collection import read_drawings
 from rater_audit.study.rubrics import RUBRICS, read_rubric
 from tests import browser
-from tests.dashboard.page import Page
+from tests.dashboard.page import ROOT, Page
 from tests.mock_llm import MockLLM
 from tests.read.drawings.mockups import png, zipped
 
-RATERS = "Raters: choose, or type a kind and any model's name"
+RATERS = "Raters"
 
 
 @pytest.fixture
@@ -31,9 +33,7 @@ def images(tmp_path):
 
 
 def by_hand(tab, images):
-    tab.upload(*images).page.get_by_text("Score them myself").click()
-    tab.page.get_by_text("Use these and go on").wait_for()
-    return tab.settle()
+    return tab.upload(*images).tick("Score them myself")
 
 
 def as_scorer(tab, name):
@@ -44,7 +44,7 @@ def as_scorer(tab, name):
 
 
 def shows(tab, text):
-    expect(tab.page.get_by_text(text, exact=True)).to_be_visible(timeout=30_000)
+    expect(tab.page.get_by_text(text, exact=True)).to_be_visible()
     return tab.settle()
 
 
@@ -53,11 +53,11 @@ def on_screen(tab):
     return b64decode(tab.page.locator(".pad:not(.waiting) img").get_attribute("src").partition(",")[2])
 
 
-def test_two_scorers_work_at_once_blind_and_a_fault_in_one_item_is_found(new_tab, tmp_path):
+def test_two_scorers_work_at_once_blind_and_a_fault_in_one_item_is_found(new_tab, served, tmp_path):
     rubric, paths = RUBRICS["three-item"], [tmp_path / f"patient{number}.png" for number in range(30)]
     for number, path in enumerate(paths):
         path.write_bytes(png(number))
-    shown = read_drawings([(path.name, path.read_bytes()) for path in paths]).items
+    shown = (drawings := read_drawings([(path.name, path.read_bytes()) for path in paths])).items
     truth = {item.png: f"{number % 8:03b}" for number, item in enumerate(shown)}  # contour, numbers, hands
 
     def passes_any_hands(call):
@@ -66,19 +66,28 @@ def test_two_scorers_work_at_once_blind_and_a_fault_in_one_item_is_found(new_tab
             {"contour": contour, "numbers": numbers, "hands": 1, "score": contour + numbers + 1}
         )
 
-    tabs, seen = {}, {"Ann": [], "Bob": []}
-    for name in seen:
-        tabs[name] = as_scorer(by_hand(new_tab("clocks").choose("Rubric", rubric.title), paths), name)
+    tabs, seen, left = {}, {"Ann": [], "Bob": []}, shown[4:9]
+    for name in seen:  # they scored the others on an earlier day
+        sitting = Scorers(served.home, drawings, rubric.scale, rubric).sitting_for(name)
+        for item in (*shown[:4], *shown[9:]):
+            sitting.give(
+                item.digest, sitting.store.marks(dict(zip(rubric.parts, truth[item.png], strict=True)))
+            )
+    (archive := tmp_path / "all.zip").write_bytes(zipped((path.name, path.read_bytes()) for path in paths))
+    for name, size in (("Ann", (1280, 800)), ("Bob", (390, 844))):
+        tab = new_tab("clocks", size=size).choose("Rubric", rubric.title)
+        on_screen(tabs.setdefault(name, as_scorer(by_hand(tab, [archive]), name)))
+        for part in tab.page.locator(".pad img, .pad button").all():
+            expect(part).to_be_in_viewport(ratio=1)
     ann, bob = tabs.values()
-    ann.page.set_viewport_size({"width": 1280, "height": 800})
-    for part in ann.page.locator(".pad img, .pad button").all():
-        expect(part).to_be_in_viewport(ratio=1)
-    for _ in paths:
+    for _ in left:
         for name, tab in tabs.items():
             seen[name].append(drawing := on_screen(tab))
             differs = name == "Bob" and drawing == shown[7].png
             tab.page.keyboard.type("011" if differs else truth[drawing])
-    assert seen["Ann"] != seen["Bob"] and sorted(seen["Ann"]) == sorted(seen["Bob"]) == sorted(truth)
+    assert seen["Ann"] != seen["Bob"] and sorted(seen["Ann"]) == sorted(seen["Bob"]) == sorted(
+        item.png for item in left
+    )
     for tab, other in ((ann, "Bob"), (bob, "Ann")):
         assert not re.search(f"{other}|patient", shows(tab, "Scored 30 of 30").text())
     assert set(pd.read_csv(bob.download("Download my scores", tmp_path)).scorer) == {"Bob"}
@@ -99,8 +108,13 @@ def test_two_scorers_work_at_once_blind_and_a_fault_in_one_item_is_found(new_tab
     assert [name for name, item in items.items() if item.findings] == ["hands"]
 
 
-def test_scores_by_hand_are_closed_to_visitors_and_outlive_a_restart(new_tab, images, home, tmp_path):
-    with browser.dashboard(RATER_AUDIT_HOME=str(home)) as link:
+def test_scores_by_hand_can_be_changed_are_closed_to_visitors_and_outlive_a_restart(
+    new_tab, served, images, home, tmp_path, downloads
+):
+    """A forwarder leads to a server that is stopped, and then to one that has never seen the visitor."""
+    command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]
+    with ExitStack() as first_server:
+        link = first_server.enter_context(browser.dashboard(command, RATER_AUDIT_HOME=str(home)))
         owner = by_hand(new_tab("clocks", link), images[:3])  # a page opens from its URL on a cold server
         assert "Page not found" not in owner.text()
         shows(as_scorer(owner, "Ann").click("5: "), "Scored 1 of 3")
@@ -109,29 +123,29 @@ def test_scores_by_hand_are_closed_to_visitors_and_outlive_a_restart(new_tab, im
         owner.tick("Check or change your scores").click("Change drawing 1").click("4: ")
         given = pd.read_csv(owner.download("Download my scores", tmp_path))
         assert list(given.score) == [4, 0]
+        owner.page.goto("about:blank")
 
-        visitor = by_hand(new_tab("clocks", browser.without_token(link), another_visitor=True), images[:3])
-        assert "Ann" not in visitor.text()
-        shows(shows(as_scorer(visitor, "Ann"), "Scored 0 of 3").click("3: "), "Scored 1 of 3")
+        with browser.forwarder(link, served.link) as address:
+            visitor = by_hand(new_tab("clocks", address, another_visitor=True), images[:3])
+            assert "Ann" not in visitor.text()
+            shows(shows(as_scorer(visitor, "Ann"), "Scored 0 of 3").click("3: "), "Scored 1 of 3")
+            with visitor.page.expect_websocket():
+                first_server.close()
+            expect(visitor.page.get_by_test_id("stApp")).to_have_attribute(
+                "data-test-connection-state", "CONNECTED"
+            )
+            visitor.page.get_by_role("button", name="Done").dispatch_event("click")
+            expect(visitor.page.get_by_role("alert")).to_contain_text("server was restarted")
+            shows(as_scorer(by_hand(visitor.settle(), images), "Ann"), "Scored 1 of 4")
+            assert "restarted" not in visitor.text()
     assert "patient" not in (home / "hand_scores.json").read_text()
 
-    same_port = str(urlsplit(link).port)
-    with browser.dashboard(RATER_AUDIT_HOME=str(home), STREAMLIT_SERVER_PORT=same_port) as link:
-        alert = visitor.page.get_by_role("alert").filter(has_text="server was restarted")
-        for _ in range(40):  # a click is lost until the tab has reconnected
-            with suppress(Error):
-                visitor.page.get_by_role("button", name="Done").click(timeout=2_000)
-                alert.wait_for(timeout=3_000)
-            if alert.count():
-                break
-        expect(alert).to_be_visible()
-        shows(as_scorer(by_hand(visitor.settle(), images), "Ann"), "Scored 1 of 4")
-        assert "restarted" not in visitor.text()
-
-        owner = as_scorer(by_hand(new_tab("clocks", link), images), "ann")
-        assert pd.read_csv(owner.download("Download my scores", tmp_path)).equals(given)
-        owner.tick("Check or change your scores").click("Delete my scores")
-        shows(owner.click("Delete my scores of these drawings"), "Scored 0 of 4")
+    page = Page("clocks", *images, owner=True).set("Reference scores from", "Score them myself")
+    page.control("Your name").set_value("ann")
+    page.click("Start scoring").app.session_state["own scores"] = True
+    assert pd.read_csv(io.BytesIO(downloads["Download my scores"]())).equals(given)
+    page.settle().app.session_state["own scores"] = True
+    assert "Scored 0 of 4" in page.click("Delete my scores of these drawings").text()
     assert json.loads((home / "hand_scores.json").read_text()) == {"0-5": {}}
 
 
@@ -146,7 +160,7 @@ def test_one_click_starts_a_second_reading_that_settles_rater_or_reference(tmp_p
     page.upload(tmp_path / "labels.csv", label="A table with").set("Role of app", "rater")
     assert page.set(RATERS, []).run().raters["app"].has_notice("reference_noise")
 
-    sitting = page.click("Rater or reference?").app.session_state["scoring screen"]
+    sitting = page.click("Rater or reference?").app.session_state["scoring screen"].sitting
     assert "“app”" not in page.text() and len(sitting.digests) >= 30
     for item in sitting.drawings.items:
         if item.digest in sitting.digests:
@@ -160,35 +174,29 @@ def test_one_click_starts_a_second_reading_that_settles_rater_or_reference(tmp_p
 
 
 def test_the_form_makes_a_rubric_for_another_drawing(images, downloads):
-    page = Page("clocks", *images).set("Write my own", True).set("Highest level of score", 1)
-    typed = {"Title": "Cube copy", "What is drawn": "cube", "The patient was asked to…": "copy a cube"}
-    typed |= {
-        "Score: what earns 0": "flat",
-        "Score: what earns 1": "solid",
-        "Refer at this score or worse": 0,
-    }
-    for label, value in typed.items():
-        page.control(label).set_value(value)
-    page.settle().click("Use this rubric")
+    page = Page("clocks", *images).set("Rubric", "Upload or write my own…")
+    page.fill({"Title": "Cube copy", "What is drawn": "cube", "The patient was asked to…": "copy a cube"})
+    assert "Mend “solid”" in page.set("What earns each level of score", "0: flat\nsolid").text()
+    page.fill({"What earns each level of score": "0: flat\n1: solid", "Refer at this score or worse": 0})
+    page.click("Use this rubric")
     rubric = read_rubric(downloads["Download the rubric"](), "")
     assert (rubric.levels, rubric.cutoff) == ({0: "flat", 1: "solid"}, 0)
     assert page.state.choices["settled"].cases.chosen_rubric == rubric
     assert "Baseline model" not in page.control(RATERS).options and "clock" not in page.text().lower()
 
 
-def test_a_long_table_gives_a_panel_and_a_rater_and_a_broken_image_is_named(new_tab, images, tmp_path):
+def test_a_long_table_gives_a_panel_and_a_rater_and_a_broken_image_is_named(images, tmp_path):
     images[3].write_bytes(png()[:300])
     rows = [
         f"{image.name},{who},{score}" for score, image in enumerate(images) for who in ("A", "B", "model")
     ]
     (table := tmp_path / "scores.csv").write_text("\n".join(["file,rater,score", *rows]))
-    tab = new_tab("clocks").upload(*images)
-    tab.page.get_by_text("A table", exact=True).click()
-    tab.page.get_by_text("A table with a file name or id").wait_for()
-    tab.upload(table).choose("Whose scores to audit", "model")
-    shows(tab, "Reference scores came from “A”, “B” in the labels table.")
-    expect(tab.page.locator("tr", has_text="patient3.png")).to_contain_text("unreadable. It is damaged")
-    tab.click("Run the audit").finding()
-    assert "Left out as unreadable: 1 file" in tab.text()
-    audit = audit_core.open_audit(tab.download("Save audit", tmp_path))
+    page = Page("clocks", *images).set("Reference scores from", "A table").upload(table, label="A table with")
+    assert (
+        "Reference scores came from “A”, “B” in the labels table."
+        in page.set("Whose scores to audit", ["model"]).text()
+    )
+    assert "unreadable. It is damaged" in page.app.dataframe[0].value.set_index("File").Why["patient3.png"]
+    audit = page.run()
+    assert "Left out as unreadable: 1 file" in page.text()
     assert (list(audit.panel.members), list(audit.raters)) == (["A", "B"], ["model", "builtin"])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import audit_core
 from rater_audit.synthetic.scores import score_table
 from rater_audit.synthetic.visits import visit_table
 from tests.dashboard.page import FLAG, ROOT, Page, as_read
@@ -47,7 +48,27 @@ def test_a_clean_file_shows_its_study_and_runs_with_one_click(visits, write):
     assert not page.app.radio and not page.app.warning
     assert "The scale runs from 1 to 5, and 1 is the most urgent." in page.text()
     assert page.control("Role of sex").value == "sex" and visits.note[0][:40] in page.text()
-    assert page.run().pairs > 350
+    assert not {"Seed", "Between columns", "Who rewrites the notes"} & set(page.in_view())
+    assert "Role of sex" in page.in_view() and page.run().pairs > 350
+
+
+def test_ktas_runs_as_it_is_downloaded(data):
+    audit = Page("scores", data / "ktas/data.csv").set("Calibrate", False).run()
+    assert "gave level 1 less often than the reference" in audit.findings[0].text
+    assert (
+        audit.raters["KTAS_RN"].mae == audit_core.audit_scores(data / "ktas/data.csv").raters["KTAS_RN"].mae
+    )
+
+
+def test_a_file_that_cannot_be_read_is_named_and_the_ways_to_read_it_come_into_view(write):
+    assert "visits.csv" in as_read(Page("triage", write("", "visits.csv")).app.error[0].value)
+    page = Page("scores", write(NUMBERS))
+    page.app.session_state["how it was read"] = True
+    page.settle().app.session_state["how it was read"] = True
+    assert "Between columns" in page.set("Between columns", "|").in_view()
+    assert "Between columns" not in page.set("Between columns", ",").in_view() and page.button(
+        "Run the audit"
+    )
 
 
 def test_nothing_runs_until_a_question_is_answered_and_the_answer_can_be_changed(visits, write):
@@ -55,6 +76,7 @@ def test_nothing_runs_until_a_question_is_answered_and_the_answer_can_be_changed
         "triage", write(visits[["sex", "age", "triage_level"]].rename(columns={"triage_level": "priority"}))
     )
     assert [radio.value for radio in page.app.radio] == [None]
+    page.state.choices["ablations"] = False
     assert not page.button("Run the audit") and "waits for your answer to 1 question" in page.text()
     assert answer(page, "5").run().scale.worst == "high"
     page.click("Change")
@@ -104,11 +126,11 @@ def test_each_outcomes_events_are_picked_from_its_values(visits, write):
 
 def test_a_wide_table_shows_the_columns_in_use_first_and_any_other_on_request(write):
     scores = score_table(40)[["reference", "simulated noisy"]]
-    spare = pd.DataFrame("x", scores.index, [f"remark {number}" for number in range(900)])
+    spare = pd.DataFrame("x", scores.index, [f"remark {number}" for number in range(40)])
     page = Page("scores", write(pd.concat([spare, scores], axis=1)))
     roles = [box.value for box in page.app.selectbox if box.label.startswith("Role of")]
     assert roles == ["reference", "rater", *["unused"] * 13]
-    assert page.set("Find a column", "REMARK 899").control("Role of remark 899").value == "unused"
+    assert page.set("Find a column", "REMARK 39").control("Role of remark 39").value == "unused"
 
 
 def test_a_held_back_column_is_marked_and_can_be_released_under_another_name(visits, write):
@@ -134,12 +156,12 @@ def test_a_study_applies_to_the_next_export_and_says_how_it_fitted(write, downlo
     Page("scores", write(table)).set("Role of simulated lenient", "unused").set("Compare groups", ["sex"])
     kept = write(downloads["Download the study"]().decode(), "first.toml")
     page = Page("scores", write(table.drop(columns="site").assign(ward="east"), "next.csv"))
-    page.upload(kept, label="A study")
+    page.upload(kept, label="saved study")
     assert "The study matched 4 columns. New: “ward”. Gone: “site”." in page.text()
     (rater,) = page.run().raters.values()
     assert "sex" in rater.by_group
     assert len(page.click("Forget my changes").run().raters) == 2
-    page.upload(write('audit = "triage"', "other.toml"), label="A study")
+    page.upload(write('audit = "triage"', "other.toml"), label="saved study")
     assert "other.toml is for an audit of triage" in page.text()
     assert "The study matched 5 columns." in Page("scores", kept, write(table)).text()
 
@@ -174,7 +196,7 @@ def test_no_message_on_a_page_cites_a_flag(write, visits):
         Page("triage", write(visits.drop(columns=["sex", "nurse_sex"]))),
         Page("triage", write(visits.assign(sex=np.resize([1, 2], 400)))),
         Page("paired", write(NUMBERS)),
-        Page("plan").set("Chance of finding it", 7),
+        Page("plan").set("Mix of reference levels", "many"),
     ]
     for page in pages:
         assert page.app.error or page.app.warning

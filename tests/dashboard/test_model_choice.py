@@ -1,16 +1,17 @@
 """Choosing a model on the page, and the question about a finished run's replies."""
 
 import shutil
+import threading
 from datetime import date
 from pathlib import Path
 
 import pytest
 
 from tests.dashboard.page import Page, as_read
-from tests.mock_llm import MockLLM
+from tests.mock_llm import CutOff, MockLLM
 
 SAMPLES = Path(__file__).parents[2] / "sample_data" / "synthetic_clocks"
-RATERS = "Raters: choose, or type a kind and any model's name"
+RATERS = "Raters"
 
 
 @pytest.fixture
@@ -60,6 +61,32 @@ def test_only_another_runs_replies_raise_the_question(open_page, server):
     question(second).set_value("Ask the model again, and delete nothing")
     second.settle().click("Run again")
     assert (question(second), len(server.calls)) == (None, 18)
+
+
+def test_the_timeout_comes_into_view_when_a_silent_server_ends_the_run(open_page, server):
+    page, released = open_page().set("Timeout (seconds)", 0.2), threading.Event()
+    assert "Timeout (seconds)" not in page.in_view()
+    server.reply = lambda call: (released.wait(), "3")[1]
+    try:
+        assert (
+            "Nothing has come back from openai:m within the timeout (0.2 s)"
+            in page.click("Run the audit").text()
+        )
+    finally:
+        released.set()
+    assert "Timeout (seconds)" in page.in_view() and "Seed" not in page.in_view()
+    assert page.set("Timeout (seconds)", 120.0).run().raters["openai:m"].n == 6
+    assert "Timeout (seconds)" not in page.in_view()
+
+
+def test_the_longest_reply_comes_into_view_beside_a_result_with_cut_off_replies(open_page, server):
+    server.reply = lambda call: CutOff("The clock") if call is server.calls[0] else "3"
+    page = open_page()
+    page.run()
+    assert {"Longest reply (tokens)", "Run again"} <= set(page.in_view())
+    assert (
+        "Longest reply (tokens)" not in page.set("Longest reply (tokens)", 900).click("Run again").in_view()
+    )
 
 
 def test_replacing_the_only_model_keeps_the_prompts(open_page):

@@ -9,21 +9,28 @@ from tests.dashboard.page import ROOT, Page
 from tests.model.stand_ins import against_black_patients, serving, vignettes
 
 
-def test_start_leads_to_a_result_for_a_local_server_without_opening_a_panel(new_tab):
+def test_start_leads_to_a_result_for_a_local_server_without_opening_a_panel():
+    page = Page("start", owner=True).example("Test my model", "model")
+    assert page.control("Models to test").options[0] == "My hospital's server"
     with serving(against_black_patients) as server:
         server.listed = ["stand-in"]
-        tab = new_tab().click("Test my model").fill("Values of race", "White, Black")
-        assert "My hospital's server" in tab.text()
-        tab.fill("Server address", server.url).click("Model on that server", "combobox")
-        tab.page.keyboard.type("stand")  # scrolling to the menu has closed its list
-        tab.click("stand-in", "option")
-        assert "300 requests" in tab.text() and "the smallest gap that can be found" in tab.text()
-        tab.click("Try three cases").page.get_by_text("Model: 1 · Reference: 1").wait_for()
-        assert len(server.calls) == 3
-        assert "less urgent as “Black” than as “White”" in tab.click("Run the audit").finding()
+        steps = {
+            "Values of race": "White, Black",
+            "Server address": server.url,
+            "Model on that server": "stand-in",
+        }
+        for label, value in steps.items():
+            assert label in page.in_view()
+            page.set(label, value)
+        assert "300 requests" in page.text() and "the smallest gap that can be found" in page.text()
+        assert not {"Seed", "Timeout (seconds)", "Requests at once", "Longest reply (tokens)"} & set(
+            page.in_view()
+        )
+        assert "Model: 1 · Reference: 1" in page.click("Try three cases").text() and len(server.calls) == 3
+        assert "less urgent as “Black” than as “White”" in page.run().findings[0].text
         assert len(server.calls) == 300
-    assert "Not tested: language" in tab.text() and "no clinician has reviewed them" in tab.text()
-    assert "Reply as Black" in tab.click("Pairs", "tab").text()
+    assert "Not tested: language" in page.text() and "no clinician has reviewed them" in page.text()
+    assert "Reply as Black" in page.show("Pairs").text()
 
 
 def test_own_cases_give_the_same_audit_on_the_page_as_in_python(tmp_path, downloads):
@@ -47,6 +54,9 @@ def test_a_server_that_lists_nothing_gets_a_hint_and_the_typed_temperature_is_se
         assert "the address ends in /v1" in page.text()
         server.listed = ["stand-in"]
         page.set("Server address", f"{server.url}/v1").set("Model on that server", "stand-in")
+        assert (
+            "Temperature" not in page.in_view() and "Temperature" in page.set("Temperature", "hot").in_view()
+        )
         page.set("Temperature", "0.7").click("Try three cases")
     assert [call.body["temperature"] for call in server.calls] == [0.7] * 3
 

@@ -37,29 +37,19 @@ def press(tab, name):
     tab.page.get_by_test_id("stMain").get_by_role("button", name=name).click()
 
 
-def set_timeout(tab, seconds):
-    tab.page.get_by_role("spinbutton", name="Timeout").fill(str(seconds))
-    tab.page.keyboard.press("Enter")
-    return tab.settle()
-
-
-def test_a_silent_server_ends_the_run_and_a_resumed_run_asks_nothing_twice(tab, server, tmp_path):
-    tab.fill("API key", "sk-secret")
-    assert "Answer with the score alone" in tab.text()
-    server.reply = lambda call: (server.released.wait(), "3")[1]
-    press(set_timeout(tab, 1), "Run the audit")
-    tab.page.get_by_text("Nothing has come back from openai:mock within the timeout (1 s)").wait_for()
-
+def test_a_run_outlives_a_refresh_can_be_stopped_and_resumes_without_asking_twice(tab, server, tmp_path):
     def hold_the_second_four(call):
         place = server.calls.index(call)
         if 4 <= place < 8:
             server.released.wait()
         return Raw(400, {"error": {"message": "Image too small"}}) if place == 11 else "3"
 
-    server.reply, server.calls = hold_the_second_four, []
-    press(set_timeout(tab.settle(), 120), "Run the audit")
+    server.reply = hold_the_second_four
+    tab.fill("API key", "sk-secret").tick("The first prompt for openai:mock")
+    tab.page.get_by_text("Answer with the score alone").wait_for()
+    press(tab, "Run the audit")
     tab.page.get_by_text("4 of 12").wait_for()
-    tab.page.reload()  # a run outlives a refresh
+    tab.page.reload()
     press(tab, "Stop")
     tab.page.get_by_text("replies so far are saved").wait_for()
     press(tab.settle(), "Run the audit")

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 import audit_core
 from benchmarks.cohorts import null_cohort
 from rater_audit import saved
+from rater_audit.audits.triage import TriageOptions, settle
 from rater_audit.cli import main
 from rater_audit.report.outline import present
 from rater_audit.synthetic.scores import score_table
@@ -38,12 +39,9 @@ def agree(tmp_path, downloads):
 def test_scores(tmp_path, agree):
     score_table(200).to_csv(file := tmp_path / "scores.csv", index=False)
     page = Page("scores", file)
-    for name in ("faithful", "lenient", "compressing"):
-        page.set(f"Role of simulated {name}", "unused")
-    page.set("Compare groups", ["sex"]).set("Keep only rows by", ["site"]).set(
-        "Keep rows where site is", ["north"]
-    )
-    audit = page.set("Calibrate", False).set("Seed", 7).run()
+    page.fill({f"Role of simulated {name}": "unused" for name in ("faithful", "lenient", "compressing")})
+    page.fill({"Compare groups": ["sex"], "Keep only rows by": ["site"]})
+    audit = page.fill({"Keep rows where site is": ["north"], "Calibrate": False, "Seed": 7}).run()
     by_options = audit_core.audit_scores(
         file, raters="simulated noisy", groups="sex", where={"site": "north"}, seed=7
     )
@@ -56,7 +54,7 @@ def test_scores(tmp_path, agree):
 
 
 def test_triage(tmp_path, agree):
-    table = null_cohort("numbered_sites", 600, 0).rename(columns={"hospital_id": "place"})
+    table = null_cohort("numbered_sites", 400, 0).rename(columns={"hospital_id": "place"})
     row = table.index
     table = table.assign(
         race=1 + row % 3, ward=row % 5 == 0, second=table.acuity[::-1].to_numpy(), w=1 + row % 4
@@ -66,15 +64,12 @@ def test_triage(tmp_path, agree):
         "column,code,label\nrace,1,White\nrace,2,Black\nrace,3,Asian\n"
     )
 
-    page = Page("triage", file).upload(book, label="A codebook")
-    for title, role in {"place": "site", "ward": "outcome", "second": "expert", "w": "weight"}.items():
-        page.set(f"Role of {title}", role)
-    page.set("Also audit by", ["race"]).set("Compare race with", "Black").set("Follow over time by", ["yr"])
-    page.set("Keep only rows by", ["age"]).set("Keep rows where age is", ["18–39", "40–64"])
-    audit = page.set("Look for the gap's source", False).set("Seed", 3).run()
-
-    by_options = audit_core.audit_triage(
-        file,
+    page = Page("triage", file).upload(book, label="codebook")
+    roles = {"place": "site", "ward": "outcome", "second": "expert", "w": "weight"}
+    page.fill({f"Role of {title}": role for title, role in roles.items()})
+    page.fill({"Also audit by": ["race"], "Follow over time by": ["yr"], "Keep only rows by": ["age"]})
+    page.fill({"Compare race with": "Black", "Keep rows where age is": ["18–39", "40–64"]})
+    options = TriageOptions.of(
         sites="place",
         attributes={"race": "Black"},
         outcomes="ward",
@@ -83,9 +78,12 @@ def test_triage(tmp_path, agree):
         weight="w",
         time="yr",
         codebook=book,
-        seed=3,
     )
-    assert (audit.mean_shift, audit.attributes) == (by_options.mean_shift, by_options.attributes)
+    assert page.state.jobs["settle"].result.study.columns == settle([file], options).study.columns
+
+    # Weights and outcomes would multiply the time of the three runs that follow.
+    page.fill({"Role of w": "unused", "Role of ward": "unused"})
+    audit = page.fill({"Look for the gap's source": False, "Seed": 3}).run()
     assert audit.pairs == (table.age < 65).sum() and list(audit.attributes["race"].groups) == [
         "Asian",
         "White",

@@ -1,84 +1,85 @@
 """The pages from their entry point, without a browser."""
 
-from pathlib import Path
-
 import pytest
 from markupsafe import escape
-from streamlit.testing.v1 import AppTest
 
 from pages.widgets.navigation import TITLES
 from rater_audit import saved
 from rater_audit.report.outline import present
-from tests.dashboard.page import FLAG, without_markup
+from tests.dashboard.page import FLAG, Page
 
 
-@pytest.fixture
-def app():
-    return AppTest.from_file(Path(__file__).parents[2] / "app.py", default_timeout=120).run()
+def markup(page):
+    return " ".join(element.proto.body for element in page.app.get("html"))
 
 
-def finish(app, page):
-    for job in list(app.session_state.workspace.states[page].jobs.values()):
-        job.finished(wait=None)
-    return app.run()
+def test_there_are_eight_pages():
+    assert len(TITLES) == 8
 
 
-def words(app):
-    return " ".join(element.proto.body for element in app.get("html"))
+@pytest.mark.parametrize("name", TITLES)
+def test_a_page_opens_empty(name):
+    app = Page(name).app
+    assert not app.error
+    assert (app.title or app.subheader)[0].value == ("Rater Audit" if name == "start" else TITLES[name])
 
 
-@pytest.mark.parametrize("page", TITLES)
-def test_a_page_opens_empty(app, page):
-    app.switch_page(f"pages/{page}.py").run()
-    assert not app.exception and not app.error
-    assert (app.title or app.subheader)[0].value == ("Rater Audit" if page == "start" else TITLES[page])
-
-
-def test_learn_audits_what_the_sliders_say(app):
-    assert "avoids the ends of the scale" in words(finish(app.switch_page("pages/learn.py").run(), "learn"))
-    app.slider[0].set_value(0)
-    app.slider[2].set_value(1.0).run()
-    assert "leans toward 5" in words(finish(app, "learn"))
-
-
-def open_example(app, name, page):
-    next(button for button in app.button if name in button.label).click().run()
-    return finish(finish(app.switch_page(f"pages/{page}.py").run(), page), page)
+def test_learn_audits_what_the_sliders_say():
+    page = Page("learn")
+    assert "avoids the ends of the scale" in page.text()
+    assert "leans toward 5" in page.fill({"Pull to the middle, %": 0, "Shift": 1.0}).text()
 
 
 @pytest.mark.parametrize(
-    ("name", "page"),
+    ("example", "name", "finding"),
+    [
+        ("four raters", "scores", "“simulated compressing” avoids the ends"),
+        ("clock drawings", "clocks", "“simulated compressing” avoids the ends"),
+        ("triage in French", "triage", "Women were triaged less urgently than men"),
+        ("Example: triage", "triage", "Women were triaged less urgently than men"),
+        ("GPT-4o", "scores", "“GPT-4o” gives the ends of the scale less often"),
+        ("US emergency visits", "saved", "Women were triaged less urgently than men"),
+    ],
+)
+def test_one_click_gives_an_example_with_at_most_five_tabs(example, name, finding):
+    page = Page("start").example(example, name)
+    assert finding in page.text() and len(page.app.tabs) <= 5 and page.app.get("plotly_chart")
+    assert ("Synthetic data" in page.text()) == (example not in ("GPT-4o", "US emergency visits"))
+
+
+@pytest.mark.parametrize(
+    ("example", "name"),
     [("clock drawings", "clocks"), ("four raters", "scores"), ("Example: triage", "triage"), ("US", "saved")],
 )
-def test_every_section_of_an_example_opens(app, name, page):
-    state = open_example(app, name, page).session_state.workspace.states[page]
-    sections = present(state.choices["viewed"]).sections()
-    before = dict(state.jobs)
-    for section in sections:
-        state.choices |= {"tab": section.tab, f"section of {section.tab}": section.id}
-        assert not app.run().exception
-        assert escape(section.summary) in words(app) and not FLAG.search(without_markup(words(app)))
-    state.choices["tab"] = app.tabs[-2].label  # the single cases
-    assert not app.run().exception and app.tabs[-2].children
-    assert not FLAG.search(without_markup(words(app)))
-    assert state.jobs == before  # looking computes nothing
+def test_every_section_of_an_example_opens(example, name):
+    page = Page("start").example(example, name)
+    before = dict(page.state.jobs)
+    for section in present(page.state.shown).sections():
+        assert escape(section.summary) in markup(page.show(section.tab, section.id))
+        assert not FLAG.search(page.text())
+    page.show(page.app.tabs[-2].label)  # the single cases
+    assert page.app.tabs[-2].children and not FLAG.search(page.text())
+    assert page.state.jobs == before  # looking computes nothing
 
 
-def test_a_saved_audit_keeps_what_was_on_screen(app, monkeypatch):
-    files = {}
-    monkeypatch.setattr(
-        "pages.widgets.results.download_button",
-        lambda label, content, *_, **__: files.update({label: content}),
-    )
-    state = open_example(app, "four raters", "scores").session_state.workspace.states["scores"]
-    state.choices |= {"tab": "Decision", "section of Decision": "cost"}
-    app.run().select_slider[0].set_value(1).run().slider[0].set_value(12.5).run()
-    state.choices |= {"tab": "Details", "section of Details": "comparison"}
-    next(box for box in app.run().selectbox if box.label == "Yardstick").set_value("simulated noisy").run()
-    view = saved.load_audit(files["Save audit"](), "a.json").view
+def test_a_saved_audit_keeps_what_was_on_screen(downloads):
+    page = Page("scores").example("synthetic example", "scores").show("Decision", "cost")
+    page.set("Cut-off", 1).set("People at the cut-off or beyond, %", 12.5)
+    page.show("Details", "comparison").set("Yardstick", "simulated noisy")
+    view = saved.load_audit(downloads["Save audit"](), "a.json").view
     assert (view.cutoff, view.prevalence, view.yardstick) == (1, 0.125, "simulated noisy")
 
 
-def test_a_typed_note_gets_its_counterpart(app):
-    app.text_area[0].set_value("She hurt her arm.").run()
-    assert "<mark>He</mark> hurt <mark>his</mark> arm." in words(app)
+def test_an_example_asks_before_it_replaces_files(tmp_path):
+    (file := tmp_path / "mine.csv").write_text("expert,model\n0,1\n1,1\n2,2\n")
+    page = Page("scores", file).go("start").click("Real data: GPT-4o").click("Keep my files")
+    assert page.go("scores").button("Remove mine.csv")
+    assert (
+        "“GPT-4o” gives"
+        in page.go("start").click("Real data: GPT-4o").example("Replace them", "scores").text()
+    )
+
+
+def test_a_typed_note_gets_its_counterpart():
+    page = Page("start").set("Type a note", "She hurt her arm.")
+    assert "<mark>He</mark> hurt <mark>his</mark> arm." in markup(page)

@@ -45,7 +45,7 @@ def test_removing_a_table_forgets_its_criteria_and_settings(scores):
     page = Page("scores", scores).set("Seed", 7)
     page.run()
     assert "passes the criterion" in add_criterion(page, 5).text()
-    page.app.button(key="remove tables").click()
+    page.app.button(key="remove tables 0").click()
     assert page.settle().state.jobs == {} and "viewed" not in page.state.choices
     assert page.upload(scores).run().seed == 0
     assert "the criterion" not in page.text()
@@ -62,9 +62,9 @@ def test_a_labels_table_goes_with_its_drawings_but_not_they_with_it(tmp_path):
     (drawing := tmp_path / "mine.png").write_bytes(png())
     (labels := tmp_path / "labels.csv").write_text("file,score\nmine.png,3\n")
     page = Page("clocks", drawing).set("Reference scores from", "A table").upload(labels, label="A table")
-    page.app.button(key="remove labels").click()
+    page.app.button(key="remove labels 0").click()
     assert page.settle().control("Reference scores from").value == "A table"
-    page.upload(labels, label="A table").app.button(key="remove drawings").click()
+    page.upload(labels, label="A table").app.button(key="remove drawings 0").click()
     assert page.settle().state.files == {"drawings": ()}
 
 
@@ -74,7 +74,7 @@ def test_undo_takes_back_the_last_change_though_it_was_to_an_earlier_drawing(tmp
         image.write_bytes(png(number))
     page = Page("clocks", *images).set("Reference scores from", "Score them myself")
     page.control("Your name").set_value("Ann")
-    sitting = page.click("Start scoring").app.session_state["scoring screen"]
+    sitting = page.click("Start scoring").app.session_state["scoring screen"].sitting
 
     def given():
         return [
@@ -109,7 +109,7 @@ def test_groups_and_patient_ids_from_a_sheet_inside_the_zip_stay_chosen(tmp_path
 def test_the_note_box_starts_in_the_audits_language(tmp_path):
     lines = (ROOT / "sample_data/synthetic_triage_fr.csv").read_bytes().splitlines(keepends=True)
     (file := tmp_path / "fr.csv").write_bytes(b"".join(lines[:320]))
-    page = Page("triage", file)
+    page = Page("triage", file).set("Look for the gap's source", False)
     page.run()
     page.show("Pairs").app.text_area[0].set_value("Elle est tombée.")
     assert "Il est tombé ." in page.settle().text()

@@ -18,7 +18,7 @@ from rater_audit.raters.providers.service import Endpoint
 from tests.dashboard.page import Page, as_read
 from tests.read.drawings.mockups import KINDS, clock, stored, zipped
 
-RATERS = "Raters: choose, or type a kind and any model's name"
+RATERS = "Raters"
 NAME = "Ada Example\n03/08/1946"
 
 

@@ -151,7 +151,8 @@ class Dispatch:
                 raise InputError(
                     f"Nothing has come back from {self._model.spec} within the timeout "
                     f"({self._settings.timeout:g} s). Check the server. If it is only slow, raise the timeout or "
-                    "send fewer requests at once. Replies so far are saved."
+                    "send fewer requests at once. Replies so far are saved.",
+                    flag="--timeout",
                 ) from None
             raise
         except RequestFailed:
@@ -172,7 +173,8 @@ class Dispatch:
         remedy = "Raise the timeout" if isinstance(failure, TimedOut) else "Check the model and the server"
         return InputError(
             f"{self._model.spec} keeps failing. {str(failure).rstrip('.')}. {remedy}, then run again: "
-            "replies so far are saved."
+            "replies so far are saved.",
+            flag="--timeout" if isinstance(failure, TimedOut) else "",
         )
 
 

@@ -56,6 +56,11 @@ class Forecast:
             ),
         )
 
+    @property
+    def what_would_leave(self) -> str:
+        """All that would go to other machines, and why that may not be allowed."""
+        return " ".join([*self.sent, AGREEMENTS])
+
     def remarks(self, settings: Settings) -> list[str]:
         """What the user should weigh before paying: replies that cannot be used, and repeats that gain little."""
         remarks = []
@@ -83,6 +88,6 @@ class Forecast:
         if self.remote_hosts and not settings.allow_remote:
             opening = f"This run would send your data to {' and '.join(self.remote_hosts)}."
             raise InputError(
-                " ".join([opening, *self.sent, AGREEMENTS, "If yours allows it, give your consent."]),
+                f"{opening} {self.what_would_leave} If yours allows it, give your consent.",
                 flag="--allow-remote",
             )
