@@ -4,23 +4,23 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.criteria import Criterion, matches
 from audit_core.errors import InputError
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState, Upload
-from pages.widgets.uploading import read_file_once
+from pages.widgets.uploading import read_file_once, show_fault
 from rater_audit.audits.criteria import criteria_of, offered_measures, with_criteria
 from rater_audit.report.criteria_words import NAMED, asks_for, title_of, unit_of
 from rater_audit.report.decision import RULE
-from rater_audit.report.presenter import Audit
 from rater_audit.study.criteria import read_criteria, write_criteria
 
 CHOSEN_CRITERIA = "chosen criteria"  # in the page's choices, where they judge each new run on the same files
 _FAULT = "criteria fault"
 
 
-def judged(state: PageState, audit: Audit) -> Audit:
+def judged(state: PageState, audit: AnyAudit) -> AnyAudit:
     """The audit with the page's criteria judged, or with its own if none were chosen. Nothing is drawn."""
     try:
         return with_criteria(audit, state.choices.get(CHOSEN_CRITERIA))
@@ -28,7 +28,7 @@ def judged(state: PageState, audit: Audit) -> Audit:
         return with_criteria(audit, ())
 
 
-def criteria_form(state: PageState, audit: Audit, outcome: Callable[[], None] | None) -> None:
+def criteria_form(state: PageState, audit: AnyAudit, outcome: Callable[[], None] | None) -> None:
     """The `outcome`, if there is one, and the controls that change the criteria. `audit` comes from `judged`."""
     if outcome:
         outcome()
@@ -36,10 +36,12 @@ def criteria_form(state: PageState, audit: Audit, outcome: Callable[[], None] | 
     with st.container(border=True):
         write_text("Your acceptance criteria", "title")
         write_text(f"Agree on them before you look at a result. {RULE}", "aside")
+        show_fault(state, _FAULT)
         if criteria and not audit.criteria:
-            _choose(state, audit, criteria)
-        if fault := state.choices.pop(_FAULT, ""):
-            st.error(escape_markdown(fault))
+            try:
+                with_criteria(audit, criteria)
+            except InputError as error:
+                st.error(escape_markdown(str(error)))
         for place, criterion in enumerate(criteria):
             others = {CHOSEN_CRITERIA: criteria[:place] + criteria[place + 1 :]}
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -51,7 +53,7 @@ def criteria_form(state: PageState, audit: Audit, outcome: Callable[[], None] | 
         _file(state, audit, criteria)
 
 
-def _new_criterion(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> None:
+def _new_criterion(state: PageState, audit: AnyAudit, criteria: tuple[Criterion, ...]) -> None:
     """A measure by name, and its limit in its own unit."""
 
     def add() -> None:
@@ -60,7 +62,7 @@ def _new_criterion(state: PageState, audit: Audit, criteria: tuple[Criterion, ..
             return
         limit = round(typed / unit.factor, 12)
         limits = {"at least": (limit, None), "at most": (None, limit), "either way": (-limit, limit)}[side]
-        _choose(state, audit, (*criteria, Criterion(measure, *limits)))
+        state.choices[CHOSEN_CRITERIA] = tuple(dict.fromkeys([*criteria, Criterion(measure, *limits)]))
 
     if not (offered := offered_measures(audit)):
         return
@@ -77,24 +79,14 @@ def _new_criterion(state: PageState, audit: Audit, criteria: tuple[Criterion, ..
         row.form_submit_button("Add the criterion", on_click=add)
 
 
-def _file(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> None:
+def _file(state: PageState, audit: AnyAudit, criteria: tuple[Criterion, ...]) -> None:
     def read(upload: Upload) -> None:
-        _choose(state, audit, read_criteria(upload.data, upload.name))
+        """A file that the audit cannot be judged by is refused, and the earlier criteria stay."""
+        state.choices[CHOSEN_CRITERIA] = criteria_of(
+            with_criteria(audit, read_criteria(upload.data, upload.name))
+        )
 
     read_file_once(state, "Or upload a criteria file (TOML)", read, _FAULT)
     if criteria:
-        download_button(
-            "Download the criteria",
-            lambda: write_criteria(criteria),
-            "criteria.toml",
-            help="For the next audit.",
-        )
-
-
-def _choose(state: PageState, audit: Audit, criteria: tuple[Criterion, ...]) -> None:
-    """Keep these criteria if the audit can be judged by them. Otherwise keep the earlier ones, and the reason."""
-    try:
-        with_criteria(audit, criteria)
-        state.choices[CHOSEN_CRITERIA] = tuple(dict.fromkeys(criteria))
-    except InputError as error:
-        state.choices[_FAULT] = str(error)
+        help = "For the next audit."
+        download_button("Download the criteria", lambda: write_criteria(criteria), "criteria.toml", help=help)

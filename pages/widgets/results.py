@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from audit_core.comparison.figures import AnyAudit
 from pages.widgets import audit_list, controls, workspace
 from pages.widgets.blocks import escape_markdown, run_script, show, write_text
 from pages.widgets.controls import bound_widget
@@ -20,7 +21,7 @@ from rater_audit.audits.service import UnscoredReply
 from rater_audit.report.blocks import Section
 from rater_audit.report.html_report import piece, report
 from rater_audit.report.outline import present
-from rater_audit.report.presenter import Audit, Presenter
+from rater_audit.report.presenter import Presenter
 from rater_audit.report.slides import slides
 
 Draw = Callable[[], None]
@@ -48,7 +49,7 @@ def page_head(title: str) -> Any:
     return row
 
 
-def view_choices(state: PageState, audit: Audit) -> dict[str, Any]:
+def view_choices(state: PageState, audit: AnyAudit) -> dict[str, Any]:
     """How the user is looking at this audit. Another audit starts afresh."""
     if state.choices.get("viewed") is not audit:
         state.choices["viewed"], state.choices["view"] = audit, {}
@@ -56,7 +57,7 @@ def view_choices(state: PageState, audit: Audit) -> dict[str, Any]:
     return view
 
 
-def show_result(state: PageState, head: Any, audit: Audit, extras: Extras | None = None) -> None:
+def show_result(state: PageState, head: Any, audit: AnyAudit, extras: Extras | None = None) -> None:
     """`head` comes from `page_head`. Only the open tab is drawn."""
     audit = judged(state, audit)
     presenter, extras = present(audit), extras or Extras()
@@ -82,7 +83,7 @@ def show_result(state: PageState, head: Any, audit: Audit, extras: Extras | None
                 _one_of(state, title, by_tab[title])
 
 
-def file_stem(audit: Audit, *parts: str) -> str:
+def file_stem(audit: AnyAudit, *parts: str) -> str:
     """The start of a download's name: the data's own name, then `parts`."""
     source = Path(audit.provenance.sources[0].name).name.split(".")[0]
     return ".".join(

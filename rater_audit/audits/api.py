@@ -31,7 +31,7 @@ from rater_audit.report.dossier.talk import dossier_talk
 from rater_audit.report.export import to_csv
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
-from rater_audit.report.presenter import A, Audit
+from rater_audit.report.presenter import A
 from rater_audit.report.slides import powerpoint, slides
 from rater_audit.storage import check_output, write_file
 
@@ -224,7 +224,7 @@ def compare_audits(
 
 
 @_takes(dossier.DossierOptions)
-def make_dossier(audits: Sequence[Audit | Path | str], **options: Any) -> Dossier:
+def make_dossier(audits: Sequence[AnyAudit | Path | str], **options: Any) -> Dossier:
     """Put several audits in one document for a committee, which `write_report` and `write_slides` write.
 
     Args:
@@ -296,7 +296,7 @@ def export_pairs(
     write_file(path, to_csv(blinded_versions(run.versions, chosen.seed)))
 
 
-def write_report(audit: Audit | AuditComparison | Dossier, path: Path | str) -> None:
+def write_report(audit: AnyAudit | AuditComparison | Dossier, path: Path | str) -> None:
     """Write the HTML report: one file that opens offline and holds no patient's data.
 
     Args:
@@ -314,7 +314,7 @@ def write_report(audit: Audit | AuditComparison | Dossier, path: Path | str) -> 
         write_file(path, report(present(audit)).encode(), audit.provenance.sources)
 
 
-def write_slides(audit: Audit | AuditComparison | Dossier, path: Path | str) -> None:
+def write_slides(audit: AnyAudit | AuditComparison | Dossier, path: Path | str) -> None:
     """Write a talk in PowerPoint, with editable charts and speaker's notes and no patient's data.
 
     Args:
@@ -332,7 +332,7 @@ def write_slides(audit: Audit | AuditComparison | Dossier, path: Path | str) -> 
         write_file(path, slides(present(audit)), audit.provenance.sources)
 
 
-def save_audit(audit: Audit, path: Path | str) -> None:
+def save_audit(audit: AnyAudit, path: Path | str) -> None:
     """Write a file that `open_audit`, the command line and the dashboard reopen without the data.
 
     Args:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.criteria import Criterion, Judgement, Status, matches, overall_status
 from audit_core.errors import InputError
 from audit_core.estimate import Estimate
@@ -26,7 +27,7 @@ from rater_audit.audits.pairs import NO_LEVEL_GIVEN
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.files.spelling import find
 from rater_audit.report.criteria_words import NAMED, unit_of
-from rater_audit.report.presenter import A, Audit
+from rater_audit.report.presenter import A
 from rater_audit.storage import read_file
 from rater_audit.study.apply.paired import WITHOUT_A_LEVEL
 from rater_audit.study.criteria import from_tables, read_criteria
@@ -72,12 +73,12 @@ def with_criteria(audit: A, criteria: Sequence[Criterion] | None = None) -> A:
     return replace(audit, criteria=judgements)
 
 
-def criteria_of(audit: Audit) -> tuple[Criterion, ...]:
+def criteria_of(audit: AnyAudit) -> tuple[Criterion, ...]:
     """The criteria that the audit was judged against."""
     return tuple(dict.fromkeys(judgement.criterion for judgement in audit.criteria))
 
 
-def offered_measures(audit: Audit) -> list[str]:
+def offered_measures(audit: AnyAudit) -> list[str]:
     """The keys of the measures that a committee sets, among those that this audit has."""
     measured = {figure.measure for figure in measurements(audit) if figure.estimate.low is not None}
     if isinstance(audit, SwapAudit) and audit.interval != "fixed_rater":
@@ -87,7 +88,7 @@ def offered_measures(audit: Audit) -> list[str]:
     return [key for key in keys if any(matches(key, measure) for measure in measured)]
 
 
-def exit_status(audit: Audit) -> int:
+def exit_status(audit: AnyAudit) -> int:
     """3 if any criterion fails, else 4 if any is undecided, else 0."""
     return EXIT_STATUS[overall_status(audit.criteria)]
 
@@ -132,7 +133,7 @@ def _named(criterion: Criterion, every: list[Measurement]) -> list[Measurement]:
     ]
 
 
-def doubts_about(audit: Audit, rater: str | None) -> list[str]:
+def doubts_about(audit: AnyAudit, rater: str | None) -> list[str]:
     """What lets no criterion pass for this rater, or for an audit that has none: a clause or a sentence for each."""
     if isinstance(audit, ModelAudit) and rater:  # whatever stops either of its two audits
         return doubts_about(audit.scores, rater) or (doubts_about(audit.gaps, rater) if audit.gaps else [])
@@ -155,7 +156,7 @@ def doubts_about(audit: Audit, rater: str | None) -> list[str]:
     return doubts
 
 
-def _judge(audit: Audit, criterion: Criterion, figure: Measurement) -> Judgement:
+def _judge(audit: AnyAudit, criterion: Criterion, figure: Measurement) -> Judgement:
     value, estimate, reason = figure.value, figure.estimate, ""
     status = criterion.status(estimate)
     if isinstance(value, int):  # a count is exact, however few the cases
@@ -172,7 +173,7 @@ def _judge(audit: Audit, criterion: Criterion, figure: Measurement) -> Judgement
     return Judgement(figure.measure, figure.rater, status, estimate, criterion, reason, more)
 
 
-def _cannot_decide(audit: Audit, figure: Measurement, estimate: Estimate) -> str:
+def _cannot_decide(audit: AnyAudit, figure: Measurement, estimate: Estimate) -> str:
     """Why the figure's interval can neither pass nor fail; "" if it can."""
     if figure.too_few:
         return "there are too few cases"
@@ -187,7 +188,7 @@ def _cannot_decide(audit: Audit, figure: Measurement, estimate: Estimate) -> str
     return "an earlier estimator made this audit, so run it again" if audit.estimator == "additive" else ""
 
 
-def _cannot_pass(audit: Audit, criterion: Criterion, figure: Measurement) -> str:
+def _cannot_pass(audit: AnyAudit, criterion: Criterion, figure: Measurement) -> str:
     """Why a figure within its limits is no pass; "" if it is one."""
     part = raters_of(audit).get(figure.rater or "")
     if isinstance(part, ModelResult) and part.accuracy.verdict == "too_few":
@@ -232,7 +233,7 @@ def _with_unscored_as_misses(audit: ScoreAudit, result: RaterResult, figure: Mea
     return figure.estimate.times(kept)
 
 
-def cases_in(audit: Audit, rater: str | None = None) -> int:
+def cases_in(audit: AnyAudit, rater: str | None = None) -> int:
     """How many cases, items or visits were audited; with a `rater`, in that part of a paired table."""
     if isinstance(audit, PairedAudit):
         return audit.by.get(rater or "", audit).items

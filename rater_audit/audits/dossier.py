@@ -9,6 +9,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.criteria import Judgement
 from audit_core.errors import InputError
 from audit_core.findings import harm_rank
@@ -19,7 +20,6 @@ from rater_audit.audits.options import Flag, Options, as_tuple
 from rater_audit.report.criteria_words import asked_of, found
 from rater_audit.report.dossier.contents import Concern, Dossier, Entry, ScorecardLine, Untested
 from rater_audit.report.outline import present
-from rater_audit.report.presenter import Audit
 from rater_audit.report.subjects import Subject, subjects_of
 from rater_audit.report.wording import capital
 from rater_audit.text import counted
@@ -53,7 +53,7 @@ class DossierOptions(Options):
     """When the decision is to be reviewed."""
 
 
-def assemble(audits: Sequence[Audit], options: DossierOptions) -> Dossier:
+def assemble(audits: Sequence[AnyAudit], options: DossierOptions) -> Dossier:
     """The dossier of these audits, in this order. One that is given twice counts once."""
     audits = [audit for place, audit in enumerate(audits) if audit not in audits[:place]]
     if not audits:
@@ -106,7 +106,7 @@ def _told_apart(by_audit: list[list[Subject]]) -> list[list[Subject]]:
     return [[replace(subject, label=labels[subject.identity]) for subject in own] for own in by_audit]
 
 
-def _entry(number: int, audit: Audit, subjects: list[Subject], scorecard: list[ScorecardLine]) -> Entry:
+def _entry(number: int, audit: AnyAudit, subjects: list[Subject], scorecard: list[ScorecardLine]) -> Entry:
     presenter, provenance = present(audit), audit.provenance
     noun = "visit" if isinstance(audit, SwapAudit) else provenance.noun
     size, invented = cases_in(audit), isinstance(audit, ModelAudit) and audit.model_labelled
@@ -128,7 +128,7 @@ def _entry(number: int, audit: Audit, subjects: list[Subject], scorecard: list[S
     )
 
 
-def _scorecard(number: int, audit: Audit, subjects: list[Subject]) -> Iterator[ScorecardLine]:
+def _scorecard(number: int, audit: AnyAudit, subjects: list[Subject]) -> Iterator[ScorecardLine]:
     labels = {subject.rater: subject.label for subject in subjects}
     judged = [(_whose(audit, judgement, labels), judgement) for judgement in audit.criteria]
     for label, each in judged:
@@ -140,7 +140,7 @@ def _scorecard(number: int, audit: Audit, subjects: list[Subject]) -> Iterator[S
             yield ScorecardLine(number, label, "no_criteria")
 
 
-def _whose(audit: Audit, judgement: Judgement, labels: dict[str | None, str]) -> str:
+def _whose(audit: AnyAudit, judgement: Judgement, labels: dict[str | None, str]) -> str:
     """The subject of a figure, which may be a panel, a column beside the models, or the records beside one."""
     is_model = isinstance(audit, SwapAudit) and audit.interval == "fixed_rater"
     if is_model and judgement.measure.startswith(("attributes.", "outcomes.", "undertriage.")):

@@ -8,11 +8,11 @@ from functools import cache
 from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.estimate import Estimate
 from audit_core.scores.results import RaterResult, ScoreAudit
 from audit_core.swap.model import ModelAudit, ModelResult
 from audit_core.swap.paired import PairedAudit
-from rater_audit.report.presenter import Audit
 from rater_audit.text import listed
 
 _NO_MEASURES = {
@@ -43,14 +43,14 @@ class Measurement:
         )
 
 
-def raters_of(audit: Audit) -> Mapping[str, RaterResult | ModelResult | PairedAudit]:
+def raters_of(audit: AnyAudit) -> Mapping[str, RaterResult | ModelResult | PairedAudit]:
     """The parts of an audit that are judged apart: its raters, or the values that a paired table is audited by."""
     if isinstance(audit, ScoreAudit | ModelAudit):
         return audit.raters
     return audit.by if isinstance(audit, PairedAudit) else {}
 
 
-def measurements(audit: Audit) -> list[Measurement]:
+def measurements(audit: AnyAudit) -> list[Measurement]:
     """Every figure of the audit. A rater's figures are named without `raters.NAME.` or `by.NAME.`."""
     of_audit = {key: value for key, value in vars(audit).items() if key not in ("raters", "by")}
     few = getattr(audit, "verdict", None) == "too_few"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.criteria import Criterion
 from audit_core.scores.results import ScoreAudit
 from rater_audit import saved
@@ -18,7 +19,7 @@ from rater_audit.cli import flags
 from rater_audit.report.blocks import Section
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
-from rater_audit.report.presenter import Audit, Outline
+from rater_audit.report.presenter import Outline
 from rater_audit.report.slides import slides
 from rater_audit.report.terminal import summary
 from rater_audit.storage import write_file
@@ -56,7 +57,7 @@ class Output(Options):
     save: Path | None = None
     criteria: tuple[Criterion, ...] = ()
 
-    def show(self, audit: Audit, cases: Callable[[], list[Section]] = list) -> None:
+    def show(self, audit: AnyAudit, cases: Callable[[], list[Section]] = list) -> None:
         """`cases` gives the sections that hold patients' data, which are written only if asked for."""
         try:
             audit = with_criteria(audit, self.criteria or None)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.scores.results import ScoreAudit
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
 from rater_audit.report.model.presenter import ModelPresenter
 from rater_audit.report.paired import PairedPresenter
-from rater_audit.report.presenter import Audit, Presenter
+from rater_audit.report.presenter import Presenter
 from rater_audit.report.scores.presenter import ScorePresenter
 from rater_audit.report.swap.presenter import SwapPresenter
 
@@ -20,6 +21,6 @@ _PRESENTERS: dict[type, Any] = {
 }
 
 
-def present(audit: Audit) -> Presenter[Any]:
+def present(audit: AnyAudit) -> Presenter[Any]:
     presenter: Presenter[Any] = _PRESENTERS[type(audit)](audit)
     return presenter

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import pandas as pd
 
@@ -18,10 +18,7 @@ from rater_audit.text import counted
 
 _BRACKETS = "Brackets give the likely range (95% interval)."
 SYNTHETIC = "Synthetic data: no evidence about any real rater or patient."
-
-
-Audit: TypeAlias = AnyAudit
-A = TypeVar("A", bound=Audit)
+A = TypeVar("A", bound=AnyAudit)
 
 
 class Outline(ABC):

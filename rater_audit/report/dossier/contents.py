@@ -3,10 +3,11 @@
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from audit_core.comparison.figures import AnyAudit
 from audit_core.criteria import Status
 from audit_core.provenance import Source
 from rater_audit.report.outline import present
-from rater_audit.report.presenter import SYNTHETIC, Audit
+from rater_audit.report.presenter import SYNTHETIC
 from rater_audit.report.wording import capital, every
 from rater_audit.text import counted
 
@@ -27,7 +28,7 @@ class Entry:
     data_span: tuple[str, ...]  # the first and last; empty if they were not recorded
     status: Result
     limit: str  # what such an audit does not show, if that needs saying wherever its findings go
-    audit: Audit = field(repr=False)
+    audit: AnyAudit = field(repr=False)
 
 
 @dataclass(frozen=True)
