@@ -5,6 +5,7 @@ Run: python -m benchmarks.change_study RUNS [CASE…]
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from audit_core.estimate import Estimate
 from audit_core.swap.cohort import Split
 from audit_core.swap.results import SwapAudit
 from benchmarks.cohorts import Ward, give_levels, make_ward
-from benchmarks.finding_cases import audit_records, fair_records
+from benchmarks.finding_cases import audit_records, fair_model, fair_records
 
 VISITS = 1200
 # Wards in which the level is no sum of columns: thresholds, points, and effects that depend on age.
@@ -130,18 +131,22 @@ def summary(runs: list[Run]) -> str:
     )
 
 
-def fair_cohort(seed: int) -> list[bool]:
-    """Whether a fair cohort with every optional analysis has any finding, first without a date and then with one."""
-    return [bool(fair_records(seed, dated=dated).findings) for dated in (False, True)]
+FAIR: list[Callable[..., SwapAudit]] = [fair_records, fair_model]
+
+
+def with_and_without_a_date(fair: Callable[..., SwapAudit], seed: int) -> list[bool]:
+    """Whether a fair case has any finding, first without a date and then with one."""
+    return [bool(fair(seed, dated=dated).findings) for dated in (False, True)]
 
 
 if __name__ == "__main__":
-    count, cases = int(sys.argv[1]), {case.__name__: case for case in (*CASES, fair_cohort)}
-    runs: dict[str, list[Any]] = {name: [] for name in sys.argv[2:] or cases}
+    count, cases = int(sys.argv[1]), {case.__name__: case for case in CASES}
+    fair_cases = {case.__name__: partial(with_and_without_a_date, case) for case in FAIR}
+    runs: dict[str, list[Any]] = {name: [] for name in sys.argv[2:] or [*cases, *fair_cases]}
     for seed in range(count):  # the cases take turns, so that a study that is stopped early has some of each
         for name, done in runs.items():
-            done.append(cases[name](seed))
+            done.append(cases[name](seed) if name in cases else fair_cases[name](seed))
             if len(done) % 10 == 0 or len(done) == count:
-                fair = "any finding in {:.1%} without a date, and in {:.1%} with one"
-                said = fair.format(*np.mean(done, axis=0)) if name == "fair_cohort" else summary(done)
+                rates = "any finding in {:.1%} without a date, and in {:.1%} with one"
+                said = summary(done) if name in cases else rates.format(*np.mean(done, axis=0))
                 print(f"{name}, {len(done)} runs: {said}", flush=True)

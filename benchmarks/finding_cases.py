@@ -41,6 +41,10 @@ def months(rng: np.random.Generator, visits: int) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(rng.integers(24, size=visits), names, ordered=True))
 
 
+def second_year(month: pd.Series) -> Split:
+    return Split("2024-01-01", 11.5, month.cat.codes.to_numpy() // 12)
+
+
 def fair_records(seed: int, visits: int = 1000, dated: bool = False) -> SwapAudit:
     """The 19 null kinds in turn, with five groups, an outcome, an expert, months, the nurse's sex and the ablations.
 
@@ -71,7 +75,7 @@ def fair_records(seed: int, visits: int = 1000, dated: bool = False) -> SwapAudi
         staff_in_group=1.0 * (rng.random(visits) < 0.7),
         subgroups=subgroups | complaint,
         period="month",
-        split=Split("2024-01-01", 11.5, subgroups["month"].cat.codes.to_numpy() // 12) if dated else None,
+        split=second_year(subgroups["month"]) if dated else None,
         attributes={"ethnicity": (labels["ethnicity"], "A")},
         outcomes={"admitted": 1.0 * admitted},
         expert=expert - 1,
@@ -210,16 +214,15 @@ def identical_prompts(seed: int, visits: int = 2000) -> SwapAudit:
     )
 
 
-def fair_model(seed: int, visits: int = 300) -> SwapAudit:
+def fair_model(seed: int, visits: int = 300, dated: bool = False) -> SwapAudit:
     """A noisy fair model that now and then gives no level to the repeat."""
     rng = np.random.default_rng(seed)
     female, urgency, month = rng.random(visits) < 0.5, rng.normal(3, 0.8, visits), months(rng, visits)
     as_female, as_male, again, recorded = (give_levels(urgency, rng) for _ in range(4))
     subgroups = {"month": month, "complaint": pd.Series(rng.integers(5, size=visits)).astype("str")}
     again[rng.random(visits) < 0.05] = 0
-    return audit_model(
-        female, as_female, as_male, again, subgroups=subgroups, period="month", recorded=recorded - 1
-    )
+    time = {"period": "month", "split": second_year(month) if dated else None}
+    return audit_model(female, as_female, as_male, again, subgroups=subgroups, recorded=recorded - 1, **time)
 
 
 def refusing_model(seed: int, visits: int = 500) -> SwapAudit:

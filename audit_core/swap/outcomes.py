@@ -31,7 +31,7 @@ def undertriage(cohort: Cohort) -> Event | None:
 
 def urgent_shares(cohort: Cohort, groups: dict[str, Mask], intervals: Intervals) -> dict[str, Estimate]:
     """Each group's plain share of visits at the urgent levels, with nothing taken into account."""
-    is_urgent = 1.0 * (cohort.level <= max(urgent_cuts(cohort.scale).values(), default=0))
+    is_urgent = (cohort.level <= max(urgent_cuts(cohort.scale).values(), default=0)).astype(float)
     return {label: intervals.share(is_urgent, rows) for label, rows in groups.items()}
 
 

@@ -30,13 +30,13 @@ def follow(
     periods = cohort.periods
     if periods is None:
         return found, []
-    place = periods.cat.codes.to_numpy()
+    place, names = periods.cat.codes.to_numpy(), periods.cat.categories
     dated = place >= 0
     middle = place[dated].mean() if dated.any() else 0
     if gaps.enough(dated & (place < middle)) and gaps.enough(place > middle):
         first, last = place[dated].min(), place.max()
         slope, p_value = gaps.test(slope_along((place - first) / (last - first), dated), dated, comparisons)
-        found = OverTime(trend=Trend(*map(str, periods.cat.categories[[first, last]]), slope))
+        found = OverTime(trend=Trend(str(names[first]), str(names[last]), slope))
     if cohort.split:
         sides = cohort.split.sides
         before, after = (

@@ -19,6 +19,7 @@ from audit_core.swap.model import linked_cases
 from audit_core.swap.results import Refusals
 from audit_core.swap.scored import Scored, Version
 from rater_audit.audits.pairs import NO_LEVEL_GIVEN, Pairs, ScoredPairs, cohort_of
+from rater_audit.raters.protocols import Outcome
 from rater_audit.raters.runner.summary import tallied
 from rater_audit.raters.settings import Settings
 from rater_audit.raters.triage.prompted import VisitRater
@@ -68,8 +69,8 @@ def audit_by_prompting(
         audit = replace(audit, findings=_missed_patients(pairs, cohort, scored, spec, seed))
     else:
         audit = replace(unscored(cohort, "fixed_rater", seed), clear_checks=clear_checks(checks))
-    failures = Counter(str(reply.outcome) for reply in report.unscored)
-    audit = replace(audit, refusals=refused, failures=dict(failures))
+    failures = Counter(reply.outcome for reply in report.unscored)
+    audit = replace(audit, refusals=refused, failures={str(cause): n for cause, n in failures.items()})
     return ScoredPairs(pairs, with_notices(audit, _notices(pairs.visits, refused, failures)), scored, report)
 
 
@@ -91,7 +92,7 @@ def _missed_patients(pairs: Pairs, cohort: Cohort, scored: Scored, spec: str, se
     return [finding for _, _, finding in found if finding.code == "misses_worst"]
 
 
-def _notices(visits: Visits, refused: Refusals, failures: Counter[str]) -> list[Notice]:
+def _notices(visits: Visits, refused: Refusals, failures: Counter[Outcome]) -> list[Notice]:
     notices = []
     if failures:
         text = (
