@@ -39,7 +39,7 @@ with sliders:
             "Visits", [500, 1000, 2000, 5000, 10_000, 20_000, 50_000], **kept("visits", 2000)
         )
         job = state.job(topic, lessons.audit_simulated_visits, size, gap / 100, sample)
-    st.button("Draw another sample", on_click=state.choices.update, kwargs={"sample": sample + 1})
+    st.button("New sample", on_click=state.choices.update, kwargs={"sample": sample + 1})
 
 # While an audit runs, the last picture stays, dimmed, so that no slider moves from under a finger.
 if (finished := job.finished(wait=running.MOMENT)) and (audit := job.result):

@@ -210,6 +210,7 @@ class Tab:
         self.page.keyboard.type(text)
         with self.rerun():
             self.page.get_by_role("option", name=text).first.click()
+        if menu.count() and menu.get_attribute("aria-expanded") == "true":  # as a menu of several stays
             self.page.keyboard.press("Escape")
         return self
 

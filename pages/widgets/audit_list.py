@@ -8,7 +8,7 @@ from typing import Any
 
 from audit_core.scores.results import CalibrationMap
 from pages.widgets import workspace
-from pages.widgets.page_state import PageState, Upload
+from pages.widgets.page_state import Job, PageState, Upload
 from rater_audit import saved
 from rater_audit.report.presenter import Presenter
 from rater_audit.storage import home, read_file, store_file
@@ -38,9 +38,11 @@ def content(name: str) -> Any:
 
 
 def listed(name: str) -> ListedAudit:
-    pages = (state for state in workspace.current().states.values() if state.listed_as == name)
-    runs = (state.jobs["run"].result for state in pages if "run" in state.jobs)
-    return ListedAudit(name, content(name), next(runs, None))
+    """The audit with this name, and its run if no later one has taken its place."""
+    runs = (state.jobs.get("run") for state in workspace.current().states.values() if state.listed_as == name)
+    return ListedAudit(
+        name, content(name), next((run.result for run in runs if run and name.endswith(_when(run))), None)
+    )
 
 
 def add(upload: Upload, mappings_too: bool = True) -> str:
@@ -54,7 +56,7 @@ def add(upload: Upload, mappings_too: bool = True) -> str:
 def remember(state: PageState, presenter: Presenter[Any]) -> None:
     """List the audit as the page now shows it. A run stays listed when its data are removed."""
     if run := state.jobs.get("run"):
-        state.listed_as = f"{presenter.source_names()}, run at {run.started_at:%H:%M:%S}"
+        state.listed_as = f"{presenter.source_names()}, {_when(run)}"
     state.shown = workspace.current().audits[state.listed_as] = presenter.audit
 
 
@@ -63,6 +65,10 @@ def keep_on_this_computer(audit: saved.AnyAudit, stem: str) -> str:
     name = f"{datetime.now():%Y-%m-%d %H.%M.%S} {stem}.audit.json"
     store_file(_kept_folder() / name, saved.dump(audit))
     return name
+
+
+def _when(run: Job) -> str:
+    return f"run at {run.started_at:%H:%M:%S}"
 
 
 def _kept_folder() -> Path:

@@ -66,7 +66,9 @@ def option(store: dict[str, Any], kind: type[Options], name: str, label: str, **
     """The control for one of an audit's options. Its type, bounds, default and help come from the option's field."""
     field = kind.model_fields[name]
     types, look = set(get_args(field.annotation) or [field.annotation]), {"help": field.description} | look
-    if types == {bool}:
+    if words := look.pop("words", None):  # for each value of an option that has only a few
+        menu(label, words, persisted_widget(store, name, field.default), **look)
+    elif types == {bool}:
         st.checkbox(label, **look, **persisted_widget(store, name, field.default))
     elif types <= {int, float, NoneType}:
         number = float if float in types else int

@@ -40,7 +40,8 @@ def drawing_files(state: PageState, label: str) -> Drawings | None:
         if not uploads:
             st.toggle("Upload a whole folder", **persisted_widget(choices, "folder", False))
             return None
-    panel.advanced_option(ClockOptions, "crop", "Crop to the drawing")
+    with panel.advanced():  # at once, since scoring by hand ends the page early
+        controls.option(choices, ClockOptions, "crop", "Crop to the drawing")
     read: Drawings = running.job_result(state, "drawings", read_uploads, uploads, choices.get("crop", True))
     return read
 

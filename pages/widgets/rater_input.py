@@ -18,7 +18,7 @@ from rater_audit.audits.service import ServiceOptions
 S = TypeVar("S", bound=ServiceOptions)
 OWN_SERVER = "server:"  # until its model is chosen, which makes it an openai: SPEC
 _TITLES = {"builtin": "Baseline model", OWN_SERVER: "My hospital's server"}
-_ASK_AGAIN = {"unreadable": "Empty, cut off or unreadable", "unscored": "All without a score", "none": "None"}
+_ASK_AGAIN = {"unreadable": "Empty or unreadable", "unscored": "All without a score", "none": "None"}
 
 
 def suggestions(prompted_only: bool = False) -> dict[str, str]:
@@ -126,7 +126,7 @@ def _model_menu(state: PageState, unnamed: str, specs: list[str], options: Servi
 
 
 def _access_controls(state: PageState, services: dict[str, Any]) -> None:
-    """Keys, the temperature, and for the owner the server's address and the cloud account."""
+    """Keys, and for the owner the server's address and the cloud account."""
     choices, is_owner = state.choices, workspace.is_owner()
     clouds = [service.cloud for service in services.values() if service.cloud]
     is_own_server = choices.get("base_url") or OWN_SERVER in choices.get("raters", ())
@@ -159,9 +159,7 @@ def _request_settings(state: PageState, over_http: bool) -> None:
         panel.advanced_option(ServiceOptions, "workers", "Requests at once")
         panel.advanced_option(ServiceOptions, "timeout", "Timeout (seconds)", step=30.0, max_value=3600.0)
     panel.advanced_option(ServiceOptions, "max_tokens", "Longest reply (tokens)", placeholder="usual")
-    with panel.advanced():
-        binding = persisted_widget(state.choices, "ask_again", ServiceOptions().ask_again)
-        controls.menu("Saved replies to ask again", _ASK_AGAIN, binding, width=270)
+    panel.advanced_option(ServiceOptions, "ask_again", "Saved replies to ask again", words=_ASK_AGAIN)
 
 
 def _service_buttons(state: PageState, specs: list[str], options: ServiceOptions) -> None:

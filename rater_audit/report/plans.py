@@ -61,7 +61,10 @@ class PlanPresenter(Outline):
         method = Text(_BY_SIMULATION if isinstance(plan, PullPlan) else _BY_FORMULA)
         return [
             Section(
-                "findings", "Plan", self.headline(), [*gain, across(chart, Grid("The power curve", table))]
+                "findings",
+                "Plan",
+                self.headline(),
+                [*gain, across(chart, Grid("The power curve", table, folded=True))],
             ),
             Section("accounting", "Assumptions", ESTIMATED, [across(assumed)], "Method"),
             Section("method", "Method", _POWER, [across(method)], "Method"),
