@@ -17,6 +17,7 @@ from rater_audit.study.roles import ROLES, SHARED_ROLES, Role
 from rater_audit.text import counted
 
 ON_A_PAGE = 15
+NAME_WIDTH = 330  # with it, a whole row just fits a tablet
 _MENU_WIDTH = 270  # with its button, a role's menu just fits a phone
 _LATER = "later"  # in a triage table's menu of roles: unused, and known to be recorded after the decision
 _KNOWN_AT_TRIAGE = ("feature", "note", "site", "staff")
@@ -107,7 +108,7 @@ class ColumnRows:
         choices, column = self.draft.state.choices, self.study.column(title)
         is_open = choices.get("open column") == title
         with controls.row(gap="xsmall"):
-            with st.container(gap=None, width=400):
+            with st.container(gap=None, width=NAME_WIDTH):
                 is_new = self.settled.fit and title in self.settled.fit.new
                 is_renamed = column.name.casefold() not in ("", title.casefold())
                 write_text(f"{title} ({column.name})" if is_renamed else title, "title")

@@ -23,7 +23,9 @@ def note_box(chosen: dict[str, Any], language: str = "en") -> None:
     """`language` is the audit's, which the box uses until the user picks another."""
     language = chosen.get("typed in", language)
     sample = _SAMPLES.get(language, "")
-    note = st.text_area("Type a note", height=68, max_chars=5000, **persisted_widget(chosen, "typed", sample))
+    note = st.text_area(
+        "Type a note", height="content", max_chars=5000, **persisted_widget(chosen, "typed", sample)
+    )
     with controls.row():
         patient = controls.pills(
             "The note is about", ["a woman", "a man"], persisted_widget(chosen, "about", "a woman")

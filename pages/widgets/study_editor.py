@@ -13,7 +13,7 @@ from audit_core.scale import Scale
 from pages.widgets import controls, questions, running, study_files
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.breakdowns import breakdowns
-from pages.widgets.column_rows import ColumnRows
+from pages.widgets.column_rows import NAME_WIDTH, ColumnRows
 from pages.widgets.draft import Draft, Step
 from pages.widgets.page_state import Job
 from rater_audit.audits import triage
@@ -107,7 +107,7 @@ def scale_sentence(draft: Draft, study: Study) -> None:
     ends = [scale.labels[0], scale.labels[-1]] if scale else []
     end = directed.worst_label if (directed := _directed(study)) else None
     with controls.row(gap="xsmall", key="row-scale"):
-        with st.container(width=400):
+        with st.container(width=NAME_WIDTH):
             levels = f"The scale runs from {ends[0]} to {ends[1]}" if scale else ""
             direction = (
                 f", and {end} is the {worst}." if end else f". It is not known which end is the {worst}."
