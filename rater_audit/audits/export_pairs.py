@@ -25,11 +25,10 @@ def blinded_versions(pairs: Pairs, seed: int) -> pd.DataFrame:
         patient = patient[pd.factorize(visits.cluster)[0]]
     row, first_arm = np.divmod(rng.permutation(np.concatenate([2 * rows, 2 * rows + 1])), 2)
     flags = visits.about_sex, visits.provenance.synthetic
+    prefixes = rng.integers(256, size=(len(row), PREFIX_BYTES), dtype="u1")
     ids = [
         write_id(VersionId(int(item[r]), int(patient[r]), bool(arm), *flags), prefix.tobytes())
-        for r, arm, prefix in zip(
-            row, first_arm, rng.integers(256, size=(len(row), PREFIX_BYTES), dtype="u1"), strict=True
-        )
+        for r, arm, prefix in zip(row, first_arm, prefixes, strict=True)
     ]
     columns = [("id", ids), (_compared(visits), np.where(first_arm, *visits.arms))]
     for title in visits.sent:
@@ -51,12 +50,9 @@ def how_to_return(visits: Visits, name: str) -> str:
         f"Held back, as they are not clinical content: {listed(visits.held_back, len(visits.held_back))}. "
     )
     return (
-        (warning if coded else "")
-        + (held_back if visits.held_back else "")
-        + (
-            f"{name} holds patients' data. Have each row scored by itself, add the levels as a column “level”, and "
-            "keep the ids. Then audit it in the dashboard, under Test a model and “Already scored elsewhere”."
-        )
+        f"{warning if coded else ''}{held_back if visits.held_back else ''}{name} holds patients' data. Have each row "
+        "scored by itself, add the levels as a column “level”, and keep the ids. Then audit it in the dashboard, "
+        "under Test a model and “Already scored elsewhere”."
     )
 
 

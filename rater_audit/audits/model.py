@@ -11,7 +11,7 @@ from audit_core.scores.screening import check_cutoff
 from audit_core.swap.model import ModelAudit
 from rater_audit.audits.model_analysis import analyse_replies
 from rater_audit.audits.model_options import ModelOptions, as_variations
-from rater_audit.audits.pairs import NOT_SAMPLED
+from rater_audit.audits.pairs import sample_visits
 from rater_audit.audits.score_analysis import find_rater
 from rater_audit.audits.service import Announce, announce_unscored, confirm_requests, unannounced
 from rater_audit.audits.settle import Settled, settle_study
@@ -117,10 +117,7 @@ def plan(settled: Settled[ModelCases], options: ModelOptions, announce: Announce
     for name in filter(None, [options.yardstick, *(options.detail or ())]):
         find_rater([*(options.raters or ()), *cases.table_raters], name, "The rater")
     if options.sample:
-        excluded = cases.visits.excluded.copy()
-        order = np.random.default_rng(options.seed).permutation(np.flatnonzero(excluded == ""))
-        excluded.iloc[order[options.sample :]] = NOT_SAMPLED
-        cases = replace(cases, visits=replace(cases.visits, excluded=excluded))
+        cases = replace(cases, visits=sample_visits(cases.visits, options.sample, options.seed))
     varied = as_variations(settled.study.vary) if options.vary is None else options.vary
     return ModelPlan(cases, write_versions(cases, dict(varied)), options)
 

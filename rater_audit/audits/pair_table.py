@@ -26,17 +26,15 @@ def pair_table(pairs: Pairs, scored: Scored | None) -> pd.DataFrame:
         table[f"level as {arm}"] = pd.Series(labels, np.flatnonzero(pairs.kept), dtype="str")
     table["flipped"] = pairs.kept & (table.iloc[:, -1] != table.iloc[:, -2])
     table = table.assign(note=notes_of(visits), counterpart=pairs.swapped.where(pairs.kept, ""))
-    return table.assign(
-        **{name: np.asarray(values) for name, values in _visit_details(visits).items() if name not in table}
-    )
+    details = {
+        name: np.asarray(values) for name, values in _visit_details(visits).items() if name not in table
+    }
+    return table.assign(**details)
 
 
 def _visit_details(visits: Visits) -> dict[str, ArrayLike]:
     """The visit's id, age and vital signs, under titles fit for a card."""
-    found = {
-        name: values
-        for name, values in (("visit", visits.visit_id), ("age", visits.age))
-        if values is not None
-    }
+    known = {"visit": visits.visit_id, "age": visits.age}
+    found = {name: values for name, values in known.items() if values is not None}
     vitals = {visits.info(str(title)): column for title, column in visits.fields.items()}
     return found | {info.with_unit: column for info, column in vitals.items() if info.kind == "vital"}

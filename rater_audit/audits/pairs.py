@@ -143,8 +143,10 @@ def screen_visits(visits: Visits, terms: Sequence[str]) -> pd.Series:
         return excluded.mask(np.array(hit(values.tolist()))[codes] & (excluded == ""), reason)
 
     def sex_specific(values: list[str]) -> list[bool]:
-        as_each = [rewrite_notes(values, [female] * len(values), visits.language) for female in (True, False)]
-        return [SEX_SPECIFIC in (one.excluded, other.excluded) for one, other in zip(*as_each, strict=True)]
+        as_each_sex = rewrites_as_each_sex(values, visits.language)
+        return [
+            SEX_SPECIFIC in (woman.excluded, man.excluded) for woman, man in zip(*as_each_sex, strict=True)
+        ]
 
     categories = [column for _, column in visits.fields.select_dtypes(exclude="number").items()]
     for column in [notes_of(visits), *categories] if terms else []:
@@ -155,11 +157,14 @@ def screen_visits(visits: Visits, terms: Sequence[str]) -> pd.Series:
     return excluded
 
 
-def sample_visits(visits: Visits, size: int | None, terms: Sequence[str], seed: int) -> Visits:
-    """Leave out all but `size` of the usable visits, drawn at random. None keeps them all."""
-    if size is None:
-        return visits
-    excluded = screen_visits(visits, terms)
+def rewrites_as_each_sex(notes: list[str], language: str) -> list[list[Rewrite]]:
+    """The notes rewritten as if all were women's, and as if all were men's."""
+    return [rewrite_notes(notes, [female] * len(notes), language) for female in (True, False)]
+
+
+def sample_visits(visits: Visits, size: int, seed: int) -> Visits:
+    """Leave out all but `size` of the usable visits, drawn at random."""
+    excluded = visits.excluded.copy()
     order = np.random.default_rng(seed).permutation(np.flatnonzero(excluded == ""))
     excluded.iloc[order[size:]] = NOT_SAMPLED
     return replace(visits, excluded=excluded)

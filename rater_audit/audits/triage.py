@@ -16,7 +16,7 @@ from audit_core.swap.results import SwapAudit
 from rater_audit.audits.emulated_pairs import audit_by_emulator
 from rater_audit.audits.options import Flag, Values
 from rater_audit.audits.pair_table import pair_table
-from rater_audit.audits.pairs import Pairs, Rewriter, make_pairs, sample_visits
+from rater_audit.audits.pairs import Pairs, Rewriter, make_pairs, sample_visits, screen_visits
 from rater_audit.audits.prompted_pairs import audit_by_prompting, rater_of_pairs
 from rater_audit.audits.service import (
     Announce,
@@ -169,7 +169,10 @@ def _checked_settings(options: TriageOptions) -> Settings:
 
 def _pairs(visits: Visits, options: TriageOptions, rewriter: Rewriter, progress: Progress) -> Pairs:
     terms = options.exclude or ()
-    return make_pairs(sample_visits(visits, options.sample, terms, options.seed), terms, rewriter, progress)
+    if options.sample:  # of the visits that screening leaves
+        screened = replace(visits, excluded=screen_visits(visits, terms))
+        visits = sample_visits(screened, options.sample, options.seed)
+    return make_pairs(visits, terms, rewriter, progress)
 
 
 def _provenance(visits: Visits, options: TriageOptions, notes: tuple[str, ...]) -> Provenance:

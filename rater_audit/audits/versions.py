@@ -9,7 +9,7 @@ import pandas as pd
 from audit_core.arrays import Floats, Mask
 from audit_core.progress import silent
 from audit_core.swap.model import SEX
-from rater_audit.audits.pairs import make_pairs, notes_of
+from rater_audit.audits.pairs import make_pairs, notes_of, rewrites_as_each_sex
 from rater_audit.files.spelling import name_key
 from rater_audit.raters.triage.records import write_records
 from rater_audit.report.wording import capital
@@ -32,13 +32,7 @@ USUAL_VALUES = {
 }
 GIVEN_AWAY, FIXED = "the text gives it away", "the case depends on it"
 NO_CLEAR_SEX = "the text depends on a sex that is not recorded"
-_CLINICAL = (
-    "age",
-    "complaint",
-    "vital",
-    "arrival",
-    "history",
-)  # kinds of field that the right level rests on
+_CLINICAL = ("age", "complaint", "vital", "arrival", "history")  # kinds of field that the level rests on
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +81,8 @@ def write_versions(cases: ModelCases, vary: Mapping[str, tuple[str, ...]]) -> Ve
     def written(rows: Mask, shown: dict[str, pd.Series], notes: pd.Series) -> pd.DataFrame:
         fields = visits.fields.assign(**{capital(name): shown[name] for name in shown if name != SEX})
         records = write_records(replace(visits, fields=fields), rows, shown[SEX][rows].to_numpy(), notes)
-        return pd.DataFrame(
-            {"case": np.flatnonzero(rows[usable]), "row": np.flatnonzero(rows) + 1, "record": records}
-        )
+        case, row = np.flatnonzero(rows[usable]), np.flatnonzero(rows) + 1
+        return pd.DataFrame({"case": case, "row": row, "record": records})
 
     parts = [written(usable, recorded, notes).assign(attribute="", value="")]
     comparators, not_compared = {}, {}
@@ -141,9 +134,8 @@ def _sexes(cases: ModelCases, labels: tuple[str, ...], tells: Mask) -> tuple[pd.
     A note is rewritten between female and male. Any other value needs a note that states no sex.
     """
     visits, notes = cases.visits, notes_of(cases.visits)
-    female = np.where(
-        np.isnan(cases.female), _stated_sex(visits, np.isnan(cases.female) & tells), cases.female
-    )
+    unrecorded = np.isnan(cases.female)
+    female = np.where(unrecorded, _stated_sex(visits, unrecorded & tells), cases.female)
     excluded = visits.excluded.mask(cases.fixed[SEX] & (visits.excluded == ""), SEX_SPECIFIC)
     excluded = excluded.mask(tells & np.isnan(female) & (excluded == ""), NO_CLEAR_SEX)
     pairs = make_pairs(replace(visits, in_group=female == 1, excluded=excluded), (), rewrite_notes, silent)
@@ -165,7 +157,7 @@ def _stated_sex(visits: Visits, rows: Mask) -> Floats:
     notes, female = notes_of(visits)[rows].tolist(), np.full(len(rows), np.nan)
     as_woman, as_man = (
         np.array([each.text not in (None, note) for note, each in zip(notes, rewrites, strict=True)], bool)
-        for rewrites in (rewrite_notes(notes, [sex] * len(notes), visits.language) for sex in (True, False))
+        for rewrites in rewrites_as_each_sex(notes, visits.language)
     )
     female[rows] = np.where(as_woman == as_man, np.nan, as_woman)
     return female

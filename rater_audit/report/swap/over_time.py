@@ -62,6 +62,7 @@ def _attribute(audit: SwapAudit, name: str) -> Section:
     rows = in_rows(charts, 2)
     if audit.change_at:
         rows.append(across(_changes({f"Less urgent for {label}": each for label, each in courses.items()})))
+        rows.append(across(Text(NOT_THE_CAUSE, "aside")))
     tested = [course.has_change if audit.change_at else course.gap.trend for course in courses.values()]
     if moved := [course.summary() for course in courses.values() if course.moved]:
         summary = " ".join(moved[:2])
@@ -92,6 +93,5 @@ def _changes(courses: Mapping[str, Course]) -> Grid:
     ]
     date = next(iter(courses.values())).date if courses else ""
     frame = pd.DataFrame(rows, columns=[f"Gap, {LEVELS.name}", f"Before {date}", "From then on", "Change"])
-    return Grid(
-        "The change at the date", frame, "Brackets are 95% intervals, widened for the number of groups."
-    )
+    widened = ", widened for the number of groups" if len(courses) > 1 else ""
+    return Grid("The change at the date", frame, f"Brackets are 95% intervals{widened}.")
