@@ -28,6 +28,8 @@ from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.files.spelling import find
 from rater_audit.report.criteria_words import NAMED, unit_of
 from rater_audit.report.presenter import A
+from rater_audit.report.swap.course import Course
+from rater_audit.report.swap.units import in_levels
 from rater_audit.storage import read_file
 from rater_audit.study.apply.paired import WITHOUT_A_LEVEL
 from rater_audit.study.criteria import from_tables, read_criteria
@@ -42,6 +44,7 @@ KINDS: dict[str, type] = {
     "model": ModelAudit,
 }
 EXIT_STATUS: dict[Status, int] = {"pass": 0, "fail": 3, "undecided": 4}
+_FOLLOW_THE_MEAN_GAP = ("net_gap", "by_threshold", "across_sites", "undertriage")
 _UNSCORED = {NO_LEVEL, NO_LEVEL_GIVEN, *WITHOUT_A_LEVEL}  # reasons in `excluded`
 
 
@@ -165,12 +168,40 @@ def _judge(audit: AnyAudit, criterion: Criterion, figure: Measurement) -> Judgem
         status == "pass" and _cannot_pass(audit, criterion, figure)
     ):
         status, reason = "undecided", doubt
+    elif (
+        status != "fail"
+        and isinstance(audit, SwapAudit)
+        and (since := _by_the_latest_gap(audit, criterion, figure))
+    ):
+        status, reason = since
     elif isinstance(value, float):
         reason = "it has no interval, so its value is judged"
     more = None
     if status == "undecided" and not reason:
         more = criterion.more_cases(estimate, cases_in(audit, figure.rater))
     return Judgement(figure.measure, figure.rater, status, estimate, criterion, reason, more)
+
+
+def _by_the_latest_gap(
+    audit: SwapAudit, criterion: Criterion, figure: Measurement
+) -> tuple[Status, str] | None:
+    """The status and its reason, where a figure over the whole period must not stand for a gap that has moved."""
+    groups = {
+        f"attributes.{name}.groups.{label}.": (name, label)
+        for name, attribute in audit.attributes.items()
+        for label in attribute.groups
+    }
+    prefix = next((prefix for prefix in groups if figure.measure.startswith(prefix)), "")
+    course, measure = Course(audit, *groups.get(prefix, ())), figure.measure.removeprefix(prefix)
+    if measure == "mean_shift" and (course.moved or course.has_change):
+        when, latest = course.latest()
+        status = criterion.status(latest)
+        if status == "fail" or (course.moved and status == "undecided"):
+            size = "is not known" if latest.value is None else f"is {in_levels(latest)}"
+            return status, f"this figure is for the whole period, and the gap {when} {size}"
+    elif measure.partition(".")[0] in _FOLLOW_THE_MEAN_GAP and course.moved and not course.narrowed:
+        return "undecided", "the mean gap clearly changed, and this figure is for the whole period"
+    return None
 
 
 def _cannot_decide(audit: AnyAudit, figure: Measurement, estimate: Estimate) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from audit_core.estimate import Estimate
+from audit_core.findings import Finding
 from audit_core.swap.results import FEWEST_ON_A_SIDE, SwapAudit
 from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import in_levels, magnitude, with_chance
+from rater_audit.report.swap.units import in_levels, magnitude, size_in_levels, with_chance
 from rater_audit.report.wording import capital
 from rater_audit.text import counted
 
@@ -39,50 +40,60 @@ class Course:
             return f"the gap against {self.people[self.against < 0]}"
         return "the gap between {} and {}".format(*self.people)
 
+    @property
+    def narrowed(self) -> bool:
+        """Whether the gap clearly shrank, without turning against the other side."""
+        movement = self.change if self.has_change or not self.gap.trend else self.gap.trend.change
+        return self.moved and (movement.value or 0) * self.against < 0 and not self._turned(movement)
+
+    def latest(self) -> tuple[str, Estimate]:
+        """The latest stretch that has a gap of its own, in words, and that gap: from the date on, or the last period."""
+        if self.has_change or not (trend := self.gap.trend):
+            return f"from {self.date} on", self.after
+        if isinstance(self.gap, SwapAudit):
+            return f"in {trend.last}", self.gap.by_group[self.gap.time_column or ""][trend.last].mean_shift
+        return f"in {trend.last}", self.gap.by_period[trend.last]
+
     def short_claim(self) -> str:
-        """Whether the gap moved, and which way, without a figure."""
-        trend = self.gap.trend
-        if self.has_change and self.moved:
-            return capital(f"{self._movement(self.change)} from {self.date} on")
-        if trend and self.moved:
-            return f"From {trend.first} to {trend.last} {self._movement(trend.change)}"
-        if self.has_change:
-            return f"No clear change in {self.name} from {self.date} on"
-        if self.date:
+        """Without a figure: whether the gap changed at the date, or with no date whether it has a trend."""
+        if not self.date:
+            return self._claim_of_trend()
+        if not self.has_change:
             return f"Too few visits to tell whether {self.name} changed from {self.date} on"
-        return f"No clear trend in {self.name}" if trend and self.judged else "Too few visits to tell a trend"
+        claim = self._movement(self.change) if self.moved else f"no clear change in {self.name}"
+        return capital(f"{claim} from {self.date} on")
 
     def summary(self) -> str:
-        """The claim with its figure: the change at the date, or else the trend."""
+        """That claim with its figure."""
         claim, trend = self.short_claim(), self.gap.trend
         if self.has_change:
-            movement = self.change
-        elif trend and (self.moved or (self.judged and not self.date)):
-            movement = trend.change
-        else:
-            return f"{claim}.{self._visits_needed()}"
-        if self.moved:
-            return f"{claim}, by {in_levels(magnitude(movement))}."
-        estimate = in_levels(movement.times(self.against or 1))
-        span = "" if self.against else f" against {self.people[0]}"
-        span += "" if self.has_change else " from the first period to the last"
-        return with_chance(f"{claim}: the estimated change{span} is {estimate}.", movement)
+            return self._with_figure(claim, self.change)
+        if trend and self.judged and not self.date:
+            return self._with_figure(claim, trend.change)
+        return f"{claim}.{self._visits_needed()}"
+
+    def finding(self) -> str:
+        """The sentence on a gap that clearly moved. A trend must not pass for a change at the date."""
+        if self.has_change or not (self.date and self.gap.trend):
+            return self.summary()
+        said = self._with_figure(self._claim_of_trend(), self.gap.trend.change)
+        return f"{said.removesuffix('.')}, which says nothing about {self.date}."
 
     def sides(self) -> str:
-        """The gap and the number of visits on each side of the date."""
+        """The gap and the number of visits on each side of the date. Each clear gap names whom it ran against."""
         if not (counts := self.audit.change_at):
             return ""
-        before, after = (
-            "not known" if side.value is None else in_levels(side.times(self.against or 1))
-            for side in (self.before, self.after)
-        )
-        name = self.name if self.against else "{} minus {}".format(*self.people)
-        said = (
-            f"{capital(name)} was {before} in the {counted(counts.before, 'visit')} before {self.date}, and "
-            f"{after} in the {counts.after:,} from then on."
-        )
+        names, sizes = [], []
+        for side in self.before, self.after:
+            sign = side.sign or self.against
+            names.append(f"the gap against {self.people[sign < 0]}" if sign else " minus ".join(self.people))
+            sizes.append("not known" if side.value is None else in_levels(side.times(sign or 1)))
+        later = sizes[1] if names[0] == names[1] else f"{names[1]} was {sizes[1]}"
         undated = f" For {counts.undated:,} more, no date tells the side." if counts.undated else ""
-        return said + undated
+        return (
+            f"{capital(names[0])} was {sizes[0]} in the {counted(counts.before, 'visit')} before {self.date}, and "
+            f"{later} in the {counts.after:,} from then on.{undated}"
+        )
 
     def as_it_stands(self, say: Callable[[Estimate], str]) -> str:
         """The sentence on a clear gap. Where that has since changed, it gives the latest side with a clear one.
@@ -90,14 +101,14 @@ class Course:
         `say` words a gap, with no capital or full stop.
         """
         if self.has_change and self.moved:
-            narrowed = (self.change.value or 0) * self.against < 0
-            if self.after.sign * self.before.sign < 0:
+            if self._turned(self.change):
                 return f"From {self.date} on, {say(self.after)}, which is the reverse of before."
             if self.after.sign:
-                return f"From {self.date} on, {say(self.after)}, which is {'less' if narrowed else 'more'} than before."
-            if self.before.sign and narrowed:
+                size = "less" if self.narrowed else "more"
+                return f"From {self.date} on, {say(self.after)}, which is {size} than before."
+            if self.before.sign and self.narrowed:
                 return f"Before {self.date}, {say(self.before)}, and the gap has since narrowed."
-        elif self.moved and (trend := self.gap.trend):
+        elif self.moved and not self.date and (trend := self.gap.trend):
             pooled = capital(say(self.gap.mean_shift))
             return f"{pooled}, on average over a period in which {self._movement(trend.change)}."
         return self.pooled(capital(f"{say(self.gap.mean_shift)}."))
@@ -108,20 +119,51 @@ class Course:
             f"{sentence.removesuffix('.')}, over the whole period." if self.date or self.moved else sentence
         )
 
+    def _claim_of_trend(self) -> str:
+        if not (self.judged and (trend := self.gap.trend)):
+            return "Too few visits to tell a trend"
+        if self.moved:
+            return f"From {trend.first} to {trend.last} {self._movement(trend.change)}"
+        return f"No clear trend in {self.name}"
+
+    def _with_figure(self, claim: str, movement: Estimate) -> str:
+        """A movement through zero is larger than either gap, so it comes with both."""
+        if not self.moved:
+            span = "" if self.against else f" against {self.people[0]}"
+            span += "" if self.has_change else " from the first period to the last"
+            estimate = in_levels(movement.times(self.against or 1))
+            return with_chance(f"{claim}: the estimated change{span} is {estimate}.", movement)
+        size = in_levels(magnitude(movement))
+        if self.has_change and (self.before.value or 0) * (self.after.value or 0) < 0:
+            before, after = (
+                f"{size_in_levels(side)} against {self.people[(side.value or 0) < 0]}"
+                for side in (self.before, self.after)
+            )
+            return f"{claim}: the estimate went from {before} to {after}, a swing of {size}."
+        return f"{claim}, {'a swing of' if self._turned(movement) else 'by'} {size}."
+
+    def _turned(self, movement: Estimate) -> bool:
+        """Whether the gap clearly ran one way and then the other. A trend does if it spans over twice the mean gap."""
+        if self.has_change:
+            return self.before.sign * self.after.sign < 0
+        opposes = (movement.value or 0) * self.against < 0
+        return opposes and magnitude(movement).above(2 * abs(self.gap.mean_shift.value or 0))
+
     def _visits_needed(self) -> str:
-        counts = self.audit.change_at
-        if (
-            counts
-            and not Subject(self.audit).is_model
-            and min(counts.before, counts.after) < FEWEST_ON_A_SIDE
-        ):
-            return f" That needs {FEWEST_ON_A_SIDE} visits on each side."
-        return ""
+        counts, is_model = self.audit.change_at, Subject(self.audit).is_model
+        is_short = counts and not is_model and min(counts.before, counts.after) < FEWEST_ON_A_SIDE
+        return f" That needs {FEWEST_ON_A_SIDE} visits on each side." if is_short else ""
 
     def _movement(self, change: Estimate) -> str:
         direction = 1 if (change.value or 0) > 0 else -1
-        if self.before.sign * self.after.sign < 0:
+        if self._turned(change):
             return f"the gap turned against {self.people[direction < 0]}"
         if not self.against:
             return f"the gap moved against {self.people[direction < 0]}"
         return f"{self.name} {'widened' if direction == self.against else 'narrowed'}"
+
+
+def is_no_harm(audit: SwapAudit, finding: Finding) -> bool:
+    """Whether a finding says only that a gap narrowed."""
+    moved = (Course(audit, each.column, each.group) for each in audit.clear_checks if each.code == "trend")
+    return any(course.narrowed and course.finding() == finding.text for course in moved)

@@ -53,7 +53,7 @@ def about_the_records(audit: SwapAudit) -> list[Finding]:
         found += [Finding("attribute_gap", text) for text in attribute_gaps(audit, name)]
     for check in audit.clear_checks:
         if check.code == "trend" and check.column:
-            found.append(Finding("trend", Course(audit, check.column, check.group).summary()))
+            found.append(Finding("trend", Course(audit, check.column, check.group).finding()))
         elif check.code in ("undertriage_gap", "outcome_gap"):
             rates = audit.outcomes[check.event] if check.event else audit.undertriage
             assert rates
@@ -126,7 +126,7 @@ def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
         if not (course.moved and column == audit.time_column):
             yield Finding("subgroup_gap", subgroup_gap(subject, column))
     if course.moved:
-        yield Finding("trend", course.summary())
+        yield Finding("trend", course.finding())
     if "instability" in clear and audit.noise_floor:
         text = (
             f"{subject.model} changed its level with the swap, in both directions, in "

@@ -55,8 +55,8 @@ def _to_remove_it(subject: Subject, found: Robustness) -> str:
         return said
     enough = "would be enough" if found.strongest_value >= found.value else "would not be enough"
     return (
-        f"{said} The strongest part of the record, “{subject.audit.name(found.strongest_column or '')}”, explains "
-        f"{precise_percent(found.strongest_value)}, so one more like it {enough}."
+        f"{said} The part of the record that goes most with both, “{subject.audit.name(found.strongest_column or '')}”, "
+        f"reaches {precise_percent(found.strongest_value)}, so one more like it {enough}."
     )
 
 

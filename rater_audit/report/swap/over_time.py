@@ -43,7 +43,7 @@ def _swapped_field(audit: SwapAudit) -> Section:
             gap_table("The gap in each period", "Period", gaps, visits, f"Brackets are {_WIDENED}", LEVELS)
         )
     )
-    summary = course.summary()
+    summary = " ".join(dict.fromkeys([course.summary(), *([course.finding()] if course.moved else [])]))
     if audit.time_column in audit.stand_apart and not course.moved:
         summary += f" {subgroup_gap(subject, audit.time_column)}"
     return Section("over_time", "Over time", summary, rows, TAB)
@@ -64,7 +64,7 @@ def _attribute(audit: SwapAudit, name: str) -> Section:
         rows.append(across(_changes({f"Less urgent for {label}": each for label, each in courses.items()})))
         rows.append(across(Text(NOT_THE_CAUSE, "aside")))
     tested = [course.has_change if audit.change_at else course.gap.trend for course in courses.values()]
-    if moved := [course.summary() for course in courses.values() if course.moved]:
+    if moved := [course.finding() for course in courses.values() if course.moved]:
         summary = " ".join(moved[:2])
     elif any(tested):
         among = "" if all(tested) else " Some groups have too few visits to tell."

@@ -12,7 +12,7 @@ import pytest
 import statsmodels.api as sm
 from click.testing import CliRunner
 
-from audit_core import audit_triage, open_audit
+from audit_core import apply_criteria, audit_triage, open_audit
 from audit_core.estimate import Estimate
 from audit_core.swap.cohort import Split
 from benchmarks import change_study
@@ -20,6 +20,7 @@ from benchmarks.cohorts import give_levels
 from benchmarks.finding_cases import audit_model, audit_records
 from rater_audit.cli import main
 from rater_audit.report.outline import present
+from rater_audit.report.swap.course import Course, is_no_harm
 
 DATE = "2024-07-01"
 
@@ -131,19 +132,55 @@ def test_a_pooled_gap_does_not_stand_for_one_that_closed_or_opened(before, after
     assert ("trend" in findings(audit)) == (before != after)
 
 
-def test_gaps_that_cancel_over_time_are_headlined_as_a_turn():
+def judged(audit, measure, limit):
+    (judgement,) = apply_criteria(
+        audit, [{"measure": measure, "at_least": -limit, "at_most": limit}]
+    ).criteria
+    return judgement.status, judgement.reason
+
+
+def test_gaps_that_cancel_over_time_are_a_turn_and_no_pass():
     rng = np.random.default_rng(0)
     female, after = rng.random((2, 800)) < 0.5
     level = give_levels(np.full(800, 3), rng, 0.4 * (female != after))
     audit = audit_records(level, female, {"pulse": rng.normal(size=800)}, **halves(after))
-    assert audit.verdict == "no_clear_gap"
-    assert present(audit).headline().startswith(f"The gap turned against men from {DATE} on, by 0.")
+    before, since = audit.before.value, -audit.after.value
+    assert audit.verdict == "no_clear_gap" and not is_no_harm(audit, audit.findings[0])
+    assert (
+        present(audit)
+        .headline()
+        .startswith(
+            f"The gap turned against men from {DATE} on: the estimate went from {before:.2f} of a level against women "
+            f"to {since:.2f} of a level against men, a swing of {before + since:.3f}"
+        )
+    )
+    assert re.match(
+        f"The gap against women was {before:.3f}.*against men was {since:.3f}", Course(audit).sides()
+    )
+    status, reason = judged(audit, "mean_shift", 0.2)
+    assert status == "fail" and f"the gap from {DATE} on is −{since:.3f}" in reason
+    assert (judged(audit, "mean_shift", 1)[0], judged(audit, "net_gap", 0.9)[0]) == ("pass", "undecided")
 
 
-def test_a_side_with_too_few_visits_gives_no_change():
-    audit = audit_triage(visits(0.3, 0.3, 400), change_at="2025-03-15")
-    assert audit.change == audit.after == Estimate() and audit.before.covers(0.3)
+def test_a_groups_criterion_follows_its_latest_gap_and_a_narrowed_gap_is_no_harm(fall):
+    audit, gap = fall[2], fall[2].group("payer", "self-pay")
+    limit = gap.mean_shift.high + 0.001
+    assert gap.after.high > limit
+    assert judged(audit, "attributes.payer.groups.self-pay.mean_shift", limit)[0] != "pass"
+    assert judged(audit, "attributes.payer.groups.public.mean_shift", limit) == ("pass", "")
+    assert [each.text[:30] for each in audit.findings if is_no_harm(audit, each)] == [
+        "The gap against women narrowed"
+    ]
+
+
+def test_a_trend_does_not_pass_for_a_change_that_has_too_few_visits():
+    audit = audit_triage(visits(0, 0.6, 800), change_at="2025-05-15")
+    assert audit.change == audit.after == Estimate()
+    assert present(audit).headline().endswith("visits, over the whole period.")
     assert present(audit).further_findings()[0].startswith("Too few visits to tell whether the gap")
+    assert findings(audit)["trend"].endswith("which says nothing about 2025-05-15.")
+    status, reason = judged(audit, "mean_shift", audit.mean_shift.high + 0.01)
+    assert status != "pass" and "the gap in 2025 Q2 is" in reason
 
 
 @pytest.mark.parametrize("design", ["plain", "returning patients", "weights"])
