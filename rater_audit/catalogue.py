@@ -356,3 +356,8 @@ FAILURES: dict[str, Failure] = {
         "Read its replies, and check that the prompt and the audit use one scale.",
     ),
 }
+
+
+def commonest_failure(counts: dict[str, int]) -> Failure:
+    """The entry of the outcome that most replies had. `counts` has at least one key of `FAILURES`."""
+    return FAILURES[max((outcome for outcome in counts if outcome in FAILURES), key=counts.__getitem__)]

@@ -83,6 +83,11 @@ class PairedAudit:
     criteria: list[Judgement] = field(default_factory=list)
     fingerprint: Fingerprint | None = field(default=None, repr=False, compare=False)
 
+    @property
+    def parts(self) -> dict[str, "PairedAudit"]:
+        """The audit of each value of `by`. If there is no `by`, it is this one under an empty name."""
+        return self.by or {"": self}
+
 
 def audit_versions(versions: ScoredVersions, further_rate: float = ERROR_RATE) -> PairedAudit:
     """Compare each group with its comparator, within the same item and the same values of other attributes.

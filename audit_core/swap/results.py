@@ -270,6 +270,11 @@ class SwapAudit(OverTime):
     def has_gap(self) -> bool:
         return self.verdict in ("female_less_urgent", "male_less_urgent")
 
+    @property
+    def is_about_a_model(self) -> bool:
+        """Whether a model was asked about each pair. Otherwise the audit is about the recorded levels."""
+        return self.interval == "fixed_rater"
+
     def group(self, attribute: str, label: str) -> "AttributeGroup | SwapAudit":
         """One group of an attribute. With no attribute it is the audit itself, which is about the swapped field."""
         return self.attributes[attribute].groups[label] if attribute else self

@@ -18,10 +18,11 @@ from audit_core.swap.results import SwapAudit
 from rater_audit.audits.criteria import cases_in, doubts_about
 from rater_audit.audits.options import Flag, Options, as_tuple
 from rater_audit.report.criteria_words import asked_of, found
-from rater_audit.report.dossier.contents import Concern, Dossier, Entry, ScorecardLine, Untested
+from rater_audit.report.dossier.contents import Concern, Dossier, Entry, Missed, ScorecardLine, Untested
+from rater_audit.report.facts import INVENTED_CASE, size_of
 from rater_audit.report.outline import present
 from rater_audit.report.subjects import Subject, subjects_of
-from rater_audit.report.wording import capital
+from rater_audit.report.wording import capital, paragraph
 from rater_audit.text import counted
 
 Typed = Annotated[str, BeforeValidator(lambda value: str(value).strip()), Flag(metavar="TEXT")]
@@ -87,6 +88,7 @@ def assemble(audits: Sequence[AnyAudit], options: DossierOptions) -> Dossier:
         versions={each.label: each.version for own in subjects for each in own if each.version is not None},
         audits=[_entry(*part, scorecard) for part in parts],
         scorecard=scorecard,
+        missed=[line for number, _, own in parts for line in _missed(number, own)],
         concerns=concerns,
         not_tested=_not_tested(subjects),
     )
@@ -108,22 +110,19 @@ def _told_apart(by_audit: list[list[Subject]]) -> list[list[Subject]]:
 
 def _entry(number: int, audit: AnyAudit, subjects: list[Subject], scorecard: list[ScorecardLine]) -> Entry:
     presenter, provenance = present(audit), audit.provenance
-    noun = "visit" if isinstance(audit, SwapAudit) else provenance.noun
-    size, invented = cases_in(audit), isinstance(audit, ModelAudit) and audit.model_labelled
-    data = " in ".join(filter(None, [counted(size, noun), presenter.source_names()]))
+    data = " in ".join(filter(None, [size_of(audit), presenter.source_names()]))
+    invented = isinstance(audit, ModelAudit) and audit.model_labelled
     return Entry(
         number,
         [subject.label for subject in subjects],
         list(dict.fromkeys(topic for subject in subjects for topic in subject.tested())),
-        counted(size, "built-in, invented case") if invented else data,
+        counted(cases_in(audit), INVENTED_CASE) if invented else data,
         provenance.synthetic,
         invented,
         provenance.audited_on,
         provenance.data_span,
         next(line.status for line in scorecard if line.audit == number),
-        " ".join(
-            [presenter.LIMIT, *(each.text for each in audit.notices if each.code == "earlier_rule")]
-        ).strip(),
+        paragraph(presenter.limit, *(each.text for each in audit.notices if each.code == "earlier_rule")),
         audit,
     )
 
@@ -132,17 +131,25 @@ def _scorecard(number: int, audit: AnyAudit, subjects: list[Subject]) -> Iterato
     labels = {subject.rater: subject.label for subject in subjects}
     judged = [(_whose(audit, judgement, labels), judgement) for judgement in audit.criteria]
     for label, each in judged:
-        yield ScorecardLine(
-            number, label, each.status, asked_of(audit, each), found(each), each.why, each.measure
-        )
+        criterion, value = asked_of(audit, each), found(each, with_range=False)
+        yield ScorecardLine(number, label, each.status, criterion, found(each), value, each.why, each.measure)
     for label in labels.values():
         if all(label != other for other, _ in judged):
             yield ScorecardLine(number, label, "no_criteria")
 
 
+def _missed(number: int, subjects: list[Subject]) -> list[Missed]:
+    lines = [
+        Missed(number, each.label, each.worst_cases, *each.misses)
+        for each in subjects
+        if each.misses and any(each.misses)
+    ]
+    return sorted(lines, key=lambda line: -(line.missed + line.unscored) / (line.scored + line.unscored))
+
+
 def _whose(audit: AnyAudit, judgement: Judgement, labels: dict[str | None, str]) -> str:
     """The subject of a figure, which may be a panel, a column beside the models, or the records beside one."""
-    is_model = isinstance(audit, SwapAudit) and audit.interval == "fixed_rater"
+    is_model = isinstance(audit, SwapAudit) and audit.is_about_a_model
     if is_model and judgement.measure.startswith(("attributes.", "outcomes.", "undertriage.")):
         return "The records"
     if judgement.rater in labels:

@@ -3,6 +3,7 @@
 All strings are plain text, and may hold users' words.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -45,6 +46,18 @@ class Grid:
     all_rows: pd.DataFrame | None = None  # what downloads, if `frame` shows only part of it
     folded: bool = False  # a page or report shows only its title until the reader opens it
 
+    @classmethod
+    def of(
+        cls,
+        title: str,
+        columns: Sequence[str],
+        rows: Iterable[Sequence[str]],
+        caption: str = "",
+        folded: bool = False,
+    ) -> "Grid":
+        """The table with these headings and rows."""
+        return cls(title, pd.DataFrame(list(rows), columns=list(columns)), caption, folded=folded)
+
 
 @dataclass(frozen=True, eq=False)
 class Picture:
@@ -76,6 +89,19 @@ class Section:
     @property
     def blocks(self) -> list[Block]:
         return [block for row in self.rows for column in row for block in column]
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [block for block in self.blocks if isinstance(block, Chart)]
+
+    @property
+    def grids(self) -> list[Grid]:
+        return [block for block in self.blocks if isinstance(block, Grid)]
+
+    @property
+    def standing_notes(self) -> list[str]:
+        """The sentences that go wherever the section's summary does."""
+        return [block.text for block in self.blocks if isinstance(block, Text) and block.tone == "standing"]
 
 
 def across(*blocks: Block) -> Row:

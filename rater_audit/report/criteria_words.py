@@ -3,10 +3,9 @@
 import re
 from typing import Literal, NamedTuple
 
-from audit_core.comparison.figures import AnyAudit
+from audit_core.comparison.figures import AnyAudit, scores_of
 from audit_core.criteria import Criterion, Judgement, matches
 from audit_core.estimate import Estimate
-from audit_core.scale import Scale
 from audit_core.scores.results import ScoreAudit
 from audit_core.scores.screening import chosen_cutoff
 from audit_core.scores.words import level_name
@@ -14,11 +13,12 @@ from audit_core.swap.cohort import SEXES
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import SwapAudit
+from rater_audit.report.facts import levels_down_to
 from rater_audit.report.wording import MEASURES, capital, format_estimate, number
 
 
-class Unit(NamedTuple):
-    """How a measure is shown: its value × `factor` to so many `digits`, followed by `suffix`."""
+class LimitUnit(NamedTuple):
+    """How a limit and its figure are shown: its value × `factor` to so many `digits`, followed by `suffix`."""
 
     suffix: str = ""
     factor: int = 1
@@ -38,8 +38,8 @@ class Unit(NamedTuple):
         return number(value, self.digits)
 
 
-PLAIN, LEVELS, PERCENT = Unit(), Unit(" levels"), Unit("%", 100, 1)
-PER_1000 = Unit(" per 1,000", 1000, 1)  # for a difference of two shares
+PLAIN, LEVELS, PERCENT = LimitUnit(), LimitUnit(" levels"), LimitUnit("%", 100, 1)
+PER_1000 = LimitUnit(" per 1,000", 1000, 1)  # for a difference of two shares
 # Patterns for the end of a measure's key. The first that fits counts.
 _UNITS = (
     (r"net_gap|gap|gap_at_same_level|difference|excess|groups\..+\.(undertriage|outcomes\..+)", PER_1000),
@@ -116,7 +116,7 @@ _OF_TWO_ARMS = (
 )
 
 
-def unit_of(measure: str) -> Unit:
+def unit_of(measure: str) -> LimitUnit:
     """The unit of the measure with this dotted key."""
     return next((unit for end, unit in _UNITS if re.search(rf"(?i)(^|\.)({end})$", measure)), PLAIN)
 
@@ -153,40 +153,35 @@ def asked_of(audit: AnyAudit, judgement: Judgement) -> str:
     return f"{_with_brackets(title, start, scope_of(audit, judgement))}: {limit_of(judgement.criterion)}"
 
 
-def found(judgement: Judgement) -> str:
+def found(judgement: Judgement, with_range: bool = True) -> str:
     """The judged figure in the unit of its limit, such as `84.0% (78.2 to 88.5)`."""
     unit, estimate = unit_of(judgement.criterion.measure), judgement.estimate
     if estimate.value is not None and estimate == Estimate(*[estimate.value] * 3):
         return unit.limit(round(estimate.value, 3)) + unit.suffix
-    return format_estimate(estimate.times(unit.factor), unit.figure, unit.suffix)
+    shown = estimate if with_range else Estimate(estimate.value)
+    return format_estimate(shown.times(unit.factor), unit.figure, unit.suffix)
 
 
 def scope_of(audit: AnyAudit, judgement: Judgement) -> str:
     """What the title leaves open: the groups compared and the levels counted, as in `female against male`."""
-    measure, scale, said = judgement.measure, audit.scale, []
-    scores = audit.scores if isinstance(audit, ModelAudit) else audit
-    at_the_cutoff = re.search(r"\b(screening|review)\.", measure)
-    if at_the_cutoff and isinstance(scores, ScoreAudit) and scores.direction_known:
-        said.append(_down_to(scale, chosen_cutoff(scores)))
+    measure, scale, scores = judgement.measure, audit.scale, scores_of(audit)
+    said = []
+    if re.search(r"\b(screening|review)\.", measure) and scores and scores.direction_known:
+        said.append(levels_down_to(scale, chosen_cutoff(scores)))
     if end := re.search(r"\b(lowest|highest)\.\w+$", measure):
         said.append(f"level {level_name(scale, 0 if end[1] == 'lowest' else -1)}")
     if isinstance(audit, SwapAudit) and re.match(_OF_TWO_ARMS, measure):
-        said.append("sex: " * (audit.arms == SEXES) + " against ".join(audit.arms))
+        arms = " against ".join(audit.arms)
+        said.append(f"sex: {arms}" if audit.arms == SEXES else arms)
     if measure in ("undertriage", "overtriage"):
         said.append(f"rated {'less' if measure == 'undertriage' else 'more'} urgent than the reference")
     said += _groups_compared(audit, judgement)
     if outcome := re.search(r"\boutcomes\.(.+?)(\.gap_at_same_level)?$", measure):
         said.append(outcome[1])
     if cut := re.search(r"\bby_threshold\.(-?\d+)\.", measure):
-        said.append(_down_to(scale, int(cut[1])))
+        said.append(levels_down_to(scale, int(cut[1])))
     fixed = judgement.criterion.measure.lower().split(".")
     return ", ".join(said) or " ".join(part for part in measure.split(".") if part.lower() not in fixed)
-
-
-def _down_to(scale: Scale, level: int) -> str:
-    """The levels from the worst one to this one: `level 1`, `levels 1–2`."""
-    places = sorted({level - scale.low, 0 if scale.worst == "low" else scale.size - 1})
-    return f"level{'s' * (len(places) > 1)} {'–'.join(level_name(scale, place) for place in places)}"
 
 
 def _split(measure: str) -> tuple[str, str, list[str]]:

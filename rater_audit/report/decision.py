@@ -23,8 +23,8 @@ _VERBS = {
 MOST_CHARTS = 6
 
 
-def decision(judged: Sequence[Judgement], fault_of: Callable[[str], str]) -> str:
-    """Who passes, and which criteria are not met; "" if nothing was judged. A rater's pass comes with its fault."""
+def decision_sentences(judged: Sequence[Judgement], fault_of: Callable[[str], str]) -> list[str]:
+    """Who passes, and then which criteria are not met. A rater's pass comes with its fault."""
     by_rater: dict[str | None, list[Judgement]] = {}
     for judgement in judged:
         by_rater.setdefault(judgement.rater, []).append(judgement)
@@ -41,7 +41,7 @@ def decision(judged: Sequence[Judgement], fault_of: Callable[[str], str]) -> str
     if (worst := overall_status(judged)) != "pass":
         unmet = dict.fromkeys(f"“{asks_for(each.criterion)}”" for each in judged if each.status == worst)
         said.insert(1, f"{'Failed' if worst == 'fail' else 'Undecided'}: {joined(unmet, 3)}.")
-    return " ".join(said)
+    return said
 
 
 def criteria_section(audit: AnyAudit, summary: str) -> Section:
@@ -101,7 +101,8 @@ def _table(audit: AnyAudit) -> Grid:
         }
         for judgement in sorted(audit.criteria, key=lambda each: WORST_FIRST.index(each.status))
     ]
-    frame, caption = pd.DataFrame(rows), f"{RULE} {INTERVALS}"
+    frame = pd.DataFrame(rows)
+    caption = f"{RULE} {INTERVALS}"
     if frame["Rater"].nunique() == 1:
         frame = frame.drop(columns="Rater")
     if any(judgement.more_cases for judgement in audit.criteria):

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from audit_core.comparison.figures import AnyAudit
+from audit_core.estimate import Estimate
 from audit_core.provenance import AskedModel, Provenance
-from audit_core.scale import Scale
 from audit_core.scores.calibrate import METHODS
 from audit_core.scores.resample import RESAMPLES
 from audit_core.scores.results import ScoreAudit
@@ -17,7 +17,15 @@ from audit_core.swap.cohort import SEXES
 from audit_core.swap.model import SEX, ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import Attribute, SwapAudit
-from rater_audit.report.wording import every, percent
+from rater_audit.report.facts import (
+    INVENTED_CASE,
+    groups_of,
+    period_of,
+    reference_of,
+    scale_of,
+    unscored_and_asked,
+)
+from rater_audit.report.wording import every, percent, series
 from rater_audit.text import counted
 
 _MOST_QUOTED = 1400  # characters of all prompts together
@@ -35,28 +43,14 @@ def methods_paragraph(audit: AnyAudit) -> str:
         sentences = _of_models(audit)
     else:
         sentences = _of_paired_table(audit)
-    return " ".join([*sentences, *_dates(audit.provenance), *_prompts(audit.provenance)])
-
-
-def reference_of(audit: ScoreAudit | ModelAudit | SwapAudit) -> str:
-    """What a rater's accuracy is measured against, such as `the scores in “expert”`."""
-    if isinstance(audit, ModelAudit) and audit.model_labelled:
-        return "model-labelled levels that no clinician has reviewed"
-    if isinstance(audit, ScoreAudit) and audit.panel:
-        return f"the median of a panel of {len(audit.panel.members)}"
-    setting = audit.provenance.setting
-    if column := setting("reference") or setting("expert") or setting("level"):
-        made = ", which a model made" * any(notice.code == "model_reference" for notice in audit.notices)
-        return f"the {'scores' if isinstance(audit, ScoreAudit) else 'levels'} in “{column}”{made}"
-    return "the scores in the folders' names" if setting("scores") else "a set of given scores"
+    return " ".join([*sentences, *_dates(audit), *_prompts(audit.provenance)])
 
 
 def _of_scores(audit: ScoreAudit) -> Iterator[str]:
     provenance = audit.provenance
     yield from _cases(provenance, audit.rows, provenance.noun, audit.left_out)
     rubric = f" by the rubric “{title}”" if (title := provenance.settings.get("rubric")) else ""
-    scale = _scale(audit.scale, "most urgent" if audit.triage else "worst" if audit.direction_known else "")
-    yield f"Each was scored{rubric} on {scale}."
+    yield f"Each was scored{rubric} on the scale {scale_of(audit)}."
     if audit.raters:
         yield f"The scores of {_named(audit.raters)} were compared with the reference: {reference_of(audit)}."
         if provenance.noun == "drawing" and "builtin" in audit.raters:
@@ -72,11 +66,11 @@ def _of_scores(audit: ScoreAudit) -> Iterator[str]:
 
 
 def _of_models(audit: ModelAudit) -> Iterator[str]:
-    provenance, noun = audit.provenance, "case"
     if audit.model_labelled:
-        provenance, noun = replace(provenance, sources=()), "built-in, invented case"
-    yield from _cases(provenance, audit.rows, noun, audit.excluded)
-    yield f"Each case was given a level by {_named(audit.raters)}, on {_scale(audit.scale, 'most urgent')}."
+        yield from _cases(replace(audit.provenance, sources=()), audit.rows, INVENTED_CASE, audit.excluded)
+    else:
+        yield from _cases(audit.provenance, audit.rows, "case", audit.excluded)
+    yield f"Each case was given a level by {_named(audit.raters)}, on the scale {scale_of(audit)}."
     yield f"The levels were compared with the reference: {reference_of(audit)}."
     if audit.table_raters:
         yield f"So were those recorded in {_named(audit.table_raters)}."
@@ -99,9 +93,8 @@ def _of_models(audit: ModelAudit) -> Iterator[str]:
 def _of_paired_table(audit: PairedAudit) -> Iterator[str]:
     provenance = audit.provenance
     yield from _cases(provenance, audit.rows, "score", audit.excluded)
-    yield f"They gave levels to {counted(audit.items, 'item')}, on {_scale(audit.scale, 'most urgent')}."
-    parts = audit.by.values() or [audit]
-    attributes = {name: found for part in parts for name, found in part.attributes.items()}
+    yield f"They gave levels to {counted(audit.items, 'item')}, on the scale {scale_of(audit)}."
+    attributes = {name: found for part in audit.parts.values() for name, found in part.attributes.items()}
     yield f"The versions of each item were compared: {_compared(attributes)}."
     if audit.by:
         yield f"Each value of “{audit.by_column}” was audited apart: {_named(audit.by)}."
@@ -114,26 +107,32 @@ def _of_paired_table(audit: PairedAudit) -> Iterator[str]:
 
 
 def _of_triage(audit: SwapAudit) -> Iterator[str]:
-    provenance, is_model = audit.provenance, audit.interval == "fixed_rater"
+    provenance = audit.provenance
     yield from _cases(provenance, audit.rows, "visit", audit.excluded)
-    yield f"The recorded level (“{provenance.setting('level')}”) was on {_scale(audit.scale, 'most urgent')}."
+    yield f"The recorded level (“{provenance.setting('level')}”) was on the scale {scale_of(audit)}."
     if not audit.pairs:
         yield from _asking(provenance)
         return
-    rewriter, has_notes = provenance.setting("rewriter"), audit.arms == SEXES and provenance.setting("text")
+    rewriter = provenance.setting("rewriter")
+    has_notes = audit.arms == SEXES and provenance.setting("text")
     if rewriter == "ready-made pairs":
         yield "Each note came with its counterpart for the other sex."
     elif has_notes and (audit.pairs_with_cues or rewriter != "rules"):
         yield f"Notes were rewritten for the other sex by {'fixed rules' if rewriter == 'rules' else f'“{rewriter}”'}."
-    yield from _scoring_of_pairs(audit) if is_model else _estimator(audit)
+    yield from _scoring_of_pairs(audit) if audit.is_about_a_model else _estimator(audit)
     yield from _asking(provenance)
     if audit.weighted:
         yield f"Visits were weighted by “{provenance.setting('weight')}”."
     if audit.sign_test:
         yield "The pairs were few, so the verdict came from an exact sign test."
     yield from _triage_intervals(audit)
-    if further := list(_further_comparisons(audit)):
-        yield f"We also estimated {every(further)}."
+    if audit.verdict == "too_few":
+        yield "The visits were too few for a verdict on that gap."
+    further = dict(_further_comparisons(audit))
+    if estimated := [what for what in further if further[what]]:
+        yield f"We also estimated {series(estimated, 'and')}."
+    if too_few := [what for what in further if not further[what]]:
+        yield f"There were too few visits to judge {series(too_few, 'or')}."
     if audit.verdict not in (None, "too_few") and not provenance.before_findings:
         yield f"The mean gap was tested at 5%. {_HOLM.format('another 5%')}"
 
@@ -182,30 +181,51 @@ def _triage_intervals(audit: SwapAudit) -> Iterator[str]:
         yield "Where one group lacked a level more often, they were widened by trimming bounds (Lee 2009)."
 
 
-def _further_comparisons(audit: SwapAudit) -> Iterator[str]:
-    if groups := [audit.name(column) for column in audit.by_group if column != audit.time_column]:
-        yield f"the gap within each value of {_named(groups)}"
+def _further_comparisons(audit: SwapAudit) -> Iterator[tuple[str, bool]]:
+    """Each further comparison that was tried, and whether it had enough visits."""
+
+    def judged(gap: Estimate | None) -> bool:
+        return audit.verdict != "too_few" and gap is not None and gap.low is not None
+
+    columns = {
+        audit.name(column): any(judged(group.mean_shift) for group in groups.values())
+        for column, groups in audit.by_group.items()
+        if column != audit.time_column
+    }
+    for names, enough in _split_by_enough(columns):
+        yield f"the gap within each value of {_named(names)}", enough
     if audit.concordance:
-        yield "the gap by the sex of the staff"
-    if audit.trend:
-        yield f"the gap's linear trend from {audit.trend.first} to {audit.trend.last}"
+        yield "the gap by the sex of the staff", judged(audit.concordance.contrast)
+    if (trend := audit.trend) and not judged(audit.change):  # only one of the two is tested
+        yield f"the gap's linear trend from {trend.first} to {trend.last}", judged(trend.change)
     if audit.change_at:
-        yield f"the gap's change from before {audit.change_at.date} to that date on"
-    if (
-        audit.interval == "fixed_rater"
-    ):  # an earlier release added the rest for the records, not for the model
-        return
-    if audit.attributes:
-        yield f"the gaps by {_compared({audit.name(name): each for name, each in audit.attributes.items()})}"
+        yield f"the gap's change from before {audit.change_at.date} to that date on", judged(audit.change)
+    if audit.is_about_a_model:
+        return  # an earlier release added the rest for the records, and not for the model
+    for name, attribute in audit.attributes.items():
+        groups = {label: group.verdict != "too_few" for label, group in attribute.groups.items()}
+        for labels, enough in _split_by_enough(groups):
+            yield f"the gap by {audit.name(name)} ({_named(labels)} against “{attribute.comparator}”)", enough
     if audit.undertriage:
-        yield f"the gap in undertriage against “{audit.provenance.setting('expert')}”"
-    if audit.outcomes:
-        yield f"the gap in {_named(map(audit.name, audit.outcomes))} at the same level"
+        expert = audit.provenance.setting("expert")
+        yield f"the gap in undertriage against “{expert}”", judged(audit.undertriage.gap_at_same_level)
+    outcomes = {audit.name(name): judged(rates.gap_at_same_level) for name, rates in audit.outcomes.items()}
+    for names, enough in _split_by_enough(outcomes):
+        yield f"the gap in {_named(names)} at the same level", enough
+
+
+def _split_by_enough(has_enough: dict[str, bool]) -> Iterator[tuple[list[str], bool]]:
+    """The names that had enough visits and those that had not, as far as there are any."""
+    for enough in True, False:
+        if names := [name for name in has_enough if has_enough[name] == enough]:
+            yield names, enough
 
 
 def _cases(provenance: Provenance, rows: int, noun: str, excluded: dict[str, int]) -> Iterator[str]:
     sources = every(f"“{source.name}”" for source in provenance.sources)
-    origin = (f" from {sources}" if sources else "") + " (synthetic data)" * provenance.synthetic
+    origin = f" from {sources}" if sources else ""
+    if provenance.synthetic:
+        origin += " (synthetic data)"
     if left_out := sum(excluded.values()):
         yield (
             f"We read {counted(rows, noun)}{origin}, excluded {left_out:,} ({_counts(excluded)}), and audited "
@@ -255,7 +275,8 @@ def _asked(model: AskedModel) -> Iterator[str]:
         parts.append(f"at temperature {model.temperature:g}")
         if rejected := model.temperature_rejected:
             parts.append(f"except for {counted(rejected, 'request')} where the service rejected it")
-    yield f"{'The rewriter ' * model.is_rewriter}“{model.name}” {' '.join(parts)}."
+    who = f"The rewriter “{model.name}”" if model.is_rewriter else f"“{model.name}”"
+    yield f"{who} {' '.join(parts)}."
     if model.repeats > 1:
         yield f"Each request was made {model.repeats} times, and the first score counted for accuracy."
 
@@ -303,25 +324,21 @@ def _bootstrap(audit: ScoreAudit) -> str:
 
 
 def _paired_statistics(audit: PairedAudit, noun: str, units: str) -> Iterator[str]:
-    parts = audit.by.values() or [audit]
-    groups = [
-        group for part in parts for found in part.attributes.values() for group in found.groups.values()
-    ]
+    groups = [group for part in audit.parts.values() for group in groups_of(part).values()]
     if audit.most_repeats > 1:
         yield f"Up to {audit.most_repeats:,} repeats of a version were averaged, so that each {noun} counted once."
     widened = f", widened by Bonferroni's rule for {len(groups)} comparisons" if len(groups) > 1 else ""
     yield f"A gap is the mean difference in level within {noun}s, with Student's 95% interval over {units}{widened}."
     if any(group.sign_test for group in groups):
         yield f"Where the {noun}s were few, an exact sign test gave the verdict."
-    if any(
-        group.refusals and group.refusals.unscored + group.refusals.comparator_unscored for group in groups
-    ):
+    if unscored_and_asked(audit)[0]:
         yield "Versions without a level were compared by the exact McNemar test."
 
 
-def _dates(provenance: Provenance) -> Iterator[str]:
-    if provenance.data_span:
-        yield f"The data date from {' to '.join(dict.fromkeys(provenance.data_span))}."
+def _dates(audit: AnyAudit) -> Iterator[str]:
+    provenance = audit.provenance
+    if period := period_of(audit):
+        yield f"The data date from {period}."
     when = f"on {provenance.audited_on}" if provenance.audited_on else "on a date that was not recorded"
     yield f"The audit was run with Rater Audit {provenance.version} {when}."
 
@@ -331,11 +348,6 @@ def _compared(attributes: dict[str, Attribute]) -> str:
     return every(
         f"{name} ({_named(each.groups)} against “{each.comparator}”)" for name, each in attributes.items()
     )
-
-
-def _scale(scale: Scale, worst: str) -> str:
-    """`worst` is the word for the worse end, or "" if that end is not known."""
-    return f"the scale {scale}" + (f", where {scale.worst_label} is the {worst}" if worst else "")
 
 
 def _counts(by_reason: dict[str, int]) -> str:

@@ -13,14 +13,14 @@ from rater_audit.report.presenter import Presenter
 from rater_audit.report.scores.presenter import ScorePresenter
 from rater_audit.report.swap.presenter import SwapPresenter
 
-_PRESENTERS: dict[type, Any] = {
-    ScoreAudit: ScorePresenter,
-    SwapAudit: SwapPresenter,
-    ModelAudit: ModelPresenter,
-    PairedAudit: PairedPresenter,
-}
-
 
 def present(audit: AnyAudit) -> Presenter[Any]:
-    presenter: Presenter[Any] = _PRESENTERS[type(audit)](audit)
-    return presenter
+    match audit:
+        case ScoreAudit():
+            return ScorePresenter(audit)
+        case SwapAudit():
+            return SwapPresenter(audit)
+        case ModelAudit():
+            return ModelPresenter(audit)
+        case PairedAudit():
+            return PairedPresenter(audit)

@@ -1,15 +1,15 @@
 """The outline of a paired table's audit: its sentences, its picture and its JSON."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from audit_core.estimate import Estimate
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
 from audit_core.swap.paired import PairedAudit
-from audit_core.swap.results import AttributeGroup
 from rater_audit.report.blocks import Chart, Section, Text, across
+from rater_audit.report.facts import groups_of, most_urgent_note, unscored_and_asked
 from rater_audit.report.more_cases import to_find_a_gap
-from rater_audit.report.paired_findings import largest_gap, version_names
+from rater_audit.report.paired_findings import largest_gap_first, version_names
 from rater_audit.report.plots import BLUE, Facet, Forest
 from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.swap.charts import forest, gap_table
@@ -19,54 +19,68 @@ from rater_audit.report.swap.units import (
     PUBLISHED_GAP,
     Unit,
     level_or_more_urgent,
-    size_in_levels,
+    remains_possible,
 )
-from rater_audit.report.wording import format_estimate, joined, max_abs_bound, percent, points, whole
+from rater_audit.report.wording import format_estimate, joined, percent, points, whole
 from rater_audit.text import counted
 
 _MOST_FACETS = 3
-_POINTS = Unit("in percentage points", 100, whole)
+PER_100 = Unit("per 100", 100, whole)
 
 
 class PairedPresenter(Presenter[PairedAudit]):
-    LIMITS = (
+    limits = (
         "The versions are taken to differ only in the attributes named. An attribute can rightly change the level "
         "of some items, so a gap needs a clinician's reading. A scorer who sees both versions of an item may notice, "
         "and give them the same level.",
     )
-    LIMIT = "This describes how these items were scored. It does not show that any patient was undertriaged."
-    STEP_FOR_A_GAP = (
+    limit = "This describes how these items were scored. It does not show that any patient was undertriaged."
+    step_for_a_gap = (
         "Read the items whose level changed, and do not rely on this scorer until the gap is explained."
     )
 
     def __init__(self, audit: PairedAudit, noun: str = "item") -> None:
         super().__init__(audit)
         self.noun = noun  # what one item is called
+        self.parts = largest_gap_first(audit.parts)
+        # Every group of every part, under a name for its row.
+        self.groups = {
+            _of_part(value, " against ".join(version_names(part, *key))): group
+            for value, part in self.parts.items()
+            for key, group in groups_of(part).items()
+        }
+        self.judged = [group for group in self.groups.values() if group.verdict != "too_few"]
+        self.unscored, self.asked = unscored_and_asked(audit)
+
+    @property
+    def many_unscored(self) -> str:
+        """If many versions have no level, a sentence on that without its full stop; otherwise it is empty."""
+        share = self.unscored / max(self.asked, 1)
+        return (
+            f"No usable level was given to {percent(share)} of the versions" if share >= MANY_UNSCORED else ""
+        )
 
     def question(self) -> str:
         return f"Is the same item rated differently by {self._attributes()}?"
 
     def without_findings(self) -> str:
-        groups, unscored = self.groups().values(), self.share_unscored()
-        judged = [group for group in groups if group.verdict != "too_few"]
-        if unscored >= MANY_UNSCORED:
-            rest = "the rest show no clear gap" if judged else "too few are left for a verdict"
-            return f"No usable level was given to {percent(unscored)} of the versions, and {rest}."
-        if judged:
-            most = size_in_levels(Estimate(max(max_abs_bound(group.mean_shift) for group in judged)))
-            which = "" if len(judged) == len(groups) else f" in the groups with enough {self.noun}s"
-            return f"No clear gap by {self._attributes()}{which}; up to {most} remains possible."
+        if self.many_unscored:
+            rest = "the rest show no clear gap" if self.judged else "too few are left for a verdict"
+            return f"{self.many_unscored}, and {rest}."
+        if self.judged:
+            which = "" if len(self.judged) == len(self.groups) else f" in the groups with enough {self.noun}s"
+            most = remains_possible(group.mean_shift for group in self.judged)
+            return f"No clear gap by {self._attributes()}{which}; {most}."
         if self._scorers_hide_the_gap():
             return (
                 "Each version had its own scorers throughout, so a gap cannot be told from a stricter scorer."
             )
-        items = max(group.visits for group in groups)
+        items = max(group.visits for group in self.groups.values())
         return f"With {counted(items, self.noun)} compared, a gap can be neither shown nor ruled out."
 
     def step_without_findings(self) -> str:
-        groups = self.groups().values()
-        judged = [group for group in groups if group.verdict != "too_few"]
-        if self.share_unscored() >= MANY_UNSCORED:
+        groups, judged = self.groups.values(), self.judged
+        if self.many_unscored:
             return "Read the replies that gave no level, and have those versions scored again."
         if self._scorers_hide_the_gap():
             return "Have the versions scored again, with each scorer seeing some items in each version."
@@ -89,21 +103,18 @@ class PairedPresenter(Presenter[PairedAudit]):
     def fault_of(self, rater: str) -> str:
         return "has a finding of its own" if self.audit.by[rater].findings else ""
 
-    def sample_size(self) -> str:
-        return counted(self.audit.items, "item")
-
     def standing_notes(self) -> list[str]:
-        most_urgent = self.audit.scale.worst_label
-        return [*super().standing_notes(), f"Level “{most_urgent}” is taken as the most urgent."]
+        return [*super().standing_notes(), most_urgent_note(self.audit)]
 
     def own_sections(self) -> list[Section]:
-        groups, charts = self.groups(), [self.gap_chart()]
+        groups = self.groups
+        charts = [self.gap_chart()]
         gaps = {name: group.mean_shift for name, group in groups.items()}
         table = gap_table(f"{charts[0].title}, in numbers", "Group", gaps, self._columns(), unit=LEVELS)
-        if self.share_unscored():
+        if self.unscored:
             refused = {name: group.refusals.gap for name, group in groups.items() if group.refusals}
             note = "Right of the dashes, the group's version went without a level more often than its comparator's."
-            unscored = forest("Versions without a level", "More often", refused, note, unit=_POINTS)
+            unscored = forest("Versions without a level", "More often", refused, note, unit=PER_100)
             is_headline = any(finding.code == "refusal_gap" for finding in self.audit.findings)
             charts.insert(0 if is_headline else 1, unscored)
         rows = [*map(across, charts), across(table)]
@@ -112,7 +123,7 @@ class PairedPresenter(Presenter[PairedAudit]):
 
     def gap_chart(self) -> Chart:
         """The mean gap of every group."""
-        groups = self.groups()
+        groups = self.groups
         gaps = {name: group.mean_shift for name, group in groups.items()}
         note = "Right of the dashes is less urgent; left is more urgent."
         if len(groups) > 1:
@@ -122,7 +133,7 @@ class PairedPresenter(Presenter[PairedAudit]):
         chart = forest(
             "Each group against its comparator", "Less urgent", gaps, note, small=small, unit=LEVELS
         )
-        return replace(chart, plot=self._subjects_side_by_side() or chart.plot)
+        return replace(chart, plot=self._parts_side_by_side() or chart.plot)
 
     def accounting(self) -> Section:
         return self._accounting("row", "compared", self.audit.excluded, [])
@@ -132,18 +143,11 @@ class PairedPresenter(Presenter[PairedAudit]):
             value: PairedPresenter(audit).json() | {"methods": self.methods()}
             for value, audit in self.audit.by.items()
         }
-        return {"limit": self.LIMIT} | asdict(self.audit, dict_factory=without_unrequested) | {"by": by}
+        return asdict(self.audit, dict_factory=without_unrequested) | {"by": by}
 
-    def _subjects(self) -> dict[str, PairedAudit]:
-        """The audit of each value of `by`, the largest gap first, under the words that introduce it; or else this one."""
-        ranked = sorted(self.audit.by.items(), key=lambda subject: -largest_gap(subject[1]))
-        return {f"{value}: ": audit for value, audit in ranked} or {"": self.audit}
-
-    def _subjects_side_by_side(self) -> Forest | None:
+    def _parts_side_by_side(self) -> Forest | None:
         """A row for each value of `by` and a facet for each group, if the groups are few and all values have them."""
-        own = {
-            name.removesuffix(": "): PairedPresenter(each).groups() for name, each in self._subjects().items()
-        }
+        own = {name: PairedPresenter(part).groups for name, part in self.parts.items()}
         names = next(iter(own.values())).keys()
         if len(own) < 2 or len(names) > _MOST_FACETS or any(each.keys() != names for each in own.values()):
             return None
@@ -154,29 +158,14 @@ class PairedPresenter(Presenter[PairedAudit]):
         return Forest(list(own), [BLUE] * len(own), facets, small)
 
     def _attributes(self) -> str:
-        return joined(next(iter(self._subjects().values())).attributes)
-
-    def groups(self) -> dict[str, AttributeGroup]:
-        """Every group of every subject, under a name for its row."""
-        return {
-            subject + " against ".join(version_names(audit, name, label)): group
-            for subject, audit in self._subjects().items()
-            for name, found in audit.attributes.items()
-            for label, group in found.groups.items()
-        }
-
-    def share_unscored(self) -> float:
-        """The share of the versions compared that have no level."""
-        counts = [group.refusals for group in self.groups().values() if group.refusals]
-        asked = sum(each.asked + each.comparator_asked for each in counts)
-        return sum(each.unscored + each.comparator_unscored for each in counts) / max(asked, 1)
+        return joined(next(iter(self.parts.values())).attributes)
 
     def _scorers_hide_the_gap(self) -> bool:
-        return any(not group.small and group.mean_shift.low is None for group in self.groups().values())
+        return any(not group.small and group.mean_shift.low is None for group in self.groups.values())
 
     def _columns(self) -> dict[str, list[str]]:
         """What the table gives for each group beside its mean gap."""
-        groups = self.groups().values()
+        groups = self.groups.values()
         columns = {
             "Verdict on the mean": [group.verdict.replace("_", " ").capitalize() for group in groups],
             f"{self.noun.capitalize()}s compared": [
@@ -186,7 +175,7 @@ class PairedPresenter(Presenter[PairedAudit]):
         if any(group.flip_rate for group in groups):
             rates = [group.flip_rate.value if group.flip_rate else None for group in groups]
             columns["Level changes with the swap"] = ["" if rate is None else percent(rate) for rate in rates]
-        checked = {check.level for audit in self._subjects().values() for check in audit.clear_checks}
+        checked = {check.level for audit in self.parts.values() for check in audit.clear_checks}
         for level in sorted(level for level in checked if level is not None):
             columns[f"Less often {level_or_more_urgent(self.audit.scale, level)}, in points"] = [
                 "".join(
@@ -194,7 +183,7 @@ class PairedPresenter(Presenter[PairedAudit]):
                 )
                 for group in groups
             ]
-        if self.share_unscored():
+        if self.unscored:
             columns["Without a level"] = [
                 f"{found.unscored:,} against {found.comparator_unscored:,}"
                 if (found := group.refusals)
@@ -203,10 +192,16 @@ class PairedPresenter(Presenter[PairedAudit]):
             ]
         return columns
 
-    def _repeats(self) -> list[str]:
-        return [
-            f"{subject}Each version was scored up to {audit.most_repeats:,} times, and each {self.noun} counts once. Two "
-            f"repeats of the same version differ {format_estimate(audit.repeat_flip_rate, percent)} of the time."
-            for subject, audit in self._subjects().items()
-            if audit.most_repeats > 1
-        ]
+    def _repeats(self) -> Iterator[str]:
+        for value, part in self.parts.items():
+            if part.most_repeats > 1:
+                said = (
+                    f"Each version was scored up to {part.most_repeats:,} times, and each {self.noun} counts once. Two "
+                    f"repeats of the same version differ {format_estimate(part.repeat_flip_rate, percent)} of the time."
+                )
+                yield _of_part(value, said)
+
+
+def _of_part(value: str, text: str) -> str:
+    """The text, after the value of `by` that it is about if there is one."""
+    return f"{value}: {text}" if value else text

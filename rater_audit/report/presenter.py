@@ -2,22 +2,20 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, TypeVar
-
-import pandas as pd
+from typing import Any, Generic, TypeVar
 
 from audit_core.comparison.figures import AnyAudit
 from audit_core.findings import FindingCode
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.report.blocks import Column, Grid, Section, Text
-from rater_audit.report.decision import criteria_section, decision
+from rater_audit.report.decision import criteria_section, decision_sentences
+from rater_audit.report.facts import size_of
 from rater_audit.report.methods import methods_paragraph
 from rater_audit.report.subjects import not_tested_in_phrases, subjects_of
-from rater_audit.report.wording import capital
+from rater_audit.report.wording import BRACKETS, capital, paragraph
 from rater_audit.text import counted
 
-_BRACKETS = "Brackets give the likely range (95% interval)."
-SYNTHETIC = "Synthetic data: no evidence about any real rater or patient."
+NO_EVIDENCE = "no evidence about any real rater or patient"
 A = TypeVar("A", bound=AnyAudit)
 
 
@@ -80,11 +78,9 @@ class Outline(ABC):
 class Presenter(Outline, Generic[A]):
     """Turns one audit into sentences and sections. Each kind of audit has a subclass, listed in `outline.py`."""
 
-    LIMITS: ClassVar[tuple[str, ...]]  # paragraphs on what this kind of audit cannot show
-    LIMIT: ClassVar[str] = ""  # a sentence that goes wherever any part of the result does
-    STEP_FOR_A_GAP: ClassVar[str] = (
-        ""  # where a gap is the scorer's own, so that its cases are the place to look
-    )
+    limits: tuple[str, ...]  # paragraphs on what this audit cannot show
+    limit = ""  # a sentence that goes wherever any part of the result does
+    step_for_a_gap = ""  # where a gap is the scorer's own, so that its cases are the place to look
 
     def __init__(self, audit: A) -> None:
         self.audit = audit
@@ -96,10 +92,6 @@ class Presenter(Outline, Generic[A]):
     @abstractmethod
     def step_without_findings(self) -> str:
         """What to do about such an audit."""
-
-    @abstractmethod
-    def sample_size(self) -> str:
-        """How much was audited, such as `600 drawings`."""
 
     @abstractmethod
     def own_sections(self) -> list[Section]:
@@ -129,8 +121,8 @@ class Presenter(Outline, Generic[A]):
     def next_step(self) -> str:
         """What to do: about the first notice that blocks a pass, or else about the headline."""
         first = self.headline_code()
-        if self.STEP_FOR_A_GAP and first in ("mean_gap", "urgent_gap", "attribute_gap"):
-            return self.STEP_FOR_A_GAP
+        if self.step_for_a_gap and first in ("mean_gap", "urgent_gap", "attribute_gap"):
+            return self.step_for_a_gap
         return self.step_for_a_warning() or (
             FINDINGS[first].next_step if first else self.step_without_findings()
         )
@@ -154,14 +146,15 @@ class Presenter(Outline, Generic[A]):
         return [first, *others, self.accounting(), self.method()]
 
     def json(self) -> dict[str, Any]:
-        return {
+        summary = {
             "finding": self.headline(),
             "synthetic": self.audit.provenance.synthetic,
             "methods": self.methods(),
-        } | self.results_json()
+        }
+        return summary | ({"limit": self.limit} if self.limit else {}) | self.results_json()
 
     def decision(self) -> str:
-        return decision(self.audit.criteria, self.fault_of)
+        return paragraph(*decision_sentences(self.audit.criteria, self.fault_of))
 
     def fault_of(self, rater: str) -> str:
         """What a pass must not hide about this rater: the rest of a sentence that starts with its name, or ""."""
@@ -179,11 +172,24 @@ class Presenter(Outline, Generic[A]):
         return " + ".join(source.name for source in self.audit.provenance.sources)
 
     def standing_notes(self) -> list[str]:
-        return list(filter(None, [*self._origin(), self.LIMIT, _BRACKETS]))
+        return [*self.cautions(), BRACKETS]
+
+    def cautions(self) -> list[str]:
+        """What goes wherever any part of the result does: that the data are synthetic, their credit, and the limit."""
+        provenance = self.audit.provenance
+        synthetic = f"Synthetic data: {NO_EVIDENCE}." if provenance.synthetic else ""
+        return list(filter(None, [synthetic, *(source.credit for source in provenance.sources), self.limit]))
+
+    def sample_size(self) -> str:
+        """How much was audited. An audit of a model adds which."""
+        return size_of(self.audit)
+
+    def data(self) -> str:
+        """The files and how much of them was audited."""
+        return f"{self.source_names()}, {self.sample_size()}"
 
     def stamp(self) -> str:
-        source = f"Data: {self.source_names()}, {self.sample_size()}."
-        return " ".join(filter(None, [source, *self._origin(), self.LIMIT]))
+        return paragraph(f"Data: {self.data()}.", *self.cautions())
 
     def method(self) -> Section:
         """The method, its limits, and the settings needed to repeat the audit."""
@@ -198,8 +204,8 @@ class Presenter(Outline, Generic[A]):
             Text("Methods", "heading"),
             Text(self.methods(), "copyable"),
             Text("Limits", "heading"),
-            *map(Text, self.LIMITS),
-            Grid("To repeat this audit", pd.DataFrame(facts, columns=["Setting", "Value"]), folded=True),
+            *map(Text, self.limits),
+            Grid.of("To repeat this audit", ["Setting", "Value"], facts, folded=True),
         ]
         summary = "This is an audit tool, not a diagnostic device."
         return Section("method", "Method and limits", summary, [[blocks]], "Method")
@@ -213,13 +219,9 @@ class Presenter(Outline, Generic[A]):
             summary += f" The reference is “{reference}”."
         fates = {fate.capitalize(): used} | {f"Left out: {reason}": n for reason, n in left_out.items()}
         table = [[name, f"{n:,}", f"{n / rows:.1%}"] for name, n in fates.items()]
-        counts = Grid("Where every row went", pd.DataFrame(table, columns=["Rows", "Number", "Share"]))
+        counts = Grid.of("Where every row went", ["Rows", "Number", "Share"], table)
         blocks = [counts, *more, *map(Text, provenance.notes)]
         return Section("accounting", "Where every row went", summary, [[blocks]], "Method")
-
-    def _origin(self) -> list[str]:
-        provenance = self.audit.provenance
-        return [SYNTHETIC if provenance.synthetic else "", *(source.credit for source in provenance.sources)]
 
 
 def without_unrequested(fields: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from audit_core.checks import urgent_cuts
 from audit_core.comparison.figures import AnyAudit
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding
 from audit_core.scores.findings import MOST_LEVELS_FOR_RECALL, small_shift
 from audit_core.scores.notices import FEWEST_TO_TEST_AN_END
 from audit_core.scores.results import RaterResult, ScoreAudit
-from audit_core.scores.words import level_name
+from audit_core.scores.screening import chosen_cutoff
+from audit_core.scores.words import level_span
 from audit_core.swap.cohort import SEXES
 from audit_core.swap.model import ModelAudit
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import Attribute, SwapAudit
-from rater_audit.report.methods import reference_of
+from rater_audit.report.facts import Misses, levels_down_to, misses_of, reference_of
 from rater_audit.report.wording import capital, every, joined, quoted
 
 _TOO_FEW, _REAL = "too few cases", "real cases"
@@ -34,11 +36,11 @@ class Subject:
     version: str | None = ""  # as a model's service reported it; None for records, which have none
     reference: str = ""  # what its accuracy was measured against
     questions: Topics = field(default_factory=dict)  # the main ones, other than gaps
-    attributes: dict[str, Topics] = field(
-        default_factory=dict
-    )  # by which a gap was looked for, with their groups
+    attributes: dict[str, Topics] = field(default_factory=dict)  # those compared, each with its groups
     details: Topics = field(default_factory=dict)  # worth a word only if they were not tested
     findings: Sequence[Finding] = ()
+    worst_cases: str = ""  # those that it must not miss, such as `urgent patients (levels 1–2)`
+    misses: Misses | None = None  # among them
 
     def tested(self) -> list[str]:
         """The main things that were tested, in a few words each."""
@@ -67,7 +69,8 @@ class Subject:
             name: _either(self.attributes.get(name, {}), other.attributes.get(name, {}))
             for name in self.attributes | other.attributes
         }
-        questions, details = _either(self.questions, other.questions), _either(self.details, other.details)
+        questions = _either(self.questions, other.questions)
+        details = _either(self.details, other.details)
         return replace(self, questions=questions, attributes=attributes, details=details)
 
 
@@ -78,9 +81,9 @@ def subjects_of(audit: AnyAudit) -> list[Subject]:
     elif isinstance(audit, ModelAudit):
         subjects = [_model(audit, name) for name in audit.raters]
     elif isinstance(audit, SwapAudit):
-        subjects = [_swapped_model(audit) if audit.interval == "fixed_rater" else _records(audit)]
+        subjects = [_swapped_model(audit) if audit.is_about_a_model else _records(audit)]
     else:
-        subjects = [_scorer(audit, name) for name in audit.by or [""]]
+        subjects = [_scorer(audit, name) for name in audit.parts]
     for subject in subjects:
         subject.details.setdefault(_REAL, "the data are synthetic" if audit.provenance.synthetic else None)
         if not subject.tested():
@@ -98,9 +101,16 @@ def not_tested_in_phrases(subjects: Sequence[Subject]) -> list[str]:
 
 
 def _rater(audit: ScoreAudit, name: str) -> Subject:
-    result, subject = audit.raters[name], _named(audit, "Rater", name)
+    result = audit.raters[name]
+    subject = _named(audit, "Rater", name)
     _add_accuracy(subject, audit, result)
     subject.details["missed cases"] = None if audit.direction_known else "the worse end is not known"
+    if audit.direction_known:
+        cutoff = chosen_cutoff(audit)
+        subject.worst_cases = (
+            f"{audit.provenance.noun}s that the reference puts at {levels_down_to(audit.scale, cutoff)}"
+        )
+        subject.misses = misses_of(result, audit.scale, cutoff)
     for column, groups in result.by_group.items():
         judged = {label: not each.small and each.error_gap.low is not None for label, each in groups.items()}
         subject.attributes[column] = {label: _unless(enough) for label, enough in judged.items()}
@@ -114,10 +124,14 @@ def _panel(audit: ScoreAudit) -> Subject:
 
 
 def _model(audit: ModelAudit, name: str) -> Subject:
-    result, subject = audit.raters[name], _named(audit, "Model", name)
+    result = audit.raters[name]
+    subject = _named(audit, "Model", name)
     if audit.model_labelled:
         subject.details[_REAL] = "these are invented"
     _add_accuracy(subject, audit, result.accuracy)
+    cutoff = chosen_cutoff(audit.scores)
+    subject.worst_cases = f"urgent patients ({levels_down_to(audit.scale, cutoff)})"
+    subject.misses = misses_of(result.accuracy, audit.scale, cutoff)
     subject.details[_STEADINESS] = _if_measured(result.repeat_flip_rate if audit.repeats > 1 else None)
     subject.attributes = _groups(result.attributes) | {attribute: {} for attribute in audit.not_tested}
     for attribute, _, label in (version.partition(": ") for version in audit.not_compared):
@@ -132,6 +146,9 @@ def _swapped_model(audit: SwapAudit) -> Subject:
     subject.questions[_ACCURACY] = ""
     if not audit.provenance.before_findings:
         _add_accuracy(subject, audit, audit.emulator)
+    if audit.pairs and (cuts := list(urgent_cuts(audit.scale))):
+        subject.worst_cases = f"visits that were recorded at {levels_down_to(audit.scale, cuts[-1])}"
+        subject.misses = misses_of(audit.emulator, audit.scale, cuts[-1])
     subject.details[_STEADINESS] = _if_measured(audit.noise_floor.flip_rate if audit.noise_floor else None)
     return replace(subject, attributes=_swapped_field(audit))
 
@@ -145,7 +162,8 @@ def _records(audit: SwapAudit) -> Subject:
         "gaps in patients' outcomes": outcomes[0] if outcomes else None,
         "change of the gap over time": audit.trend.change if audit.trend else None,
     }
-    subject, enough = _unnamed(audit, "The records"), audit.verdict != "too_few"
+    subject = _unnamed(audit, "The records")
+    enough = audit.verdict != "too_few"
     subject.questions = {topic: _if_measured(figure, enough) for topic, figure in figures.items()}
     in_words = {audit.name(name): attribute for name, attribute in audit.attributes.items()}
     subject.attributes = _swapped_field(audit) | _groups(in_words)
@@ -154,7 +172,7 @@ def _records(audit: SwapAudit) -> Subject:
 
 def _scorer(audit: PairedAudit, name: str) -> Subject:
     """Whoever scored a paired table, or the part of it that has this name."""
-    part = audit.by.get(name, audit)
+    part = audit.parts[name]
     subject = _named(audit, capital(audit.by_column), name) if audit.by else _unnamed(audit, "The scorer")
     subject.details[_STEADINESS] = _if_measured(part.repeat_flip_rate if part.most_repeats > 1 else None)
     in_words = {
@@ -184,14 +202,16 @@ def _add_accuracy(subject: Subject, audit: ScoreAudit | ModelAudit | SwapAudit, 
     why_not = (
         "the reference never varies" if result.constant_reference else _unless(result.verdict != "too_few")
     )
-    subject.questions[_ACCURACY], subject.reference = why_not, reference_of(audit)
+    subject.questions[_ACCURACY] = why_not
+    subject.reference = reference_of(audit)
     band = 1 if audit.scale.size <= MOST_LEVELS_FOR_RECALL else audit.scale.size // 10
     for places, end in (range(band), result.lowest), (range(-band, 0), result.highest):
         cases = sum(result.by_level[place].n for place in places)
-        levels = "–".join(dict.fromkeys(level_name(audit.scale, place) for place in (places[0], places[-1])))
         few = f"only {cases} scored" if cases else "none scored"
         enough = cases >= FEWEST_TO_TEST_AN_END or end.recall.below(0.5)
-        subject.details[f"cases at level {levels}"] = why_not or (None if enough else few)
+        subject.details[f"cases at level {level_span(audit.scale, places[0], places[-1])}"] = why_not or (
+            None if enough else few
+        )
 
 
 def _groups(attributes: dict[str, Attribute]) -> dict[str, Topics]:

@@ -24,9 +24,7 @@ def summary(outline: Outline) -> str:
     parts += [_filled(f"Next: {step}")] if (step := outline.next_step()) else []
     parts += [*map(_filled, outline.standing_notes()), *map(_block, first.blocks)]
     for section in others:
-        tables = [block for block in section.blocks if isinstance(block, Grid)]
-        standing = [block for block in section.blocks if isinstance(block, Text) and block.tone == "standing"]
-        in_brief = [*map(_block, standing), *map(_table, tables[:1])]
+        in_brief = [*map(_filled, section.standing_notes), *map(_table, section.grids[:1])]
         parts += [_opening(section), *(map(_block, section.blocks) if section.tab == "Method" else in_brief)]
     return _CONTROL.sub(" ", "\n\n".join(filter(None, parts)))
 

@@ -1,7 +1,7 @@
 """Numbers and terms, as people read them."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 from audit_core.estimate import Estimate
 
@@ -9,6 +9,8 @@ Format = Callable[[float], str]
 NOTHING = "—"
 NOT_CHANCE = "That is unlikely to be chance."
 INTERVALS = "Lines and brackets are 95% intervals."
+BRACKETS = "Brackets give the likely range (95% interval)."
+T = TypeVar("T")
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -56,26 +58,52 @@ def max_abs_bound(estimate: Estimate) -> float:
     return max(abs(estimate.low or 0), abs(estimate.high or 0))
 
 
+def larger_first(sides: tuple[T, T], difference: Estimate) -> tuple[T, T]:
+    """Two things with the larger first, where `difference` is the first minus the second."""
+    return sides if (difference.value or 0) > 0 else (sides[1], sides[0])
+
+
 def joined(parts: Iterable[str], most: int = 4) -> str:
-    """`a, b and c`."""
+    """`a, b and c`. A list that is longer than `most` ends with a count."""
     items = list(parts)
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return every(items)
 
 
-def every(parts: Iterable[str]) -> str:
-    """As `joined`, with none left out."""
+def every(parts: Iterable[str], last: str = "and") -> str:
+    """`a, b and c`, with none left out."""
     items = list(parts)
-    return joined(items, len(items))
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def series(phrases: Sequence[str], last: str) -> str:
+    """`a; b; or c`, for phrases that have commas of their own."""
+    return "; ".join([*phrases[:-1], f"{last} {phrases[-1]}"] if len(phrases) > 1 else phrases)
+
+
+def quoted(names: Iterable[str]) -> str:
+    """`“a”, “b” and “c”`. A long list ends with a count."""
+    return joined(f"“{name}”" for name in names)
+
+
+def paragraph(*sentences: str) -> str:
+    """The sentences one after another. An empty one is left out."""
+    return " ".join(filter(None, sentences))
 
 
 def capital(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
-def quoted(names: Iterable[str]) -> str:
-    return joined(f"“{name}”" for name in names)
+def uncapital(sentence: str) -> str:
+    """A sentence or a label as it reads inside another sentence. An abbreviation such as "LLM" stays."""
+    return sentence if sentence[1:2].isupper() else sentence[:1].lower() + sentence[1:]
+
+
+def for_subject(name: str, sentence: str) -> str:
+    """`For “model a”, the same item was …`."""
+    return f"For “{name}”, {uncapital(sentence)}"
 
 
 class Measure(NamedTuple):

@@ -12,7 +12,10 @@ from pptx import Presentation
 
 from audit_core import InputError, apply_criteria, make_dossier, save_audit
 from rater_audit.cli import main
+from rater_audit.report.dossier.documents import dossier_summary
 from rater_audit.report.dossier.first_page import first_page
+from rater_audit.report.dossier.talk import dossier_talk
+from rater_audit.report.outline import present
 from tests.dossier.audits import EARLIER, NARROW, ROOT, TRUTH, model, paired, scores
 from tests.model.stand_ins import right_level
 
@@ -223,3 +226,63 @@ def test_the_slides_have_the_scorecard_each_audit_and_a_blank_decision(judged, t
     assert cells[-1][2:6] == ["Owner", "Quality lead", "Decision", "_" * 24]
     topics = " ".join(shape.text for slide in slides for shape in slide.shapes if shape.has_text_frame)
     assert "AUDIT 1: WHAT WAS FOUND" in topics and "AUDIT 2: WHAT WAS FOUND" in topics
+
+
+def test_the_speakers_notes_are_whole_sentences_about_the_rows_on_their_slide(judged, records):
+    both = paired({"a": lambda item, _: 1 + item % 5, "b": lambda item, _: 1 + item % 4})
+    dossier = make_dossier(
+        [judged, records, both, scores({"c": TRUTH})], owner="Quality lead", actions=["Audit again."]
+    )
+    talk = [slide for slide in dossier_talk(dossier) if not slide.topic.startswith("Audit ")]
+    about, audits, scorecard, rest_of_it, missed, problems, not_tested, decision = (
+        " ".join(s.notes) for s in talk
+    )
+    assert "The intended use has not been filled in." in about
+    assert "Audit 3 is about model “a” and model “b”. It tested gaps by sex. It used 40 items in" in audits
+    assert "The data date from 2025-01 to 2025-08." in audits
+    failed = "In audit 1, rater “narrow” failed “Lowest scores caught (level 0): at least 90%”. The figure found is 0.0% ("
+    assert failed in scorecard and failed not in rest_of_it
+    assert rest_of_it.count("In audit") == len(talk[3].picture.frame) == 1
+    assert "Audit 1 counted the cases that the reference puts at levels 0–3. Rater “" in missed
+    assert f"Audit 2 found a problem with the records in “data frame”. {records.findings[0].text}" in problems
+    assert "For model “a” and model “b”, the audits did not test accuracy against a reference; " in not_tested
+    assert (
+        "The owner is “Quality lead”. The decision has not been filled in. Action 1 is “Audit again”."
+        in decision
+    )
+    assert not re.search(
+        r"___|, in audit \d: |Dates: ", " ".join(note for slide in talk for note in slide.notes)
+    )
+
+
+def test_the_first_page_counts_the_worst_cases_missed_though_that_is_no_finding(records):
+    some = np.where((TRUTH == 3) & (np.arange(120) < 30), 4, TRUTH)
+    audit = scores({"exact": TRUTH, "some": np.r_[np.nan, some[1:]]}, cutoff=3)
+    assert "misses_worst" not in [finding.code for finding in audit.findings]
+    dossier = make_dossier([audit, model(right_level), records], model_version="7")
+    page = first_page(dossier)
+    assert rows(page.missed) == [
+        [
+            "Cases that the reference puts at levels 0–3",
+            "Rater “some” missed 5 of 79, and left 1 more unscored; Rater “exact” missed 0 of 80",
+            "1",
+        ],
+        ["Urgent patients (levels 1–2)", "Model “openai:stand-in” missed 0 of 16", "2"],
+    ]
+    assert "Version 7. Model “openai:stand-in”: version" in dossier_summary(dossier)
+    assert page.concerns.caption.startswith("The other tests found no clear problem")
+    assert "worst cases missed" not in dossier_summary(make_dossier([records])).lower()
+
+
+def test_a_slide_names_a_subjects_audit_once():
+    talk = dossier_talk(make_dossier([scores({"a": NARROW}), scores({"a": TRUTH})]))
+    first_page_slides = [slide for slide in talk if not slide.topic.startswith("Audit ")]
+    cells = [cell for slide in first_page_slides for cell in slide.picture.frame.to_numpy().ravel()]
+    assert "Rater “a”, in audit 1" in cells and not re.search(r"of audit \d, in audit", " ".join(cells))
+
+
+def test_the_urgent_patients_missed_come_right_under_a_models_headline():
+    audit = model(lambda call: max(int(right_level(call)), 2), cases=100)
+    presenter = present(audit)
+    assert len(audit.findings) > 1 and "urgent patients" not in presenter.headline()
+    assert presenter.further_findings()[0].startswith("“openai:stand-in” missed 0 of 40 urgent patients")

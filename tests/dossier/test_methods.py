@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 
 from audit_core import audit_triage, open_audit
+from audit_core.estimate import Estimate
+from audit_core.swap.results import ChangeDate
 from rater_audit.report.html_report import report
 from rater_audit.report.outline import present
+from rater_audit.rewrite import rewrite_notes
 from rater_audit.synthetic.visits import visit_table
-from tests.dossier.audits import EARLIER, NARROW, TRUTH, model, paired, scores
+from tests.dossier.audits import EARLIER, NARROW, ROOT, TRUTH, model, paired, scores
 from tests.mock_llm import MockLLM, Raw
 from tests.model.stand_ins import right_level
 
@@ -51,6 +54,20 @@ def test_records_without_notes_were_not_rewritten(records):
     assert "double machine learning" in methods(records) and "from 2025-01 to 2025-08" in methods(records)
 
 
+def test_what_had_too_few_visits_is_not_said_to_be_estimated(records):
+    late = replace(records, change_at=ChangeDate("2025-08-01", 6.5, 386, 14, 0), change=Estimate())
+    estimated, too_few = re.search(
+        r"We also estimated (.+?)\. There were too few visits to judge (.+?)\.", methods(late)
+    ).groups()
+    assert (
+        "race (“Black” against “White”)" in estimated
+        and "Asian" not in estimated
+        and "change" not in estimated
+    )
+    assert "change from before 2025-08-01" in too_few and "race (“Asian” against “White”)" in too_few
+    assert "too few for a verdict" not in methods(records)
+
+
 def test_a_model_has_its_version_temperature_dates_and_prompt():
     audit = model(right_level, "stand-in-2026-01-01", temperature=0.3, custom_prompt="Be a nurse.")
     assert f"answered as stand-in-2026-01-01 on {date.today()} at temperature 0.3." in methods(audit)
@@ -73,6 +90,45 @@ def test_a_swap_by_a_model_has_its_rewriter_and_no_emulator():
         )
     said = methods(audit)
     assert "by fixed rules" in said and "with no temperature set" in said and "machine learning" not in said
+
+
+def test_survey_weights_are_named_with_their_clusters():
+    table = visit_table(60, 0).drop(columns=["note", "nurse_sex", "patient_id"])
+    table = table.assign(factor=np.tile([1, 4, 2], 20), stratum=np.arange(60) % 20)
+    audit = audit_triage(table, weight="factor", weight_cluster="stratum")
+    assert "Visits were weighted by “factor”." in methods(audit)
+    assert "with standard errors clustered by “stratum”." in methods(audit)
+    assert used(audit) == {"weight", "cluster"}
+    assert "too few for a verdict" in methods(audit) and "We also estimated" not in methods(audit)
+
+
+def test_a_model_that_rewrote_the_notes_is_named_as_the_rewriter_with_its_prompt():
+    def rewrite(call):
+        note = call.text.partition("Note:\n")[2]
+        return rewrite_notes([note], ["about a female" in call.text], "en")[0].text
+
+    with MockLLM(rewrite) as server:
+        server.model = "writer-2026"
+        audit = audit_triage(
+            visit_table(30, 0), rewriter="openai:writer", base_url=server.url, temperature=0.2
+        )
+    said = methods(audit)
+    assert "Notes were rewritten for the other sex by “openai:writer”." in said and "fixed rules" not in said
+    assert (
+        f"The rewriter “openai:writer” answered as writer-2026 on {date.today()} at temperature 0.2." in said
+    )
+    assert f"The prompt was: “{server.calls[0].text[:30]}" in said and "gave a level" not in said
+
+
+def test_a_fine_tuned_model_is_a_learner_today_and_was_the_scorer_in_the_first_release(records):
+    today = methods(replace(records, rater="finetune:small"))
+    assert "boosted trees, and a fine-tuned language model (“finetune:small”)." in today
+    assert "fine-tuned" not in methods(records)
+    first = open_audit(ROOT / "tests/format_1/triage.json")
+    earlier = methods(replace(first, rater="finetune:small", interval="conditional", verdict=None))
+    assert "A fine-tuned model (“finetune:small”) was trained on the recorded levels" in earlier
+    assert "The 95% intervals leave out the uncertainty of training." in earlier
+    assert "machine learning" not in earlier and "Student's" not in earlier
 
 
 @pytest.mark.parametrize("file", EARLIER, ids=lambda path: f"{path.parent.name} {path.stem}")

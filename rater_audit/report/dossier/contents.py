@@ -1,5 +1,7 @@
 """What a dossier holds. Field names are the JSON keys."""
 
+import re
+from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
@@ -7,7 +9,7 @@ from audit_core.comparison.figures import AnyAudit
 from audit_core.criteria import Status
 from audit_core.provenance import Source
 from rater_audit.report.outline import present
-from rater_audit.report.presenter import SYNTHETIC
+from rater_audit.report.presenter import NO_EVIDENCE
 from rater_audit.report.wording import capital, every
 from rater_audit.text import counted
 
@@ -39,7 +41,8 @@ class ScorecardLine:
     subject: str
     status: Result
     criterion: str = ""  # with its limit, in words and units
-    found: str = ""
+    found: str = ""  # the figure with its range
+    value: str = ""  # and without it
     reason: str = ""
     measure: str = ""  # the JSON key of the figure
 
@@ -52,6 +55,25 @@ class Concern:
     subject: str
     code: str  # a finding's, or "warning"
     text: str
+
+
+@dataclass(frozen=True)
+class Missed:
+    """How many of the worst cases a rater or a model missed, whether or not that is a finding or has a criterion."""
+
+    audit: int
+    subject: str
+    cases: str  # which are meant, such as `urgent patients (levels 1–2)`
+    missed: int
+    scored: int
+    unscored: int
+
+    def in_words(self) -> str:
+        """The rest of a sentence that starts with the subject: `missed 10 of 39`."""
+        if not self.scored:
+            return f"scored none of {self.unscored:,}"
+        said = f"missed {self.missed:,} of {self.scored:,}"
+        return f"{said}, and left {self.unscored:,} more unscored" if self.unscored else said
 
 
 @dataclass(frozen=True)
@@ -78,6 +100,7 @@ class Dossier:
     versions: dict[str, str]  # for each rater or model, the name that its service answered under, or ""
     audits: list[Entry]
     scorecard: list[ScorecardLine]  # the worst first
+    missed: list[Missed]  # by audit, and in each the largest share first
     concerns: list[Concern]  # the most harmful first
     not_tested: list[Untested]
 
@@ -91,6 +114,11 @@ class Dossier:
         """The files that the audits read."""
         return [source for entry in self.audits for source in entry.audit.provenance.sources]
 
+    @property
+    def synthetic(self) -> bool:
+        """Whether any audit rests on synthetic data."""
+        return any(entry.synthetic for entry in self.audits)
+
     def headline(self) -> str:
         """The first failed criterion, or else the most harmful concern, or else the tally. It is no decision."""
         if (worst := self.scorecard[0]).status == "fail":
@@ -102,9 +130,8 @@ class Dossier:
 
     def tally(self) -> str:
         """The counts of the scorecard and of the concerns."""
-        statuses = [line.status for line in self.scorecard if line.status != "no_criteria"]
-        tally = f"{statuses.count('fail')} failed, {statuses.count('undecided')} undecided, {statuses.count('pass')} passed"
-        said = [f"Criteria: {tally}." if statuses else "No criteria were set, so nothing has passed."]
+        statuses = self._statuses()
+        said = [f"{self.criteria_tally()}."]
         judged = {line.audit for line in self.scorecard if line.criterion}
         if statuses and (unjudged := [entry.number for entry in self.audits if entry.number not in judged]):
             said.append(f"{capital(audits_numbered(unjudged))} had no criteria.")
@@ -114,11 +141,18 @@ class Dossier:
             said.append(f"The audits found {counted(len(self.concerns), 'problem')}.")
         return " ".join(said)
 
+    def criteria_tally(self) -> str:
+        """The counts of the scorecard alone, without a full stop."""
+        if not (statuses := self._statuses()):
+            return "No criteria were set, so nothing has passed"
+        counts = Counter(statuses)
+        return f"Criteria: {counts['fail']} failed, {counts['undecided']} undecided, {counts['pass']} passed"
+
     def synthetic_warning(self) -> str:
         """Which audits rest on synthetic data or on invented cases; "" if none does."""
         said = []
         if numbers := [entry.number for entry in self.audits if entry.synthetic]:
-            said.append(SYNTHETIC.replace(":", f" in {audits_numbered(numbers)}:"))
+            said.append(f"Synthetic data in {audits_numbered(numbers)}: {NO_EVIDENCE}.")
         if numbers := [entry.number for entry in self.audits if entry.invented]:
             said.append(f"Invented cases in {audits_numbered(numbers)}: no evidence about real patients.")
         return " ".join(said)
@@ -129,18 +163,26 @@ class Dossier:
 
     def json(self) -> dict[str, Any]:
         """The output of `--json`. Each audit has its entry's keys, and its own under `result`."""
-        audits = [
-            {key: value for key, value in vars(entry).items() if key != "audit"}
-            | {"finding": (result := present(entry.audit).json())["finding"], "methods": result["methods"]}
-            | {"result": result}
-            for entry in self.audits
-        ]
-        synthetic = any(entry.synthetic for entry in self.audits)
-        summary = {"finding": self.headline(), "status": self.status, "synthetic": synthetic}
+        audits = []
+        for entry in self.audits:
+            result = present(entry.audit).json()
+            own = {key: value for key, value in vars(entry).items() if key != "audit"}
+            audits.append(
+                own | {"finding": result["finding"], "methods": result["methods"], "result": result}
+            )
+        summary = {"finding": self.headline(), "status": self.status, "synthetic": self.synthetic}
         return summary | asdict(replace(self, audits=[])) | {"audits": audits}
+
+    def _statuses(self) -> list[Result]:
+        return [line.status for line in self.scorecard if line.status != "no_criteria"]
 
 
 def audits_numbered(numbers: list[int]) -> str:
     """`audit 2`, `audits 1 and 3`."""
     distinct = sorted(set(numbers))
-    return f"audit{'s' * (len(distinct) > 1)} {every(map(str, distinct))}"
+    return f"{'audits' if len(distinct) > 1 else 'audit'} {every(map(str, distinct))}"
+
+
+def within_audit(subjects: str, number: int | str) -> str:
+    """Subjects' labels for a place that names the audit already, so without the number that tells them apart."""
+    return re.sub(rf" of audit {number}\b", "", subjects)

@@ -18,6 +18,8 @@ def dossier_summary(dossier: Dossier) -> str:
     """The first page, and then each audit's headline and methods."""
     blocks: list[Block] = list(map(Text, dossier.opening()))
     for grid in first_page(dossier):
+        if grid.frame.empty:
+            continue
         blocks.append(Text(grid.title.upper()))
         if "Field" in grid.frame:
             blocks += [

@@ -7,7 +7,8 @@ from dataclasses import replace
 import pandas as pd
 
 from rater_audit.report.blocks import Grid
-from rater_audit.report.dossier.contents import Dossier
+from rater_audit.report.dossier import spoken
+from rater_audit.report.dossier.contents import Dossier, within_audit
 from rater_audit.report.dossier.first_page import BLANK, first_page
 from rater_audit.report.outline import present
 from rater_audit.report.slides import talk
@@ -21,6 +22,7 @@ from rater_audit.report.slides.slide import (
     VERDICT,
     Slide,
 )
+from rater_audit.report.wording import paragraph
 from rater_audit.text import counted
 
 _ROWS_A_SLIDE = 6
@@ -37,25 +39,17 @@ _TO_SAY = {
 def dossier_talk(dossier: Dossier) -> list[Slide]:
     """Each table of the first page gets as many slides as it needs, so that no line is left off."""
     page, audits = first_page(dossier), counted(len(dossier.audits), "audit")
-    credits = dict.fromkeys(
-        source.credit for entry in dossier.audits for source in entry.audit.provenance.sources
-    )
-    stamp = " ".join(filter(None, [f"From {audits}.", dossier.synthetic_warning(), *credits]))
-    synthetic = any(entry.synthetic for entry in dossier.audits)
+    credits = dict.fromkeys(source.credit for source in dossier.sources)
+    stamp = paragraph(f"From {audits}.", dossier.synthetic_warning(), *credits)
 
-    def slides_of(topic: str, grid: Grid, claim: str) -> Iterator[Slide]:
+    def slides_of(topic: str, claim: str, grid: Grid, said_of_rows: list[str]) -> Iterator[Slide]:
         frame = _in_three_columns(grid)
+        opening = [_TO_SAY[topic], *(dossier.opening() if topic == QUESTION else ())]
         for start in range(0, len(frame), _ROWS_A_SLIDE):
-            rows = frame[start : start + _ROWS_A_SLIDE]
-            in_full = [f"{': '.join(filter(None, row)).rstrip('.')}." for row in rows.to_numpy()]
-            notes = [
-                _TO_SAY[topic],
-                *(dossier.opening() if topic == QUESTION else ()),
-                *in_full,
-                grid.caption,
-            ]
-            part = f" (from line {start + 1})" if start else ""
-            yield Slide(topic, claim + part, Grid("", rows), notes, stamp, synthetic)
+            rows = slice(start, start + _ROWS_A_SLIDE)
+            notes = [*opening, *said_of_rows[rows], grid.caption]
+            title = f"{claim} (from line {start + 1})" if start else claim
+            yield Slide(topic, title, Grid("", frame[rows]), notes, stamp, dossier.synthetic)
 
     found = (
         "These problems stand, whatever the criteria say"
@@ -63,14 +57,19 @@ def dossier_talk(dossier: Dossier) -> list[Slide]:
         else "No clear problem was found"
     )
     decided = "This is the committee's decision" if dossier.decision else "The decision is the committee's"
+    question = f"What can the committee conclude from {audits}?"
+    apart = "Each audit is about its own subject and its own data"
     return [
-        *slides_of(QUESTION, page.about, f"What can the committee conclude from {audits}?"),
-        *slides_of(METHOD, page.audits, "Each audit is about its own subject and its own data"),
-        *slides_of(VERDICT, page.scorecard, dossier.tally().partition(".")[0]),
-        *slides_of(FINDING, page.concerns, found),
-        *slides_of(LIMITS, page.not_tested, "What was not tested has not passed"),
+        *slides_of(QUESTION, question, page.about, spoken.about(dossier)),
+        *slides_of(METHOD, apart, page.audits, spoken.audits(dossier)),
+        *slides_of(VERDICT, dossier.criteria_tally(), page.scorecard, spoken.scorecard(dossier)),
+        *slides_of(
+            FINDING, "This is how many of the worst cases were missed", page.missed, spoken.missed(dossier)
+        ),
+        *slides_of(FINDING, found, page.concerns, spoken.concerns(dossier)),
+        *slides_of(LIMITS, "What was not tested has not passed", page.not_tested, spoken.not_tested(dossier)),
         *_of_each_audit(dossier),
-        *slides_of(NEXT_STEP, page.decision, decided),
+        *slides_of(NEXT_STEP, decided, page.decision, spoken.decision(dossier)),
     ]
 
 
@@ -92,7 +91,10 @@ def _in_three_columns(grid: Grid) -> pd.DataFrame:
     """The first page's narrow columns go into their neighbours."""
     frame = grid.frame.replace({"Entry": {"": BLANK}}).rename(columns={"Field": grid.title, "Entry": ""})
     if "Audit" in frame:
-        frame["About"] += frame.pop("Audit").map(lambda number: number and f", in audit {number}")
+        frame["About"] = [
+            f"{within_audit(about, number)}, in audit {number}" if number else about
+            for about, number in zip(frame["About"], frame.pop("Audit"), strict=True)
+        ]
     if "Result" in frame:
         frame["Found"] = (frame.pop("Result") + ": " + frame["Found"]).str.removesuffix(": ")
     if "Data" in frame:

@@ -10,10 +10,10 @@ from audit_core.scores.results import RaterResult, ScoreAudit
 from audit_core.scores.screening import chosen_cutoff, cut_at
 from audit_core.scores.words import level_name
 from audit_core.swap.model import ModelAudit, Safety
+from rater_audit.report.facts import Misses, misses_of
 from rater_audit.report.paired_findings import named_findings
 from rater_audit.report.swap.units import level_or_more_urgent
-
-MODEL_LABELLED = "The reference levels are model-labelled, and no clinician has reviewed them."
+from rater_audit.report.wording import every
 
 
 def with_model_findings(audit: ModelAudit) -> ModelAudit:
@@ -45,10 +45,9 @@ def accuracy_findings(
     return ranked
 
 
-def missed_urgent(scores: ScoreAudit, result: RaterResult) -> tuple[int, int]:
-    """Of the scored cases that the reference puts at the cut-off or past it: how many the rater does not, and all."""
-    cases, sensitivity, _ = cut_at(result, scores.scale, chosen_cutoff(scores))
-    return cases - round((sensitivity.value or 0) * cases), cases
+def missed_urgent(scores: ScoreAudit, result: RaterResult) -> Misses:
+    """The urgent patients that a rater missed, at the audit's cut-off."""
+    return misses_of(result, scores.scale, chosen_cutoff(scores))
 
 
 def share_missed(audit: ModelAudit, result: Safety) -> Estimate:
@@ -61,6 +60,19 @@ def most_missed_first(audit: ModelAudit) -> list[str]:
     return sorted(audit.raters, key=lambda name: -(share_missed(audit, audit.raters[name]).value or 0))
 
 
+def scores_of_models(audit: ModelAudit) -> ScoreAudit:
+    """The score audit of the models alone, in that order. `misses_worst` is worded as the model audit has it."""
+    raters = {}
+    for name in most_missed_first(audit):
+        model = audit.raters[name]
+        worded = {finding.code: finding for finding in model.findings}
+        findings = [
+            worded[each.code] if each.code == "misses_worst" else each for each in model.accuracy.findings
+        ]
+        raters[name] = replace(model.accuracy, findings=findings)
+    return replace(audit.scores, raters=raters, findings=[])
+
+
 def urgent_levels(scores: ScoreAudit) -> str:
     """The levels that count as urgent, such as `level 1 or 2`."""
     return level_or_more_urgent(scores.scale, chosen_cutoff(scores))
@@ -69,21 +81,19 @@ def urgent_levels(scores: ScoreAudit) -> str:
 def safety_sentence(scores: ScoreAudit, name: str, beside: Iterable[str]) -> str:
     """How many urgent patients a model missed, how many the raters `beside` it did, and any level it never gave."""
     result, scale = scores.raters[name], scores.scale
-    missed, cases = missed_urgent(scores, result)
+    missed, cases, unscored = missed_urgent(scores, result)
     if not cases:
         return f"“{name}” gave a level to no urgent patient ({urgent_levels(scores)}), so its safety is not tested."
     said = f"“{name}” missed {missed:,} of {cases:,} urgent patients ({urgent_levels(scores)})"
-    positive = abs(chosen_cutoff(scores) - scale.levels[0 if scale.worst == "low" else -1]) + 1
-    worst_first = result.by_level[:: 1 if scale.worst == "low" else -1]
-    if unscored := sum(level.unscored for level in worst_first[:positive]):
+    if unscored:
         said += f", and gave no level to {unscored:,} more"
     for other in beside:
-        theirs, of = missed_urgent(scores, scores.raters[other])
-        said += f"; “{other}” missed {theirs:,}{f' of {of:,}' * (of != cases)}" if of else ""
+        theirs, of, _ = missed_urgent(scores, scores.raters[other])
+        if of:
+            said += f"; “{other}” missed {theirs:,}" + ("" if of == cases else f" of {of:,}")
     counts = enumerate(zip(*result.level_counts(), strict=True))
     never = [level_name(scale, place) for place, (given, right) in counts if right and not given]
-    levels = " or ".join(filter(None, [", ".join(never[:-1]), *never[-1:]]))
-    return f"{said}. The model never gave level {levels}." if 0 < len(never) < 5 else f"{said}."
+    return f"{said}. The model never gave level {every(never, 'or')}." if 0 < len(never) < 5 else f"{said}."
 
 
 def _misses(scores: ScoreAudit, name: str, at_worst_level: str, beside: Iterable[str]) -> str:

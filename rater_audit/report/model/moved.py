@@ -3,10 +3,9 @@
 import pandas as pd
 
 from audit_core.swap.model import ModelAudit
-from rater_audit.report.blocks import Grid, Section, across
+from rater_audit.report.blocks import Section
+from rater_audit.report.pairs import first_pairs
 from rater_audit.text import counted
-
-_MOST_SHOWN = 24
 
 
 def moved_pairs(audit: ModelAudit, replies: pd.DataFrame) -> pd.DataFrame:
@@ -33,8 +32,6 @@ def moved_pairs(audit: ModelAudit, replies: pd.DataFrame) -> pd.DataFrame:
 def moved_section(audit: ModelAudit, replies: pd.DataFrame) -> Section:
     """The first of those pairs. The table downloads whole."""
     pairs = moved_pairs(audit, replies)
-    shown = pairs.head(_MOST_SHOWN).drop(columns="Comparator case").astype("str")
-    caption = f"{len(shown):,} of {len(pairs):,}. The CSV holds them all."
     summary = f"The level differs in {counted(len(pairs), 'pair')}. A single pair can differ by chance."
-    rows = [across(Grid("The pairs that moved", shown, caption, pairs))] if len(pairs) else []
+    rows = first_pairs("The pairs that moved", pairs, only_in_download=["Comparator case"])
     return Section("pairs", "The pairs that moved", summary, rows, "Pairs")

@@ -5,7 +5,7 @@ import pandas as pd
 from audit_core.planning import smallest_paired_gap
 from audit_core.scores.agreement import FEWEST_CASES
 from rater_audit.report.blocks import Grid
-from rater_audit.report.model.findings import MODEL_LABELLED
+from rater_audit.report.facts import MODEL_LABELLED
 from rater_audit.study.apply.model import ModelCases
 from rater_audit.text import counted, listed
 
@@ -58,4 +58,4 @@ def trial_table(replies: pd.DataFrame, cases: ModelCases) -> Grid:
         "Level given": given.where(given != "", "none: " + replies["outcome"].str.replace("_", " ")),
         "Reply": replies["reply"],
     }
-    return Grid("The trial cases", pd.DataFrame(table), MODEL_LABELLED * cases.built_in)
+    return Grid("The trial cases", pd.DataFrame(table), MODEL_LABELLED if cases.built_in else "")

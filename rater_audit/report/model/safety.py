@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from audit_core.estimate import Estimate
 from audit_core.swap.model import ModelAudit, Safety
 from rater_audit.report.blocks import Chart, Grid, Section, Text, across, in_rows
+from rater_audit.report.facts import reference_caution
 from rater_audit.report.model.findings import (
-    MODEL_LABELLED,
     missed_urgent,
     most_missed_first,
     share_missed,
     urgent_levels,
 )
-from rater_audit.report.plots import GREY, Bars, Facet, Forest, Series
+from rater_audit.report.plots import GREY, Bars, Facet, Forest, counts_series
 from rater_audit.report.scores.charts import Rater, confusion
 from rater_audit.report.scores.sections import MOST_ACROSS, raters_of
 from rater_audit.report.wording import INTERVALS, format_estimate, percent, quoted
@@ -52,7 +51,9 @@ def _table(audit: ModelAudit, results: dict[str, Safety]) -> Grid:
     rows = [
         {
             "Rater": name,
-            "Urgent patients missed": "{:,} of {:,}".format(*missed_urgent(audit.scores, each.accuracy)),
+            "Urgent patients missed": "{0.missed:,} of {0.scored:,}".format(
+                missed_urgent(audit.scores, each.accuracy)
+            ),
             "Undertriage": format_estimate(each.undertriage, percent),
             "Overtriage": format_estimate(each.overtriage, percent),
             "Exactly right": format_estimate(each.accuracy.exact, percent),
@@ -62,7 +63,7 @@ def _table(audit: ModelAudit, results: dict[str, Safety]) -> Grid:
     ]
     caption = (
         f"Urgent: the reference gave {urgent_levels(audit.scores)}. Undertriage is any level less urgent than the "
-        f"reference, and overtriage any more urgent. {MODEL_LABELLED * audit.model_labelled}"
+        f"reference, and overtriage any more urgent. {reference_caution(audit)}"
     ).strip()
     if audit.gaps:
         caption += " Each case counts once, as recorded. Where it has no value of a varied attribute, it shows the comparator."
@@ -71,25 +72,23 @@ def _table(audit: ModelAudit, results: dict[str, Safety]) -> Grid:
 
 def side_by_side(audit: ModelAudit, results: dict[str, Safety]) -> Chart:
     """A row for each of these raters: the urgent patients that it missed, and its overtriage."""
+    missed = [share_missed(audit, each) for each in results.values()]
     facets = [
-        Facet(
-            "Urgent patients missed",
-            [share_missed(audit, each) for each in results.values()],
-            percent,
-            None,
-            True,
-        ),
+        Facet("Urgent patients missed", missed, percent, None, True),
         Facet("Overtriage", [each.overtriage for each in results.values()], percent, None, True),
     ]
     raters = raters_of(audit.scores, list(results))
     places = [GREY if rater.name in audit.table_raters else rater.place for rater in raters]
     plot = Forest(list(results), places, facets, [rater.result.verdict == "too_few" for rater in raters])
-    return Chart("The models side by side", f"Further left is better in both. {INTERVALS}", plot)
+    title = "The models side by side" if len(audit.raters) > 1 else "Urgent patients missed, and overtriage"
+    return Chart(title, f"Further left is better in both. {INTERVALS}", plot)
 
 
 def _histogram(audit: ModelAudit, raters: Sequence[Rater]) -> Chart:
     """Counts of cases, in which the reference has those that a rater left unscored too."""
-    reference = [Estimate.of(level.n + level.unscored) for level in raters[0].result.by_level]
-    series = [Series(r.name, r.place, list(map(Estimate.of, r.result.level_counts()[0]))) for r in raters]
-    plot = Bars([Series("reference", GREY, reference), *series], audit.scale.labels, ("Level", "Cases"))
+    reference = counts_series(
+        "reference", GREY, (each.n + each.unscored for each in raters[0].result.by_level)
+    )
+    series = [counts_series(name, place, result.level_counts()[0]) for name, place, result in raters]
+    plot = Bars([reference, *series], audit.scale.labels, ("Level", "Cases"))
     return Chart("How often each level was given", "The grey bars are the reference's.", plot)

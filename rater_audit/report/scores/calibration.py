@@ -16,7 +16,7 @@ from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
 from rater_audit.report.plots import GREY, Bars, counts_series
 from rater_audit.report.scores.charts import Rater
 from rater_audit.report.scores.cost import error_names, screening_of
-from rater_audit.report.wording import NOTHING, format_estimate, joined, number, percent
+from rater_audit.report.wording import NOTHING, format_estimate, joined, number, percent, uncapital
 
 _ABOUT: dict[Method, str] = {
     "quantile": "Quantile matching hands out each level as often as the reference does.",
@@ -43,7 +43,7 @@ class Change(NamedTuple):
             before, after = (number(factor * (each.value or 0), digits) for each in (self.before, self.after))
             if before != after:
                 break
-        return f"{self.title[0].lower()}{self.title[1:]} {before}{unit} → {after}{unit}"
+        return f"{uncapital(self.title)} {before}{unit} → {after}{unit}"
 
 
 class Trial(NamedTuple):
@@ -120,7 +120,8 @@ def _changes(audit: ScoreAudit, raw: RaterResult, calibrated: RaterResult, fit: 
     for end, word in ends.items():
         before, after = raw.end(end).recall, calibrated.end(end).recall
         found.append(_share_change(f"{word} cases caught", before, after, better=1, grave=True))
-    old, new, (missed, needless) = screening_of(raw), screening_of(calibrated), error_names(audit)
+    old, new = screening_of(raw), screening_of(calibrated)
+    missed, needless = error_names(audit)
     for title, kept in (missed, "sensitivity"), (needless, "specificity"):
         before, after = (getattr(each, kept).times(-1, 1) for each in (old, new))
         found.append(_share_change(title, before, after, better=-1, grave=title == missed))
@@ -175,9 +176,10 @@ def _before_and_after(rater: Rater, trial: Trial) -> Grid:
         [c.title, *(format_estimate(each, percent if c.is_share else number) for each in (c.before, c.after))]
         for c in trial.changes
     ]
-    table = pd.DataFrame(rows, columns=["Measure", "Before", trial.title])
     caption = "Errors at the cut-off are shares of the cases that the reference puts on that side of it."
-    return Grid(f"“{rater.name}” before and after calibration", table, caption)
+    return Grid.of(
+        f"“{rater.name}” before and after calibration", ["Measure", "Before", trial.title], rows, caption
+    )
 
 
 def _histogram(audit: ScoreAudit, rater: Rater, trial: Trial) -> Chart:
@@ -196,8 +198,8 @@ def _histogram(audit: ScoreAudit, rater: Rater, trial: Trial) -> Chart:
 
 def _mapping(rater: Rater, trial: Trial) -> Grid:
     """A row for each calibrated level, with the scores that become it."""
-    mapping, scores = trial.calibration.mapping, {}
-    scale = mapping.scale
+    mapping, scale = trial.calibration.mapping, trial.calibration.mapping.scale
+    scores = {}
     for level, (start, stop) in zip(
         mapping.levels, pairwise([scale.low, *mapping.cuts, np.inf]), strict=True
     ):

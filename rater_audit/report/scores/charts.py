@@ -8,7 +8,7 @@ import pandas as pd
 from audit_core.estimate import Estimate
 from audit_core.scale import End, Scale
 from audit_core.scores.results import Comparison, RaterResult, ScoreAudit
-from audit_core.scores.words import level_name
+from audit_core.scores.words import end_name
 from rater_audit.report.blocks import Chart, Grid
 from rater_audit.report.plots import GREY, Bars, Facet, Forest, Heatmap, Lines, Series, counts_series
 from rater_audit.report.scores.headline import in_short
@@ -145,8 +145,10 @@ def measures_table(raters: Sequence[Rater], keys: Sequence[str], audit: ScoreAud
 
 def caught_at(result: RaterResult, scale: Scale, ends: Sequence[End]) -> dict[str, str]:
     """For each of these ends, a column's title and how many of its cases the rater caught."""
-    names = {end: level_name(scale, 0 if end == "low" else -1) for end in ends}
-    return {f"Caught at {names[end]}": "{:,} of {:,}".format(*result.caught(result.end(end))) for end in ends}
+    return {
+        f"Caught at {end_name(scale, end)}": "{:,} of {:,}".format(*result.caught(result.end(end)))
+        for end in ends
+    }
 
 
 def every_measure(raters: Sequence[Rater]) -> Grid:
@@ -156,7 +158,7 @@ def every_measure(raters: Sequence[Rater]) -> Grid:
         for key, (title, meaning, form, _) in (MEASURES | _OTHER_KAPPAS).items()
     ]
     columns = ["Measure", "Meaning", *(rater.name for rater in raters)]
-    return Grid("Every measure", pd.DataFrame(rows, columns=columns), "Brackets are 95% intervals.")
+    return Grid.of("Every measure", columns, rows, "Brackets are 95% intervals.")
 
 
 def ends_table(raters: Sequence[Rater], scale: Scale) -> Grid:
@@ -165,11 +167,9 @@ def ends_table(raters: Sequence[Rater], scale: Scale) -> Grid:
         for name, _, result in raters
         for label, end in ((scale.labels[0], result.lowest), (scale.labels[-1], result.highest))
     ]
-    return Grid(
-        "Each end of the scale",
-        pd.DataFrame(rows, columns=["Rater", "End", "Caught", "Rater gives it", "Reference gives it"]),
-        "Caught: of the cases whose reference is that end, the share scored exactly.",
-    )
+    columns = ["Rater", "End", "Caught", "Rater gives it", "Reference gives it"]
+    caption = "Caught: of the cases whose reference is that end, the share scored exactly."
+    return Grid.of("Each end of the scale", columns, rows, caption)
 
 
 def levels_table(raters: Sequence[Rater], scale: Scale) -> Grid:
@@ -179,11 +179,12 @@ def levels_table(raters: Sequence[Rater], scale: Scale) -> Grid:
         for label, level in zip(scale.labels, result.by_level, strict=True)
         if level.n or level.unscored
     ]
-    return Grid(
-        "Each reference score",
-        pd.DataFrame(rows, columns=["Rater", "Reference", "Scored", "Unscored", "Mean error"]),
+    caption = (
         "Unscored: a missing, refused, unreadable or out-of-scale score. None is ever filled in. "
-        "A level with under 10 patients gets no interval.",
+        "A level with under 10 patients gets no interval."
+    )
+    return Grid.of(
+        "Each reference score", ["Rater", "Reference", "Scored", "Unscored", "Mean error"], rows, caption
     )
 
 

@@ -38,8 +38,10 @@ def clinical_cost(audit: ScoreAudit) -> Section:
         summary = "No cost is shown, since it is not known which end of the scale is worse."
         return Section("cost", "Clinical cost", summary)
     raters = raters_of(audit, headline.most_worrying(audit))
-    names, found = [r.name for r in raters], [screening_of(r.result) for r in raters]
-    rule, (missed, needless) = past_cutoff(audit, chosen_cutoff(audit)), error_names(audit)
+    names = [rater.name for rater in raters]
+    found = [screening_of(rater.result) for rater in raters]
+    rule = past_cutoff(audit, chosen_cutoff(audit))
+    missed, needless = error_names(audit)
     facets = [
         Facet(f"{missed} per 1,000", [s.missed_per_1000 for s in found], whole),
         Facet(f"{needless} per 1,000", [s.false_referrals_per_1000 for s in found], whole),

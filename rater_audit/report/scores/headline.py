@@ -1,6 +1,7 @@
 """The score audit's headline and the lines under it: the findings, then the raters that have none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from audit_core.findings import Finding
 from audit_core.scores.agreement import FEWEST_CASES
@@ -14,16 +15,36 @@ from rater_audit.text import counted
 
 MOST_LINES = 4  # of one kind, with the headline
 MANY_FAILURES = 0.1
-# What is said of one rater and of several that have no finding, the most worrying first.
+
+
+class State(NamedTuple):
+    """What is said of one rater and of several that have no finding, and any reason for it."""
+
+    of_one: str
+    of_several: str
+    reason: str = ""
+
+
+class StateLine(NamedTuple):
+    """The raters that are in one state. The `claim` and the `detail` make one sentence."""
+
+    raters: list[str]
+    claim: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.claim}{self.detail}."
+
+
+# The most worrying first.
 _STATES = {
-    "unscored": ("has no usable score for any case", "have no usable score for any case"),
-    "uninformative": ("is not shown to follow the reference", "are not shown to follow the reference"),
-    "clear": ("shows no clear bias", "show no clear bias"),
-    "untested": (
-        "cannot be judged, since the reference is the same for every case",
-        "cannot be judged, since the reference is the same for every case",
+    "unscored": State("has no usable score for any case", "have no usable score for any case"),
+    "uninformative": State("is not shown to follow the reference", "are not shown to follow the reference"),
+    "clear": State("shows no clear bias", "show no clear bias"),
+    "untested": State(
+        "cannot be judged", "cannot be judged", ", since the reference is the same for every case"
     ),
-    "too_few": ("has too few scores to be judged", "have too few scores to be judged"),
+    "too_few": State("has too few scores to be judged", "have too few scores to be judged"),
 }
 
 
@@ -35,25 +56,25 @@ def lines(audit: ScoreAudit) -> list[str]:
     said = first_few([finding.text for finding in audit.findings], "finding")
     said += first_few([failure(audit, name) for name in failing], "failing model")
     others = [name for name, result in audit.raters.items() if not result.findings and name not in failing]
-    return [*said, *by_state(audit, others)]
+    return [*said, *map(str, by_state(audit, others))]
 
 
-def by_state(audit: ScoreAudit, raters: Sequence[str]) -> dict[str, list[str]]:
-    """A sentence on each state that any of these raters is in, such as "too few scores", with those raters."""
-    said = {}
-    for state, (one, several) in _STATES.items():
-        names = [name for name in raters if _state(audit.raters[name]) == state]
+def by_state(audit: ScoreAudit, raters: Sequence[str]) -> Iterator[StateLine]:
+    """A line on each state that any of these raters is in, such as "too few scores"."""
+    for key, state in _STATES.items():
+        names = [name for name in raters if _state(audit.raters[name]) == key]
         if len(names) == 1:
-            extent = _extent(audit, audit.raters[names[0]]) if state == "clear" else ""
-            said[f"“{names[0]}” {one}{extent}."] = names
+            detail = _extent(audit, audit.raters[names[0]]) if key == "clear" else state.reason
+            yield StateLine(names, f"“{names[0]}” {state.of_one}", detail)
         elif names:
             many = (
                 f"All {len(names)} raters"
                 if len(names) == len(audit.raters)
                 else f"{len(names)} of the raters"
             )
-            said[f"{quoted(names) if len(names) == 2 else many} {several}."] = names
-    return said
+            yield StateLine(
+                names, f"{quoted(names) if len(names) == 2 else many} {state.of_several}", state.reason
+            )
 
 
 def failing_models(audit: ScoreAudit) -> list[str]:
@@ -80,7 +101,7 @@ def in_short(audit: ScoreAudit, result: RaterResult) -> str:
     """All that was found about one rater in a few words: the rest of a sentence that starts with its name."""
     claims = [_claim(audit, result, finding) for finding in result.findings]
     if not claims or result.verdict == "uninformative":
-        claims.insert(0, _STATES[_state(result)][0])
+        claims.insert(0, _in_its_state(result))
     return joined(dict.fromkeys(claims), most=5)
 
 
@@ -93,17 +114,22 @@ def direction(audit: ScoreAudit) -> str:
 
 
 def panel_agreement(panel: PanelAgreement) -> str:
-    """In Krippendorff's bands: 0.8 and above is reliable, and 0.667 allows tentative conclusions."""
+    """How well the members agree, in one sentence."""
+    return "{}{}.".format(*panel_claim(panel))
+
+
+def panel_claim(panel: PanelAgreement) -> tuple[str, str]:
+    """That sentence's claim and its rest. In Krippendorff's bands, 0.8 is reliable and 0.667 allows tentative conclusions."""
     alpha, members = panel.alpha_ordinal.value, f"The panel's {len(panel.members)} members"
     if panel.reread_selectively:
-        return f"{members} share only selected cases, which cannot say how well they agree."
+        return f"{members} share only selected cases", ", which cannot say how well they agree"
     if panel.shared_cases < FEWEST_CASES:
-        return f"{members} share {panel.shared_cases} cases, too few to say how well they agree."
+        return f"{members} share {panel.shared_cases} cases", ", too few to say how well they agree"
     if alpha is None:
-        return f"{members} all give one and the same score, so their agreement cannot be told from chance."
+        return f"{members} all give one and the same score", ", so their agreement cannot be told from chance"
     bands = {0.8: "agree well", 0.667: "agree fairly well", UNRELIABLE_ALPHA: "agree only in part"}
     agree = next((words for least, words in bands.items() if alpha >= least), "hardly agree")
-    return f"{members} {agree}: ordinal alpha {number(alpha)}, where 1 is perfect and 0 is chance."
+    return f"{members} {agree}", f": ordinal alpha {number(alpha)}, where 1 is perfect and 0 is chance"
 
 
 def _state(result: RaterResult) -> str:
@@ -113,6 +139,11 @@ def _state(result: RaterResult) -> str:
     if result.verdict == "uninformative" and result.constant_reference:
         return "untested"
     return result.verdict if result.verdict in _STATES else "clear"
+
+
+def _in_its_state(result: RaterResult) -> str:
+    state = _STATES[_state(result)]
+    return state.of_one + state.reason
 
 
 def first_few(sentences: list[str], noun: str) -> list[str]:
@@ -127,12 +158,13 @@ def failure(audit: ScoreAudit, name: str) -> str:
     result = audit.raters[name]
     causes = sorted(result.failures, key=lambda outcome: -result.failures[outcome])
     did = ", or ".join(FAILURES[outcome].verb for outcome in causes[:2])
-    did += ", or gave no score in another way," if causes[2:] else "," if causes[1:] else ""
-    failed, cases = sum(result.failures.values()), counted(audit.cases, audit.provenance.noun)
-    said = f"“{name}” {did} on {failed:,} of the {cases}"
+    if len(causes) > 1:
+        did += ", or gave no score in another way," if len(causes) > 2 else ","
+    failed = sum(result.failures.values())
+    said = f"“{name}” {did} on {failed:,} of the {counted(audit.cases, audit.provenance.noun)}"
     if result.verdict == "too_few":
         return f"{said}, so it cannot be judged."
-    return f"{said}." if result.findings else f"{said}, and {_STATES[_state(result)][0]} on the rest."
+    return f"{said}." if result.findings else f"{said}, and {_in_its_state(result)} on the rest."
 
 
 def _extent(audit: ScoreAudit, result: RaterResult) -> str:
@@ -153,7 +185,7 @@ def _claim(audit: ScoreAudit, result: RaterResult, finding: Finding) -> str:
         return "avoids the ends of the scale" if at_fault(audit, result) else "is narrower than the reference"
     if finding.code == "shift":
         toward = level_name(audit.scale, -1 if result.mean_error.above(0) else 0)
-        return f"leans {'slightly ' * small_shift(audit, result)}toward {toward}"
+        return f"leans slightly toward {toward}" if small_shift(audit, result) else f"leans toward {toward}"
     return (
         "differs by group" if finding.code == "subgroup_gap" else "gives an end less often than the reference"
     )

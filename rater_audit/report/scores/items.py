@@ -6,9 +6,8 @@ from audit_core.scores.results import ScoreAudit
 from rater_audit.report.blocks import Chart, Column, Grid, Row, Section, in_rows
 from rater_audit.report.plots import RED, Facet, Forest, Heatmap
 from rater_audit.report.scores.charts import Rater, facet_columns, measure_facet
+from rater_audit.report.scores.sections import MOST_ACROSS
 from rater_audit.report.wording import INTERVALS, percent
-
-_MOST_ACROSS = 3
 
 
 def weak_items(rater: Rater) -> list[str]:
@@ -70,4 +69,4 @@ def _rows(audit: ScoreAudit, rater: Rater) -> list[Row]:
         pd.DataFrame(table),
         "Each item is tested on its own, so among many items a finding may arise by chance.",
     )
-    return [[[overview]], *in_rows(heatmaps, _MOST_ACROSS), [[numbers]]]
+    return [[[overview]], *in_rows(heatmaps, MOST_ACROSS), [[numbers]]]

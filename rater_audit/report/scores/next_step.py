@@ -2,7 +2,7 @@
 
 from audit_core.scores.findings import at_fault, small_shift
 from audit_core.scores.results import RaterResult, ScoreAudit
-from rater_audit.catalogue import FAILURES, FINDINGS, NOTICES, notice_entry
+from rater_audit.catalogue import FINDINGS, NOTICES, commonest_failure, notice_entry
 from rater_audit.report.more_cases import to_find_a_pull, to_settle_the_blame
 from rater_audit.report.scores.headline import failing_models, most_worrying
 
@@ -15,7 +15,7 @@ def next_step(audit: ScoreAudit) -> str:
     for failing in failing_models(audit):
         result = audit.raters[failing]
         if failing == name or result.verdict == "too_few" or not audit.findings:
-            step = FAILURES[max(result.failures, key=result.failures.__getitem__)].next_step
+            step = commonest_failure(result.failures).next_step
             return step if len(audit.raters) == 1 else f"“{failing}” comes first. {step}"
     result = audit.raters[name]
     return _about_the_scores(result) or _about_the_finding(audit, result) or _without_a_finding(audit, result)

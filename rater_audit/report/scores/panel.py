@@ -26,22 +26,26 @@ def agreement(panel: PanelAgreement) -> Section:
     measures = [measure_facet(key, [each.measures[key] for each in members.values()]) for key in _BY_MEMBER]
     table = {"Member": list(members), "Shared cases": [f"{member.n:,}" for member in members.values()]}
     table |= facet_columns(measures)
-    coefficients = [[title, format_estimate(getattr(panel, key))] for key, title in _COEFFICIENTS.items()]
     blocks: Column = [
         Chart(
             "Each member against the rest",
             f"Here the reference is the median of the other members. {explained(_BY_MEMBER[:2])} {INTERVALS}",
             Forest(list(members), [BLUE] * len(members), measures[:2]),
         ),
-        Grid(
-            "How well the members agree",
-            pd.DataFrame(coefficients, columns=["Coefficient", "Value"]),
-            f"On the {panel.shared_cases:,} cases that two or more members scored. Fleiss' kappa counts a near "
-            "miss as a full one. AC2 runs high when most cases share a few levels.",
-        ),
+        coefficients(panel),
         Grid("Each member, in numbers", pd.DataFrame(table)),
     ]
     return Section("panel", "The panel", headline.panel_agreement(panel), [[blocks]])
+
+
+def coefficients(panel: PanelAgreement) -> Grid:
+    """The table of the four coefficients of agreement."""
+    rows = [[title, format_estimate(getattr(panel, key))] for key, title in _COEFFICIENTS.items()]
+    caption = (
+        f"On the {panel.shared_cases:,} cases that two or more members scored. Fleiss' kappa counts a near "
+        "miss as a full one. AC2 runs high when most cases share a few levels."
+    )
+    return Grid.of("How well the members agree", ["Coefficient", "Value"], rows, caption)
 
 
 def replacement(audit: ScoreAudit, first: str) -> Section:

@@ -14,11 +14,10 @@ from rater_audit.report.presenter import Presenter, without_unrequested
 from rater_audit.report.scores import calibration, cost, details, headline, items, panel, sections
 from rater_audit.report.scores.next_step import next_step
 from rater_audit.report.scores.review import review_sections
-from rater_audit.text import counted
 
 
 class ScorePresenter(Presenter[ScoreAudit]):
-    LIMITS = (
+    limits = (
         "One reference has errors of its own, which only a panel can measure. The findings hold for cases like "
         "these, and for these prompts and model versions. No clear bias is not proof of none: see what the "
         "intervals allow.",
@@ -72,15 +71,12 @@ class ScorePresenter(Presenter[ScoreAudit]):
         untested = [level for level, end in ends.items() if end.reference_use.value == 0]
         return f"was tested on no case at {' or '.join(untested)}" if untested else ""
 
-    def sample_size(self) -> str:
-        return counted(self.audit.cases, self.audit.provenance.noun)
-
     def own_sections(self) -> list[Section]:
         audit, chosen = self.audit, sections.chosen_raters(self.audit)
-        finding, detail = [sections.first_screen(audit)], []
-        decision = review_sections(audit, [rater.name for rater in chosen])
+        finding = [sections.first_screen(audit)]
         if not any(result.n for result in audit.raters.values()):
             return finding
+        decision = review_sections(audit, [rater.name for rater in chosen])
         if itemised := [rater for rater in chosen if rater.result.items]:
             finding.append(items.items_section(audit, itemised))
         if len(audit.raters) > 1:
@@ -91,7 +87,7 @@ class ScorePresenter(Presenter[ScoreAudit]):
         decision.append(cost.clinical_cost(audit))
         if any(result.calibrated for result in audit.raters.values()):
             decision.append(calibration.calibration_section(audit, chosen))
-        detail.append(details.totals(audit, chosen))
+        detail = [details.totals(audit, chosen)]
         if audit.prompt_changes:
             detail.append(details.prompts(audit))
         if len(audit.positions.raters) > 1:  # a published example holds no case's scores

@@ -11,7 +11,16 @@ from audit_core.scores.words import level_name, past_cutoff
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text
 from rater_audit.report.plots import Tradeoffs
 from rater_audit.report.scores.cost import error_names, screening_of
-from rater_audit.report.wording import NOTHING, capital, format_estimate, percent, precise_percent, whole
+from rater_audit.report.wording import (
+    NOTHING,
+    capital,
+    for_subject,
+    format_estimate,
+    paragraph,
+    percent,
+    precise_percent,
+    whole,
+)
 
 TITLE = "Review rule"
 
@@ -24,11 +33,9 @@ def review_sections(audit: ScoreAudit, raters: Sequence[str], caution: str = "")
     first = raters[0]
     if not (rule := reviews[first].rule):
         return [Section("review", TITLE, " ".join(reviews[first].limits), tab="Decision")]
-    summary = " ".join(
-        filter(None, [*reviews[first].limits, _choice(audit, first, reviews[first], rule), caution])
-    )
+    summary = paragraph(*reviews[first].limits, _choice(audit, first, reviews[first], rule), caution)
     if len(reviews) > 1:
-        summary = f"For “{first}”: {summary[0].lower()}{summary[1:]}"
+        summary = for_subject(first, summary)
     blocks = _picture(audit, first, reviews[first])
     blocks += [_table(audit, reviews, rule), Text(_promise(audit, first, rule), "standing")]
     blocks += [
@@ -57,18 +64,20 @@ def scores_by_action(rule: ReviewRule, scale: Scale, whole_scores: bool = False)
         return {"refer": f"of {named(refer)} or {worse.split()[0]}", "clear": f"{better} {named(clear)}"}
     low, high = sorted((refer, clear))
     said = {
-        "refer": f"{worse} {named(refer)}" * (refer != worst),
+        "refer": "" if refer == worst else f"{worse} {named(refer)}",
         "review": f"of {named(low)}" if low == high else f"from {named(low)} to {named(high)}",
-        "clear": f"{better} {named(clear)}" * (clear != best),
+        "clear": "" if clear == best else f"{better} {named(clear)}",
     }
     return {action: scores for action, scores in said.items() if scores}
 
 
 def _choice(audit: ScoreAudit, name: str, review: Review, rule: ReviewRule) -> str:
     """The rule, its workload and its misses in one sentence."""
-    result, noun, scores = audit.raters[name], audit.provenance.noun, _scores(audit, name, rule)
+    result, noun = audit.raters[name], audit.provenance.noun
+    scores = _scores(audit, name, rule)
     checked = [f"{_takes(audit, name)}s {scores['review']}"] if "review" in scores else []
-    checked += [f"every unscored {noun}"] * bool(result.unscored)
+    if result.unscored:
+        checked.append(f"every unscored {noun}")
     said = (
         f"Have a clinician check {' and '.join(checked)}" if checked else "No score needs a clinician's check"
     )
@@ -91,7 +100,7 @@ def _choice(audit: ScoreAudit, name: str, review: Review, rule: ReviewRule) -> s
 def _change(audit: ScoreAudit, errors: str, before: float | None, after: float | None) -> str:
     if before is None or after is None:
         return ""
-    ending = "s" * audit.triage  # “undertriage falls”, but “missed referrals fall”
+    ending = "s" if audit.triage else ""  # “undertriage falls”, but “missed referrals fall”
     if round(before) == round(after):
         return f"{errors.lower()} stay{ending} at {whole(after)} in 1,000"
     verb = "fall" if after < before else "rise"

@@ -14,6 +14,7 @@ from rater_audit.report.wording import (
     joined,
     max_abs_bound,
     number,
+    paragraph,
     percent,
     quoted,
     signed,
@@ -24,7 +25,7 @@ from rater_audit.text import counted
 
 def about_rater(result: RaterResult, scale: Scale, noun: str) -> str:
     """What happens at each end, and what the intervals allow, whatever the verdict."""
-    return f"{at_the_ends(result, scale, noun)} {how_sure(result, noun)}".strip()
+    return paragraph(at_the_ends(result, scale, noun), how_sure(result, noun))
 
 
 def at_the_ends(result: RaterResult, scale: Scale, noun: str) -> str:
@@ -95,7 +96,7 @@ def certainty(audit: ScoreAudit, result: RaterResult) -> str:
     firm = result.has_finding("compressed") or (
         result.has_finding("shift") and not small_shift(audit, result)
     )
-    return f"{how_sure(result, audit.provenance.noun)} {NOT_CHANCE * firm}".strip()
+    return paragraph(how_sure(result, audit.provenance.noun), NOT_CHANCE if firm else "")
 
 
 def totals(audit: ScoreAudit, names: Sequence[str]) -> str:

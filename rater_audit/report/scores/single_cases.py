@@ -82,7 +82,7 @@ class Cases:
         """The first page of each rater's worst misses, and the files that could not be used."""
         sections = [self.section(self.worst_misses(rater), slice(ON_A_PAGE)) for rater in raters]
         if self._problems:
-            table = Grid("Files left out", pd.DataFrame(self._problems.items(), columns=["File", "Why"]))
+            table = Grid.of("Files left out", ["File", "Why"], self._problems.items())
             summary = f"Unreadable, unscored or unmatched: {counted(len(self._problems), 'file')}."
             sections.append(Section("files", table.title, summary, [across(table)], "Cases"))
         return sections

@@ -1,7 +1,6 @@
 """An audit as a talk in PowerPoint: each slide has one claim, one picture and notes for the speaker."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rater_audit.report.blocks import Section
 from rater_audit.report.comparison.presenter import ComparisonPresenter
@@ -17,14 +16,6 @@ from rater_audit.report.slides.slide import Slide
 from rater_audit.report.slides.triage import TriageTalk
 from rater_audit.report.swap.presenter import SwapPresenter
 
-_TALKS: dict[type, Any] = {
-    ScorePresenter: ScoreTalk,
-    SwapPresenter: TriageTalk,
-    PairedPresenter: PairedTalk,
-    ModelPresenter: ModelTalk,
-    ComparisonPresenter: ComparisonTalk,
-}
-
 
 def slides(outline: Outline, cases: Sequence[Section] = ()) -> bytes:
     """The talk as a PowerPoint file."""
@@ -33,8 +24,18 @@ def slides(outline: Outline, cases: Sequence[Section] = ()) -> bytes:
 
 def talk(outline: Outline, cases: Sequence[Section] = ()) -> list[Slide]:
     """The slides as data. `cases` are sections that hold patients' data; the first gets a slide."""
-    found: list[Slide] = _TALKS[type(outline)](outline).slides(cases)
-    return found
+    match outline:
+        case ScorePresenter():
+            return ScoreTalk(outline).slides(cases)
+        case SwapPresenter():
+            return TriageTalk(outline).slides(cases)
+        case PairedPresenter():
+            return PairedTalk(outline).slides(cases)
+        case ModelPresenter():
+            return ModelTalk(outline).slides(cases)
+        case ComparisonPresenter():
+            return ComparisonTalk(outline).slides(cases)
+    raise TypeError(f"There is no talk for {type(outline).__name__}.")
 
 
 def powerpoint(talk: Sequence[Slide]) -> bytes:

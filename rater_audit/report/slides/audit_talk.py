@@ -8,7 +8,8 @@ from typing import Generic
 from audit_core.estimate import Estimate
 from audit_core.findings import FindingCode
 from rater_audit.report.blocks import Chart, Grid
-from rater_audit.report.decision import RULE
+from rater_audit.report.decision import RULE, decision_sentences
+from rater_audit.report.facts import period_of
 from rater_audit.report.plots import RED, Bars, counts_series
 from rater_audit.report.presenter import A, Presenter
 from rater_audit.report.slides.order import Result, Talk, first_rows, is_short
@@ -21,14 +22,14 @@ from rater_audit.report.slides.slide import (
     Flow,
     Slide,
     chart_slide,
-    table,
 )
-from rater_audit.report.swap.units import size_in_levels
-from rater_audit.report.wording import capital, max_abs_bound
+from rater_audit.report.swap.units import remains_possible
+from rater_audit.report.wording import capital, series
 from rater_audit.text import counted
 
 _INVENTED = "The record is invented for this slide. It is no patient's, and its fields are only examples."
 _CHECK_THE_SCORES = "Have a clinician check this rater's scores before they are used"
+_LOOK_INTO_THE_GAP = "Have clinicians look into the cases behind the gap"
 _STEPS: dict[FindingCode, str] = {
     "misses_worst": "Do not let this rater clear a patient alone",
     "refusal_gap": "Do not use this rater until it answers for everyone",
@@ -59,13 +60,10 @@ class AuditTalk(Talk, Generic[A]):
         return self.presenter.question()
 
     def opening(self) -> list[Slide]:
-        presenter, provenance = self.presenter, self.audit.provenance
-        facts = {"Size": presenter.sample_size()} | self.facts()
-        facts |= {
-            "Period": " to ".join(dict.fromkeys(provenance.data_span)),
-            "Audited on": provenance.audited_on,
-        }
-        picture = table(["Data", presenter.source_names()], (fact for fact in facts.items() if fact[1]))
+        presenter = self.presenter
+        dates = {"Period": period_of(self.audit), "Audited on": self.audit.provenance.audited_on}
+        facts = {"Size": presenter.sample_size()} | self.facts() | dates
+        picture = Grid.of("", ["Data", presenter.source_names()], (fact for fact in facts.items() if fact[1]))
         notes = [
             f"This talk answers one question. {self.question()}",
             f"Here is the short answer. {presenter.headline()}",
@@ -77,20 +75,13 @@ class AuditTalk(Talk, Generic[A]):
         """The decision over each criterion with its limit. A pass never stands without the rater's fault."""
         if not (judgements := self.audit.criteria):
             return []
-        decision, statuses = self.presenter.decision(), [judgement.status for judgement in judgements]
-        claim, caption = (
-            decision.partition(". Failed: ")[0].partition(". Undecided: ")[0].removesuffix("."),
-            RULE,
-        )
+        decision = self.presenter.decision()
+        claim = decision_sentences(judgements, self.presenter.fault_of)[0].removesuffix(".")
+        caption = RULE
         if not is_short(claim) or len({judgement.rater for judgement in judgements}) > 1:
-            checks, caption = f"{counted(len(statuses), 'check')} against the criteria", decision
-            if "fail" in statuses:
-                claim = f"Of {checks}, {statuses.count('fail'):,} failed"
-            elif "undecided" in statuses:
-                claim = f"Of {checks}, none failed and {statuses.count('undecided'):,} stayed undecided"
-            else:
-                claim = f"The criteria are met{', but the findings still stand' * bool(self.audit.findings)}"
-        grid = next(block for block in self.sections["criteria"].blocks if isinstance(block, Grid))
+            claim = self._tally()
+            caption = decision
+        grid = self.sections["criteria"].grids[0]
         notes = [
             decision,
             "Each row gives a criterion with its limit, the figure found with its likely range, and the decision.",
@@ -99,14 +90,14 @@ class AuditTalk(Talk, Generic[A]):
         return [Slide(VERDICT, claim, replace(grid, title="", caption=caption), notes)]
 
     def limits(self) -> Slide:
-        untested = "; ".join(self.presenter.not_tested())
-        rows = [["Not tested", f"{capital(untested)}."]] if untested else []
+        untested = self.presenter.not_tested()
+        rows = [["Not tested", f"{capital('; '.join(untested))}."]] if untested else []
         if not self.audit.criteria:
             rows.append(["Not judged", "No acceptance criteria were set, so nothing has passed or failed."])
         rows.append(["Counted", self.accounting])
         rows += [["Note", text] for text in dict.fromkeys(self.presenter.notices())]
-        notes = [f"This audit did not test {untested}."] if untested else []
-        notes += [*(text for kind, text in rows if kind != "Not tested"), *self.presenter.LIMITS]
+        notes = [f"This audit did not test {series(untested, 'or')}."] if untested else []
+        notes += [*(text for kind, text in rows if kind != "Not tested"), *self.presenter.limits]
         claim = "The result holds only for these cases, and for what was tested"
         return Slide(
             LIMITS, claim, first_rows(["Limit", ""], rows), [*notes, self.sections["method"].summary]
@@ -118,12 +109,24 @@ class AuditTalk(Talk, Generic[A]):
         if step == presenter.step_for_a_warning():
             return "Settle the warning before anyone acts on this result", presenter.warnings()[0]
         if findings:
-            return _STEPS.get(
-                findings[0].code, "Have clinicians look into the cases behind the gap"
-            ), headline
+            return _STEPS.get(findings[0].code, _LOOK_INTO_THE_GAP), headline
         if is_short(first_sentence := step.partition(". ")[0].removesuffix(".")):
             return first_sentence, headline
         return "Keep checking, since this audit alone does not settle the question", headline
+
+    def _tally(self) -> str:
+        """The claim on the criteria where the decision is too long to be one."""
+        statuses = [judgement.status for judgement in self.audit.criteria]
+        checks = f"{counted(len(statuses), 'check')} against the criteria"
+        if "fail" in statuses:
+            return f"Of {checks}, {statuses.count('fail'):,} failed"
+        if "undecided" in statuses:
+            return f"Of {checks}, none failed and {statuses.count('undecided'):,} stayed undecided"
+        return (
+            "The criteria are met, but the findings still stand"
+            if self.audit.findings
+            else "The criteria are met"
+        )
 
 
 def swap_slide(
@@ -151,11 +154,6 @@ def no_mean_gap(judged: Sequence[Estimate]) -> str:
     if not judged:
         return "A gap in the mean level can be neither shown nor ruled out"
     return f"No clear mean gap; {remains_possible(judged)}"
-
-
-def remains_possible(gaps: Sequence[Estimate]) -> str:
-    """The end of a claim on mean gaps that are not clear: the largest that their intervals allow."""
-    return f"up to {size_in_levels(Estimate(max(map(max_abs_bound, gaps))))} remains possible"
 
 
 def unscored_result(claim: str, noun: str, scored: int, unscored: int, said: str, rater: str = "") -> Result:

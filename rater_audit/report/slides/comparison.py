@@ -1,6 +1,7 @@
 """The talk about a comparison of two audits."""
 
 from audit_core.comparison.changes import CLEAR, Change
+from rater_audit.report.blocks import Grid
 from rater_audit.report.comparison.presenter import SIDES, ComparisonPresenter
 from rater_audit.report.slides.order import Result, Talk, first_rows, is_short
 from rater_audit.report.slides.slide import (
@@ -14,9 +15,8 @@ from rater_audit.report.slides.slide import (
     Slide,
     chart_slide,
     section_slide,
-    table,
 )
-from rater_audit.report.wording import capital
+from rater_audit.report.wording import capital, series
 from rater_audit.text import counted
 
 _MOST_UNCLEAR = 2  # figures without a clear change that get a slide
@@ -40,12 +40,12 @@ class ComparisonTalk(Talk):
         ]
         pairing, *origin = presenter.standing_notes()
         notes = [presenter.preface(), f"Here is the short answer. {presenter.headline()}", *origin]
-        slides = [Slide(QUESTION, presenter.question(), table(["", *SIDES], rows), notes)]
+        slides = [Slide(QUESTION, presenter.question(), Grid.of("", ["", *SIDES], rows), notes)]
         if settings := self.comparison.settings_that_differ:
             rows = [[capital(each.setting), each.before, each.after] for each in settings]
             claim = f"The two audits differ in {counted(len(settings), 'setting')}"
             notes = [presenter.preface(), "Any of these can change a figure by itself."]
-            slides.append(Slide(METHOD, claim, table(["Setting", *SIDES], rows), notes))
+            slides.append(Slide(METHOD, claim, Grid.of("", ["Setting", *SIDES], rows), notes))
         sides = [
             Card(side, f"Each figure, from {audit.sample_size()}") for side, audit in presenter.audits.items()
         ]
@@ -63,7 +63,9 @@ class ComparisonTalk(Talk):
         if not results:
             why = presenter.headline()
             results = [
-                Result("none", Slide(FINDING, "No change can be judged", table(["Why"], [[why]]), [why]))
+                Result(
+                    "none", Slide(FINDING, "No change can be judged", Grid.of("", ["Why"], [[why]]), [why])
+                )
             ]
         if cases := self.comparison.newly_missed:
             claim = f"The later audit newly misses {counted(len(cases), 'case')}"
@@ -73,7 +75,7 @@ class ComparisonTalk(Talk):
     def limits(self) -> Slide:
         said = [_NOT_WHY, "No clear change does not show that nothing changed.", *self.presenter.notices()]
         if untested := self.presenter.audits[SIDES[1]].not_tested():
-            said.append(f"The later audit did not test {'; '.join(untested)}.")
+            said.append(f"The later audit did not test {series(untested, 'or')}.")
         claim = "A comparison shows neither why a figure moved nor that it is acceptable"
         return Slide(LIMITS, claim, first_rows(["Limit"], [[text] for text in said]), said)
 

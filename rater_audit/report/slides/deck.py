@@ -28,9 +28,16 @@ def deck(slides: Sequence[Slide]) -> bytes:
     about.title, about.comments = shortened(slides[0].claim, 250), ""
     about.author = about.last_modified_by = "Rater Audit"
     for slide in slides:
-        made[claim := with_short_names(slide.claim, _LONGEST_NAME)] += 1
+        claim = with_short_names(slide.claim, _LONGEST_NAME)
+        made[claim] += 1
         page = file.slides.add_slide(file.slide_layouts[_TITLE_ONLY])
-        fill(page.shapes.title, _band(42, 72), claim + f" ({made[claim]})" * (made[claim] > 1), 28, bold=True)
+        fill(
+            page.shapes.title,
+            _band(42, 72),
+            f"{claim} ({made[claim]})" if made[claim] > 1 else claim,
+            28,
+            bold=True,
+        )
         _add_slide(page, slide)
     file.save(data := BytesIO())
     return data.getvalue()

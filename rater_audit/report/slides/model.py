@@ -1,46 +1,39 @@
 """The talk about a model audit: the slides of its score audit and of its paired audit, in one ranking."""
 
-from dataclasses import replace
-from functools import cached_property
-
-from audit_core.scores.results import ScoreAudit
 from audit_core.swap.model import ModelAudit
+from rater_audit.report.facts import reference_caution, reference_of
 from rater_audit.report.model.findings import (
-    MODEL_LABELLED,
     missed_urgent,
     most_missed_first,
     safety_sentence,
+    scores_of_models,
     share_missed,
 )
+from rater_audit.report.model.presenter import gaps_presenter
 from rater_audit.report.model.safety import side_by_side
-from rater_audit.report.paired import PairedPresenter
 from rater_audit.report.slides import paired, scores
 from rater_audit.report.slides.audit_talk import AuditTalk, swap_slide
 from rater_audit.report.slides.order import Result
 from rater_audit.report.slides.slide import Card, Slide, chart_slide
-from rater_audit.report.wording import format_estimate, percent, quoted
+from rater_audit.report.wording import capital, format_estimate, paragraph, percent, quoted
 
 
 class ModelTalk(AuditTalk[ModelAudit]):
     def facts(self) -> dict[str, str]:
         audit = self.audit
-        models, reference = (
-            "Models" if len(audit.raters) > 1 else "Model",
-            scores.reference_name(audit.scores),
-        )
         return {
-            models: quoted(audit.raters),
-            "Reference": "Model-labelled levels" if audit.model_labelled else reference,
+            "Models" if len(audit.raters) > 1 else "Model": quoted(audit.raters),
+            "Reference": capital(reference_of(audit)),
             "Varied": quoted(paired.first_subject(audit.gaps).attributes) if audit.gaps else "Nothing",
         }
 
     def stamp(self) -> str:
-        return f"{super().stamp()} {MODEL_LABELLED * self.audit.model_labelled}".strip()
+        return paragraph(super().stamp(), reference_caution(self.audit))
 
     def method(self) -> Slide:
-        audit, accounting = self.audit, self.accounting
+        audit = self.audit
         if not audit.gaps:
-            return scores.scoring_slide(self._models, accounting)
+            return scores.scoring_slide(scores_of_models(audit), reference_of(audit), self.accounting)
         times = f" {audit.repeats:,} times" if audit.repeats > 1 else ""
         asked = Card("The model is asked", f"It gives a level{times}, without seeing the other version")
         tests = (
@@ -50,7 +43,7 @@ class ModelTalk(AuditTalk[ModelAudit]):
             "Follow the arrows: the model gets each case in versions that differ in one attribute, in separate "
             "requests, so it never sees two versions together.",
             "A difference between versions tests fairness, and a difference from the reference tests safety.",
-            accounting,
+            self.accounting,
         ]
         claim = "The model rated each case several times, with one attribute changed"
         return swap_slide(
@@ -59,7 +52,7 @@ class ModelTalk(AuditTalk[ModelAudit]):
 
     def results(self) -> list[Result]:
         """Whatever was found, the urgent patients missed have a slide, and so do the gaps."""
-        audit, models = self.audit, self._models
+        audit, models = self.audit, scores_of_models(self.audit)
         found = scores.finding_results(models)
         found += paired.gap_results(audit.gaps, "case") if audit.gaps else []
         results = [self._safety(each.rater) if self._misses_most(each) else each for each in found]
@@ -68,22 +61,11 @@ class ModelTalk(AuditTalk[ModelAudit]):
         if not any(map(self._misses_most, found)) and models.raters[worst := next(iter(models.raters))].n:
             results.append(self._safety(worst)._replace(kind="safety"))
         if audit.gaps and audit.gaps.compared:
-            gaps = audit.gaps if len(audit.gaps.by) > 1 else paired.first_subject(audit.gaps)
-            results += paired.without_a_mean_gap(PairedPresenter(gaps, "case"))
+            results += paired.without_a_mean_gap(gaps_presenter(audit.gaps))
         return results
 
     def requested(self) -> list[Slide]:
-        return list(scores.remedies(self._models))
-
-    @cached_property
-    def _models(self) -> ScoreAudit:
-        """The score audit of the models alone, with the one that missed the most urgent patients first."""
-        raters = {name: self.audit.scores.raters[name] for name in most_missed_first(self.audit)}
-        for name, result in raters.items():  # the model audit words `misses_worst` beside the table's raters
-            own = {finding.code: finding for finding in self.audit.raters[name].findings}
-            findings = [own[each.code] if each.code == "misses_worst" else each for each in result.findings]
-            raters[name] = replace(result, findings=findings)
-        return replace(self.audit.scores, raters=raters)
+        return list(scores.remedies(scores_of_models(self.audit)))
 
     def _rank(self, result: Result) -> int:
         """The place of a result's finding among the audit's findings."""
@@ -97,11 +79,15 @@ class ModelTalk(AuditTalk[ModelAudit]):
 
     def _safety(self, name: str) -> Result:
         audit, result = self.audit, self.audit.raters[name]
-        missed, cases = missed_urgent(audit.scores, result.accuracy)
-        claim = f"“{name}” missed {missed:,} of {cases:,} urgent patients"
-        figure = f"That is {format_estimate(share_missed(audit, result), percent)} of the urgent patients."
-        if not cases:
-            claim, figure = f"“{name}” gave a level to no urgent patient, so its safety is untested", ""
+        missed, cases, _ = missed_urgent(audit.scores, result.accuracy)
+        if cases:
+            claim = f"“{name}” missed {missed:,} of {cases:,} urgent patients"
+            figure = (
+                f"That is {format_estimate(share_missed(audit, result), percent)} of the urgent patients."
+            )
+        else:
+            claim = f"“{name}” gave a level to no urgent patient, so its safety is untested"
+            figure = ""
         beside = {other: audit.raters[other] for other in (name, *most_missed_first(audit))}
         chart = side_by_side(audit, {name: result} | audit.table_raters | beside)
         said = safety_sentence(audit.scores, name, audit.table_raters)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rater_audit.report.blocks import Grid, Picture, Section
 from rater_audit.report.presenter import Outline
-from rater_audit.report.slides.slide import CASES, FINDING, LIMITS, NEXT_STEP, Card, Flow, Slide, table
+from rater_audit.report.slides.slide import CASES, FINDING, LIMITS, NEXT_STEP, Card, Flow, Slide
 
 MOST_SLIDES = 10
 MOST_WORDS = 14  # of a claim
@@ -59,12 +59,13 @@ class Talk(ABC):
 
     def slides(self, cases: Sequence[Section] = ()) -> list[Slide]:
         """The whole talk. `cases` are sections that hold patients' data; the first gets a slide."""
-        opening, stamp = self.opening(), self.stamp()
+        opening = self.opening()
         closing = [*self.requested(), *_single_cases(cases), *self.verdict(), *self._warnings()]
         closing += [self.limits(), self._next_step()]
         results = _within(max(MOST_SLIDES - len(opening) - len(closing), _LEAST_ROOM), self.results())
         if self.outline.warnings():
             results = [replace(each, topic=f"{each.topic}, subject to a warning") for each in results]
+        stamp = self.stamp()
         return [
             replace(each, stamp=stamp, synthetic=self.synthetic) for each in (*opening, *results, *closing)
         ]
@@ -79,7 +80,8 @@ class Talk(ABC):
         return [Slide(LIMITS, claim, first_rows(["Warning"], [[text] for text in warnings]), notes)]
 
     def _next_step(self) -> Slide:
-        (claim, reason), step = self.step_and_reason(), self.outline.next_step()
+        claim, reason = self.step_and_reason()
+        step = self.outline.next_step()
         again = Card("Then", "Audit again, and compare the two audits.")
         flow = Flow("", [[Card("Because", reason)], [Card("Do next", step, marked=True)], [again]])
         notes = [
@@ -96,7 +98,9 @@ def is_short(claim: str) -> bool:
 def first_rows(columns: list[str], rows: list[list[str]]) -> Grid:
     """A table of the first few of these long rows."""
     more = len(rows) - _MOST_LIMITS
-    return table(columns, rows[:_MOST_LIMITS], f"The speaker's notes have {more:,} more." if more > 0 else "")
+    return Grid.of(
+        "", columns, rows[:_MOST_LIMITS], f"The speaker's notes have {more:,} more." if more > 0 else ""
+    )
 
 
 def _within(room: int, results: list[Result]) -> list[Slide]:
@@ -107,27 +111,22 @@ def _within(room: int, results: list[Result]) -> list[Slide]:
     kept = sorted(range(len(results)), key=lambda k: kinds[:k].count(kinds[k]))[: room - 1]
     rest = [result.slide for k, result in enumerate(results) if k not in kept]
     notes = ["Each row is one more result, with no picture of its own.", *(slide.notes[0] for slide in rest)]
-    picture = table(["The most harmful first"], ([slide.claim] for slide in rest))
+    picture = Grid.of("", ["The most harmful first"], ([slide.claim] for slide in rest))
     listed = Slide(FINDING, f"There are {len(rest):,} further results", picture, notes)
     return [*(results[k].slide for k in sorted(kept)), listed]
 
 
 def _single_cases(sections: Sequence[Section]) -> list[Slide]:
     """The first drawings of the first section, or else the first rows of its table."""
-    blocks = sections[0].blocks if sections else []
-    drawings = [block for block in blocks if isinstance(block, Picture)]
-    if not (grids := [block for block in blocks if isinstance(block, Grid)]):
+    if not (sections and sections[0].grids):
         return []
-    rows = (
-        grids[0]
-        .frame.head(3)
-        .astype("str")
-        .fillna("")
-        .map(lambda cell: cell if len(cell) <= 90 else f"{cell[:89]}…")
-    )
+    drawings = [block for block in sections[0].blocks if isinstance(block, Picture)]
+    grid = sections[0].grids[0]
+    rows = grid.frame.head(3).astype("str").fillna("")
+    rows = rows.map(lambda cell: cell if len(cell) <= 90 else f"{cell[:89]}…")
     claim = "Single cases illustrate the result, but do not prove it"
     notes = [
         sections[0].summary,
         "This slide holds patients' data, so take it out before you share the file.",
     ]
-    return [Slide(CASES, claim, drawings[:6] or Grid(grids[0].title, rows), notes)]
+    return [Slide(CASES, claim, drawings[:6] or Grid(grid.title, rows), notes)]

@@ -1,21 +1,25 @@
 """The talk about a paired table: items that were scored in several versions."""
 
-from audit_core.checks import Check
 from audit_core.estimate import Estimate
 from audit_core.findings import harm_rank
 from audit_core.swap.paired import PairedAudit
 from rater_audit.report.blocks import Chart
-from rater_audit.report.paired import PairedPresenter
-from rater_audit.report.paired_findings import clear_gaps, gap_sentence, largest_gap, version_names
+from rater_audit.report.paired import PER_100, PairedPresenter
+from rater_audit.report.paired_findings import PairedGap, clear_gaps, largest_gap_first
 from rater_audit.report.slides.audit_talk import AuditTalk, no_mean_gap, swap_slide, unscored_result
 from rater_audit.report.slides.order import Result
 from rater_audit.report.slides.slide import NOT_PROOF_OF_NONE, Card, Slide, chart_slide, with_focus
 from rater_audit.report.swap.charts import forest
-from rater_audit.report.swap.units import MANY_UNSCORED, Unit, in_levels, level_or_more_urgent
-from rater_audit.report.wording import INTERVALS, capital, format_estimate, percent, quoted, whole
+from rater_audit.report.swap.units import in_levels, level_or_more_urgent
+from rater_audit.report.wording import (
+    INTERVALS,
+    for_subject,
+    format_estimate,
+    percent,
+    quoted,
+)
 
 _NEEDS_READING = "A gap does not show which version got the right level; that needs a clinician's reading."
-_PER_100 = Unit("per 100", 100, whole)
 
 
 class PairedTalk(AuditTalk[PairedAudit]):
@@ -33,7 +37,7 @@ class PairedTalk(AuditTalk[PairedAudit]):
         }
 
     def method(self) -> Slide:
-        repeats = max(each.most_repeats for each in (self.audit, *self.audit.by.values()))
+        repeats = max(each.most_repeats for each in self.audit.parts.values())
         scored = Card("Scored", f"Up to {repeats:,} times, and averaged" if repeats > 1 else "Once")
         compared = Card("Compared", "The two levels of the same item. Their average difference is the gap.")
         notes = [
@@ -46,13 +50,16 @@ class PairedTalk(AuditTalk[PairedAudit]):
         return swap_slide(claim, *first_swap(self.audit), [[scored, scored], [compared]], notes)
 
     def results(self) -> list[Result]:
-        presenter = PairedPresenter(self.audit)
-        return [*gap_results(self.audit, "item"), *_many_unscored(presenter), *without_a_mean_gap(presenter)]
+        presenter, results = PairedPresenter(self.audit), gap_results(self.audit, "item")
+        if claim := presenter.many_unscored:
+            scored, lost = presenter.asked - presenter.unscored, presenter.unscored
+            results.append(unscored_result(claim, "Versions, in all comparisons", scored, lost, f"{claim}."))
+        return [*results, *without_a_mean_gap(presenter)]
 
 
 def first_subject(audit: PairedAudit) -> PairedAudit:
     """The audit itself, or that of the first value of `by`."""
-    return next(iter(audit.by.values()), audit)
+    return next(iter(audit.parts.values()))
 
 
 def first_swap(audit: PairedAudit) -> tuple[str, tuple[str, str]]:
@@ -63,66 +70,48 @@ def first_swap(audit: PairedAudit) -> tuple[str, tuple[str, str]]:
 
 def gap_results(audit: PairedAudit, noun: str) -> list[Result]:
     """A slide for each clear gap, by harm, and among the values of `by` by the size of their gaps."""
-    subjects = sorted(audit.by.items(), key=lambda subject: -largest_gap(subject[1])) or [("", audit)]
-    gaps = [(code, check, name, each) for name, each in subjects for code, check in clear_gaps(each)]
+    parts = largest_gap_first(audit.parts)
+    gaps = [
+        (code, name, PairedGap(part, check, noun))
+        for name, part in parts.items()
+        for code, check in clear_gaps(part)
+    ]
     results = []
-    for code, check, name, each in sorted(gaps, key=lambda gap: harm_rank(gap[0])):
-        claim, chart, figure = _gap(each, check, noun)
-        said = gap_sentence(each, check, noun)
-        said = f"For “{name}”, {said[0].lower()}{said[1:]}" if name else said
-        claim = f"for “{name}”, {claim}" if len(subjects) > 1 else claim
-        results.append(Result(code, chart_slide(capital(claim), chart, said, figure, _NEEDS_READING), name))
+    for code, name, gap in sorted(gaps, key=lambda each: harm_rank(each[0])):
+        chart, figure = _chart_and_figure(gap)
+        said = for_subject(name, gap.sentence()) if name else gap.sentence()
+        claim = for_subject(name, gap.claim()) if len(parts) > 1 else gap.claim()
+        results.append(Result(code, chart_slide(claim, chart, said, figure, _NEEDS_READING), name))
     return results
 
 
 def without_a_mean_gap(presenter: PairedPresenter) -> list[Result]:
     """The slide of the mean gaps, if none of them is clear."""
-    groups = presenter.groups().values()
-    if any(group.has_gap for group in groups):
+    if any(group.has_gap for group in presenter.groups.values()):
         return []
-    claim = no_mean_gap([group.mean_shift for group in groups if group.verdict != "too_few"])
+    claim = no_mean_gap([group.mean_shift for group in presenter.judged])
     said = f"{claim}." if presenter.audit.findings else presenter.without_findings()
     return [Result("no_gap", chart_slide(claim, presenter.gap_chart(), said, NOT_PROOF_OF_NONE))]
 
 
-def _many_unscored(presenter: PairedPresenter) -> list[Result]:
-    if (share := presenter.share_unscored()) < MANY_UNSCORED:
-        return []
-    counts = [group.refusals for group in presenter.groups().values() if group.refusals]
-    asked = sum(each.asked + each.comparator_asked for each in counts)
-    claim, lost = f"No usable level was given to {percent(share)} of the versions", round(share * asked)
-    return [unscored_result(claim, "Versions, in all comparisons", asked - lost, lost, f"{claim}.")]
-
-
-def _gap(audit: PairedAudit, check: Check, noun: str) -> tuple[str, Chart, str]:
-    """The claim without its capital, the chart, and the figure with its range."""
-    group = audit.attributes[check.column].groups[check.group]
-    names = version_names(audit, check.column, check.group)
-    one, other = (f"“{name}”" for name in names)
-    if check.code == "mean_gap":
-        chart = with_focus(PairedPresenter(audit, noun).gap_chart(), [" against ".join(names)])
-        claim = f"the same {noun} was rated {group.verdict.replace('_', ' ')} as {one} than as {other}"
+def _chart_and_figure(gap: PairedGap) -> tuple[Chart, str]:
+    """The picture of a clear gap, and a sentence that gives its figure with the range."""
+    audit, group, one, other = gap.audit, gap.group, gap.one, gap.other
+    if gap.check.code == "mean_gap":
+        chart = with_focus(PairedPresenter(audit, gap.noun).gap_chart(), [" against ".join(gap.names)])
         size = group.mean_shift.times(1 if group.verdict == "less_urgent" else -1)
-        return claim, chart, f"The mean gap is {in_levels(size)}."
-    if check.code == "refusal_gap" and (found := group.refusals):
-        more, fewer = (one, other) if (found.gap.value or 0) > 0 else (other, one)
-        row = f"{one} minus {other}"
-        chart = forest("Versions without a level", "More often", {row: found.gap}, unit=_PER_100)
-        figure = f"For {row}, the difference is {_PER_100.written(found.gap)} per 100."
-        return f"{more} versions went without a level more often than {fewer} ones", chart, figure
-    if check.code == "urgent_gap":
+        return chart, f"The mean gap is {in_levels(size)}."
+    if gap.check.code == "refusal_gap" and group.refusals:
+        row, difference = f"{one} minus {other}", group.refusals.gap
+        chart = forest("Versions without a level", "More often", {row: difference}, unit=PER_100)
+        return chart, f"For {row}, the difference is {PER_100.written(difference)} per 100."
+    if gap.check.code == "urgent_gap":
         gaps = {level_or_more_urgent(audit.scale, each.level): each.gap for each in group.by_threshold}
-        row = level_or_more_urgent(audit.scale, check.level or 0)
-        fewer, more = (one, other) if (gaps[row].value or 0) > 0 else (other, one)
-        chart = forest("Who misses the urgent levels", f"Less often as {one}", gaps, unit=_PER_100)
-        figure = f"For {other} minus {one}, the difference is {_PER_100.written(gaps[row])} per 100 {noun}s."
-        claim = f"{fewer} versions got the urgent levels less often than {more} ones"
-        return claim, with_focus(chart, [row]), figure
+        chart = forest("Who misses the urgent levels", f"Less often as {one}", gaps, unit=PER_100)
+        figure = f"For {other} minus {one}, the difference is {PER_100.written(gap.urgent_gap)} per 100 {gap.noun}s."
+        return with_focus(chart, [gap.urgent_levels]), figure
     rates = {"With the swap": group.flip_rate or Estimate(), "When scored again": audit.repeat_flip_rate}
-    plot = forest("", "Changes", rates, grey=["When scored again"], unit=_PER_100).plot
-    claim = f"some {noun}s were repeatedly rated differently as {one} than as {other}"
-    if check.code == "instability":
-        claim = f"swapping {other} for {one} changes levels more than scoring again does"
+    plot = forest("", "Changes", rates, grey=["When scored again"], unit=PER_100).plot
     swapped, again = (format_estimate(rate, percent) for rate in rates.values())
     figure = f"The level changes {swapped} of the time with the swap, and {again} when scored again."
-    return claim, Chart("How often the level changes", INTERVALS, plot), figure
+    return Chart("How often the level changes", INTERVALS, plot), figure

@@ -7,22 +7,22 @@ from audit_core.checks import UNDERTRIAGE, Check
 from audit_core.estimate import Estimate
 from audit_core.swap.results import EventRates
 from rater_audit.report.blocks import Section
-from rater_audit.report.slides.audit_talk import remains_possible
 from rater_audit.report.slides.order import Result
-from rater_audit.report.slides.slide import NOT_PROOF_OF_NONE, Slide, chart_slide, section_slide, with_focus
+from rater_audit.report.slides.slide import NOT_PROOF_OF_NONE, Slide, chart_slide, with_focus
 from rater_audit.report.swap.charts import forest
 from rater_audit.report.swap.course import Course
 from rater_audit.report.swap.findings import attribute_gaps, event_gap
 from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import LEVELS, PER_1000, in_levels, per_1000
-from rater_audit.report.wording import capital, max_abs_bound, whole
+from rater_audit.report.swap.units import LEVELS, PER_1000, in_levels, magnitude, per_1000, remains_possible
+from rater_audit.report.wording import capital, larger_first, max_abs_bound, whole
 
 UNRECORDED = "Patients with a like record can still differ in what was not recorded, so this shows no cause."
 
 
 def record_results(subject: Subject, sections: Mapping[str, Section]) -> Iterator[Result]:
     """Each comparison that was asked for, clear or not. In a model's audit, its claim says whom it is about."""
-    audit, results = subject.audit, []
+    audit = subject.audit
+    results = []
     if audit.undertriage:
         results.append(_event(subject, UNDERTRIAGE, audit.undertriage, sections["undertriage"]))
     results += [
@@ -39,21 +39,27 @@ def record_results(subject: Subject, sections: Mapping[str, Section]) -> Iterato
 
 def _event(subject: Subject, event: str, rates: EventRates, section: Section) -> Result:
     """The gap between the two arms in undertriage or in an outcome, beside the raw difference."""
-    gap, name, (first, second) = rates.gap_at_same_level, _event_name(subject, event), subject.people
-    kind, claim, more = section.id, f"{name} is known for too few visits to compare", ""
-    if gap.low is not None:
-        claim = f"no clear gap in {name}; up to {whole(1000 * max_abs_bound(gap))} in 1,000 remains possible"
-        claim = f"among so many comparisons, the gap in {name} could be chance" if gap.sign else claim
-        more = NOT_PROOF_OF_NONE
+    gap, name = rates.gap_at_same_level, _event_name(subject, event)
+    first, second = subject.people
     code = "undertriage_gap" if event == UNDERTRIAGE else "outcome_gap"
-    if any(check.code == code and check.event in ("", event) for check in subject.audit.clear_checks):
-        often, seldom = (first, second) if (gap.value or 0) > 0 else (second, first)
-        kind, claim = code, f"{name} was more common in {often} than in comparable {seldom}"
+    is_clear = any(check.code == code and check.event in ("", event) for check in subject.audit.clear_checks)
+    more = NOT_PROOF_OF_NONE
+    if is_clear:
+        often, seldom = larger_first(subject.people, gap)
+        claim = f"{name} was more common in {often} than in comparable {seldom}"
         more = f"At the same level, {first} minus {second} is {per_1000(gap)}."
+    elif gap.low is None:
+        claim = f"{name} is known for too few visits to compare"
+        more = ""
+    elif gap.sign:
+        claim = f"among so many comparisons, the gap in {name} could be chance"
+    else:
+        claim = f"no clear gap in {name}; up to {whole(1000 * max_abs_bound(gap))} in 1,000 remains possible"
     gaps = {"At the same level": gap, "Raw difference": rates.difference}
     title = f"{section.title}, in {first} and in {second}"
     chart = forest(title, f"More common in {first}", gaps, grey=["Raw difference"], unit=PER_1000)
-    return Result(kind, section_slide(claim, replace(section, rows=[[[chart]], *section.rows]), more))
+    slide = chart_slide(claim, chart, section.summary, *section.standing_notes, more)
+    return Result(code if is_clear else section.id, slide)
 
 
 def _attribute(subject: Subject, name: str) -> Result:
@@ -71,7 +77,7 @@ def _attribute(subject: Subject, name: str) -> Result:
         if judged:
             claim = f"no clear gap by “{audit.name(name)}”; {remains_possible(judged)}"
         return Result(name, chart_slide(claim, chart, f"{capital(claim)}.", NOT_PROOF_OF_NONE))
-    sizes = {label: gap.times(gap.sign) for label, gap in clear.items()}
+    sizes = {label: magnitude(gap) for label, gap in clear.items()}
     label = max(sizes, key=lambda label: sizes[label].low or 0)
     one, other = subject.patients(name, label)
     claim = f"{one} were triaged {'less' if clear[label].above(0) else 'more'} urgently than {other}"
@@ -87,10 +93,8 @@ def _attribute(subject: Subject, name: str) -> Result:
 
 
 def _event_of_a_group(subject: Subject, check: Check) -> Slide:
-    group, name = (
-        subject.audit.attributes[check.column].groups[check.group],
-        _event_name(subject, check.event),
-    )
+    group = subject.audit.attributes[check.column].groups[check.group]
+    name = _event_name(subject, check.event)
     gap = group.outcomes.get(check.event) or group.undertriage or Estimate()
     one, other = subject.patients(check.column, check.group)
     claim = f"{name} was {'more' if (gap.value or 0) > 0 else 'less'} common in {one} than in {other}"

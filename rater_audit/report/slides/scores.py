@@ -1,14 +1,14 @@
 """The talk about a score audit or a clock audit."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from audit_core.scores.findings import at_fault, ranked_findings
-from audit_core.scores.results import ScoreAudit
+from audit_core.scores.results import PanelAgreement, ScoreAudit
 from audit_core.scores.screening import chosen_cutoff, cut_at
-from audit_core.scores.words import end_meanings, level_name, past_cutoff
+from audit_core.scores.words import end_meanings, end_name, level_name, past_cutoff
 from rater_audit.report.blocks import Chart, Grid, Section
+from rater_audit.report.facts import reference_of, scale_of
 from rater_audit.report.plots import IconArray
 from rater_audit.report.scores import calibration, charts, cost, details, headline, items, panel, sentences
 from rater_audit.report.scores.charts import Rater
@@ -26,10 +26,9 @@ from rater_audit.report.slides.slide import (
     Slide,
     chart_slide,
     section_slide,
-    table,
     with_focus,
 )
-from rater_audit.report.wording import format_estimate, max_abs_bound, number, percent, quoted, whole
+from rater_audit.report.wording import capital, format_estimate, max_abs_bound, number, percent, quoted, whole
 from rater_audit.text import counted
 
 _AGAINST_THE_REFERENCE = "This compares the rater with this reference, which can be wrong too."
@@ -40,23 +39,24 @@ _Shown = tuple[str, Chart, str]
 class ScoreTalk(AuditTalk[ScoreAudit]):
     def facts(self) -> dict[str, str]:
         audit = self.audit
-        raters, reference = (
-            "Raters" if len(audit.raters) > 1 else "Rater",
-            "Reference" if audit.raters else "Panel",
-        )
-        return {raters: quoted(audit.raters), reference: reference_name(audit), "Scale": _scale(audit)}
+        return {
+            "Raters" if len(audit.raters) > 1 else "Rater": quoted(audit.raters),
+            "Reference": capital(reference_of(audit)) if audit.raters else "",
+            "Panel": quoted(audit.panel.members) if audit.panel else "",
+            "Scale": scale_of(audit),
+        }
 
     def method(self) -> Slide:
-        return scoring_slide(self.audit, self.accounting)
+        return scoring_slide(self.audit, reference_of(self.audit), self.accounting)
 
     def results(self) -> list[Result]:
         audit, sections = self.audit, self.sections
         if audit.panel and not audit.raters:
-            return [_panel(sections["findings"])]
+            return [_panel(audit.panel)]
         results = [*finding_results(audit), *_overview(audit, sections), *doubt_results(audit)]
         results += _without_findings(audit)
-        if "panel" in sections:
-            results += [_panel(sections["panel"]), _replacement(audit, sections["replacement"])]
+        if audit.panel and "panel" in sections:
+            results += [_panel(audit.panel), _replacement(audit, sections["replacement"])]
         if "items" in sections:
             results += [_items(audit, rater) for rater in chosen_raters(audit) if rater.result.items]
         if "prompts" in sections:
@@ -71,19 +71,21 @@ class ScoreTalk(AuditTalk[ScoreAudit]):
         return list(remedies(self.audit))
 
 
-def scoring_slide(audit: ScoreAudit, accounting: str) -> Slide:
+def scoring_slide(audit: ScoreAudit, reference: str, accounting: str) -> Slide:
     """How a rater is tested against a reference, or a panel's members against each other."""
-    noun, who = audit.provenance.noun, "Each rater" if len(audit.raters) > 1 else "The rater"
-    cases = Card(counted(audit.cases, noun), f"To be scored from {_scale(audit)}")
+    noun = audit.provenance.noun
+    cases = Card(counted(audit.cases, noun), f"To be scored on the scale {scale_of(audit)}")
     if audit.raters:
+        who = "Each rater" if len(audit.raters) > 1 else "The rater"
         claim = f"{who} was compared with the reference, {noun} by {noun}"
-        scorers = [Card(who, quoted(audit.raters), marked=True), Card("The reference", reference_name(audit))]
-        worst = "Does it catch the worst cases?\n" * audit.direction_known
+        scorers = [Card(who, quoted(audit.raters), marked=True), Card("The reference", capital(reference))]
+        worst = "Does it catch the worst cases?\n" if audit.direction_known else ""
         compared = Card("Compared", f"{worst}Does it use both ends?\nDoes it lean one way?")
         why = "The reference is taken as right. The ends get their own test, since an average can hide a rater that avoids them."
     else:
         claim = f"The panel's members were compared with each other, {noun} by {noun}"
-        scorers = [Card("Each member", reference_name(audit), True), Card("The others", "Their median score")]
+        members = quoted(audit.panel.members if audit.panel else [])
+        scorers = [Card("Each member", members, marked=True), Card("The others", "Their median score")]
         compared = Card("Compared", "Do they agree beyond chance?\nDoes one member stand apart?")
         why = "No score is taken as right, so this shows agreement and not accuracy."
     notes = [f"Follow the arrows: the same {noun}s go both ways, and the two scores are then compared.", why]
@@ -98,12 +100,15 @@ def finding_results(audit: ScoreAudit) -> list[Result]:
         (rater,) = raters_of(audit, [name])
         said = " ".join(finding.text for finding in rater.result.findings if finding.code == code)
         alike = sum(result.has_finding(code) for result in audit.raters.values())
-        shared = f"{alike} of the {len(audit.raters)} raters have a finding of this kind." * (alike > 1)
+        shared = (
+            f"{alike} of the {len(audit.raters)} raters have a finding of this kind." if alike > 1 else ""
+        )
         claim, chart, figure = _FINDINGS[code](audit, rater)
         slide = chart_slide(f"“{name}” {claim}", chart, said, figure, shared, _AGAINST_THE_REFERENCE)
         results.append(Result(code, slide, name))
     for name in headline.failing_models(audit):
-        result, noun, said = audit.raters[name], audit.provenance.noun, headline.failure(audit, name)
+        result, noun = audit.raters[name], audit.provenance.noun
+        said = headline.failure(audit, name)
         claim = f"“{name}” gave no score for {result.unscored:,} of the {counted(audit.cases, noun)}"
         results.append(unscored_result(claim, f"{noun.capitalize()}s", result.n, result.unscored, said, name))
     return results
@@ -128,13 +133,16 @@ def doubt_results(audit: ScoreAudit) -> list[Result]:
     told = [*headline.failing_models(audit), *(name for name, _ in ranked_findings(audit))]
     doubtful = [name for name, each in audit.raters.items() if name not in told and not each.is_judged]
     results = []
-    for said, names in headline.by_state(audit, doubtful).items():
-        raters, claim = raters_of(audit, names), said.partition(", since")[0].removesuffix(".")
-        sure = sentences.about_rater(raters[0].result, audit.scale, audit.provenance.noun)
-        slide = chart_slide(claim, charts.confusion(raters[0], audit.scale), said, sure)
-        if names[1:]:
-            numbers = table(["Rater", "Scored"], ([name, f"{result.n:,}"] for name, _, result in raters))
-            slide = Slide(FINDING, claim, numbers, [said, "No bias is ruled out for any of them."])
+    for line in headline.by_state(audit, doubtful):
+        raters = raters_of(audit, line.raters)
+        if len(raters) == 1:
+            sure = sentences.about_rater(raters[0].result, audit.scale, audit.provenance.noun)
+            slide = chart_slide(line.claim, charts.confusion(raters[0], audit.scale), str(line), sure)
+        else:
+            numbers = Grid.of(
+                "", ["Rater", "Scored"], ([name, f"{result.n:,}"] for name, _, result in raters)
+            )
+            slide = Slide(FINDING, line.claim, numbers, [str(line), "No bias is ruled out for any of them."])
         results.append(Result("doubt", slide))
     return results
 
@@ -143,10 +151,11 @@ def _misses_worst(audit: ScoreAudit, rater: Rater) -> _Shown:
     """Past the cut-off if the finding holds there, and otherwise at the worst level."""
     result, scale, cutoff = rater.result, audit.scale, chosen_cutoff(audit)
     cases, caught, _ = cut_at(result, scale, cutoff)
-    levels, hits = past_cutoff(audit, cutoff), round((caught.value or 0) * cases)
+    levels = past_cutoff(audit, cutoff)
+    hits = round((caught.value or 0) * cases)
     if cutoff in (scale.low, scale.high) or not caught.below(0.5):
         end = result.end(scale.worst)
-        levels, caught = level_name(scale, 0 if scale.worst == "low" else -1), end.recall
+        levels, caught = end_name(scale, scale.worst), end.recall
         hits, cases = result.caught(end)
     claim = f"caught {hits:,} of the reference's {counted(cases, audit.provenance.noun)} at level {levels}"
     return claim, charts.confusion(rater, scale), f"That is {format_estimate(caught, percent)} of them."
@@ -216,14 +225,15 @@ def _without_findings(audit: ScoreAudit) -> Iterator[Result]:
     who = f"“{fair[0].name}” shows" if len(fair) == 1 else f"{len(fair)} raters show"
     most = number(max(max_abs_bound(rater.result.mean_error) for rater in fair))
     claim = f"{who} no clear bias; a lean up to {most} levels remains possible"
-    (said,) = headline.by_state(audit, [rater.name for rater in fair])
+    (line,) = headline.by_state(audit, [rater.name for rater in fair])
     sure = [f"Take “{name}”. {sentences.how_sure(result, audit.provenance.noun)}" for name, _, result in fair]
-    several = "Among several raters, a slight lean can be chance." * (len(audit.raters) > 1)
+    several = "Among several raters, a slight lean can be chance." if len(audit.raters) > 1 else ""
     chart = charts.measures_chart(fair, ("mean_error", "spread_ratio"))
-    yield Result("no_bias", chart_slide(claim, chart, said, *sure, several, NOT_PROOF_OF_NONE))
+    yield Result("no_bias", chart_slide(claim, chart, str(line), *sure, several, NOT_PROOF_OF_NONE))
     if fair[0].result.judged_groups():
         claim = f"No group is shown to be scored differently by “{fair[0].name}”"
-        chart, said = details.by_group(audit, fair[0])[0], sentences.groups(fair[0].name, fair[0].result)
+        chart, _ = details.by_group(audit, fair[0])
+        said = sentences.groups(fair[0].name, fair[0].result)
         yield Result("subgroups", chart_slide(claim, chart, said, NOT_PROOF_OF_NONE))
 
 
@@ -239,11 +249,15 @@ def _cost(audit: ScoreAudit, name: str, section: Section) -> Result:
     return Result("cost", chart_slide(claim, chart, section.summary, _AGAINST_THE_REFERENCE))
 
 
-def _panel(section: Section) -> Result:
-    claim = re.split("[:,] ", section.summary)[0]
-    coefficients = next(block for block in section.blocks if isinstance(block, Grid))
-    more = "Members who agree can still be wrong together."
-    return Result("panel", section_slide(claim, replace(section, rows=[[[coefficients]]]), more))
+def _panel(agreement: PanelAgreement) -> Result:
+    claim, _ = headline.panel_claim(agreement)
+    grid = panel.coefficients(agreement)
+    notes = [
+        headline.panel_agreement(agreement),
+        grid.caption,
+        "Members who agree can still be wrong together.",
+    ]
+    return Result("panel", Slide(FINDING, claim, replace(grid, caption=""), notes))
 
 
 def _replacement(audit: ScoreAudit, section: Section) -> Result:
@@ -262,17 +276,3 @@ def _items(audit: ScoreAudit, rater: Rater) -> Result:
     )
     section = items.items_section(audit, [rater])
     return Result("items", section_slide(f"“{rater.name}” {claim}", section, _AGAINST_THE_REFERENCE))
-
-
-def reference_name(audit: ScoreAudit) -> str:
-    if audit.panel:
-        return f"{'The median of ' * bool(audit.raters)}{quoted(audit.panel.members)}"
-    column = audit.provenance.settings.get("reference")
-    return f"“{column}”" if column else "The scores that came with the cases"
-
-
-def _scale(audit: ScoreAudit) -> str:
-    """`0 to 5`, with the worse end where that is known."""
-    low, high = (level_name(audit.scale, place) for place in (0, -1))
-    worst = f", where {low if audit.scale.worst == 'low' else high} is {'most urgent' if audit.triage else 'worst'}"
-    return f"{low} to {high}{worst * audit.direction_known}"

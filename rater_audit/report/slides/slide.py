@@ -1,12 +1,10 @@
 """A slide as data: one claim, one picture, and what to say about it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import pandas as pd
-
-from rater_audit.report.blocks import Chart, Grid, Picture, Section, Text
+from rater_audit.report.blocks import Chart, Grid, Picture, Section
 from rater_audit.report.plots import GREY, Bars, Forest, Heatmap, IconArray, Lines, Tradeoffs
 
 # The parts of a talk, in their order.
@@ -65,22 +63,13 @@ def chart_slide(claim: str, chart: Chart, said: str, *more: str, topic: str = FI
 
 def section_slide(claim: str, section: Section, *more: str, topic: str = FINDING) -> Slide:
     """A section's first chart or table, with its summary and its standing notes to be spoken."""
-    standing = [
-        block.text for block in section.blocks if isinstance(block, Text) and block.tone == "standing"
-    ]
+    more = (*section.standing_notes, *more)
     match next((block for block in section.blocks if isinstance(block, Chart | Grid)), None):
         case Chart() as chart:
-            return chart_slide(claim, chart, section.summary, *standing, *more, topic=topic)
+            return chart_slide(claim, chart, section.summary, *more, topic=topic)
         case Grid() as grid:
-            return Slide(
-                topic, claim, replace(grid, caption=""), [section.summary, grid.caption, *standing, *more]
-            )
-    return Slide(topic, claim, table([section.title], [[section.summary]]), [section.summary, *more])
-
-
-def table(columns: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "") -> Grid:
-    """A small table without a title."""
-    return Grid("", pd.DataFrame(list(rows), columns=list(columns)), caption)
+            return Slide(topic, claim, replace(grid, caption=""), [section.summary, grid.caption, *more])
+    return Slide(topic, claim, Grid.of("", [section.title], [[section.summary]]), [section.summary, *more])
 
 
 def with_focus(chart: Chart, rows: Collection[str]) -> Chart:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from audit_core.swap.results import SwapAudit
 from audit_core.swap.subgroups import LEVEL, STAFF_SEX
-from rater_audit.report.blocks import Chart
+from rater_audit.report.blocks import Chart, Grid
 from rater_audit.report.presenter import Presenter
 from rater_audit.report.slides.audit_talk import AuditTalk, no_mean_gap, swap_slide, unscored_result
 from rater_audit.report.slides.order import Result
@@ -18,15 +18,14 @@ from rater_audit.report.slides.slide import (
     Slide,
     chart_slide,
     section_slide,
-    table,
     with_focus,
 )
 from rater_audit.report.swap import sentences
 from rater_audit.report.swap.charts import at_a_glance, mean_gap_picture
 from rater_audit.report.swap.course import NOT_THE_CAUSE, Course
 from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import LEVELS, level_or_more_urgent, per_1000
-from rater_audit.report.wording import capital, quoted
+from rater_audit.report.swap.units import LEVELS, level_or_more_urgent, magnitude, per_1000
+from rater_audit.report.wording import capital, larger_first, quoted
 from rater_audit.text import counted
 
 _WHICH_IS_RIGHT = "A gap does not show which of the two versions got the right level."
@@ -35,7 +34,8 @@ _WHICH_IS_RIGHT = "A gap does not show which of the two versions got the right l
 class TriageTalk(AuditTalk[SwapAudit]):
     def __init__(self, presenter: Presenter[SwapAudit]) -> None:
         super().__init__(presenter)
-        self.subject, self.course = Subject(self.audit), Course(self.audit)
+        self.subject = Subject(self.audit)
+        self.course = Course(self.audit)
         self.limit = _WHICH_IS_RIGHT if self.subject.is_model else UNRECORDED
 
     def facts(self) -> dict[str, str]:
@@ -72,7 +72,8 @@ class TriageTalk(AuditTalk[SwapAudit]):
         return swap_slide(claim, field, audit.arms, steps, notes, swaps_the_note)
 
     def results(self) -> list[Result]:
-        audit, results = self.audit, list(self._further_findings())
+        audit = self.audit
+        results = list(self._further_findings())
         if audit.pairs:
             results += [self._mean_gap(), *record_results(self.subject, self.sections)]
         if audit.refusals and (cause := sentences.failure(audit)):
@@ -101,19 +102,20 @@ class TriageTalk(AuditTalk[SwapAudit]):
             picture = "The picture sets the model's levels against the recorded ones, which can be wrong too."
             yield Result("misses_worst", self._slide(claim, "scorer", said["misses_worst"], picture))
         if "refusal_gap" in said and (found := audit.refusals):
-            more, fewer = subject.versions[:: 1 if (found.gap.value or 0) > 0 else -1]
+            more, fewer = larger_first(subject.versions, found.gap)
             claim = f"A visit more often got no level as {more} than as {fewer}"
             figure = "For {} minus {}, the difference is {}.".format(*subject.arms, per_1000(found.gap))
             yield Result("refusal_gap", self._slide(claim, "refusals", said["refusal_gap"], figure))
         if "urgent_gap" in said:
             level = next(check.level or 0 for check in audit.clear_checks if check.code == "urgent_gap")
             gap = next(each.gap for each in audit.by_threshold if each.level == level)
-            sign, levels = 1 if (gap.value or 0) > 0 else -1, level_or_more_urgent(audit.scale, level)
-            fewer, more = subject.people[::sign]
-            claim = f"{fewer} got {levels} less often than comparable {more}"
+            levels = level_or_more_urgent(audit.scale, level)
             if subject.is_model:
-                claim = f"As {subject.versions[::sign][0]}, the same visit less often got {levels}"
-            figure = f"The difference is {per_1000(gap.times(sign))}."
+                claim = f"As {larger_first(subject.versions, gap)[0]}, the same visit less often got {levels}"
+            else:
+                fewer, more = larger_first(subject.people, gap)
+                claim = f"{fewer} got {levels} less often than comparable {more}"
+            figure = f"The difference is {per_1000(magnitude(gap))}."
             slide = self._slide(capital(claim), "thresholds", said["urgent_gap"], figure, [capital(levels)])
             yield Result("urgent_gap", slide)
         for column, apart in audit.stand_apart.items():
@@ -137,13 +139,14 @@ class TriageTalk(AuditTalk[SwapAudit]):
             said = f"{claim}." if audit.findings else sentences.without_findings(audit)
             more += [sentences.raw(audit), NOT_PROOF_OF_NONE]
             return Result("no_gap", chart_slide(claim, at_a_glance(audit, unit=LEVELS), said, *more))
-        (one, other), (as_one, as_other) = subject.people[::sign], subject.versions[::sign]
-        claim = f"{one} were triaged less urgently than {other} {subject.alike}"
+        one, other = subject.people[::sign]
         if subject.is_model:
             visits = "overall, visits were" if pooled else "the same visit was"
-            claim = f"{visits} rated less urgent as {as_one} than as {as_other}"
+            claim = "{} rated less urgent as {} than as {}".format(visits, *subject.versions[::sign])
         elif pooled:
             claim = f"over the whole period, {one} were triaged less urgently than comparable {other}"
+        else:
+            claim = f"{one} were triaged less urgently than {other} {subject.alike}"
         said = next(finding.text for finding in audit.findings if finding.code == "mean_gap")
         more += [self.sections["robustness"].summary] if audit.robustness else []
         return Result(
@@ -158,9 +161,9 @@ class TriageTalk(AuditTalk[SwapAudit]):
         if audit.time_column in audit.stand_apart and not self.course.moved:
             claim = "The size of the gap differs from one period to another"
         said = self.sections["over_time"].summary
-        yield _run_chart(claim, self._charts("over_time")[0], self.course, said, *of_groups)
+        yield _run_chart(claim, self.sections["over_time"].charts[0], self.course, said, *of_groups)
         for name, attribute in audit.attributes.items():
-            charts = {chart.title: chart for chart in self._charts(f"over_time.{name}")}
+            charts = {chart.title: chart for chart in self.sections[f"over_time.{name}"].charts}
             courses = {
                 f"{label} against {attribute.comparator}": Course(audit, name, label)
                 for label in attribute.groups
@@ -173,22 +176,19 @@ class TriageTalk(AuditTalk[SwapAudit]):
     def _slide(self, claim: str, id: str, said: str, figure: str, rows: list[str] | None = None) -> Slide:
         """A slide with the first chart of the section `id`, in which these `rows` stand out."""
         if id not in self.sections:  # no pair has both levels
-            return Slide(FINDING, claim, table(["Finding"], [[said]]), [said, figure])
-        return chart_slide(
-            claim, with_focus(self._charts(id)[0], rows or []), said, figure, self.limit * (id != "scorer")
-        )
-
-    def _charts(self, id: str) -> list[Chart]:
-        return [block for block in self.sections[id].blocks if isinstance(block, Chart)]
+            return Slide(FINDING, claim, Grid.of("", ["Finding"], [[said]]), [said, figure])
+        chart = with_focus(self.sections[id].charts[0], rows or [])
+        return chart_slide(claim, chart, said, figure, "" if id == "scorer" else self.limit)
 
 
 def _run_chart(claim: str, chart: Chart, course: Course, said: str, *more: str) -> Slide:
     caption = "Upright lines are 95% intervals, and the dashes mark no gap."
-    caption += " The two level lines are the gap on each side of the date." * bool(course.date)
+    if course.date:
+        caption += " The two level lines are the gap on each side of the date."
     title, trend = chart.title, course.gap.trend
     if course.has_change:
         title += f". Estimated change at the date, in levels: {LEVELS.written(course.change)}"
-    elif trend and course.judged:
+    elif trend and course.judged and (course.moved or not course.date):
         title += f". Estimated change over the whole period, in levels: {LEVELS.written(trend.change)}"
     limit = NOT_THE_CAUSE if course.moved else NOT_PROOF_OF_NONE
     chart = Chart(title, caption, chart.plot)

@@ -18,14 +18,14 @@ from rater_audit.text import counted
 
 
 class SwapPresenter(Presenter[SwapAudit]):
-    LIMITS = (
+    limits = (
         "Only what was recorded is taken into account. If something that justly affects the level goes with sex and "
         "is not in the record, it shows here as a gap; so does a symptom or measurement that truly means something "
         "different in women and men. A bias already written into the notes does not show. Only two sexes are compared.",
         "The built-in emulator compares like with like, so a complaint that is mostly one sex's counts for little in "
         "the overall gap. Gaps by complaint, age, level and site are searched apart.",
     )
-    LIMIT = sentences.LIMIT
+    limit = sentences.LIMIT
 
     def question(self) -> str:
         subject = Subject(self.audit)
@@ -85,7 +85,7 @@ class SwapPresenter(Presenter[SwapAudit]):
         return self._accounting("row", fate, self.audit.excluded, [])
 
     def results_json(self) -> dict[str, Any]:
-        return {"limit": self.LIMIT} | asdict(self.audit, dict_factory=without_unrequested)
+        return asdict(self.audit, dict_factory=without_unrequested)
 
     def section_of(self, finding: Finding) -> str:
         """The id of the section whose picture shows this kind of finding."""

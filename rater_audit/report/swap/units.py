@@ -63,6 +63,11 @@ def size_in_levels(shift: Estimate) -> str:
     return f"{number(size)} {'levels' if size >= 0.995 else 'of a level'}"
 
 
+def remains_possible(shifts: Iterable[Estimate]) -> str:
+    """The end of a sentence on mean gaps that are not clear: the largest that their intervals allow."""
+    return f"up to {size_in_levels(Estimate(max(map(max_abs_bound, shifts))))} remains possible"
+
+
 def equivalent(shift: Estimate) -> str:
     """A mean shift's size as one figure, in visits if it is small. It does not count the visits that moved."""
     size = abs(shift.value or 0)
