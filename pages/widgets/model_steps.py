@@ -50,7 +50,7 @@ def connect(state: PageState) -> ModelOptions:
         write_text("Choose where the model runs. Choose again to test several side by side.")
         st.stop()
     options = rater_input.service_options(state, ModelOptions, specs)
-    panel.advanced_option(ModelOptions, "seed", "Seed")
+    panel.seed_option()
     binding = controls.persisted_widget(state.choices, "custom_prompt", "")
     st.text_area("Your own instruction to the model (optional)", height=68, **binding)
     return options

@@ -12,8 +12,8 @@ import streamlit as st
 from audit_core.errors import InputError
 from pages.widgets import controls, running
 from pages.widgets.blocks import escape_markdown, write_text
-from pages.widgets.page_state import PageState
-from rater_audit.audits.options import Options
+from pages.widgets.page_state import Job, PageState
+from rater_audit.audits.options import AuditOptions, Options
 from rater_audit.audits.score_analysis import AnalysisOptions
 from rater_audit.questions import OpenQuestions
 from rater_audit.text import counted
@@ -28,6 +28,7 @@ class _Places:
     state: PageState
     end_of_panel: Any
     bar: Any  # stays in sight however long the panel is
+    finished: list[Job]  # the run and the trial, if they had ended when the panel was drawn
     settings: list[tuple[type[Options], str, str, dict[str, Any]]] = field(default_factory=list)
     at_fault: set[str] = field(default_factory=set)  # the names of settings
 
@@ -56,14 +57,15 @@ def data_panel(state: PageState) -> Iterator[None]:
     An error or a question inside it ends the page with a message below it, where no folding can hide that.
     """
     run, key = state.jobs.get("run"), f"panel {id(state)}"
-    done = run if run and run.finished(wait=running.MOMENT) and not run.error else None
+    finished = [job for job in (run, state.jobs.get("trial")) if job and job.finished(wait=running.MOMENT)]
+    done = run if run in finished and not finished[0].error else None
     if key not in st.session_state or (done and st.session_state.get(f"{key} folded for") != done.started_at):
         st.session_state[key], st.session_state[f"{key} folded for"] = not done, done and done.started_at
     with st.expander("Data and settings", key=key, on_change="rerun"):
         inputs, end = st.container(), st.container()
-    places = st.session_state["places"] = _Places(state, end, controls.row(key="next-step"))
-    latest = run or state.jobs.get("trial")
-    places.at_fault |= {_SETTING_BEHIND.get(outcome, "") for outcome in _outcomes(latest and latest.result)}
+    places = st.session_state["places"] = _Places(state, end, controls.row(key="next-step"), finished)
+    for job in finished[:1]:
+        places.at_fault |= {_SETTING_BEHIND.get(outcome, "") for outcome in _outcomes(job.result)}
     try:
         with inputs:
             yield
@@ -77,7 +79,7 @@ def data_panel(state: PageState) -> Iterator[None]:
         places.draw_settings(error)
         places.bar.error(escape_markdown(str(error)))
         st.stop()
-    places.draw_settings(latest.error if latest else None)
+    places.draw_settings(next((job.error for job in reversed(finished) if job.error), None))
 
 
 def advanced() -> Any:
@@ -95,10 +97,14 @@ def bring_into_view(name: str) -> None:
     _places().at_fault.add(name)
 
 
+def seed_option() -> None:
+    advanced_option(AuditOptions, "seed", "Seed", max_value=2**32 - 1)
+
+
 def analysis_options(state: PageState, with_panel: bool) -> None:
     """The settings that a score audit takes besides its study."""
     state.choices.setdefault("calibrate", True)
-    advanced_option(AnalysisOptions, "seed", "Seed")
+    seed_option()
     if with_panel:
         advanced_option(AnalysisOptions, "margin", "Replacement margin", step=0.05)
     advanced_option(AnalysisOptions, "calibrate", "Calibrate")
@@ -130,12 +136,10 @@ def run_button(
         start()
     latest, job = state.jobs.get(slot), state.run_for(sources, options, slot)
     with _places().bar:
-        if latest and not latest.finished():
+        if latest and latest not in _places().finished:
             running.show_progress(latest, stoppable=True)
             st.stop()
         if job and not job.error:
-            if slot != "run" or st.session_state[f"panel {id(state)} folded for"] != job.started_at:
-                st.rerun()  # it finished after the panel was drawn
             if again:
                 help = "Asks only for replies that are missing or gave no score."
                 st.button("Run again", on_click=start, disabled=not ready, help=help)

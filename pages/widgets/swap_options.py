@@ -46,7 +46,7 @@ def swap_options(state: PageState) -> list[str]:
         )
     choices.setdefault("ablations", rater == _DEFAULT.rater)
     panel.advanced_option(TriageOptions, "sample", "Use a random sample of", placeholder="all visits")
-    panel.advanced_option(TriageOptions, "seed", "Seed")
+    panel.seed_option()
     panel.advanced_option(TriageOptions, "ablations", "Look for the gap's source")
     if rater_input.prompted([rater]):
         raise InputError("A model that is prompted to triage is audited on the page “Test a model”.")
