@@ -62,7 +62,9 @@ def _menus(task: str, offered: list[str], choices: dict[str, Any]) -> tuple[str,
 
 
 def _uploader() -> None:
-    uploading.read_file_once(_state(), "Saved files", _choose_upload, accept_multiple_files=True)
+    uploading.read_file_once(
+        _state(), "Saved files", _choose_upload, accept_multiple_files=True, max_upload_size=None
+    )
 
 
 def _choose_upload(upload: Upload) -> None:

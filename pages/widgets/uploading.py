@@ -9,6 +9,7 @@ import streamlit as st
 from audit_core.errors import InputError
 from pages.widgets.blocks import escape_markdown, write_text
 from pages.widgets.page_state import PageState, Upload
+from rater_audit.text import counted
 
 MOST_NAMED = 3  # files that are listed one by one
 
@@ -31,10 +32,9 @@ def files(
     def add(uploads: list[Upload]) -> None:
         state.hold(slot, tuple(dict.fromkeys([*(() if state.is_example else held), *uploads])), keep)
 
-    one_by_one = len(held) <= MOST_NAMED and not blind
-    groups = (
-        [(upload.name, {upload}) for upload in held] if one_by_one else [(f"{len(held):,} files", set(held))]
-    )
+    groups = [(upload.name, {upload}) for upload in held]
+    if held and (blind or len(held) > MOST_NAMED):
+        groups = [(counted(len(held), "file"), set(held))]
     for number, (name, group) in enumerate(groups):
         remove = partial(state.hold, slot, tuple(upload for upload in held if upload not in group), keep)
         st.button(escape_markdown(f"Remove {name}"), f"remove {slot} {number}", on_click=remove, wrap=True)
@@ -58,7 +58,7 @@ def read_file_once(
                 refusals.append(str(error))
         state.choices[fault] = " ".join(refusals)
 
-    _uploader(label, read_each, **look)
+    _uploader(label, read_each, **{"max_upload_size": 20} | look)
 
 
 def file_button(state: PageState, label: str, about: str, read: Callable[[Upload], str | None]) -> None:
