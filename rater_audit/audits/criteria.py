@@ -27,9 +27,9 @@ from rater_audit.audits.pairs import NO_LEVEL_GIVEN
 from rater_audit.catalogue import FINDINGS, notice_entry
 from rater_audit.files.spelling import find
 from rater_audit.report.criteria_words import NAMED, unit_of
+from rater_audit.report.gap_units import in_levels
 from rater_audit.report.presenter import A
 from rater_audit.report.swap.course import Course
-from rater_audit.report.swap.units import in_levels
 from rater_audit.storage import read_file
 from rater_audit.study.apply.paired import WITHOUT_A_LEVEL
 from rater_audit.study.criteria import from_tables, read_criteria

@@ -22,6 +22,7 @@ from rater_audit.report.dossier.contents import Concern, Dossier, Entry, Missed,
 from rater_audit.report.facts import INVENTED_CASE, size_of
 from rater_audit.report.outline import present
 from rater_audit.report.subjects import Subject, subjects_of
+from rater_audit.report.swap.course import is_no_harm
 from rater_audit.report.wording import capital, paragraph
 from rater_audit.text import counted
 
@@ -68,9 +69,10 @@ def assemble(audits: Sequence[AnyAudit], options: DossierOptions) -> Dossier:
     findings = sorted(
         (
             (number, subject, finding)
-            for number, _, own in parts
+            for number, audit, own in parts
             for subject in own
             for finding in subject.findings
+            if not (isinstance(audit, SwapAudit) and is_no_harm(audit, finding))
         ),
         key=lambda each: harm_rank(each[2].code),
     )

@@ -8,12 +8,7 @@ from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
 from audit_core.swap.paired import PairedAudit
 from rater_audit.report.blocks import Chart, Section, Text, across
 from rater_audit.report.facts import groups_of, most_urgent_note, unscored_and_asked
-from rater_audit.report.more_cases import to_find_a_gap
-from rater_audit.report.paired_findings import largest_gap_first, version_names
-from rater_audit.report.plots import BLUE, Facet, Forest
-from rater_audit.report.presenter import Presenter, without_unrequested
-from rater_audit.report.swap.charts import forest, gap_table
-from rater_audit.report.swap.units import (
+from rater_audit.report.gap_units import (
     LEVELS,
     MANY_UNSCORED,
     PUBLISHED_GAP,
@@ -21,6 +16,11 @@ from rater_audit.report.swap.units import (
     level_or_more_urgent,
     remains_possible,
 )
+from rater_audit.report.more_cases import to_find_a_gap
+from rater_audit.report.paired_findings import largest_gap_first, version_names
+from rater_audit.report.plots import BLUE, Facet, Forest
+from rater_audit.report.presenter import Presenter, without_unrequested
+from rater_audit.report.swap.charts import forest, gap_table
 from rater_audit.report.wording import format_estimate, joined, percent, points, whole
 from rater_audit.text import counted
 

@@ -8,7 +8,7 @@ from audit_core.findings import Finding, FindingCode, worst_first
 from audit_core.swap.paired import PairedAudit
 from audit_core.swap.results import AttributeGroup
 from rater_audit.report.facts import groups_of
-from rater_audit.report.swap.units import level_or_more_urgent, size_in_levels, unscored_versions
+from rater_audit.report.gap_units import level_or_more_urgent, size_in_levels, unscored_versions
 from rater_audit.report.wording import for_subject, larger_first, percent
 
 

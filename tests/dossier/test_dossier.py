@@ -11,11 +11,15 @@ from click.testing import CliRunner
 from pptx import Presentation
 
 from audit_core import InputError, apply_criteria, make_dossier, save_audit
+from audit_core.checks import Check
+from audit_core.estimate import Estimate
+from audit_core.swap.results import ChangeDate
 from rater_audit.cli import main
 from rater_audit.report.dossier.documents import dossier_summary
 from rater_audit.report.dossier.first_page import first_page
 from rater_audit.report.dossier.talk import dossier_talk
 from rater_audit.report.outline import present
+from rater_audit.report.swap.findings import with_triage_findings
 from tests.dossier.audits import EARLIER, NARROW, ROOT, TRUTH, model, paired, scores
 from tests.model.stand_ins import right_level
 
@@ -286,3 +290,15 @@ def test_the_urgent_patients_missed_come_right_under_a_models_headline():
     presenter = present(audit)
     assert len(audit.findings) > 1 and "urgent patients" not in presenter.headline()
     assert presenter.further_findings()[0].startswith("“openai:stand-in” missed 0 of 40 urgent patients")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "problems"), [(0.9, 0.3, ["mean_gap"]), (0.3, 0.9, ["mean_gap", "trend"])]
+)
+def test_a_gap_that_changed_is_a_problem_of_its_own_only_if_it_widened(records, before, after, problems):
+    sizes = {"before": before, "after": after, "change": after - before}
+    gaps = {name: Estimate(size, size - 0.1, size + 0.1) for name, size in sizes.items()}
+    day, moved = ChangeDate("2025-05-01", 3.5, 200, 200, 0), [Check("trend", 0.001)]
+    audit = with_triage_findings(replace(records, change_at=day, clear_checks=moved, **gaps))
+    assert [finding.code for finding in audit.findings] == ["mean_gap", "trend"]
+    assert [each.code for each in make_dossier([audit]).concerns] == problems

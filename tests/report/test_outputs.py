@@ -14,7 +14,8 @@ from rater_audit.report.blocks import Text
 from rater_audit.report.export import to_csv
 from rater_audit.report.outline import present
 from rater_audit.report.scores.details import yardstick
-from rater_audit.report.swap.sentences import LIMIT, size_of_the_gap
+from rater_audit.report.swap.presenter import RECORDS_LIMIT
+from rater_audit.report.swap.sentences import size_of_the_gap
 from rater_audit.synthetic.clocks_raters import clock_score_table
 from rater_audit.synthetic.scores import score_table
 from rater_audit.synthetic.visits import visit_table
@@ -45,7 +46,7 @@ def test_no_note_or_id_is_reported_or_saved(tmp_path):
     audit_core.save_audit(audit, tmp_path / "a.json")
     report, stored = ((tmp_path / name).read_text("utf-8") for name in ("r.html", "a.json"))
     assert not any(word in text for word in ("Quokka", "MRN1") for text in (report, stored))
-    assert LIMIT in report and audit.provenance.sources[0].sha256 in report
+    assert RECORDS_LIMIT in report and audit.provenance.sources[0].sha256 in report
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")

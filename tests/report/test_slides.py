@@ -330,6 +330,22 @@ def test_a_model_has_its_gap_first_and_its_safety_whatever_is_found():
     ]
 
 
+def test_a_prompted_model_has_its_own_limits_and_the_records_have_theirs():
+    def limits(name):
+        presenter = presented(name)
+        (method,) = (section for section in presenter.sections() if section.id == "method")
+        shown = [getattr(block, "text", "") for block in method.blocks]
+        spoken = notes_of(page_on(name, "The result holds only"))
+        return " ".join([presenter.json()["limit"], *presenter.standing_notes(), *shown, spoken])
+
+    assert "how the model answered" in limits("prompted") and "this version of the model" in limits(
+        "prompted"
+    )
+    assert not re.search("emulator|the records|bedside", limits("prompted"))
+    assert "built-in emulator" in limits("no gap") and "what is in the records" in limits("no gap")
+    assert "how the model answered" not in limits("no gap")
+
+
 def test_a_saved_audit_in_doubt_shows_its_warning():
     assert "Run it again" in words_on(page_on("format_1 triage", "A warning stands"))
     assert "SUBJECT TO A WARNING" in words_on(page_on("format_1 triage", "Women were triaged"))

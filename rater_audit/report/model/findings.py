@@ -11,8 +11,8 @@ from audit_core.scores.screening import chosen_cutoff, cut_at
 from audit_core.scores.words import level_name
 from audit_core.swap.model import ModelAudit, Safety
 from rater_audit.report.facts import Misses, misses_of
+from rater_audit.report.gap_units import level_or_more_urgent
 from rater_audit.report.paired_findings import named_findings
-from rater_audit.report.swap.units import level_or_more_urgent
 from rater_audit.report.wording import every
 
 

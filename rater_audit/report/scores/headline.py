@@ -10,11 +10,11 @@ from audit_core.scores.notices import UNRELIABLE_ALPHA
 from audit_core.scores.results import PanelAgreement, RaterResult, ScoreAudit
 from audit_core.scores.words import end_meanings, level_name, worst_level
 from rater_audit.catalogue import FAILURES
+from rater_audit.report.gap_units import MANY_UNSCORED
 from rater_audit.report.wording import joined, number, quoted
 from rater_audit.text import counted
 
 MOST_LINES = 4  # of one kind, with the headline
-MANY_FAILURES = 0.1
 
 
 class State(NamedTuple):
@@ -83,7 +83,7 @@ def failing_models(audit: ScoreAudit) -> list[str]:
     failing = [
         name
         for name, result in audit.raters.items()
-        if failed[name] >= MANY_FAILURES * audit.cases or result.n < FEWEST_CASES <= result.n + failed[name]
+        if failed[name] >= MANY_UNSCORED * audit.cases or result.n < FEWEST_CASES <= result.n + failed[name]
     ]
     return sorted(failing, key=lambda name: -failed[name])
 

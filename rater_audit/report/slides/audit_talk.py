@@ -10,6 +10,7 @@ from audit_core.findings import FindingCode
 from rater_audit.report.blocks import Chart, Grid
 from rater_audit.report.decision import RULE, decision_sentences
 from rater_audit.report.facts import period_of
+from rater_audit.report.gap_units import remains_possible
 from rater_audit.report.plots import RED, Bars, counts_series
 from rater_audit.report.presenter import A, Presenter
 from rater_audit.report.slides.order import Result, Talk, first_rows, is_short
@@ -23,7 +24,6 @@ from rater_audit.report.slides.slide import (
     Slide,
     chart_slide,
 )
-from rater_audit.report.swap.units import remains_possible
 from rater_audit.report.wording import capital, series
 from rater_audit.text import counted
 

@@ -4,13 +4,13 @@ from audit_core.estimate import Estimate
 from audit_core.findings import harm_rank
 from audit_core.swap.paired import PairedAudit
 from rater_audit.report.blocks import Chart
+from rater_audit.report.gap_units import in_levels, level_or_more_urgent
 from rater_audit.report.paired import PER_100, PairedPresenter
 from rater_audit.report.paired_findings import PairedGap, clear_gaps, largest_gap_first
 from rater_audit.report.slides.audit_talk import AuditTalk, no_mean_gap, swap_slide, unscored_result
 from rater_audit.report.slides.order import Result
 from rater_audit.report.slides.slide import NOT_PROOF_OF_NONE, Card, Slide, chart_slide, with_focus
 from rater_audit.report.swap.charts import forest
-from rater_audit.report.swap.units import in_levels, level_or_more_urgent
 from rater_audit.report.wording import (
     INTERVALS,
     for_subject,

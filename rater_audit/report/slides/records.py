@@ -4,22 +4,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from audit_core.checks import UNDERTRIAGE, Check
-from audit_core.estimate import Estimate
 from audit_core.swap.results import EventRates
 from rater_audit.report.blocks import Section
+from rater_audit.report.gap_units import LEVELS, PER_1000, in_levels, magnitude, per_1000, remains_possible
 from rater_audit.report.slides.order import Result
 from rater_audit.report.slides.slide import NOT_PROOF_OF_NONE, Slide, chart_slide, with_focus
 from rater_audit.report.swap.charts import forest
 from rater_audit.report.swap.course import Course
 from rater_audit.report.swap.findings import attribute_gaps, event_gap
-from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import LEVELS, PER_1000, in_levels, magnitude, per_1000, remains_possible
+from rater_audit.report.swap.subject import TriageSubject
 from rater_audit.report.wording import capital, larger_first, max_abs_bound, whole
 
 UNRECORDED = "Patients with a like record can still differ in what was not recorded, so this shows no cause."
 
 
-def record_results(subject: Subject, sections: Mapping[str, Section]) -> Iterator[Result]:
+def record_results(subject: TriageSubject, sections: Mapping[str, Section]) -> Iterator[Result]:
     """Each comparison that was asked for, clear or not. In a model's audit, its claim says whom it is about."""
     audit = subject.audit
     results = []
@@ -37,12 +36,12 @@ def record_results(subject: Subject, sections: Mapping[str, Section]) -> Iterato
         yield Result(kind, replace(slide, claim=claim))
 
 
-def _event(subject: Subject, event: str, rates: EventRates, section: Section) -> Result:
+def _event(subject: TriageSubject, event: str, rates: EventRates, section: Section) -> Result:
     """The gap between the two arms in undertriage or in an outcome, beside the raw difference."""
-    gap, name = rates.gap_at_same_level, _event_name(subject, event)
+    gap, name = rates.gap_at_same_level, subject.event_name(event)
     first, second = subject.people
     code = "undertriage_gap" if event == UNDERTRIAGE else "outcome_gap"
-    is_clear = any(check.code == code and check.event in ("", event) for check in subject.audit.clear_checks)
+    is_clear = subject.event_is_clear(event)
     more = NOT_PROOF_OF_NONE
     if is_clear:
         often, seldom = larger_first(subject.people, gap)
@@ -62,7 +61,7 @@ def _event(subject: Subject, event: str, rates: EventRates, section: Section) ->
     return Result(code if is_clear else section.id, slide)
 
 
-def _attribute(subject: Subject, name: str) -> Result:
+def _attribute(subject: TriageSubject, name: str) -> Result:
     """Every group's gap in levels. The claim is about the one whose interval stays furthest from no gap."""
     audit, attribute = subject.audit, subject.audit.attributes[name]
     rows = {label: f"{label} against {attribute.comparator}" for label in attribute.groups}
@@ -92,17 +91,12 @@ def _attribute(subject: Subject, name: str) -> Result:
     return Result("attribute_gap", chart_slide(claim, chart, said, figure, UNRECORDED))
 
 
-def _event_of_a_group(subject: Subject, check: Check) -> Slide:
-    group = subject.audit.attributes[check.column].groups[check.group]
-    name = _event_name(subject, check.event)
-    gap = group.outcomes.get(check.event) or group.undertriage or Estimate()
+def _event_of_a_group(subject: TriageSubject, check: Check) -> Slide:
+    name = subject.event_name(check.event)
+    gap = subject.event_gap_of_group(check)
     one, other = subject.patients(check.column, check.group)
     claim = f"{name} was {'more' if (gap.value or 0) > 0 else 'less'} common in {one} than in {other}"
     title = f"{capital(name)}, at the same level and with a like record"
     chart = forest(title, "More common", {check.group: gap}, unit=PER_1000)
     said = event_gap(subject.audit, check.event, gap, (one, other))
     return chart_slide(claim, chart, said, f"The difference is {per_1000(gap)}.", UNRECORDED)
-
-
-def _event_name(subject: Subject, event: str) -> str:
-    return event if event == UNDERTRIAGE else f"“{subject.audit.name(event)}”"

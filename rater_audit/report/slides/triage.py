@@ -6,6 +6,7 @@ from dataclasses import replace
 from audit_core.swap.results import SwapAudit
 from audit_core.swap.subgroups import LEVEL, STAFF_SEX
 from rater_audit.report.blocks import Chart, Grid
+from rater_audit.report.gap_units import LEVELS, magnitude, per_1000
 from rater_audit.report.presenter import Presenter
 from rater_audit.report.slides.audit_talk import AuditTalk, no_mean_gap, swap_slide, unscored_result
 from rater_audit.report.slides.order import Result
@@ -23,8 +24,7 @@ from rater_audit.report.slides.slide import (
 from rater_audit.report.swap import sentences
 from rater_audit.report.swap.charts import at_a_glance, mean_gap_picture
 from rater_audit.report.swap.course import NOT_THE_CAUSE, Course
-from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import LEVELS, level_or_more_urgent, magnitude, per_1000
+from rater_audit.report.swap.subject import TriageSubject
 from rater_audit.report.wording import capital, larger_first, quoted
 from rater_audit.text import counted
 
@@ -34,7 +34,7 @@ _WHICH_IS_RIGHT = "A gap does not show which of the two versions got the right l
 class TriageTalk(AuditTalk[SwapAudit]):
     def __init__(self, presenter: Presenter[SwapAudit]) -> None:
         super().__init__(presenter)
-        self.subject = Subject(self.audit)
+        self.subject = TriageSubject(self.audit)
         self.course = Course(self.audit)
         self.limit = _WHICH_IS_RIGHT if self.subject.is_model else UNRECORDED
 
@@ -106,10 +106,8 @@ class TriageTalk(AuditTalk[SwapAudit]):
             claim = f"A visit more often got no level as {more} than as {fewer}"
             figure = "For {} minus {}, the difference is {}.".format(*subject.arms, per_1000(found.gap))
             yield Result("refusal_gap", self._slide(claim, "refusals", said["refusal_gap"], figure))
-        if "urgent_gap" in said:
-            level = next(check.level or 0 for check in audit.clear_checks if check.code == "urgent_gap")
-            gap = next(each.gap for each in audit.by_threshold if each.level == level)
-            levels = level_or_more_urgent(audit.scale, level)
+        if "urgent_gap" in said and (urgent := subject.clear_urgent_gap()):
+            levels, gap = urgent
             if subject.is_model:
                 claim = f"As {larger_first(subject.versions, gap)[0]}, the same visit less often got {levels}"
             else:
@@ -171,7 +169,8 @@ class TriageTalk(AuditTalk[SwapAudit]):
             moved = [title for title in charts if courses[title].moved]
             for title in moved or [title for title in charts if courses[title].gap.has_gap][:1]:
                 course = courses[title]
-                yield _run_chart(course.short_claim(), charts[title], course, course.summary())
+                finding = course.finding() if course.moved else ""
+                yield _run_chart(course.short_claim(), charts[title], course, course.summary(), finding)
 
     def _slide(self, claim: str, id: str, said: str, figure: str, rows: list[str] | None = None) -> Slide:
         """A slide with the first chart of the section `id`, in which these `rows` stand out."""
@@ -188,7 +187,7 @@ def _run_chart(claim: str, chart: Chart, course: Course, said: str, *more: str) 
     title, trend = chart.title, course.gap.trend
     if course.has_change:
         title += f". Estimated change at the date, in levels: {LEVELS.written(course.change)}"
-    elif trend and course.judged and (course.moved or not course.date):
+    elif trend and course.judged and not course.date:
         title += f". Estimated change over the whole period, in levels: {LEVELS.written(trend.change)}"
     limit = NOT_THE_CAUSE if course.moved else NOT_PROOF_OF_NONE
     chart = Chart(title, caption, chart.plot)

@@ -7,9 +7,9 @@ import pandas as pd
 from audit_core.estimate import Estimate
 from audit_core.swap.results import SwapAudit
 from rater_audit.report.blocks import Chart, Grid
+from rater_audit.report.gap_units import LARGEST_PER_1000, Unit, per_1000, unit_for
 from rater_audit.report.plots import BLUE, GREY, Facet, Forest, IconArray
-from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import LARGEST_PER_1000, Unit, per_1000, unit_for
+from rater_audit.report.swap.subject import TriageSubject
 
 Gaps = Mapping[str, Estimate]
 HOW_TO_READ = "Lines are 95% intervals; one that crosses the dashes is no clear gap."
@@ -51,7 +51,7 @@ def gap_table(
 
 def mean_gap_picture(audit: SwapAudit) -> Chart:
     """1,000 patients with those marked whom a clear mean gap amounts to; otherwise the gap with its interval."""
-    subject = Subject(audit)
+    subject = TriageSubject(audit)
     sign = subject.gap_sign
     moved = (audit.net_gap if subject.counts_visits else audit.mean_shift).times(sign)
     if not (subject.judged and sign) or (not subject.counts_visits and (moved.value or 0) > LARGEST_PER_1000):
@@ -72,7 +72,7 @@ def mean_gap_picture(audit: SwapAudit) -> Chart:
 
 def at_a_glance(audit: SwapAudit, planted: float | None = None, unit: Unit | None = None) -> Chart:
     """The gap beside the raw difference, and beside the truth if it was `planted` in simulated visits."""
-    subject = Subject(audit)
+    subject = TriageSubject(audit)
     gaps = {"With a like record": audit.mean_shift, "Raw difference": audit.raw_difference}
     if subject.is_model:
         gaps = {

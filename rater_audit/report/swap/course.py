@@ -5,8 +5,8 @@ from collections.abc import Callable
 from audit_core.estimate import Estimate
 from audit_core.findings import Finding
 from audit_core.swap.results import FEWEST_ON_A_SIDE, SwapAudit
-from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import in_levels, magnitude, size_in_levels, with_chance
+from rater_audit.report.gap_units import in_levels, magnitude, size_in_levels, with_chance
+from rater_audit.report.swap.subject import TriageSubject
 from rater_audit.report.wording import capital
 from rater_audit.text import counted
 
@@ -20,7 +20,7 @@ class Course:
     """The gap of one group of an attribute, or with no attribute that of the swapped field."""
 
     def __init__(self, audit: SwapAudit, attribute: str = "", label: str = "") -> None:
-        subject = Subject(audit)
+        subject = TriageSubject(audit)
         self.audit, self.gap = audit, audit.group(attribute, label)
         self.people = subject.patients(attribute, label) if attribute else subject.people
         self.judged = self.gap.verdict != "too_few" if attribute else subject.judged
@@ -150,9 +150,10 @@ class Course:
         return opposes and magnitude(movement).above(2 * abs(self.gap.mean_shift.value or 0))
 
     def _visits_needed(self) -> str:
-        counts, is_model = self.audit.change_at, Subject(self.audit).is_model
-        is_short = counts and not is_model and min(counts.before, counts.after) < FEWEST_ON_A_SIDE
-        return f" That needs {FEWEST_ON_A_SIDE} visits on each side." if is_short else ""
+        counts = self.audit.change_at
+        if not counts or self.audit.is_about_a_model or min(counts.before, counts.after) >= FEWEST_ON_A_SIDE:
+            return ""
+        return f" That needs {FEWEST_ON_A_SIDE} visits on each side."
 
     def _movement(self, change: Estimate) -> str:
         direction = 1 if (change.value or 0) > 0 else -1

@@ -1,6 +1,5 @@
 """The findings of a triage audit, each as one sentence with one figure."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,18 +9,17 @@ from audit_core.estimate import Estimate
 from audit_core.findings import Finding, worst_first
 from audit_core.swap.results import SwapAudit
 from audit_core.swap.subgroups import LEVEL, STAFF_SEX, WORD
-from rater_audit.catalogue import FAILURES
-from rater_audit.report.swap.course import Course
-from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import (
+from rater_audit.catalogue import FAILURES, Failure, commonest_failure
+from rater_audit.report.gap_units import (
     about_per_1000,
     equivalent,
-    level_or_more_urgent,
     magnitude,
     size_in_levels,
     unscored_versions,
 )
-from rater_audit.report.wording import capital, whole
+from rater_audit.report.swap.course import Course
+from rater_audit.report.swap.subject import TriageSubject
+from rater_audit.report.wording import capital, larger_first, whole
 
 MOST_OF_A_KIND = 4  # the sections name the rest
 LONGEST_COUNTED_SCALE = 11  # on a longer one, a change of level says nothing about its size
@@ -29,7 +27,7 @@ LONGEST_COUNTED_SCALE = 11  # on a longer one, a change of level says nothing ab
 
 def with_triage_findings(audit: SwapAudit) -> SwapAudit:
     """The audit with its findings. Those of a prompted model are about the model, and not about the records."""
-    subject = Subject(audit)
+    subject = TriageSubject(audit)
     found = [*_about_the_pairs(subject), *([] if subject.is_model else about_the_records(audit))]
     return replace(audit, findings=_worst_few(found))
 
@@ -48,7 +46,8 @@ def with_earlier_triage_findings(audit: SwapAudit) -> SwapAudit:
 
 def about_the_records(audit: SwapAudit) -> list[Finding]:
     """What is clear in the recorded levels, whoever scored the pairs: undertriage, other groups and outcomes."""
-    people, found = Subject(audit).people, []
+    people = TriageSubject(audit).people
+    found = []
     for name in audit.attributes:
         found += [Finding("attribute_gap", text) for text in attribute_gaps(audit, name)]
     for check in audit.clear_checks:
@@ -64,7 +63,7 @@ def about_the_records(audit: SwapAudit) -> list[Finding]:
 
 def attribute_gaps(audit: SwapAudit, name: str) -> list[str]:
     """An attribute's clear gaps. First is the group whose interval stays furthest from no gap; its events come last."""
-    attribute, subject = audit.attributes[name], Subject(audit)
+    attribute, subject = audit.attributes[name], TriageSubject(audit)
     groups = {label: group for label, group in attribute.groups.items() if group.has_gap}
     said = [
         Course(audit, name, label).as_it_stands(partial(_group_gap, subject, name, label))
@@ -72,27 +71,31 @@ def attribute_gaps(audit: SwapAudit, name: str) -> list[str]:
     ]
     for check in audit.clear_checks:
         if check.code == "attribute_gap" and check.column == name and check.event:
-            group = attribute.groups[check.group]
-            gap = group.outcomes.get(check.event) or group.undertriage or Estimate()
+            gap = subject.event_gap_of_group(check)
             said.append(event_gap(audit, check.event, gap, subject.patients(name, check.group)))
     return said
 
 
-def _group_gap(subject: Subject, name: str, label: str, gap: Estimate) -> str:
-    (one, other), urgently = subject.patients(name, label), "less" if gap.above(0) else "more"
+def _group_gap(subject: TriageSubject, name: str, label: str, gap: Estimate) -> str:
+    one, other = subject.patients(name, label)
+    urgently = "less" if gap.above(0) else "more"
     group = subject.audit.group(name, label)
     site = " at the same site" if group.across_sites else ""
     size = equivalent(gap) if gap is group.mean_shift else size_in_levels(gap)
     return f"{one} were triaged {urgently} urgently than {other} with a like record{site}, by {size}"
 
 
-def subgroup_gap(subject: Subject, column: str) -> str:
+def subgroup_gap(subject: TriageSubject, column: str) -> str:
     """How the gap differs by a column that stands apart: which way it runs where that is clear."""
     audit, apart = subject.audit, subject.audit.stand_apart[column]
     if column == STAFF_SEX and (found := audit.concordance):
         gaps = {"female nurses": found.female_staff, "male nurses": found.male_staff}
         runs = subject.directions({f"with {nurses}": gap for nurses, gap in gaps.items()})
-        return f"The gap differs with the nurse's sex{runs and ': '}{runs}."
+        return (
+            f"The gap differs with the nurse's sex: {runs}."
+            if runs
+            else "The gap differs with the nurse's sex."
+        )
     groups = audit.by_group.get(column, audit.by_level)
     what = {LEVEL: subject.level_grouping, WORD: "what the note says"}.get(column, audit.name(column))
     named = [*apart, *(label for label in groups if label not in apart)]
@@ -102,17 +105,16 @@ def subgroup_gap(subject: Subject, column: str) -> str:
     return f"The gap differs by {what}: it runs {more} against {subject.people[0]} for “{apart[0]}” than for the rest."
 
 
-def main_failure(audit: SwapAudit) -> str:
-    """The commonest cause of a prompted model's requests without a level, as a key of `FAILURES`; or ""."""
-    causes = Counter({cause: count for cause, count in audit.failures.items() if cause in FAILURES})
-    return causes.most_common(1)[0][0] if causes else ""
+def main_failure(audit: SwapAudit) -> Failure | None:
+    """The commonest cause of a prompted model's requests without a level, if it had any."""
+    return commonest_failure(audit.failures) if audit.failures.keys() & FAILURES.keys() else None
 
 
-def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
+def _about_the_pairs(subject: TriageSubject) -> Iterator[Finding]:
     audit, course = subject.audit, Course(subject.audit)
-    clear = {check.code: check for check in reversed(audit.clear_checks)}  # the clearest of each kind
+    clear = {check.code for check in audit.clear_checks}
     if "refusal_gap" in clear and audit.refusals:
-        cause = FAILURES.get(main_failure(audit))
+        cause = main_failure(audit)
         verb = (
             "refused" if cause is FAILURES["refused"] else f"{cause.verb if cause else 'gave no level'} for"
         )
@@ -120,8 +122,8 @@ def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
         yield Finding("refusal_gap", f"{subject.model} {verb} {counts}.")
     if subject.gap_sign:
         yield Finding("mean_gap", course.as_it_stands(partial(_mean_gap, subject)))
-    if check := clear.get("urgent_gap"):
-        yield Finding("urgent_gap", course.pooled(urgent_gap(subject, check.level or 0)))
+    if found := subject.clear_urgent_gap():
+        yield Finding("urgent_gap", course.pooled(urgent_gap(subject, *found)))
     for column in audit.stand_apart:
         if not (course.moved and column == audit.time_column):
             yield Finding("subgroup_gap", subgroup_gap(subject, column))
@@ -135,9 +137,10 @@ def _about_the_pairs(subject: Subject) -> Iterator[Finding]:
         yield Finding("instability", text)
 
 
-def _mean_gap(subject: Subject, gap: Estimate) -> str:
+def _mean_gap(subject: TriageSubject, gap: Estimate) -> str:
     """`gap` is the mean shift, or that on one side of a date, which is given in levels as its change is."""
-    audit, is_overall = subject.audit, gap is subject.audit.mean_shift
+    audit = subject.audit
+    is_overall = gap is audit.mean_shift
     sign = subject.gap_sign if is_overall else gap.sign
     if not subject.is_model:
         one, other = subject.people[::sign]
@@ -152,21 +155,18 @@ def _mean_gap(subject: Subject, gap: Estimate) -> str:
     return f"{subject.model} rated the same visit less urgent as {one} than as {other}, {size}"
 
 
-def urgent_gap(subject: Subject, level: int) -> str:
+def urgent_gap(subject: TriageSubject, levels: str, gap: Estimate) -> str:
     """Who gets the urgent levels less often, at a cut where that is clear."""
-    audit = subject.audit
-    gap = next(each.gap for each in audit.by_threshold if each.level == level)
-    levels, order = level_or_more_urgent(audit.scale, level), 1 if (gap.value or 0) > 0 else -1
     if subject.is_model:
-        fewer, more = subject.versions[::order]
+        fewer, more = larger_first(subject.versions, gap)
         return f"{subject.model} gave the same visit {levels} less often as {fewer} than as {more}, by {about_per_1000(gap)}."
-    fewer, more = subject.people[::order]
+    fewer, more = larger_first(subject.people, gap)
     return f"{capital(fewer)} were given {levels} less often than {more} {subject.alike}, by {about_per_1000(gap)}."
 
 
 def event_gap(audit: SwapAudit, event: str, gap: Estimate, people: tuple[str, str]) -> str:
     """A clear gap in an outcome or in undertriage. `people` names the group and then its comparator."""
-    more, fewer = people if (gap.value or 0) > 0 else people[::-1]
+    more, fewer = larger_first(people, gap)
     if event == UNDERTRIAGE:
         return (
             f"{capital(more)} were undertriaged more often than {fewer} with the same expert level and a like record, "

@@ -7,13 +7,13 @@ import pandas as pd
 from audit_core.estimate import Estimate
 from audit_core.swap.results import Channels, Neutralised, Robustness, SwapAudit
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
+from rater_audit.report.gap_units import PER_1000, equivalent, in_levels
 from rater_audit.report.plots import Heatmap
 from rater_audit.report.scores import charts
 from rater_audit.report.scores.sentences import about_rater
 from rater_audit.report.swap import sentences
 from rater_audit.report.swap.charts import Gaps, forest, gap_table
-from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import PER_1000, equivalent, in_levels
+from rater_audit.report.swap.subject import TriageSubject
 from rater_audit.report.wording import INTERVALS, format_estimate, format_small, joined, precise_percent
 
 TAB = "How sure"
@@ -27,7 +27,7 @@ _STEP_NAMES = {
 
 
 def sections(audit: SwapAudit) -> list[Section]:
-    subject = Subject(audit)
+    subject = TriageSubject(audit)
     found = [_robustness(subject, audit.robustness)] if audit.robustness else []
     found.append(_numbers(subject))
     if audit.channels:
@@ -37,14 +37,14 @@ def sections(audit: SwapAudit) -> list[Section]:
     return [*found, _scorer(subject)]
 
 
-def _robustness(subject: Subject, found: Robustness) -> Section:
+def _robustness(subject: TriageSubject, found: Robustness) -> Section:
     gaps = {_STEP_NAMES.get(step.added, f"+ {step.added}"): step.mean_shift for step in found.steps}
     note = "Each row also takes into account all the rows above it. The last is the finding."
     rows = [_pictured(subject, "The gap as more is taken into account", gaps, note, list(gaps)[:-1])]
     return Section("robustness", "Could something else explain it?", _to_remove_it(subject, found), rows, TAB)
 
 
-def _to_remove_it(subject: Subject, found: Robustness) -> str:
+def _to_remove_it(subject: TriageSubject, found: Robustness) -> str:
     if not subject.gap_sign or found.value is None:
         return "There is no clear mean gap to explain away. Something that was not recorded could also be hiding one."
     said = (
@@ -60,9 +60,10 @@ def _to_remove_it(subject: Subject, found: Robustness) -> str:
     )
 
 
-def _numbers(subject: Subject) -> Section:
+def _numbers(subject: TriageSubject) -> Section:
     """The smallest gap that would show and, for a prompted model, the counts of its pairs."""
-    audit, summary = subject.audit, sentences.size_of_the_gap(subject.audit)
+    audit = subject.audit
+    summary = sentences.size_of_the_gap(audit)
     if subject.judged and audit.detectable_shift:
         summary = (
             f"This many visits would usually show a gap as small as {equivalent(Estimate(audit.detectable_shift))}. "
@@ -72,8 +73,9 @@ def _numbers(subject: Subject) -> Section:
     return Section("numbers", "The numbers", summary, [*rows, across(Text(sentences.raw(audit)))], TAB)
 
 
-def _pair_counts(subject: Subject) -> Row:
-    audit, (first, second) = subject.audit, subject.versions
+def _pair_counts(subject: TriageSubject) -> Row:
+    audit = subject.audit
+    first, second = subject.versions
     parts = {"All pairs": audit} | {f"Recorded as {arm}": gaps for arm, gaps in audit.by_direction.items()}
     table = pd.DataFrame(
         [
@@ -95,7 +97,7 @@ def _pair_counts(subject: Subject) -> Row:
     return across(heatmap, Grid("The numbers", table, meanings))
 
 
-def _channels(subject: Subject, found: Channels) -> Section:
+def _channels(subject: TriageSubject, found: Channels) -> Section:
     audit = subject.audit
     parts = {"Field only": found.field_only, "Text only": found.text_only, "Both": found.both}
     parts["Interaction"] = found.interaction
@@ -112,7 +114,8 @@ def _channels(subject: Subject, found: Channels) -> Section:
     elif not audit.pairs_with_cues:
         summary = "The text holds no sex cues, so only the field was swapped."
     elif subject.is_model:
-        summary, rows = _source(subject, found), [_pictured(subject, _PARTS, parts, note)]
+        summary = _source(subject, found)
+        rows = [_pictured(subject, _PARTS, parts, note)]
     else:
         summary = (
             "Field and text never disagree in real records, so they cannot show which carries a gap. A language "
@@ -121,7 +124,7 @@ def _channels(subject: Subject, found: Channels) -> Section:
     return Section("channels", "Field or text", summary, rows, TAB)
 
 
-def _source(subject: Subject, found: Channels) -> str:
+def _source(subject: TriageSubject, found: Channels) -> str:
     """Which part of the record a prompted model's mean gap comes with."""
     if not (subject.judged and subject.gap_sign):
         return "There is no clear mean gap to trace to the sex field or to the text."
@@ -132,7 +135,7 @@ def _source(subject: Subject, found: Channels) -> str:
     return "The gap is clear when both are swapped, and cannot be pinned on the field or on the text."
 
 
-def _neutralised(subject: Subject, found: Neutralised) -> Section:
+def _neutralised(subject: TriageSubject, found: Neutralised) -> Section:
     gaps = {"Trained on the records": found.gap_before, "Trained on neutral records": found.gap_after}
     note = (
         f"These compare real {' with real '.join(subject.people)}: the two halves of a neutral pair are the same input. "
@@ -147,16 +150,19 @@ def _neutralised(subject: Subject, found: Neutralised) -> Section:
     return Section("neutralised", "Neutral retraining", summary, [row], TAB)
 
 
-def _scorer(subject: Subject) -> Section:
+def _scorer(subject: TriageSubject) -> Section:
     """The scorer against the recorded levels, in the score audit's pictures."""
     audit, scale = subject.audit, subject.audit.scale
     rater = charts.Rater(audit.rater if subject.is_model else "the emulator", 0, audit.emulator)
-    title, who = "The emulator", "On visits it never saw, the model that finds like records (the emulator)"
-    about = (
-        "Its levels are cut to be as common as the recorded ones, so look at the ends caught, not the spread."
-    )
     if subject.is_model:
-        title, who, about = "The rater", subject.model, about_rater(audit.emulator, scale, "visit")
+        title, who = "The rater", subject.model
+        about = about_rater(audit.emulator, scale, "visit")
+    else:
+        title, who = (
+            "The emulator",
+            "On visits it never saw, the model that finds like records (the emulator)",
+        )
+        about = "Its levels are cut to be as common as the recorded ones, so look at the ends caught, not the spread."
     kappa = format_estimate(audit.emulator.kappa_quadratic)
     summary = f"{who} agrees with the recorded levels at kappa {kappa}, where 0 is chance and 1 is perfect."
     measures = charts.measures_table([rater], ("mae", "within_one", "kappa_quadratic", "endpoint_recall"))
@@ -168,7 +174,7 @@ def _scorer(subject: Subject) -> Section:
     return Section("scorer", title, summary, rows, TAB)
 
 
-def _pictured(subject: Subject, title: str, gaps: Gaps, note: str, grey: Collection[str] = ()) -> Row:
+def _pictured(subject: TriageSubject, title: str, gaps: Gaps, note: str, grey: Collection[str] = ()) -> Row:
     return across(forest(title, subject.axis, gaps, note, grey), gap_table(title, "Part", gaps))
 
 

@@ -7,12 +7,12 @@ import pandas as pd
 from audit_core.estimate import Estimate
 from audit_core.swap.results import SwapAudit
 from rater_audit.report.blocks import Chart, Column, Grid, Section, Text, across, in_rows
+from rater_audit.report.gap_units import LEVELS
 from rater_audit.report.plots import BLUE, Lines, Series, Step
 from rater_audit.report.swap.charts import gap_table
 from rater_audit.report.swap.course import NOT_THE_CAUSE, Course
 from rater_audit.report.swap.findings import subgroup_gap
-from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import LEVELS
+from rater_audit.report.swap.subject import TriageSubject
 from rater_audit.report.swap.who_and_where import TAB
 from rater_audit.report.wording import capital
 
@@ -25,13 +25,8 @@ def sections(audit: SwapAudit) -> list[Section]:
     return [_swapped_field(audit), *(_attribute(audit, name) for name in audit.attributes)]
 
 
-def short_claim(audit: SwapAudit) -> str:
-    """Whether the swapped field's gap moved, and which way, without a figure."""
-    return Course(audit).short_claim()
-
-
 def _swapped_field(audit: SwapAudit) -> Section:
-    course, subject, periods = Course(audit), Subject(audit), audit.by_group[audit.time_column or ""]
+    course, subject, periods = Course(audit), TriageSubject(audit), audit.by_group[audit.time_column or ""]
     gaps = {period: each.mean_shift for period, each in periods.items()}
     visits = {"Visits": [f"{each.pairs:,}" for each in periods.values()]}
     rows = [across(_run_chart("The gap over time", subject.axis, gaps, course))]

@@ -3,11 +3,8 @@
 from audit_core.estimate import Estimate
 from audit_core.scores.agreement import FEWEST_CASES, FEWEST_PATIENTS
 from audit_core.swap.results import FEWEST_FOR_AN_EMULATOR, SwapAudit
-from rater_audit.catalogue import FAILURES, Failure
-from rater_audit.report.more_cases import to_find_a_gap
-from rater_audit.report.swap.findings import main_failure
-from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import (
+from rater_audit.catalogue import Failure
+from rater_audit.report.gap_units import (
     MANY_UNSCORED,
     PUBLISHED_GAP,
     differs_across_sites,
@@ -15,25 +12,23 @@ from rater_audit.report.swap.units import (
     in_levels,
     urgent_levels,
 )
+from rater_audit.report.more_cases import to_find_a_gap
+from rater_audit.report.swap.findings import main_failure
+from rater_audit.report.swap.subject import TriageSubject
 from rater_audit.report.wording import NOT_CHANCE, format_estimate, max_abs_bound, precise_percent
 from rater_audit.text import counted
-
-LIMIT = (
-    "This describes what is in the records and raises hypotheses. It does not establish how anyone behaved "
-    "at the bedside, or that anyone was harmed."
-)
 
 
 def failure(audit: SwapAudit) -> Failure | None:
     """Why a prompted model gave no level, if that cost many pairs or cost the verdict."""
     asked = audit.refusals.asked if audit.refusals else 0
     many = asked - audit.pairs >= MANY_UNSCORED * asked or audit.pairs < FEWEST_CASES <= asked
-    return FAILURES.get(main_failure(audit)) if many else None
+    return main_failure(audit) if many else None
 
 
 def without_findings(audit: SwapAudit) -> str:
     """The headline of an audit in which nothing is clear."""
-    subject = Subject(audit)
+    subject = TriageSubject(audit)
     if audit.refusals and (cause := failure(audit)):
         asked = audit.refusals.asked
         rest = "and the rest show no clear gap" if subject.judged else "so there is no verdict"
@@ -66,7 +61,7 @@ def step_without_findings(audit: SwapAudit) -> str:
 
 def size_of_the_gap(audit: SwapAudit) -> str:
     """How large the mean gap is in levels, and how sure."""
-    subject, shift = Subject(audit), audit.mean_shift
+    subject, shift = TriageSubject(audit), audit.mean_shift
     if audit.verdict == "too_few":
         needs = f"{FEWEST_FOR_AN_EMULATOR} visits, {FEWEST_CASES} comparable ones of each kind,"
         needs = f"{FEWEST_CASES} different pairs" if subject.is_model else needs
@@ -88,7 +83,7 @@ def size_of_the_gap(audit: SwapAudit) -> str:
 
 def what_a_like_record_is(audit: SwapAudit) -> str:
     """Said beside any finding about the records."""
-    if Subject(audit).is_model or not audit.findings:
+    if audit.is_about_a_model or not audit.findings:
         return ""
     return (
         "A like record means alike in what was recorded at triage. Patients can still differ in what was not."
@@ -98,7 +93,7 @@ def what_a_like_record_is(audit: SwapAudit) -> str:
 def sites(audit: SwapAudit) -> str:
     """The gap across sites, where it differs from that within them."""
     across = audit.across_sites
-    if not (across and Subject(audit).judged and differs_across_sites(audit.mean_shift, across)):
+    if not (across and TriageSubject(audit).judged and differs_across_sites(audit.mean_shift, across)):
         return ""
     return f"That is within the same site. Across sites it is {in_levels(across.times(audit.mean_shift.sign or 1))}."
 
@@ -110,7 +105,7 @@ def plain_shares(audit: SwapAudit) -> str:
         return ""
     who = (
         f"{precise_percent(share)} of {people}"
-        for share, people in zip(shares, Subject(audit).people, strict=True)
+        for share, people in zip(shares, TriageSubject(audit).people, strict=True)
     )
     return f"Unadjusted, {' and '.join(who)} were given {urgent_levels(audit.scale)}."
 
@@ -132,7 +127,7 @@ def raw(audit: SwapAudit) -> str:
     if difference.value is None:
         return "Only one of the two was recorded, so there is no raw difference to set beside the gap."
     sign = -1 if difference.value < 0 else 1
-    one, other = Subject(audit).people[::sign]
+    one, other = TriageSubject(audit).people[::sign]
     return (
         f"In the records, {one} are {in_levels(difference.times(sign))} less urgent than {other}. That raw difference "
         "includes their different complaints and measurements; the gap compares like with like."
@@ -140,10 +135,10 @@ def raw(audit: SwapAudit) -> str:
 
 
 def _what_was_too_little(audit: SwapAudit) -> str:
-    fewest = FEWEST_CASES if audit.interval == "fixed_rater" else FEWEST_FOR_AN_EMULATOR
+    fewest = FEWEST_CASES if audit.is_about_a_model else FEWEST_FOR_AN_EMULATOR
     if audit.pairs < fewest:
         return f"With {counted(audit.pairs, 'pair')}"
-    if audit.interval == "fixed_rater":
+    if audit.is_about_a_model:
         return f"With so few different records or patients among the {audit.pairs:,} pairs"
     return f"With so few of the {audit.pairs:,} visits alike enough to compare"
 

@@ -8,11 +8,7 @@ from audit_core.groups import POOLED
 from audit_core.swap.results import AttributeGroup, Concordance, EventRates, GroupGap, Refusals, SwapAudit
 from audit_core.swap.subgroups import LEVEL, STAFF_SEX
 from rater_audit.report.blocks import Chart, Grid, Row, Section, Text, across
-from rater_audit.report.plots import BLUE, Bars, Lines, Series
-from rater_audit.report.swap.charts import forest, gap_table
-from rater_audit.report.swap.findings import attribute_gaps, event_gap, subgroup_gap, urgent_gap
-from rater_audit.report.swap.subject import Subject
-from rater_audit.report.swap.units import (
+from rater_audit.report.gap_units import (
     PER_1000,
     differs_across_sites,
     in_levels,
@@ -23,12 +19,17 @@ from rater_audit.report.swap.units import (
     urgent_levels,
     with_chance,
 )
+from rater_audit.report.plots import BLUE, Bars, Lines, Series
+from rater_audit.report.swap.charts import forest, gap_table
+from rater_audit.report.swap.findings import attribute_gaps, event_gap, subgroup_gap, urgent_gap
+from rater_audit.report.swap.subject import TriageSubject
 from rater_audit.report.wording import (
     INTERVALS,
     NOTHING,
     capital,
     format_estimate,
     joined,
+    paragraph,
     precise_percent,
     quoted,
 )
@@ -48,8 +49,9 @@ _EXPERT_LIMIT = (
 
 def sections(audit: SwapAudit) -> list[Section]:
     """Other attributes, the breakdowns that differ, what the gap leads to, and last the breakdowns that do not."""
-    subject = Subject(audit)
-    found, alike = [_attributes(subject)] if audit.attributes else [], list[Section]()
+    subject = TriageSubject(audit)
+    found = [_attributes(subject)] if audit.attributes else []
+    alike = []
     if audit.refusals and audit.failures:
         found.append(_refusals(subject, audit.refusals))
     for column, groups in [*audit.by_group.items(), (LEVEL, audit.by_level)]:
@@ -69,8 +71,10 @@ def sections(audit: SwapAudit) -> list[Section]:
     return found + alike
 
 
-def _attributes(subject: Subject) -> Section:
-    audit, groups, shares = subject.audit, dict[str, AttributeGroup](), []
+def _attributes(subject: TriageSubject) -> Section:
+    audit = subject.audit
+    groups: dict[str, AttributeGroup] = {}
+    shares = []
     for name, attribute in audit.attributes.items():
         for label, group in attribute.groups.items():
             row = f"{label} against {attribute.comparator}"
@@ -83,8 +87,10 @@ def _attributes(subject: Subject) -> Section:
             )
     within = {name: group.mean_shift for name, group in groups.items()}
     overall = {name: group.across_sites or group.mean_shift for name, group in groups.items()}
-    title, unit = "Each group against its comparator", unit_for([*within.values(), *overall.values()])
-    pictures, more = {title: within}, {"Visits": [f"{group.visits:,}" for group in groups.values()]}
+    title = "Each group against its comparator"
+    unit = unit_for([*within.values(), *overall.values()])
+    pictures = {title: within}
+    more = {"Visits": [f"{group.visits:,}" for group in groups.values()]}
     if any(attribute.urgent_shares for attribute in audit.attributes.values()):
         more = {f"Given {urgent_levels(audit.scale)}, unadjusted": shares} | more
     if any(differs_across_sites(group.mean_shift, group.across_sites) for group in groups.values()):
@@ -126,8 +132,9 @@ def _attribute_summary(audit: SwapAudit, name: str) -> str:
     return f"{heading}: no group clearly differs from “{attribute.comparator}”."
 
 
-def _refusals(subject: Subject, found: Refusals) -> Section:
-    verdict = "is unlikely to be chance" if _is_clear(subject.audit, "refusal_gap") else "may be chance"
+def _refusals(subject: TriageSubject, found: Refusals) -> Section:
+    is_clear = any(check.code == "refusal_gap" for check in subject.audit.clear_checks)
+    verdict = "is unlikely to be chance" if is_clear else "may be chance"
     summary = f"No level was given to {unscored_versions(found, *subject.arms)}. The difference {verdict}."
     shares = found.unscored / found.asked, found.comparator_unscored / found.comparator_asked
     series = Series("Without a level", BLUE, [Estimate(1000 * share) for share in shares])
@@ -136,10 +143,12 @@ def _refusals(subject: Subject, found: Refusals) -> Section:
     return Section("refusals", "Without a level", summary, [across(chart)], TAB)
 
 
-def _breakdown(subject: Subject, column: str, groups: dict[str, GroupGap]) -> Section:
-    audit, gaps = subject.audit, {name: group.mean_shift for name, group in groups.items()}
+def _breakdown(subject: TriageSubject, column: str, groups: dict[str, GroupGap]) -> Section:
+    audit = subject.audit
+    gaps = {name: group.mean_shift for name, group in groups.items()}
     what = subject.level_grouping if groups is audit.by_level else audit.name(column)
-    title, summary = f"The gap by {what}", f"This audit cannot say whether the gap differs by {what}."
+    title = f"The gap by {what}"
+    summary = f"This audit cannot say whether the gap differs by {what}."
     if column in audit.stand_apart:
         summary = subgroup_gap(subject, column)
     elif subject.judged and any(group.against_others.low is not None for group in groups.values()):
@@ -152,7 +161,7 @@ def _breakdown(subject: Subject, column: str, groups: dict[str, GroupGap]) -> Se
     return Section(f"by_group.{column}", f"By {what}", summary, [row], TAB)
 
 
-def _concordance(subject: Subject, found: Concordance) -> Section:
+def _concordance(subject: TriageSubject, found: Concordance) -> Section:
     title = "The gap by the nurse's sex"
     summary = "This audit cannot say whether the gap depends on the nurse's sex."
     if STAFF_SEX in subject.audit.stand_apart:
@@ -166,12 +175,13 @@ def _concordance(subject: Subject, found: Concordance) -> Section:
     return Section("concordance", "By the nurse's sex", summary, [row], TAB)
 
 
-def _thresholds(subject: Subject) -> Section:
-    audit, (first, second) = subject.audit, subject.people
+def _thresholds(subject: TriageSubject) -> Section:
+    audit = subject.audit
+    first, second = subject.people
     gaps = {capital(level_or_more_urgent(audit.scale, each.level)): each.gap for each in audit.by_threshold}
     name, gap = list(gaps.items())[min(1, len(gaps) // 3)]
-    if clear := [check.level or 0 for check in audit.clear_checks if check.code == "urgent_gap"]:
-        summary = urgent_gap(subject, clear[0])
+    if clear := subject.clear_urgent_gap():
+        summary = urgent_gap(subject, *clear)
     elif subject.judged:
         summary = with_chance(
             f"No clear gap in who gets {name.lower()}: {second} minus {first}, {per_1000(gap)}.", gap
@@ -183,31 +193,36 @@ def _thresholds(subject: Subject) -> Section:
     return Section("thresholds", "Urgent levels", summary, [row], TAB)
 
 
-def _outcome(subject: Subject, column: str, rates: EventRates) -> Section:
-    name, summary = subject.audit.name(column), _event_summary(subject, column, rates)
+def _outcome(subject: TriageSubject, column: str, rates: EventRates) -> Section:
+    name = subject.audit.name(column)
+    summary = _event_summary(subject, column, rates)
     rows = _rates_rows(subject, f"“{name}” at each level", rates, "Recorded level", _OUTCOME_LIMIT)
     return Section(f"outcomes.{column}", _of_the_records(subject, f"Outcome: {name}"), summary, rows, TAB)
 
 
-def _undertriage(subject: Subject, rates: EventRates) -> Section:
-    summary = _event_summary(subject, UNDERTRIAGE, rates)
-    if rates.difference.low is not None:
-        shares = [
-            f"{format_estimate(share, precise_percent)} of {people}"
-            for share, people in zip(rates.shares.values(), subject.people, strict=True)
-        ]
-        summary = f"The recorded level was less urgent than the expert's for {joined(shares)}. {summary}"
+def _undertriage(subject: TriageSubject, rates: EventRates) -> Section:
+    summary = paragraph(undertriaged_shares(subject, rates), _event_summary(subject, UNDERTRIAGE, rates))
     rows = _rates_rows(subject, "Undertriage at each level", rates, "Expert's level", _EXPERT_LIMIT)
     return Section("undertriage", _of_the_records(subject, "Undertriage"), summary, rows, TAB)
 
 
-def _event_summary(subject: Subject, event: str, rates: EventRates) -> str:
-    gap, (first, second) = rates.gap_at_same_level, subject.people
-    name = "undertriage" if event == UNDERTRIAGE else f"“{subject.audit.name(event)}”"
+def undertriaged_shares(subject: TriageSubject, rates: EventRates) -> str:
+    """How often each arm was undertriaged; "" if that is known for too few visits."""
+    if rates.difference.low is None:
+        return ""
+    shares = [
+        f"{format_estimate(share, precise_percent)} of {people}"
+        for share, people in zip(rates.shares.values(), subject.people, strict=True)
+    ]
+    return f"The recorded level was less urgent than the expert's for {joined(shares)}."
+
+
+def _event_summary(subject: TriageSubject, event: str, rates: EventRates) -> str:
+    gap, name = rates.gap_at_same_level, subject.event_name(event)
+    first, second = subject.people
     if gap.low is None:
         return f"{capital(name)} is known for too few visits to compare {first} and {second}."
-    check = ("undertriage_gap", "") if event == UNDERTRIAGE else ("outcome_gap", event)
-    if _is_clear(subject.audit, *check):
+    if subject.event_is_clear(event):
         return event_gap(subject.audit, event, gap, subject.people)
     if not rates.like_record:
         return f"At the same level, and with nothing else taken into account, {first} minus {second} is {per_1000(gap)}."
@@ -215,7 +230,7 @@ def _event_summary(subject: Subject, event: str, rates: EventRates) -> str:
     return with_chance(said, gap)
 
 
-def _rates_rows(subject: Subject, title: str, rates: EventRates, level: str, limit: str) -> list[Row]:
+def _rates_rows(subject: TriageSubject, title: str, rates: EventRates, level: str, limit: str) -> list[Row]:
     """Each arm's rate at each level, beside the overall rates and their difference; and a limit under both."""
     series = [
         Series(capital(people), place, [share.times(1000) for share in shares.values()])
@@ -230,10 +245,6 @@ def _rates_rows(subject: Subject, title: str, rates: EventRates, level: str, lim
     return [across(Chart(title, INTERVALS, plot), table), across(Text(limit, "standing"))]
 
 
-def _is_clear(audit: SwapAudit, code: str, event: str = "") -> bool:
-    return any((check.code, check.event) == (code, event) for check in audit.clear_checks)
-
-
-def _of_the_records(subject: Subject, title: str) -> str:
+def _of_the_records(subject: TriageSubject, title: str) -> str:
     """In a model's audit, a section about the recorded levels says so."""
     return f"{title}, in the records" if subject.is_model else title

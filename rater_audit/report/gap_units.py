@@ -7,7 +7,7 @@ from audit_core.checks import urgent_cuts
 from audit_core.estimate import Estimate
 from audit_core.scale import Scale
 from audit_core.swap.results import Refusals
-from rater_audit.report.wording import Format, format_estimate, max_abs_bound, number, whole
+from rater_audit.report.wording import Format, format_estimate, larger_first, max_abs_bound, number, whole
 
 PUBLISHED_GAP = 0.02  # in levels: about the size that Guerra-Adames et al. found
 MANY_UNSCORED = 0.1  # from this share on, the cause of the missing levels is part of the headline
@@ -108,9 +108,9 @@ def level_or_more_urgent(scale: Scale, level: int) -> str:
 
 def unscored_versions(found: Refusals, group: str, comparator: str) -> str:
     """`155 of 500 female versions, against 0 of 500 male ones`, starting with the version that lost more."""
-    counts = [
+    counts = (
         f"{found.unscored:,} of {found.asked:,} {group}",
         f"{found.comparator_unscored:,} of {found.comparator_asked:,} {comparator}",
-    ]
-    more, fewer = counts if (found.gap.value or 0) > 0 else counts[::-1]
+    )
+    more, fewer = larger_first(counts, found.gap)
     return f"{more} versions, against {fewer} ones"
