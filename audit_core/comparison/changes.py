@@ -16,6 +16,7 @@ from audit_core.pairing import Overlap, correlation
 # From the most pressing to the least. "changed" is a clear change that is not clearly for better or for worse.
 Verdict = Literal["worse", "changed", "better", "no_clear_change", "too_few", "not_comparable"]
 CLEAR: tuple[Verdict, ...] = ("worse", "changed", "better")
+COLUMNS = {"adjusted for", "reference", "expert", "weight"}  # settings that a renamed column changes
 FURTHER_RATE = 0.005  # of the figures that are not main ones, while no main one has clearly changed
 
 
@@ -67,7 +68,6 @@ class AuditComparison:
     raters: dict[str, str]  # the earlier name of each rater that is compared, by its later name
     only_before: list[str]  # the raters that have no counterpart
     only_after: list[str]
-    unmatched_groups: list[str]  # the groups whose gap has none
     changes: list[Change]  # the most harmful kind of figure first
     newly_missed: list[MissedCase] | None = (
         None  # None unless models are compared and their cases are at hand
@@ -76,6 +76,11 @@ class AuditComparison:
     @property
     def paired(self) -> bool:
         return self.overlap in ("same", "shared")
+
+    @property
+    def may_be_renamed(self) -> bool:
+        """Whether a figure is held back by columns that might differ in name alone."""
+        return any(COLUMNS.intersection(change.blocked_by) for change in self.changes)
 
     @property
     def has_several_raters(self) -> bool:
@@ -104,6 +109,10 @@ def change_in(before: Figure, after: Figure, rater: str | None, paired: bool) ->
     best, side = KINDS[after.kind].best, change.sign
     if math.isfinite(best):  # |b| − |a| has the sign of (b − a)(b + a), so the sum's sign must be clear too
         away = side * difference(before.plain.times(-1, best), after.plain.times(1, -best), -r).sign
+        if (
+            away < 0 and after.estimate.times(1, -best).sign == side
+        ):  # it is now clearly off on the other side
+            away = 0
     else:
         away = -side if best > 0 else side
     verdict: Verdict = CLEAR[1 - away] if side else "no_clear_change"

@@ -11,7 +11,7 @@ from pages.widgets.audit_list import ListedAudit
 from pages.widgets.blocks import show, write_text
 from pages.widgets.downloads import download_button
 from pages.widgets.page_state import PageState
-from rater_audit.audits.compare import compare
+from rater_audit.audits.compare import ORDER, RENAMED, compare, doubt_on_order
 from rater_audit.audits.newly_missed import with_newly_missed
 from rater_audit.audits.tables import TableFile
 from rater_audit.report.comparison.presenter import ComparisonPresenter
@@ -21,9 +21,19 @@ from rater_audit.study.apply.visits import Visits
 
 
 def show_comparison(state: PageState, head: Any, before: ListedAudit, after: ListedAudit) -> None:
-    comparison = compare(before.audit, after.audit)
-    if renamed := _renamed_raters(state, comparison):
-        comparison = compare(before.audit, after.audit, renamed)
+    pair, confirmed = f"{before.name} {after.name}", [ORDER]
+    if doubt := doubt_on_order(before.audit, after.audit):
+        write_text(doubt, "warning")
+        if not st.checkbox(
+            "This order is right", **controls.persisted_widget(state.choices, f"{ORDER} {pair}", False)
+        ):
+            return
+    comparison = compare(before.audit, after.audit, confirm=confirmed)
+    if comparison.may_be_renamed:
+        binding = controls.persisted_widget(state.choices, f"{RENAMED} {pair}", False)
+        confirmed += [RENAMED] * st.checkbox("The columns that differ were only renamed", **binding)
+    if (renamed := _renamed_raters(state, comparison)) or RENAMED in confirmed:
+        comparison = compare(before.audit, after.audit, renamed, confirmed)
     presenter = ComparisonPresenter(comparison)
     st.html(piece("lead", presenter))
     write_text(" ".join(presenter.standing_notes()), "aside")
@@ -48,20 +58,22 @@ def show_comparison(state: PageState, head: Any, before: ListedAudit, after: Lis
 
 def _renamed_raters(state: PageState, comparison: AuditComparison) -> dict[str, str]:
     """Where each audit has raters that the other lacks, the user can say that two of them are one."""
-    left_over = comparison.only_before, comparison.only_after
-    if not all(left_over):
+    left_over = {
+        "Also compare this earlier rater": comparison.only_before,
+        "With this later one": comparison.only_after,
+    }
+    if comparison.changes and not all(left_over.values()):
         return {}
-    chosen = []
+    chosen = dict.fromkeys(left_over, "")  # an audit that names no rater needs no choice
     with controls.row():
-        for label, names in zip(
-            ("Also compare this earlier rater", "With this later one"), left_over, strict=True
-        ):
+        for label, names in left_over.items():
             name = state.choices[label] if state.choices.get(label) in names else None
-            chosen.append(
-                controls.menu(label, names, controls.bound_widget(state.choices, label, name), index=None)
-            )
-    old, new = chosen
-    return {old: new} if old and new else {}
+            if names:
+                chosen[label] = controls.menu(
+                    label, names, controls.bound_widget(state.choices, label, name), index=None
+                )
+    old, new = chosen.values()
+    return {} if old is None or new is None or not (old or new) else {old: new}
 
 
 def _with_missed_cases(

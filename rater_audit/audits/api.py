@@ -203,6 +203,7 @@ def compare_audits(
     *,
     raters: Mapping[str, str] | None = None,
     cases: TableSource | list[TableSource] | None = None,
+    confirm: Sequence[str] = (),
 ) -> AuditComparison:
     """Estimate how each main figure changed between two audits of one kind. `write_report` and `write_slides` show it.
 
@@ -211,6 +212,7 @@ def compare_audits(
         after: The later one.
         raters: Of several raters, the later name of each that was renamed, by its earlier name.
         cases: The table that a model's audits read, or a list of both tables, to fill in `newly_missed`.
+        confirm: "order" if it is right despite the dates, and "renamed" if columns differ in name alone.
 
     Returns:
         The frozen comparison, with its `settings_that_differ` and its `changes`.
@@ -220,7 +222,7 @@ def compare_audits(
     """
     first, second = (open_audit(each) if isinstance(each, Path | str) else each for each in (before, after))
     tables = cases if isinstance(cases, list) else [] if cases is None else [cases]
-    return with_newly_missed(compare(first, second, raters), tables)
+    return with_newly_missed(compare(first, second, raters, as_tuple(confirm)), tables)
 
 
 @_takes(dossier.DossierOptions)

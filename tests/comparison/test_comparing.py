@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 import audit_core
 from audit_core import InputError, audit_paired, audit_scores, audit_triage, compare_audits
+from audit_core.estimate import Estimate
 from benchmarks import comparing
 from rater_audit.cli import main
 from rater_audit.report.comparison.presenter import ComparisonPresenter
@@ -122,6 +123,14 @@ def test_a_seed_and_a_renamed_reference_block_nothing(first):
 def test_unscored_cases_are_a_change_of_their_own(first):
     lazy = scores(V1.assign(rater=V1["rater"].where(V1["rater"] == V1["reference"])))
     assert "the share left unscored rose from 0%" in headline(compare_audits(first, lazy))
+    for comparison, verdict in (
+        (compare_audits(first, lazy), "worse"),
+        (compare_audits(lazy, first), "better"),
+    ):
+        judged = {
+            each.measure: each.verdict for each in comparison.changes if each.verdict in ("worse", "better")
+        }
+        assert judged == {"unscored_share": verdict} and verdicts(comparison)["mae"] == "not_comparable"
 
 
 def test_the_same_rater_is_not_called_worse_on_harder_cases():
@@ -166,7 +175,7 @@ def test_groups_whose_names_are_withheld_are_not_matched_by_their_numbers():
         audit, attributes={"sex": replace(sex, groups={f"no. 2 {WITHHELD}": sex.groups["female"]})}
     )
     comparison = compare_audits(numbered, numbered)
-    assert (comparison.changes, comparison.unmatched_groups) == ([], [f"no. 2 {WITHHELD}"])
+    assert [(each.verdict, each.change.value) for each in comparison.changes] == [("not_comparable", None)]
 
 
 def test_a_gap_that_turns_round_is_neither_better_nor_worse():
@@ -174,7 +183,54 @@ def test_a_gap_that_turns_round_is_neither_better_nor_worse():
     turned = table.assign(sex=table["sex"].map({"female": "M", "male": "F"}))
     after = audit_paired(turned, item="id", attributes={"sex": "M"}, level="level", scale="1-5")
     comparison = compare_audits(paired(0.4), after)
-    assert comparison.changes[0].verdict == "changed" and " fell from +0." in headline(comparison)
+    assert comparison.changes[0].verdict == "changed" and "turned against “M” from +0." in headline(
+        comparison
+    )
+
+
+def with_gaps(audit, **gaps):
+    """The audit with these groups, each with a gap of that size, in place of its own."""
+    sex = audit.attributes["sex"]
+    groups = {
+        name: replace(sex.groups["female"], mean_shift=Estimate(gap, gap - 0.06, gap + 0.06), sketches={})
+        for name, gap in gaps.items()
+    }
+    return replace(audit, attributes={"sex": replace(sex, groups=groups)})
+
+
+def test_a_smaller_gap_against_the_other_group_is_not_called_better():
+    comparison = compare_audits(with_gaps(paired(0.4), female=0.45), with_gaps(paired(0.4), female=-0.09))
+    assert headline(comparison).startswith(
+        "The gap between women and men turned against men from +0.45 to −0.09"
+    )
+
+
+def test_a_clear_gap_for_a_relabelled_group_is_the_headline():
+    audit = paired(0.4)
+    comparison = compare_audits(with_gaps(audit, female=0, nb=0), with_gaps(audit, female=0, nonbinary=0.89))
+    presenter = ComparisonPresenter(comparison)
+    assert "+0.89 levels (+0.83 to +0.95), against “nonbinary”" in presenter.headline()
+    assert "(nb → nonbinary)" in presenter.preface()
+    assert presenter.further_findings()[0].startswith(
+        "No change is clear among the figures that can be compared"
+    )
+
+
+def test_audits_in_the_reverse_order_of_their_data_are_asked_about(first):
+    spans = ("2025-01", "2025-03"), ("2025-04", "2025-06")
+    q1, q2 = (replace(first, provenance=replace(first.provenance, data_span=span)) for span in spans)
+    assert "from 2025-04 to 2025-06, audited on" in ComparisonPresenter(compare_audits(q1, q2)).stamp()
+    with pytest.raises(InputError, match="Swap them, or confirm"):
+        compare_audits(q2, q1)
+    assert compare_audits(q2, q1, confirm="order").changes
+    assert "one and the same audit" in ComparisonPresenter(compare_audits(q1, q1)).next_step()
+
+
+def test_one_model_of_several_compares_with_an_audit_of_it_alone():
+    alone = paired(0.1)
+    several = replace(alone, attributes={}, by={"a": paired(0.4), "b": alone})
+    (gap, *_) = compare_audits(several, alone, raters={"a": ""}).changes
+    assert (gap.rater, gap.verdict) == ("a", "better")
 
 
 def test_visits_that_are_triaged_again_are_paired_unless_the_adjustment_differs():
@@ -195,6 +251,10 @@ def test_visits_that_are_triaged_again_are_paired_unless_the_adjustment_differs(
     fewer = replace(after.provenance, settings=after.provenance.settings | {"features": "age"})
     assert "differ in what is adjusted for" in headline(
         compare_audits(before, replace(after, provenance=fewer))
+    )
+    assert (
+        compare_audits(before, replace(after, provenance=fewer), confirm="renamed").changes[0].verdict
+        == "better"
     )
 
 

@@ -1,5 +1,7 @@
 """Comparing two audits on the Saved audits page."""
 
+from dataclasses import replace
+
 import audit_core
 from tests.comparison.test_comparing import V1, V2, scores
 from tests.dashboard.page import Page
@@ -21,6 +23,18 @@ def test_two_raters_with_other_names_can_be_compared_and_the_report_says_the_sam
     page.set("Also compare this earlier rater", "old").set("With this later one", "new")
     said = "Worse: for “old” then “new”, the share caught at the worst level fell"
     assert said in page.text() and said in downloads["Download report"]().decode()
+
+
+def test_the_order_and_renamed_columns_can_be_confirmed(tmp_path):
+    audits = scores(V1), scores(V2[:250].rename(columns={"reference": "gold"}), reference="gold")
+    spans = ("2025",), ("2024",)
+    dated = (
+        replace(a, provenance=replace(a.provenance, data_span=s)) for a, s in zip(audits, spans, strict=True)
+    )
+    page = compared(tmp_path, *dated)
+    assert "Swap them" in page.text() and "Settings that differ" not in page.text()
+    assert "No change can be judged" in page.set("This order is right", True).text()
+    assert "Worse: " in page.set("The columns that differ were only renamed", True).text()
 
 
 def test_newly_missed_cases_show_once_their_table_is_added(tmp_path):

@@ -13,13 +13,13 @@ from rater_audit.report.blocks import Chart, Grid, Section, Text, across
 from rater_audit.report.comparison.sentences import VERDICTS, ChangeInWords, rater_in_words
 from rater_audit.report.outline import present
 from rater_audit.report.plots import BLUE, GREEN, GREY, RED, Facet, Forest
-from rater_audit.report.presenter import Outline
+from rater_audit.report.presenter import Outline, Presenter
 from rater_audit.report.wording import capital, joined
 from rater_audit.text import counted, listed
 
 MOST_LINES, MOST_CHARTS, MOST_CASES = 4, 3, 25
 SIDES = ("Before", "After")
-_PLAIN_KEYS = "paired", "overlap", "mix_differs", "raters", "only_before", "only_after", "unmatched_groups"
+_PLAIN_KEYS = "paired", "overlap", "mix_differs", "raters", "only_before", "only_after"
 _SETTING_NAMES = {"cutoff": "cut-off", "adjusted for": "what is adjusted for", "where": "filter"}
 _NOT_WHY = "A comparison shows that a figure moved, and not why."
 _PAIRING: dict[Overlap, str] = {
@@ -71,12 +71,19 @@ class ComparisonPresenter(Outline):
         return f"Settings that differ: {'; '.join(said)}."
 
     def headline(self) -> str:
+        """The worst change, unless there is none and the later audit finds something that has no counterpart."""
+        return (
+            self._findings_without_counterpart[0] if self._leads_without_counterpart else self._on_changes()
+        )
+
+    def _on_changes(self) -> str:
         if not self.leading:
             return self._why_nothing_is_judged()
         first = self.words(self.leading[0])
         if first.change.verdict in CLEAR:
             return first.finding()
-        among = " among the figures that can be compared" if self._blocking else ""
+        partial = self._blocking or self.notices()
+        among = " among the figures that can be compared" if partial else ""
         if first.change.change.sign:
             among = f" once all {len(self.leading)} figures are counted together"
         return f"No change is clear{among}. {first.range()}"
@@ -90,7 +97,9 @@ class ComparisonPresenter(Outline):
         shown = lines[1 : 1 + MOST_LINES]
         rest = len(clear) - 1 - len(shown)
         more = [f"The table has {counted(rest, 'more clear change')}."] if rest > 0 else []
-        return [*(self.words(change).finding() for change in shown), *more, *self._seeming_change()]
+        top = self._findings_without_counterpart[:MOST_LINES]
+        top = [*top[1:], self._on_changes()] if self._leads_without_counterpart else top
+        return [*top, *(self.words(change).finding() for change in shown), *more, *self._seeming_change()]
 
     def warnings(self) -> list[str]:
         said = [f"{side}: {text}" for side, audit in self.audits.items() for text in audit.warnings()]
@@ -105,12 +114,17 @@ class ComparisonPresenter(Outline):
         left_over = {
             "Only the earlier audit has": self.comparison.only_before,
             "Only the later audit has": self.comparison.only_after,
-            "No gap in the other audit is known to match that of": self.comparison.unmatched_groups,
         }
         return [f"{opening} {listed(names)}." for opening, names in left_over.items() if names]
 
     def next_step(self) -> str:
         verdicts = {change.verdict for change in self.comparison.changes}
+        if self.comparison.before == self.comparison.after:
+            return "These are one and the same audit. Choose another to compare it with."
+        if self._leads_without_counterpart:
+            return "Read the later audit for what it finds. To compare that too, give both audits the same names."
+        if self.comparison.may_be_renamed and not self.leading:
+            return "If the columns were only renamed, confirm that. Otherwise run both audits with the same ones."
         if "worse" in verdicts:
             return "Find out what changed between the audits, and read the cases, before relying on the later result."
         if verdicts & {*CLEAR}:
@@ -128,13 +142,12 @@ class ComparisonPresenter(Outline):
     def standing_notes(self) -> list[str]:
         earlier, later = (audit.standing_notes() for audit in self.audits.values())
         in_both = (note for note in later if note in earlier)
-        return list(dict.fromkeys([_PAIRING[self.comparison.overlap], *self._origins(), *in_both]))
+        return list(
+            dict.fromkeys([_PAIRING[self.comparison.overlap], self._sides(), *self._origins(), *in_both])
+        )
 
     def stamp(self) -> str:
-        sizes = (
-            f"{side}: {audit.source_names()}, {audit.sample_size()}." for side, audit in self.audits.items()
-        )
-        return " ".join([*sizes, *self._origins()])
+        return " ".join([self._sides(), *self._origins()])
 
     def sections(self) -> list[Section]:
         rows = [across(*map(self.chart, self.leading[:MOST_CHARTS]))] if self.leading else []
@@ -184,6 +197,12 @@ class ComparisonPresenter(Outline):
             "finding": self.headline(),
             "synthetic": comparison.before.provenance.synthetic or comparison.after.provenance.synthetic,
             **{key: getattr(comparison, key) for key in _PLAIN_KEYS},
+            "audits": {
+                side.lower(): {
+                    key: getattr(each.audit.provenance, key) for key in ("data_span", "audited_on")
+                }
+                for side, each in self.audits.items()
+            },
             "changes": [
                 asdict(change) | {"contrast": change.contrast and change.contrast._asdict()}
                 for change in comparison.changes
@@ -202,6 +221,32 @@ class ComparisonPresenter(Outline):
         if "estimator" in names:
             return "an earlier estimator was used, which could report a gap where there was none"
         return f"the audits differ in {joined(map(_name, sorted(names)))}" if names else ""
+
+    @cached_property
+    def _findings_without_counterpart(self) -> list[str]:
+        """What is clear in the later audit about the groups and raters that the earlier one lacks."""
+        comparison, after = self.comparison, self.comparison.after
+        gaps = [
+            each
+            for each in comparison.changes
+            if each.blocked_by and each.before.value is None and each.after.sign
+        ]
+        parts = getattr(after, "raters", None) or getattr(after, "by", {})
+        of_raters = [
+            f"Only the later audit has “{name}”, and it finds: {parts[name].findings[0].text}"
+            for name in comparison.only_after
+            if parts[name].findings
+        ]
+        return [*(self.words(gap).later_gap() for gap in gaps), *of_raters]
+
+    @property
+    def _leads_without_counterpart(self) -> bool:
+        return bool(
+            self._findings_without_counterpart and self.leading and self.leading[0].verdict != "worse"
+        )
+
+    def _sides(self) -> str:
+        return " ".join(f"{side}: {_described(audit)}." for side, audit in self.audits.items())
 
     def _origins(self) -> list[str]:
         """What goes wherever either audit does, such as that its data are synthetic."""
@@ -238,7 +283,7 @@ class ComparisonPresenter(Outline):
     def _both_audits(self) -> Section:
         audits = self.audits.values()
         rows = [
-            ["Data", *(f"{audit.source_names()}, {audit.sample_size()}" for audit in audits)],
+            ["Data", *map(_described, audits)],
             ["Its own headline", *(audit.headline() for audit in audits)],
             *(
                 [capital(_name(each.setting)), each.before, each.after]
@@ -247,6 +292,19 @@ class ComparisonPresenter(Outline):
         ]
         table = Grid("What each audit was", pd.DataFrame(rows, columns=["What", *SIDES]))
         return Section("audits", "The two audits", self.preface(), [across(table)], "The two audits")
+
+
+def _described(presenter: Presenter[Any]) -> str:
+    """An audit's data, their size and dates, and its own date."""
+    provenance = presenter.audit.provenance
+    span, day = " to ".join(dict.fromkeys(provenance.data_span)), provenance.audited_on
+    parts = (
+        presenter.source_names(),
+        presenter.sample_size(),
+        span and f"from {span}",
+        day and f"audited on {day}",
+    )
+    return ", ".join(filter(None, parts))
 
 
 def _name(setting: str) -> str:

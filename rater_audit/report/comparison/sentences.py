@@ -53,6 +53,7 @@ class ChangeInWords:
         self.is_share = self.form in (percent, points)
         self.change_form: Format = points if self.is_share else signed
         self.change_unit = " points" if self.is_share else self.unit
+        self._against = ""  # whom the later gap is clearly against
         if contrast := change.contrast:
             sides = contrast.group, contrast.comparator
             people = {SEXES: ("women", "men"), SEXES[::-1]: ("men", "women")}.get(
@@ -61,6 +62,8 @@ class ChangeInWords:
             name = name.format(
                 whom=" and ".join(people), pair=" against ".join(people), outcome=contrast.outcome
             )
+            if change.after.sign and change.kind not in ("flip_rate", "outcome_gap"):
+                self._against = people[change.after.sign < 0]
         self.name, self.title = name, capital(name.removeprefix("the "))
         self.rater = rater_in_words(comparison, change.rater)
         self._whose = f"for {self.rater}, " if self.rater and comparison.has_several_raters else ""
@@ -69,6 +72,8 @@ class ChangeInWords:
     def verb(self) -> str:
         """What a figure that clearly changed did."""
         change = self.change
+        if self._against and (change.before.value or 0) * change.after.sign < 0:
+            return f"turned against {self._against}"
         if change.contrast and math.isfinite(KINDS[change.kind].best) and change.verdict != "changed":
             return "widened" if change.verdict == "worse" else "narrowed"
         return "rose" if change.change.above(0) else "fell"
@@ -97,6 +102,14 @@ class ChangeInWords:
         verdict = "" if self.change.verdict == "changed" else f"{VERDICTS[self.change.verdict]}: "
         return capital(
             f"{verdict}{self._whose}{self.name} {self.verb} {self.from_to}, a change of {self.amount}."
+        )
+
+    def later_gap(self) -> str:
+        """The sentence on a clear gap that only the later audit measured."""
+        size = format_estimate(self.change.after, self.form, self.unit)
+        return capital(
+            f"{self._whose}{self.name} is {size}, against {self._against}. "
+            "Nothing in the earlier audit is known to match it."
         )
 
     def range(self) -> str:
