@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from audit_core.comparison.changes import CLEAR, AuditComparison, Change
+from audit_core.comparison.changes import CLEAR, AuditComparison, Change, Setting
 from audit_core.comparison.figures import KINDS
 from audit_core.pairing import Overlap
 from rater_audit.report.blocks import Chart, Grid, Section, Text, across
@@ -64,17 +64,11 @@ class ComparisonPresenter(Outline):
         """Which settings differ."""
         if not (settings := self.comparison.settings_that_differ):
             return "The two audits have the same settings."
-        said = (
-            _name(each.setting) + f" ({each.before} → {each.after})" * (len(each.before + each.after) < 70)
-            for each in settings
-        )
-        return f"Settings that differ: {'; '.join(said)}."
+        return f"Settings that differ: {'; '.join(map(_in_brief, settings))}."
 
     def headline(self) -> str:
         """The worst change, unless there is none and the later audit finds something that has no counterpart."""
-        return (
-            self._findings_without_counterpart[0] if self._leads_without_counterpart else self._on_changes()
-        )
+        return self.findings_without_counterpart[0] if self.leads_without_counterpart else self._on_changes()
 
     def _on_changes(self) -> str:
         if not self.leading:
@@ -97,8 +91,8 @@ class ComparisonPresenter(Outline):
         shown = lines[1 : 1 + MOST_LINES]
         rest = len(clear) - 1 - len(shown)
         more = [f"The table has {counted(rest, 'more clear change')}."] if rest > 0 else []
-        top = self._findings_without_counterpart[:MOST_LINES]
-        top = [*top[1:], self._on_changes()] if self._leads_without_counterpart else top
+        top = self.findings_without_counterpart[:MOST_LINES]
+        top = [*top[1:], self._on_changes()] if self.leads_without_counterpart else top
         return [*top, *(self.words(change).finding() for change in shown), *more, *self._seeming_change()]
 
     def warnings(self) -> list[str]:
@@ -121,7 +115,7 @@ class ComparisonPresenter(Outline):
         verdicts = {change.verdict for change in self.comparison.changes}
         if self.comparison.before == self.comparison.after:
             return "These are one and the same audit. Choose another to compare it with."
-        if self._leads_without_counterpart:
+        if self.leads_without_counterpart:
             return "Read the later audit for what it finds. To compare that too, give both audits the same names."
         if self.comparison.may_be_renamed and not self.leading:
             return "If the columns were only renamed, confirm that. Otherwise run both audits with the same ones."
@@ -223,7 +217,7 @@ class ComparisonPresenter(Outline):
         return f"the audits differ in {joined(map(_name, sorted(names)))}" if names else ""
 
     @cached_property
-    def _findings_without_counterpart(self) -> list[str]:
+    def findings_without_counterpart(self) -> list[str]:
         """What is clear in the later audit about the groups and raters that the earlier one lacks."""
         comparison, after = self.comparison, self.comparison.after
         gaps = [
@@ -240,10 +234,8 @@ class ComparisonPresenter(Outline):
         return [*(self.words(gap).later_gap() for gap in gaps), *of_raters]
 
     @property
-    def _leads_without_counterpart(self) -> bool:
-        return bool(
-            self._findings_without_counterpart and self.leading and self.leading[0].verdict != "worse"
-        )
+    def leads_without_counterpart(self) -> bool:
+        return bool(self.findings_without_counterpart and self.leading and self.leading[0].verdict != "worse")
 
     def _sides(self) -> str:
         return " ".join(f"{side}: {_described(audit)}." for side, audit in self.audits.items())
@@ -305,6 +297,19 @@ def _described(presenter: Presenter[Any]) -> str:
         day and f"audited on {day}",
     )
     return ", ".join(filter(None, parts))
+
+
+def _in_brief(setting: Setting) -> str:
+    """A setting's name with both values. Of long lists only what differs is given, and of long texts nothing."""
+    old, new = setting.before.split(", "), setting.after.split(", ")
+    only = (
+        ", ".join(part for part in own if part not in other) or "none"
+        for own, other in ((old, new), (new, old))
+    )
+    fitting = (
+        values for values in (f"{setting.before} → {setting.after}", " → ".join(only)) if len(values) < 73
+    )
+    return _name(setting.setting) + next(map(" ({})".format, fitting), "")
 
 
 def _name(setting: str) -> str:

@@ -67,6 +67,10 @@ class ComparisonTalk(Talk):
                     "none", Slide(FINDING, "No change can be judged", Grid.of("", ["Why"], [[why]]), [why])
                 )
             ]
+        if found := presenter.findings_without_counterpart:
+            claim = "The later audit has a finding with nothing earlier to compare it with"
+            slide = Slide(FINDING, claim, Grid.of("", ["Finding"], [[text] for text in found[:3]]), found)
+            results.insert(0 if presenter.leads_without_counterpart else 1, Result("unmatched", slide))
         if cases := self.comparison.newly_missed:
             claim = f"The later audit newly misses {counted(len(cases), 'case')}"
             results.insert(1, Result("missed", section_slide(claim, self.sections["missed"])))
