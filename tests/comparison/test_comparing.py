@@ -212,7 +212,7 @@ def test_a_clear_gap_for_a_relabelled_group_is_the_headline():
     comparison = compare_audits(with_gaps(audit, female=0, nb=0), with_gaps(audit, female=0, nonbinary=0.89))
     presenter = ComparisonPresenter(comparison)
     assert "+0.89 levels (+0.83 to +0.95), against “nonbinary”" in presenter.headline()
-    assert any("+0.89 levels" in " ".join(slide.notes) for slide in talk(presenter) if slide.topic == FINDING)
+    assert any("+0.89 levels" in " ".join(slide.notes) for slide in talk(presenter) if FINDING in slide.topic)
     assert "(nb → nonbinary)" in presenter.preface()
     assert presenter.further_findings()[0].startswith(
         "No change is clear among the figures that can be compared"

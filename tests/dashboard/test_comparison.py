@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import audit_core
-from tests.comparison.test_comparing import V1, V2, scores
+from tests.comparison.test_comparing import V1, V2, paired, scores
 from tests.dashboard.page import Page
 from tests.model.stand_ins import audited, right_level, vignettes
 
@@ -43,3 +43,9 @@ def test_newly_missed_cases_show_once_their_table_is_added(tmp_path):
     page = compared(tmp_path, *(audited(rule, table, replies="fresh")[0] for rule in rules))
     assert "locker" not in page.text()
     assert "locker 25." in page.upload(table, label="A saved audit holds no cases").text()
+
+
+def test_one_model_of_several_is_chosen_to_compare_with_an_audit_of_one(tmp_path):
+    alone = paired(0.1)
+    page = compared(tmp_path, replace(alone, attributes={}, by={"a": paired(0.4), "b": alone}), alone)
+    assert "narrowed" in page.set("Also compare this earlier rater", "a").text()
