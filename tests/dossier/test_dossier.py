@@ -275,7 +275,7 @@ def test_the_first_page_counts_the_worst_cases_missed_though_that_is_no_finding(
     ]
     assert "Version 7. Model “openai:stand-in”: version" in dossier_summary(dossier)
     assert page.concerns.caption.startswith("The other tests found no clear problem")
-    assert "worst cases missed" not in dossier_summary(make_dossier([records])).lower()
+    assert "referrals missed" not in dossier_summary(make_dossier([records])).lower()
 
 
 def test_a_slide_names_a_subjects_audit_once():

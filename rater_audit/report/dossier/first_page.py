@@ -176,7 +176,9 @@ def _missed(dossier: Dossier) -> Grid:
         ]
         for lines in missed_rows(dossier)
     ]
-    return Grid.of("The worst cases missed, whatever the criteria say", ["About", "Missed", "Audit"], rows)
+    return Grid.of(
+        "Urgent cases or referrals missed, whatever the criteria say", ["About", "Missed", "Audit"], rows
+    )
 
 
 def _concerns(dossier: Dossier) -> Grid:

@@ -64,7 +64,10 @@ def dossier_talk(dossier: Dossier) -> list[Slide]:
         *slides_of(METHOD, apart, page.audits, spoken.audits(dossier)),
         *slides_of(VERDICT, dossier.criteria_tally(), page.scorecard, spoken.scorecard(dossier)),
         *slides_of(
-            FINDING, "This is how many of the worst cases were missed", page.missed, spoken.missed(dossier)
+            FINDING,
+            "This is how many urgent cases or referrals were missed",
+            page.missed,
+            spoken.missed(dossier),
         ),
         *slides_of(FINDING, found, page.concerns, spoken.concerns(dossier)),
         *slides_of(LIMITS, "What was not tested has not passed", page.not_tested, spoken.not_tested(dossier)),
