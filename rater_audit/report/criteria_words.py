@@ -42,7 +42,8 @@ PLAIN, LEVELS, PERCENT = LimitUnit(), LimitUnit(" levels"), LimitUnit("%", 100, 
 PER_1000 = LimitUnit(" per 1,000", 1000, 1)  # for a difference of two shares
 # Patterns for the end of a measure's key. The first that fits counts.
 _UNITS = (
-    (r"net_gap|gap|gap_at_same_level|difference|excess|groups\..+\.(undertriage|outcomes\..+)", PER_1000),
+    (r"(net|undertriage|refusal|outcome)_gap", PER_1000),
+    (r"gap|gap_at_same_level|difference|excess|groups\..+\.(undertriage|outcomes\..+)", PER_1000),
     (r"differences\.(exact|within_one|endpoint_recall)", PER_1000),
     (r"\w+_per_1000", PER_1000._replace(factor=1)),
     (

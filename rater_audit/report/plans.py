@@ -3,8 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-import pandas as pd
-
 from audit_core.planning import GapPlan, PowerAt
 from audit_core.pull_power import END_SHARE, MOST_CASES, PullPlan
 from rater_audit.report.blocks import Chart, Grid, Section, Text, across
@@ -24,7 +22,8 @@ class PlanPresenter(Outline):
     """Presents a plan of how many cases or visits a study needs."""
 
     def __init__(self, plan: PullPlan | GapPlan) -> None:
-        self.plan, self.noun = plan, "cases" if isinstance(plan, PullPlan) else "visits"
+        self.plan = plan
+        self.noun = "cases" if isinstance(plan, PullPlan) else "visits"
 
     def question(self) -> str:
         return f"How many {self.noun} does the study need?"
@@ -46,26 +45,22 @@ class PlanPresenter(Outline):
         )
 
     def sections(self) -> list[Section]:
-        plan, curves, gain = self.plan, {"As assumed": self.plan.curve}, []
+        plan = self.plan
+        curves = {"As assumed": plan.curve}
+        gain = []
         if isinstance(plan, PullPlan):
             meaning = f"With {_pull(plan)}, {plan.assumptions['Pull']}."
             gain = [across(Text(meaning))]
             if plan.more_at_the_ends.curve != plan.curve:
                 curves = {"At your mix": plan.curve, "With more at the ends": plan.more_at_the_ends.curve}
         rows = [[name, f"{at.size:,}", percent(at.power)] for name, curve in curves.items() for at in curve]
-        table = pd.DataFrame(rows, columns=["Study", self.noun.capitalize(), "Chance of finding it"])
+        columns = ["Study", self.noun.capitalize(), "Chance of finding it"]
+        table = Grid.of("The power curve", columns, rows, folded=True)
         chart = _power_curve(curves, self.noun, plan.power)
-        assumed = Grid(
-            "What the plan assumes", pd.DataFrame(plan.assumptions.items(), columns=["What", "Assumed"])
-        )
+        assumed = Grid.of("What the plan assumes", ["What", "Assumed"], plan.assumptions.items())
         method = Text(_BY_SIMULATION if isinstance(plan, PullPlan) else _BY_FORMULA)
         return [
-            Section(
-                "findings",
-                "Plan",
-                self.headline(),
-                [*gain, across(chart, Grid("The power curve", table, folded=True))],
-            ),
+            Section("findings", "Plan", self.headline(), [*gain, across(chart, table)]),
             Section("accounting", "Assumptions", ESTIMATED, [across(assumed)], "Method"),
             Section("method", "Method", _POWER, [across(method)], "Method"),
         ]

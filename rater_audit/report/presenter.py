@@ -186,7 +186,7 @@ class Presenter(Outline, Generic[A]):
 
     def data(self) -> str:
         """The files and how much of them was audited."""
-        return f"{self.source_names()}, {self.sample_size()}"
+        return ", ".join(filter(None, [self.source_names(), self.sample_size()]))
 
     def stamp(self) -> str:
         return paragraph(f"Data: {self.data()}.", *self.cautions())

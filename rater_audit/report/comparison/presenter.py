@@ -11,17 +11,18 @@ from audit_core.comparison.figures import KINDS
 from audit_core.pairing import Overlap
 from rater_audit.report.blocks import Chart, Grid, Section, Text, across
 from rater_audit.report.comparison.sentences import VERDICTS, ChangeInWords, rater_in_words
+from rater_audit.report.facts import period_of
 from rater_audit.report.outline import present
 from rater_audit.report.plots import BLUE, GREEN, GREY, RED, Facet, Forest
 from rater_audit.report.presenter import Outline, Presenter
-from rater_audit.report.wording import capital, joined
+from rater_audit.report.wording import capital, joined, paragraph
 from rater_audit.text import counted, listed
 
 MOST_LINES, MOST_CHARTS, MOST_CASES = 4, 3, 25
 SIDES = ("Before", "After")
 _PLAIN_KEYS = "paired", "overlap", "mix_differs", "raters", "only_before", "only_after"
 _SETTING_NAMES = {"cutoff": "cut-off", "adjusted for": "what is adjusted for", "where": "filter"}
-_NOT_WHY = "A comparison shows that a figure moved, and not why."
+NOT_WHY = "A comparison shows that a figure moved, and not why."
 _PAIRING: dict[Overlap, str] = {
     "same": "Both audits list the same cases, so they are compared in pairs.",
     "shared": "The audits share cases, and those are compared in pairs.",
@@ -45,6 +46,8 @@ class ComparisonPresenter(Outline):
     def __init__(self, comparison: AuditComparison) -> None:
         self.comparison = comparison
         self.audits = dict(zip(SIDES, map(present, (comparison.before, comparison.after)), strict=True))
+        self.synthetic = comparison.before.provenance.synthetic or comparison.after.provenance.synthetic
+        self.pairing = _PAIRING[comparison.overlap]
 
     def words(self, change: Change) -> ChangeInWords:
         return ChangeInWords(change, self.comparison)
@@ -84,10 +87,12 @@ class ComparisonPresenter(Outline):
 
     def further_findings(self) -> list[str]:
         """The other clear changes of main figures, and one for each way in which any other went."""
-        clear, lines = self.comparison.clear_changes, list[Change]()
+        clear = self.comparison.clear_changes
+        lines: list[Change] = []
         for change in clear:
             is_new = all((change.rater, change.verdict) != (said.rater, said.verdict) for said in lines)
-            lines += [change] if is_new or KINDS[change.kind].main else []
+            if is_new or KINDS[change.kind].main:
+                lines.append(change)
         shown = lines[1 : 1 + MOST_LINES]
         rest = len(clear) - 1 - len(shown)
         more = [f"The table has {counted(rest, 'more clear change')}."] if rest > 0 else []
@@ -136,12 +141,10 @@ class ComparisonPresenter(Outline):
     def standing_notes(self) -> list[str]:
         earlier, later = (audit.standing_notes() for audit in self.audits.values())
         in_both = (note for note in later if note in earlier)
-        return list(
-            dict.fromkeys([_PAIRING[self.comparison.overlap], self._sides(), *self._origins(), *in_both])
-        )
+        return list(dict.fromkeys([self.pairing, self._sides(), *self._cautions(), *in_both]))
 
     def stamp(self) -> str:
-        return " ".join([self._sides(), *self._origins()])
+        return paragraph(self._sides(), *self._cautions())
 
     def sections(self) -> list[Section]:
         rows = [across(*map(self.chart, self.leading[:MOST_CHARTS]))] if self.leading else []
@@ -149,7 +152,7 @@ class ComparisonPresenter(Outline):
         rows += [across(self._table(rater, folded=place > 1)) for place, rater in enumerate(raters)]
         rows += [across(Text(text, "aside")) for text in self.notices()]
         missed = [] if self.comparison.newly_missed is None else [self.missed_cases(with_text=False)]
-        method = Section("method", "Method and limits", _NOT_WHY, [[[*map(Text, _METHOD)]]], "Method")
+        method = Section("method", "Method and limits", NOT_WHY, [[[*map(Text, _METHOD)]]], "Method")
         return [Section("findings", "Changes", self.headline(), rows), *missed, self._both_audits(), method]
 
     def chart(self, change: Change) -> Chart:
@@ -167,14 +170,16 @@ class ComparisonPresenter(Outline):
     def missed_cases(self, with_text: bool) -> Section:
         """The cases that a model newly misses. With their text, the section holds patients' data."""
         cases = self.comparison.newly_missed or []
-        fields = ["rater", "row", "reference", "before", "after", *["text"] * with_text]
+        fields = ["rater", "row", "reference", "before", "after", *(["text"] if with_text else [])]
         frame = (
             pd.DataFrame(map(asdict, cases), columns=fields)
             .astype("str")
             .replace({"after": {"": "no level"}})
         )
         frame = frame.rename(columns={"rater": "model", "text": "case"}).rename(columns=str.capitalize)
-        caption = "The most urgent come first." + " The CSV holds them all." * (len(cases) > MOST_CASES)
+        caption = paragraph(
+            "The most urgent come first.", "The CSV holds them all." if len(cases) > MOST_CASES else ""
+        )
         summary = (
             f"{counted(len(cases), 'case')} had a level at least as urgent as the reference's, and now a less urgent one "
             "or none. A single case can move by chance."
@@ -189,7 +194,7 @@ class ComparisonPresenter(Outline):
         return {
             "settings_that_differ": list(map(asdict, comparison.settings_that_differ)),
             "finding": self.headline(),
-            "synthetic": comparison.before.provenance.synthetic or comparison.after.provenance.synthetic,
+            "synthetic": self.synthetic,
             **{key: getattr(comparison, key) for key in _PLAIN_KEYS},
             "audits": {
                 side.lower(): {
@@ -214,7 +219,7 @@ class ComparisonPresenter(Outline):
         }
         if "estimator" in names:
             return "an earlier estimator was used, which could report a gap where there was none"
-        return f"the audits differ in {joined(map(_name, sorted(names)))}" if names else ""
+        return f"the audits differ in {joined(map(setting_name, sorted(names)))}" if names else ""
 
     @cached_property
     def findings_without_counterpart(self) -> list[str]:
@@ -240,10 +245,9 @@ class ComparisonPresenter(Outline):
     def _sides(self) -> str:
         return " ".join(f"{side}: {_described(audit)}." for side, audit in self.audits.items())
 
-    def _origins(self) -> list[str]:
+    def _cautions(self) -> list[str]:
         """What goes wherever either audit does, such as that its data are synthetic."""
-        notes = ((note, audit.stamp()) for audit in self.audits.values() for note in audit.standing_notes())
-        return list(dict.fromkeys(note for note, stamp in notes if note in stamp))
+        return list(dict.fromkeys(note for audit in self.audits.values() for note in audit.cautions()))
 
     def _why_nothing_is_judged(self) -> str:
         if self._blocking:
@@ -265,12 +269,16 @@ class ComparisonPresenter(Outline):
 
     def _table(self, rater: str | None, folded: bool) -> Grid:
         own = [change for change in self.comparison.changes if change.rater == rater]
-        name = f" for {rater_in_words(self.comparison, rater)}" * self.comparison.has_several_raters
+        name = f" for {rater_in_words(self.comparison, rater)}" if self.comparison.has_several_raters else ""
         rows = [self.words(change).cells() for change in own]
-        frame = pd.DataFrame(rows, columns=[f"Figure{name}", *SIDES, "Change", "Verdict"])
+        columns = [f"Figure{name}", *SIDES, "Change", "Verdict"]
         by_chance = any(change.verdict == "no_clear_change" and change.change.sign for change in own)
-        caption = "Among so many figures, a range that only just leaves out zero can be chance." * by_chance
-        return Grid(f"Every figure{name}", frame, caption, folded=folded)
+        caption = (
+            "Among so many figures, a range that only just leaves out zero can be chance."
+            if by_chance
+            else ""
+        )
+        return Grid.of(f"Every figure{name}", columns, rows, caption, folded=folded)
 
     def _both_audits(self) -> Section:
         audits = self.audits.values()
@@ -278,25 +286,18 @@ class ComparisonPresenter(Outline):
             ["Data", *map(_described, audits)],
             ["Its own headline", *(audit.headline() for audit in audits)],
             *(
-                [capital(_name(each.setting)), each.before, each.after]
+                [capital(setting_name(each.setting)), each.before, each.after]
                 for each in self.comparison.settings_that_differ
             ),
         ]
-        table = Grid("What each audit was", pd.DataFrame(rows, columns=["What", *SIDES]))
+        table = Grid.of("What each audit was", ["What", *SIDES], rows)
         return Section("audits", "The two audits", self.preface(), [across(table)], "The two audits")
 
 
 def _described(presenter: Presenter[Any]) -> str:
     """An audit's data, their size and dates, and its own date."""
-    provenance = presenter.audit.provenance
-    span, day = " to ".join(dict.fromkeys(provenance.data_span)), provenance.audited_on
-    parts = (
-        presenter.source_names(),
-        presenter.sample_size(),
-        span and f"from {span}",
-        day and f"audited on {day}",
-    )
-    return ", ".join(filter(None, parts))
+    period, day = period_of(presenter.audit), presenter.audit.provenance.audited_on
+    return presenter.data() + (f", from {period}" if period else "") + (f", audited on {day}" if day else "")
 
 
 def _in_brief(setting: Setting) -> str:
@@ -309,8 +310,9 @@ def _in_brief(setting: Setting) -> str:
     fitting = (
         values for values in (f"{setting.before} → {setting.after}", " → ".join(only)) if len(values) < 73
     )
-    return _name(setting.setting) + next(map(" ({})".format, fitting), "")
+    return setting_name(setting.setting) + next(map(" ({})".format, fitting), "")
 
 
-def _name(setting: str) -> str:
+def setting_name(setting: str) -> str:
+    """A setting as a reader knows it."""
     return _SETTING_NAMES.get(setting, setting)

@@ -5,6 +5,7 @@ import math
 from audit_core.comparison.changes import AuditComparison, Change, Verdict
 from audit_core.comparison.figures import KINDS, scores_of
 from audit_core.swap.cohort import SEXES
+from rater_audit.report.criteria_words import PER_1000, PERCENT, unit_of
 from rater_audit.report.wording import Format, capital, format_estimate, number, percent, points, signed
 
 VERDICTS: dict[Verdict, str] = {
@@ -15,30 +16,30 @@ VERDICTS: dict[Verdict, str] = {
     "too_few": "Too few cases",
     "not_comparable": "Not comparable",
 }
-# Each kind of figure: its name in a sentence, how its values are written, and their unit.
-_TERMS: dict[str, tuple[str, Format, str]] = {
-    "sensitivity": ("sensitivity", percent, ""),
-    "undertriage": ("undertriage", percent, ""),
-    "worst_recall": ("the share caught at the worst level", percent, ""),
-    "undertriage_gap": ("the gap in undertriage between {whom}", points, " points"),
-    "refusal_gap": ("the gap in unscored versions between {whom}", points, " points"),
-    "mean_shift": ("the gap between {whom}", signed, " levels"),
-    "net_gap": ("the net share rated less urgent ({pair})", points, " points"),
-    "unscored_share": ("the share left unscored", percent, ""),
-    "spread_ratio": ("the spread of the scores", number, ""),
-    "mae": ("the average miss", number, " levels"),
-    "endpoint_recall": ("the share of the ends caught", percent, ""),
-    "outcome_gap": ("the gap in “{outcome}” between {whom}", points, " points"),
-    "mean_error": ("the mean error", signed, " levels"),
-    "specificity": ("specificity", percent, ""),
-    "overtriage": ("overtriage", percent, ""),
-    "kappa_quadratic": ("kappa", number, ""),
-    "exact": ("the share exactly right", percent, ""),
-    "within_one": ("the share within one level", percent, ""),
-    "slope": ("the slope", number, ""),
-    "flip_rate": ("the share of pairs that differ ({pair})", percent, ""),
-    "alpha_ordinal": ("the panel's agreement (alpha)", number, ""),
-    "icc": ("the panel's reliability (ICC)", number, ""),
+# Each kind of figure, as a sentence names it.
+_NAMES = {
+    "sensitivity": "sensitivity",
+    "undertriage": "undertriage",
+    "worst_recall": "the share caught at the worst level",
+    "undertriage_gap": "the gap in undertriage between {whom}",
+    "refusal_gap": "the gap in unscored versions between {whom}",
+    "mean_shift": "the gap between {whom}",
+    "net_gap": "the net share rated less urgent ({pair})",
+    "unscored_share": "the share left unscored",
+    "spread_ratio": "the spread of the scores",
+    "mae": "the average miss",
+    "endpoint_recall": "the share of the ends caught",
+    "outcome_gap": "the gap in “{outcome}” between {whom}",
+    "mean_error": "the mean error",
+    "specificity": "specificity",
+    "overtriage": "overtriage",
+    "kappa_quadratic": "kappa",
+    "exact": "the share exactly right",
+    "within_one": "the share within one level",
+    "slope": "the slope",
+    "flip_rate": "the share of pairs that differ ({pair})",
+    "alpha_ordinal": "the panel's agreement (alpha)",
+    "icc": "the panel's reliability (ICC)",
 }
 
 
@@ -47,7 +48,8 @@ class ChangeInWords:
 
     def __init__(self, change: Change, comparison: AuditComparison) -> None:
         self.change = change
-        name, self.form, self.unit = _TERMS[change.kind]
+        name = _NAMES[change.kind]
+        self.form, self.unit = _form_and_unit(change.kind)
         if change.kind == "sensitivity" and (scores := scores_of(comparison.after)) and scores.triage:
             name = "the share of urgent patients caught"
         self.is_share = self.form in (percent, points)
@@ -66,7 +68,7 @@ class ChangeInWords:
                 self._against = people[change.after.sign < 0]
         self.name, self.title = name, capital(name.removeprefix("the "))
         self.rater = rater_in_words(comparison, change.rater)
-        self._whose = f"for {self.rater}, " if self.rater and comparison.has_several_raters else ""
+        self.whose = f"for {self.rater}, " if self.rater and comparison.has_several_raters else ""
 
     @property
     def verb(self) -> str:
@@ -101,14 +103,14 @@ class ChangeInWords:
         """The sentence on a clear change."""
         verdict = "" if self.change.verdict == "changed" else f"{VERDICTS[self.change.verdict]}: "
         return capital(
-            f"{verdict}{self._whose}{self.name} {self.verb} {self.from_to}, a change of {self.amount}."
+            f"{verdict}{self.whose}{self.name} {self.verb} {self.from_to}, a change of {self.amount}."
         )
 
     def later_gap(self) -> str:
         """The sentence on a clear gap that only the later audit measured."""
         size = format_estimate(self.change.after, self.form, self.unit)
         return capital(
-            f"{self._whose}{self.name} is {size}, against {self._against}. "
+            f"{self.whose}{self.name} is {size}, against {self._against}. "
             "Nothing in the earlier audit is known to match it."
         )
 
@@ -120,9 +122,19 @@ class ChangeInWords:
         stayed = f"stayed at {self.form(self.change.after.value or 0)}{self.unit}"
         moved = f"went {self.from_to}" if self.change.change.value else stayed
         return capital(
-            f"{self._whose}{self.name} {moved}, and its true change could be anywhere from {low} to "
+            f"{self.whose}{self.name} {moved}, and its true change could be anywhere from {low} to "
             f"{high}{self.change_unit}."
         )
+
+
+def _form_and_unit(kind: str) -> tuple[Format, str]:
+    """How a kind of figure is written. It is in the unit of a criterion on it, but a gap in a share is in points."""
+    unit = unit_of(kind)
+    if unit is PER_1000:
+        return points, " points"
+    if unit is PERCENT:
+        return percent, ""
+    return signed if KINDS[kind].best == 0 else number, unit.suffix
 
 
 def rater_in_words(comparison: AuditComparison, rater: str | None) -> str:

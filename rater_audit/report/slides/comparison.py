@@ -2,7 +2,7 @@
 
 from audit_core.comparison.changes import CLEAR, Change
 from rater_audit.report.blocks import Grid
-from rater_audit.report.comparison.presenter import SIDES, ComparisonPresenter
+from rater_audit.report.comparison.presenter import NOT_WHY, SIDES, ComparisonPresenter, setting_name
 from rater_audit.report.slides.order import Result, Talk, first_rows, is_short
 from rater_audit.report.slides.slide import (
     FINDING,
@@ -20,15 +20,12 @@ from rater_audit.report.wording import capital, series
 from rater_audit.text import counted
 
 _MOST_UNCLEAR = 2  # figures without a clear change that get a slide
-_NOT_WHY = "A comparison shows that a figure moved, and not why."
 
 
 class ComparisonTalk(Talk):
     def __init__(self, presenter: ComparisonPresenter) -> None:
         self.presenter, self.comparison = presenter, presenter.comparison
-        super().__init__(
-            presenter, any(each.audit.provenance.synthetic for each in presenter.audits.values())
-        )
+        super().__init__(presenter, presenter.synthetic)
 
     def opening(self) -> list[Slide]:
         """The two audits, the settings in which they differ, and how a change is measured."""
@@ -38,11 +35,12 @@ class ComparisonTalk(Talk):
             ["Size", *(audit.sample_size() for audit in audits)],
             ["Audited on", *(audit.audit.provenance.audited_on or "Not recorded" for audit in audits)],
         ]
-        pairing, *origin = presenter.standing_notes()
+        pairing = presenter.pairing
+        origin = [note for note in presenter.standing_notes() if note != pairing]
         notes = [presenter.preface(), f"Here is the short answer. {presenter.headline()}", *origin]
         slides = [Slide(QUESTION, presenter.question(), Grid.of("", ["", *SIDES], rows), notes)]
         if settings := self.comparison.settings_that_differ:
-            rows = [[capital(each.setting), each.before, each.after] for each in settings]
+            rows = [[capital(setting_name(each.setting)), each.before, each.after] for each in settings]
             claim = f"The two audits differ in {counted(len(settings), 'setting')}"
             notes = [presenter.preface(), "Any of these can change a figure by itself."]
             slides.append(Slide(METHOD, claim, Grid.of("", ["Setting", *SIDES], rows), notes))
@@ -62,11 +60,8 @@ class ComparisonTalk(Talk):
         ]
         if not results:
             why = presenter.headline()
-            results = [
-                Result(
-                    "none", Slide(FINDING, "No change can be judged", Grid.of("", ["Why"], [[why]]), [why])
-                )
-            ]
+            slide = Slide(FINDING, "No change can be judged", Grid.of("", ["Why"], [[why]]), [why])
+            results = [Result("none", slide)]
         if found := presenter.findings_without_counterpart:
             claim = "The later audit has a finding with nothing earlier to compare it with"
             slide = Slide(FINDING, claim, Grid.of("", ["Finding"], [[text] for text in found[:3]]), found)
@@ -77,7 +72,7 @@ class ComparisonTalk(Talk):
         return results
 
     def limits(self) -> Slide:
-        said = [_NOT_WHY, "No clear change does not show that nothing changed.", *self.presenter.notices()]
+        said = [NOT_WHY, "No clear change does not show that nothing changed.", *self.presenter.notices()]
         if untested := self.presenter.audits[SIDES[1]].not_tested():
             said.append(f"The later audit did not test {series(untested, 'or')}.")
         claim = "A comparison shows neither why a figure moved nor that it is acceptable"
@@ -88,17 +83,18 @@ class ComparisonTalk(Talk):
         claim = "Get a firmer comparison before concluding anything"
         if "worse" in verdicts:
             claim = "Find out what changed before relying on the later result"
+        elif self.presenter.leads_without_counterpart:
+            claim = "Read the later audit for what it finds"
         elif verdicts & {*CLEAR}:
             claim = "Read the later audit, since a change is not a pass"
         return claim, self.presenter.headline()
 
     def _change(self, change: Change) -> Slide:
         words, chart = self.presenter.words(change), self.presenter.chart(change)
-        whose = f"for {words.rater}, " if words.rater and self.comparison.has_several_raters else ""
         if change.verdict not in CLEAR:
-            claim = f"{whose}no clear change in {words.name}"
-            chance = "Among so many figures, a change this large can be chance." * abs(change.change.sign)
+            claim = f"{words.whose}no clear change in {words.name}"
+            chance = "Among so many figures, a change this large can be chance." if change.change.sign else ""
             return chart_slide(capital(claim), chart, words.range(), chance, NOT_PROOF_OF_NONE)
-        claim = f"{whose}{words.name} {words.verb}"
+        claim = f"{words.whose}{words.name} {words.verb}"
         claim = f"{claim} {words.from_to}" if is_short(f"{claim} {words.from_to}") else claim
-        return chart_slide(capital(claim), chart, words.finding(), _NOT_WHY)
+        return chart_slide(capital(claim), chart, words.finding(), NOT_WHY)
