@@ -119,10 +119,8 @@ class Tab:
         self.page.set_default_timeout(1000 * PATIENCE)
         self.page.on("request", self._note)
         self.page.on("websocket", self._follow)
-        self.runs, self._stage = (
-            0,
-            "idle",
-        )  # how many runs of the page have ended, and where the latest stands
+        self.runs = 0  # how many runs of the page have ended
+        self._stage = "idle"  # where the latest stands
 
     def _follow(self, connection: WebSocket) -> None:
         """Follow the runs of the page in Streamlit's own messages, so that nothing has to be slept through."""
@@ -145,6 +143,7 @@ class Tab:
     def until(self, holds: Callable[[], object]) -> None:
         """Let the browser work until something holds."""
         deadline = time.monotonic() + PATIENCE
+        self.page.bring_to_front()  # a tab in the background is painted only once a second
         self.page.evaluate(_PAINTED)
         while not holds():
             assert time.monotonic() < deadline, "The page did not get there."
