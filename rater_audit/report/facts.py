@@ -56,7 +56,7 @@ def reference_of(audit: ScoreAudit | ModelAudit | SwapAudit) -> str:
     if column := setting("reference") or setting("expert") or setting("level"):
         said = f"the {'scores' if isinstance(audit, ScoreAudit) else 'levels'} in “{column}”"
         by_a_model = any(notice.code == "model_reference" for notice in audit.notices)
-        return f"{said}, which a model made" if by_a_model else said
+        return f"{said}, which are reported to be made by a model" if by_a_model else said
     return "the scores in the folders' names" if setting("scores") else "a set of given scores"
 
 
