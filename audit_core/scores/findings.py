@@ -136,7 +136,7 @@ def _misses_past_cutoff(audit: ScoreAudit, name: str, result: RaterResult) -> Fi
     if worst_alone or not sensitivity.below(0.5):
         return None
     hits = round((sensitivity.value or 0) * cases)
-    return _misses(audit, name, result, f"level {past_cutoff(audit, cutoff)}", hits, cases)
+    return _misses(audit, name, result, "missed", f"level {past_cutoff(audit, cutoff)}", hits, cases)
 
 
 def _misses_worst_level(audit: ScoreAudit, name: str, result: RaterResult) -> Finding | None:
@@ -148,11 +148,12 @@ def _misses_worst_level(audit: ScoreAudit, name: str, result: RaterResult) -> Fi
         or not end.recall.below(0.5)
     ):
         return None
-    return _misses(audit, name, result, worst_level(audit), *result.caught(end))
+    # Not "missed", since a case that is one level too mild may still be referred.
+    return _misses(audit, name, result, "gave a milder level to", worst_level(audit), *result.caught(end))
 
 
 def _misses(
-    audit: ScoreAudit, name: str, result: RaterResult, levels: str, hits: int, cases: int
+    audit: ScoreAudit, name: str, result: RaterResult, did: str, levels: str, hits: int, cases: int
 ) -> Finding | None:
     if not audit.direction_known or result.verdict == "too_few":
         return None
@@ -160,7 +161,7 @@ def _misses(
     if result.verdict == "uninformative" and not result.constant_reference:
         who += " is not shown to follow the reference: it"
     among = f"{cases - hits:,} of the {cases_in_words(audit, cases)}"
-    return Finding("misses_worst", f"{who} missed {among} that the reference put at {levels}.")
+    return Finding("misses_worst", f"{who} {did} {among} that the reference put at {levels}.")
 
 
 def _compressed(audit: ScoreAudit, name: str, result: RaterResult) -> Finding:

@@ -83,7 +83,7 @@ def assemble(audits: Sequence[AnyAudit], options: DossierOptions) -> Dossier:
         Concern(number, subject.label, "warning", f"{capital(doubt).removesuffix('.')}.")
         for number, audit, own in parts
         for subject in own
-        for doubt in dict.fromkeys(doubts_about(audit, subject.rater))
+        for doubt in _warnings(audit, subject, own)
     ]
     return Dossier(
         **vars(options),
@@ -94,6 +94,14 @@ def assemble(audits: Sequence[AnyAudit], options: DossierOptions) -> Dossier:
         concerns=concerns,
         not_tested=_not_tested(subjects),
     )
+
+
+def _warnings(audit: AnyAudit, subject: Subject, subjects: list[Subject]) -> Iterator[str]:
+    """What blocks a pass for this subject. A warning that names only other raters of the audit is theirs alone."""
+    for doubt in dict.fromkeys(doubts_about(audit, subject.rater)):
+        named = [each for each in subjects if f"“{each.rater}”" in doubt]
+        if subject in named or not named:
+            yield doubt
 
 
 def _told_apart(by_audit: list[list[Subject]]) -> list[list[Subject]]:

@@ -185,7 +185,7 @@ def test_a_gap_that_turns_round_is_neither_better_nor_worse():
     turned = table.assign(sex=table["sex"].map({"female": "M", "male": "F"}))
     after = audit_paired(turned, item="id", attributes={"sex": "M"}, level="level", scale="1-5")
     comparison = compare_audits(paired(0.4), after)
-    assert comparison.changes[0].verdict == "changed" and "turned against “M” from +0." in headline(
+    assert comparison.changes[0].verdict == "changed" and "turned against “M”: it went from +0." in headline(
         comparison
     )
 
@@ -203,7 +203,7 @@ def with_gaps(audit, **gaps):
 def test_a_smaller_gap_against_the_other_group_is_not_called_better():
     comparison = compare_audits(with_gaps(paired(0.4), female=0.45), with_gaps(paired(0.4), female=-0.09))
     assert headline(comparison).startswith(
-        "The gap between women and men turned against men from +0.45 to −0.09"
+        "The gap between women and men turned against men: it went from +0.45 to −0.09"
     )
 
 

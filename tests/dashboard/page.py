@@ -23,6 +23,7 @@ _CONTROLS = (
     "slider",
     "select_slider",
     "text_area",
+    "date_input",
 )
 _MESSAGES = ("error", "warning", "info", "success", "text", "caption", "markdown", "toast")
 

@@ -2,9 +2,11 @@
 
 import json
 import shutil
+from datetime import date
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -109,3 +111,15 @@ def test_clocks(tmp_path, agree):
     assert audit.provenance.settings["crop"] == "no" and audit.scale.worst == "high"
     flags = ["--no-crop", "--calibrate", "--seed", 5]
     agree(page, file, audit_core.audit_clocks, flags, crop=False, calibrate=True, seed=5)
+
+
+def test_the_date_of_an_intervention_gives_the_same_change_as_in_python(tmp_path):
+    days = pd.date_range("2023-06-01", periods=400).strftime("%Y-%m-%d")
+    null_cohort("numbered_sites", 400, 0).assign(visit_date=days).to_csv(
+        file := tmp_path / "v.csv", index=False
+    )
+    page = Page("triage", file).fill({"Look for the gap's source": False})
+    audit = page.fill({"Estimate the change at": date(2024, 1, 1)}).run()
+    assert (audit.change_at.before, audit.change_at.after) == (214, 186)
+    assert audit.change.low is not None
+    assert audit.change == audit_core.audit_triage(file, change_at="2024-01-01").change

@@ -55,7 +55,7 @@ def test_the_scorecard_gives_each_limit_and_figure_in_its_unit_with_the_worst_fi
     assert [row[0] for row in passes] == ["Pass", "Pass"]
     assert dossier.headline() == f"Rater “narrow” fails “{lowest}”."
     assert dossier.status == "fail" and dossier.tally().startswith(
-        "Criteria: 1 failed, 1 undecided, 2 passed."
+        "Criteria: 1 failed, 1 undecided, 2 passed, among 2 subjects."
     )
 
 
@@ -302,3 +302,9 @@ def test_a_gap_that_changed_is_a_problem_of_its_own_only_if_it_widened(records, 
     audit = with_triage_findings(replace(records, change_at=day, clear_checks=moved, **gaps))
     assert [finding.code for finding in audit.findings] == ["mean_gap", "trend"]
     assert [each.code for each in make_dossier([audit]).concerns] == problems
+
+
+def test_a_warning_that_names_one_rater_is_not_laid_on_the_others():
+    dossier = make_dossier([ROOT / "tests/format_2/scores.json"])
+    warned = {concern.subject for concern in dossier.concerns if "falls as the reference" in concern.text}
+    assert warned == {"Rater “reversed”"}

@@ -37,7 +37,9 @@ def test_missing_level_1_comes_first_and_says_who_labelled_the_built_in_cases():
         "shift",
     }
     headline = present(audit).headline()
-    assert "missed 20 of the 20 cases" in headline and "model-labelled, and no clinician" in headline
+    assert (
+        "a milder level to 20 of the 20 cases" in headline and "model-labelled, and no clinician" in headline
+    )
     assert (len(records), audit.not_tested[0]) == (100, "sex")
 
 

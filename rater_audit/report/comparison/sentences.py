@@ -71,10 +71,15 @@ class ChangeInWords:
         self.whose = f"for {self.rater}, " if self.rater and comparison.has_several_raters else ""
 
     @property
+    def has_turned(self) -> bool:
+        """Whether a gap is now clearly against the other group than before."""
+        return bool(self._against) and (self.change.before.value or 0) * self.change.after.sign < 0
+
+    @property
     def verb(self) -> str:
         """What a figure that clearly changed did."""
         change = self.change
-        if self._against and (change.before.value or 0) * change.after.sign < 0:
+        if self.has_turned:
             return f"turned against {self._against}"
         if change.contrast and math.isfinite(KINDS[change.kind].best) and change.verdict != "changed":
             return "widened" if change.verdict == "worse" else "narrowed"
@@ -102,9 +107,8 @@ class ChangeInWords:
     def finding(self) -> str:
         """The sentence on a clear change."""
         verdict = "" if self.change.verdict == "changed" else f"{VERDICTS[self.change.verdict]}: "
-        return capital(
-            f"{verdict}{self.whose}{self.name} {self.verb} {self.from_to}, a change of {self.amount}."
-        )
+        did = f"{self.verb}: it went" if self.has_turned else self.verb
+        return capital(f"{verdict}{self.whose}{self.name} {did} {self.from_to}, a change of {self.amount}.")
 
     def later_gap(self) -> str:
         """The sentence on a clear gap that only the later audit measured."""

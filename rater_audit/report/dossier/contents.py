@@ -131,7 +131,9 @@ class Dossier:
     def tally(self) -> str:
         """The counts of the scorecard and of the concerns."""
         statuses = self._statuses()
-        said = [f"{self.criteria_tally()}."]
+        subjects = len({line.subject for line in self.scorecard if line.criterion})
+        among = f", among {subjects} subjects" if subjects > 1 else ""
+        said = [f"{self.criteria_tally()}{among}."]
         judged = {line.audit for line in self.scorecard if line.criterion}
         if statuses and (unjudged := [entry.number for entry in self.audits if entry.number not in judged]):
             said.append(f"{capital(audits_numbered(unjudged))} had no criteria.")

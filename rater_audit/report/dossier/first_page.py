@@ -188,7 +188,11 @@ def _concerns(dossier: Dossier) -> Grid:
         for group in _grouped(dossier.audits, lambda entry: entry.limit)
         if group[0].limit
     ]
-    rest = f"Any failed criterion aside, {uncapital(_THE_REST)}" if dossier.status == "fail" else _THE_REST
+    rest = (
+        f"Apart from these and the failed criteria, {uncapital(_THE_REST)}"
+        if dossier.status == "fail"
+        else _THE_REST
+    )
     title = "Problems found, whatever the criteria say"
     return Grid.of(title, ["About", "Problem", "Audit"], rows, paragraph(rest, *limits))
 
@@ -197,7 +201,7 @@ def _concern_row(concerns: Sequence[Concern]) -> list[str]:
     first = concerns[0]
     text = f"Warning, which blocks a pass: {first.text}" if first.code == "warning" else first.text
     if any(concern.text != first.text for concern in concerns):
-        text += " The audit gives the like figures for the others."
+        text += " The others have the same problem; the audit gives their figures."
     return [_subjects((concern.subject for concern in concerns), in_full=True), text, str(first.audit)]
 
 

@@ -214,7 +214,8 @@ def test_the_worst_level_follows_the_direction():
     assert "misses_worst" not in findings(low)
     assert high.raters["m"].verdict == "misses_worst"
     assert (
-        high.findings[0].text == "“m” missed 9 of the 10 cases that the reference put at the worst level (5)."
+        high.findings[0].text
+        == "“m” gave a milder level to 9 of the 10 cases that the reference put at the worst level (5)."
     )
     assert with_worst_end(low, "high").raters == high.raters
 
